@@ -1,0 +1,1 @@
+"""Assistants that ship in the wheel."""

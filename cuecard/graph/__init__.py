@@ -1,0 +1,1 @@
+"""The turn graph: its edges and its wiring."""

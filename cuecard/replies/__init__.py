@@ -1,0 +1,1 @@
+"""Turning approved responses into replies."""

@@ -1,0 +1,1 @@
+"""Where sessions, indexes and feedback are kept."""

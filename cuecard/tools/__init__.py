@@ -1,0 +1,1 @@
+"""Calling tools, and typing, focusing and checking what they return."""
