@@ -1,0 +1,86 @@
+"""A tool's result as the rest of the assistant sees it: typed values, each with its meaning."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Leaf = str | int | float | Decimal | bool | date | time | datetime | None
+
+MASK = "***"
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Field:
+    """One value of an observation."""
+
+    path: str
+    """Where the value is in the observation's data, such as `items[0].price`."""
+    value: Leaf
+    description: str = ""
+    label: str = ""
+    shown: str = ""
+    """The value as a customer should read it: a code's display name, a localised time."""
+    critical: bool = False
+    """A reply that leaves this value out is incomplete."""
+    sensitive: bool = False
+    """The value is masked in records and reports."""
+    anchor: bool = False
+    """The value says whose record this is."""
+    codes: Mapping[str, str] = dataclasses.field(default_factory=dict, hash=False)
+    """Every code that this field can hold, with its display name."""
+    weight: float = 1.0
+    """The author's multiplier on this field's relevance."""
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Problem:
+    """A value that was left out of the data because reading it would have been a guess."""
+
+    path: str
+    raw: str
+    why: str
+
+
+class Observation:
+    """What one tool call found.
+
+    `fields` and `value` may be given as functions, which run on first use: most turns need only `data`.
+    """
+
+    def __init__(
+        self,
+        tool: str = "",
+        data: Any = None,
+        fields: Iterable[Field] | Callable[[], Iterable[Field]] = (),
+        *,
+        value: Callable[[], BaseModel] | None = None,
+        error: str | None = None,
+        problems: Sequence[Problem] = (),
+    ) -> None:
+        self.tool = tool
+        self.data = data
+        self.error = error
+        self.problems = list(problems)
+        self._fields = fields
+        self._value = value
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """Every leaf of `data`, in order."""
+        return list(self._fields() if callable(self._fields) else self._fields)
+
+    @cached_property
+    def value(self) -> Any:
+        """The data as a pydantic instance, or None after an error."""
+        return self._value() if self._value else None
+
+    def __repr__(self) -> str:
+        return f"Observation(tool={self.tool!r}, error={self.error!r}, problems={len(self.problems)})"
