@@ -1,0 +1,452 @@
+"""Numbers in digits, English words and Chinese numerals, with their currency, percent sign or rank."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from cuecard.core.errors import UnreadableError
+from cuecard.language.wording import language_of, wording
+
+LANGUAGES = ("en", "zh")
+MAX_DIGITS = 30
+MAX_VALUE_LENGTH = 200
+# No number is longer, and the bound keeps a run of number words linear.
+MAX_TOKENS = 40
+
+Kind = Literal["cardinal", "ordinal", "percent", "money"]
+Read = tuple[Decimal, int]
+"""A value and the index of the token after it."""
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number in a text. The span includes its currency or percent sign."""
+
+    start: int
+    end: int
+    text: str
+    value: Decimal
+    kind: Kind = "cardinal"
+    currency: str | None = None
+
+
+def find_numbers(text: str, locale: str = "en") -> list[Number]:
+    """The numbers in `text`, in order. Ids and digits with no sure reading, such as "1,5", are left out."""
+    return list(_Reader(text, locale).numbers())
+
+
+def read_number(value: object, locale: str = "en") -> Decimal:
+    """The one number that the whole of `value` is. Raises `UnreadableError` otherwise."""
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        number = Decimal(str(value) if isinstance(value, float) else value)
+        if not _plausible(number):
+            raise UnreadableError(f"A number must be finite, with at most {MAX_DIGITS} digits.", "impossible")
+        return number
+    if not isinstance(value, str) or len(value) > MAX_VALUE_LENGTH:
+        raise UnreadableError(f"Expected a number of at most {MAX_VALUE_LENGTH} characters, such as 1470.5.")
+    text = value.strip().rstrip(".。!！")
+    if re.fullmatch(r"\D?\d{1,3}( \d{3})+([.,]\d+)?( ?\D+)?", text):
+        text = re.sub(r"(?<=\d) (?=\d)", "", text)
+    match find_numbers(text, locale):
+        case [found] if found.text == text:
+            return found.value
+        case [] if re.fullmatch(r"-?\d+[.,]\d+", folded := fold(text)):
+            readings = Decimal(folded.replace(",", ".")), Decimal(re.sub("[.,]", "", folded))
+            if _plausible(readings[1]):
+                raise UnreadableError(
+                    f"{value!r} could be {readings[0]} or {readings[1]}.", "ambiguous", readings
+                )
+    raise UnreadableError(f"{value!r} is not one number, such as 1470.5.")
+
+
+def fold(text: str) -> str:
+    """`text` in lower case, half-width and simplified characters, with every offset unchanged."""
+    if text.isascii():
+        return text.lower()
+    # A full-width comma is punctuation, unless the digits around it are full-width too.
+    return re.sub("(?<=[０-９])，(?=[０-９]{3})", ",", text).translate(_variants())
+
+
+def territory_of(locale: str) -> str | None:
+    """`GB` for `en_GB` or `en-gb`; None for `en` or `zh_Hans`."""
+    return next((part.upper() for part in re.split("[-_.]", locale)[1:] if len(part) == 2), None)
+
+
+def alternatives(phrases: set[str]) -> str:
+    """A pattern for the longest of `phrases` that does not end inside a Latin word."""
+    by_first: dict[str, list[str]] = {}
+    for phrase in sorted(phrases, key=lambda phrase: (-len(phrase), phrase)):
+        rest = re.escape(phrase[1:]) + ("(?![a-z])" if "a" <= phrase[-1] <= "z" else "")
+        by_first.setdefault(phrase[0], []).append(rest)
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in by_first.items())
+
+
+@cache
+def number_words(table: str) -> dict[str, Any]:
+    """One table of `numbers.toml`, over all languages."""
+    tables = (wording(language, "numbers").get(table, {}) for language in LANGUAGES)
+    return {
+        word: value
+        for words in tables
+        for word, value in (words if isinstance(words, dict) else dict.fromkeys(words)).items()
+    }
+
+
+@cache
+def _variants() -> dict[int, int]:
+    wide = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code) != ","}
+    table = wide | str.maketrans("−–’￥￡\u00a0\u202f\u3000", "--'¥£   ")
+    table |= str.maketrans(*wording("zh", "numbers")["variants"])
+    table |= {code: code for code in range(ord("A"), ord("Z") + 1)}
+    return {code: ord(chr(plain).lower()) for code, plain in table.items()}
+
+
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    tables = "symbol currency change percent percent_prefix parts_of minus".split()
+    phrases = alternatives({word for table in tables for word in number_words(table) if len(word) > 1})
+    codes = "|".join(filter(str.isalpha, number_words("symbol")))
+    return re.compile(
+        rf"(?P<digits>(?:[0-9]+|(?<![a-z0-9.])\.[0-9]+)(?:[.,][0-9]+)*(?:e[+-]?[0-9]+)?+)(?![a-z_]*[0-9])"
+        rf"|(?:{codes})(?=[0-9])|{phrases}|[a-z0-9_]+(?:(?<=[0-9])[-.,][a-z]*[0-9][a-z0-9_]*)*|\S"
+    )
+
+
+@cache
+def _openers() -> frozenset[str]:
+    tables = "small digit ordinal scale symbol minus article half ordinal_prefix percent_prefix".split()
+    return frozenset({"-", "+"}.union(*map(number_words, tables)))
+
+
+@cache
+def _idioms() -> dict[str, list[tuple[str, int]]]:
+    """Each idiom under the words that it holds, with the word's offset."""
+    index: dict[str, list[tuple[str, int]]] = {}
+    for idiom in map(fold, number_words("idioms")):
+        for word in re.finditer(r"[a-z]+|\S", idiom):
+            index.setdefault(word[0], []).append((idiom, word.start()))
+    return index
+
+
+@cache
+def decimal_mark(locale: str) -> str:
+    """The point or comma before the decimals."""
+    if language_of(locale) in LANGUAGES:
+        return "."
+    from babel.numbers import get_decimal_symbol
+
+    from cuecard.language.display import babel_locale
+
+    return "," if get_decimal_symbol(babel_locale(locale)) == "," else "."
+
+
+def _plausible(number: Decimal) -> bool:
+    return number.is_finite() and abs(number.adjusted()) < MAX_DIGITS
+
+
+def _from_digits(digits: str, mark: str) -> Decimal | None:
+    if len(digits) > 2 * MAX_DIGITS:
+        return None
+    if mark == ",":
+        digits = digits.translate(str.maketrans(".,", ",."))
+    # Groups of three, or the Indian twos before a last three.
+    if not re.fullmatch(
+        r"(\d*|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?(e[+-]?\d{1,2})?", digits
+    ):
+        return None
+    number = Decimal(digits.replace(",", ""))
+    return Decimal(f"{number:f}") if _plausible(number) else None
+
+
+def _tidy(value: Decimal) -> Decimal:
+    return Decimal(f"{value.normalize():f}")
+
+
+class _Token(NamedTuple):
+    word: str
+    start: int
+    end: int
+    digits: bool = False
+
+
+class _Reader:
+    """Recursive descent over one text. Each method reads at a token's index and moves nothing."""
+
+    def __init__(self, text: str, locale: str) -> None:
+        self.text, self.folded, self.locale = text, fold(text), locale
+        self.tokens = [
+            _Token(match[0], match.start(), match.end(), match.lastgroup == "digits")
+            for match in _token_pattern().finditer(self.folded)
+        ]
+        self.count = len(self.tokens)
+        # Padding spares every look ahead, and the look behind at index -1, a bounds check.
+        self.tokens += [_Token("", -2, -2)] * 6
+
+    def numbers(self) -> Iterator[Number]:
+        openers, i = _openers(), 0
+        while i < self.count:
+            token = self.tokens[i]
+            if (token.digits or token.word in openers) and (found := self.number(i)):
+                number, i = found
+                if number:
+                    yield number
+            else:
+                i += 1
+
+    def has(self, i: int, table: str) -> bool:
+        return self.tokens[i].word in number_words(table)
+
+    def get(self, i: int, table: str) -> Any:
+        return number_words(table).get(self.tokens[i].word)
+
+    def touches(self, i: int) -> bool:
+        """Whether the token follows the one before it with no space."""
+        return self.tokens[i - 1].end == self.tokens[i].start
+
+    def hyphen(self, i: int) -> int:
+        return i + (self.tokens[i].word == "-" and self.touches(i) and self.touches(i + 1))
+
+    def number(self, first: int) -> tuple[Number | None, int] | None:
+        """A number with all that marks it. No number with an index means tokens to pass over."""
+        kind: Kind = "cardinal"
+        negative, i = self.sign(first)
+        currency = self.currency(i, "symbol")
+        if currency or self.has(i, "ordinal_prefix") or self.has(i, "percent_prefix"):
+            kind = "money" if currency else "ordinal" if self.has(i, "ordinal_prefix") else "percent"
+            i += 1
+            if not negative:
+                negative, i = self.sign(i)
+        if ordinal := self.ordinal(i) if i == first else None:
+            (value, j), kind = ordinal, "ordinal"
+        elif amount := self.amount(i):
+            value, j = amount
+        else:
+            return None
+        if kind == "cardinal" and self.has(j, "percent"):
+            kind, j = "percent", j + 1
+        elif kind in ("cardinal", "money") and (money := self.money(value, j, currency)):
+            (value, j, currency), kind = money, "money"
+        if kind in ("cardinal", "ordinal") and i == first and self.counts_nothing(i, j):
+            return None, j
+        if self.after_idiom(i):
+            return None, i + 1
+        if not _plausible(value):
+            return None, j
+        start, end = self.tokens[first].start, self.tokens[j - 1].end
+        value = value.copy_negate() if negative and value else value
+        return Number(start, end, self.text[start:end], value, kind, currency), j
+
+    def sign(self, i: int) -> tuple[bool, int]:
+        word, before = self.tokens[i].word, self.tokens[i - 1]
+        if self.has(i, "minus") and not before.digits:
+            return True, i + 1
+        # In "3-5", "5%-8%" and "3月-5月" the dash joins two things.
+        joins = self.touches(i) and (
+            before.word == "-"
+            or (before.word.isascii() and before.word[-1].isalnum())
+            or (self.tokens[i - 2].digits and self.touches(i - 1) and before.word not in ",，:;")
+        )
+        figure = self.tokens[i + 1].digits or self.has(i + 1, "symbol")
+        if word in ("-", "+") and figure and self.touches(i + 1) and not joins:
+            return word == "-", i + 1
+        return False, i
+
+    def currency(self, i: int, table: str) -> str | None:
+        if not (code := self.get(i, table)):
+            return None
+        local = number_words("local").get(territory_of(self.locale) or "", {})
+        return str(local.get(self.tokens[i].word, code))
+
+    def ordinal(self, i: int) -> Read | None:
+        if rank := self.get(i, "ordinal"):
+            return Decimal(rank), i + 1
+        if self.tokens[i].digits:
+            suffixed = self.has(i + 1, "ordinal_suffix") and self.touches(i + 1)
+            return (read[0], i + 2) if suffixed and (read := self.small(i)) else None
+        if self.has(i, "small") and (read := self.whole(i)):
+            value, j = read
+            j = self.hyphen(j) + (self.has(j, "joiner") and value >= 100)
+            if (rank := self.get(j, "ordinal")) and value >= 20 and value % (10 if rank < 10 else 100) == 0:
+                return value + rank, j + 1
+        return None
+
+    def amount(self, i: int) -> Read | None:
+        """A whole number or a fraction: "two thirds", "half a million", "two and a half million"."""
+        if self.has(i, "half") and self.has(i + 1, "article") and (scale := self.get(i + 2, "scale")):
+            return Decimal(scale) / 2, i + 3
+        read = None if self.has(i, "article") else self.fraction(i)
+        if not read and (read := self.whole(i)) and self.has(read[1], "joiner"):
+            value, j = read
+            if part := self.fraction(j + 1):
+                # "A million and a half" adds half of the million.
+                scale = self.get(j - 1, "scale") if self.tokens[j].word.isascii() else None
+                if scale and (smaller := self.get(part[1], "scale")):
+                    return _tidy(value + part[0] * smaller), part[1] + 1
+                read = _tidy(value + part[0] * (scale or 1)), part[1]
+        if read and (scale := self.get(read[1], "scale")) and self.has(read[1] - 1, "denominator"):
+            return _tidy(read[0] * scale), read[1] + 1
+        return read
+
+    def fraction(self, i: int) -> Read | None:
+        if not (read := (Decimal(1), i + 1) if self.has(i, "article") else self.whole(i)):
+            return None
+        value, j = read
+        if self.has(j, "parts_of") and value and (top := self.whole(j + 1)):
+            return top[0] / value, top[1]
+        j = self.hyphen(j)
+        below = self.get(j, "denominator")
+        # "Two thirds" agrees in number, and "two third parties" does not.
+        if below and not self.tokens[i].digits and (value == 1) != self.tokens[j].word.endswith("s"):
+            return value / below, j + 1
+        return None
+
+    def small(self, i: int) -> Read | None:
+        """Digits, a word or two below a hundred, or one Chinese digit."""
+        token = self.tokens[i]
+        if token.digits:
+            value = _from_digits(token.word, decimal_mark(self.locale))
+            if value is not None and (scale := self.get(i + 1, "suffix")) and self.touches(i + 1):
+                return _tidy(value * scale), i + 2
+            return None if value is None else (value, i + 1)
+        if (word := self.get(i, "small")) is None:
+            return None if (digit := self.get(i, "digit")) is None else (Decimal(digit), i + 1)
+        j = self.hyphen(i + 1)
+        if word >= 20 and 0 < (self.get(j, "small") or 0) < 10:
+            return Decimal(word + self.get(j, "small")), j + 1
+        return Decimal(word), i + 1
+
+    def spelled_digits(self, i: int, table: str) -> tuple[str, int]:
+        digits = ""
+        while len(digits) < MAX_DIGITS and (digit := self.get(i, table)) is not None and digit < 10:
+            digits, i = digits + str(digit), i + 1
+        return digits, i
+
+    def whole(self, i: int) -> Read | None:
+        """Groups that each end in a scale word ("two thousand", 三百), then a remainder and decimals."""
+        digits, j = self.spelled_digits(i, "digit")
+        if (len(digits) > 2 or (len(digits) == 2 and "0" in digits)) and not self.has(j, "scale"):
+            return Decimal(digits), j
+        groups: list[tuple[Decimal, int]] = []
+        best: Read | None = None
+        before_joiner: Read | None = None
+        j = i
+        while j - i < MAX_TOKENS:
+            last = groups[-1][1] if groups else None
+            k = j + bool(last and (self.get(j, "digit") == 0 or self.tokens[j].word == "and"))
+            if k > j and self.has(j, "joiner"):
+                before_joiner = best
+                if self.has(k + 1, "denominator"):
+                    break
+            if read := self.small(k):
+                value, k = self.decimals(*read)
+            elif self.get(k, "scale") == 10 and (last is None or last > 10):
+                value = Decimal(1)
+            elif not groups and self.has(k, "article") and self.has(k + 1, "scale"):
+                value, k = Decimal(1), k + 1
+            elif groups and k == j:
+                value = Decimal(0)
+            else:
+                break
+            if last and value >= last:
+                break
+            m = self.hyphen(k) + self.has(k, "roughly")
+            if not (scale := self.get(m, "scale")):
+                if k == j:
+                    break
+                # 两万三 leaves out the last scale word.
+                clipped = last and k == j + 1 and value < 10 and not self.tokens[j - 1].word.isascii()
+                rest = value * last / 10 if last and clipped else value
+                return (_tidy(sum(group for group, _ in groups) + rest) if groups else value), k
+            while groups and groups[-1][1] < scale:
+                value += groups.pop()[0]
+            if groups and value * scale >= groups[-1][1]:
+                # "One thousand and two thousand" are two numbers.
+                return before_joiner or best
+            groups.append((value * scale, scale))
+            j = m + 1
+            best = _tidy(sum((group for group, _ in groups), Decimal(0))), j
+        return best
+
+    def decimals(self, value: Decimal, i: int) -> Read:
+        if self.has(i, "point") and not self.tokens[i - 1].digits:
+            digits, j = self.spelled_digits(i + 1, "small" if self.tokens[i].word.isascii() else "digit")
+            # 三点五十 and 三点五分 are times of day.
+            if digits and self.get(j, "scale") != 10 and not self.has(j, "change"):
+                return value + Decimal(f"0.{digits}"), j
+        return value, i
+
+    def money(self, value: Decimal, i: int, currency: str | None) -> tuple[Decimal, int, str] | None:
+        """The amount with its unit and small change: "dollars and twenty cents", 块五."""
+        j = i + bool(self.has(i, "money_suffix") and self.touches(i))
+        k = self.hyphen(j) + self.has(j, "roughly")
+        unit = self.currency(k, "currency")
+        # In "2 $5 tickets" the sign belongs to the next number.
+        if not unit and not self.tokens[k + 1].digits:
+            unit = self.currency(k, "symbol")
+        size = 1
+        if currency := unit or currency:
+            value = _tidy(value * self.get(i, "money_suffix")) if j > i else value
+            i = k + 1 if unit else j
+        elif (change := self.get(i, "change")) and change[1]:
+            size, currency = change
+            value, i = value / size, i + 1
+        if not currency:
+            return None
+        while read := self.whole(j := i + (self.has(i, "joiner") or self.get(i, "digit") == 0)):
+            part, k = read
+            if (change := self.get(k, "change")) and change[0] > size and part < change[0]:
+                value, i, size = value + part / change[0], k + 1, change[0]
+                continue
+            spoken = not self.tokens[i - 1].word.isascii()
+            ends = not any(self.has(k, table) for table in ("measures", "currency")) or self.has(
+                k, "particles"
+            )
+            if j == i and ends and self.has(i - 1, "currency" if size == 1 else "change"):
+                if spoken and self.touches(i) and part < 10 and not self.in_word(k):
+                    value, i = value + part / (size * 10), k
+                elif not spoken and 10 <= part < 100 and not self.tokens[k].word.isalnum() and self.ends(k):
+                    value, i = value + part / 100, k
+            break
+        return value, i, currency
+
+    def ends(self, i: int) -> bool:
+        return self.tokens[i].word in ("", ".", "!", "?") or (self.tokens[i].word == "," and self.touches(i))
+
+    def in_word(self, i: int) -> bool:
+        """Whether the Chinese numeral before this token begins a word, as in 一起 or 四川."""
+        word = self.tokens[i].word
+        joined = self.touches(i) and word.isalpha() and not word.isascii() and self.has(i - 1, "digit")
+        return joined and word[0] not in number_words("measures") and not self.has(i, "particles")
+
+    def idiom(self, i: int, j: int) -> bool:
+        """Whether an idiom holds all the tokens from `i` to before `j`."""
+        start, end = self.tokens[i].start, self.tokens[j - 1].end
+        for idiom, offset in _idioms().get(self.tokens[i].word, ()):
+            left, right = start - offset, start - offset + len(idiom)
+            if left >= 0 and right >= end and self.folded.startswith(idiom, left):
+                edges = self.folded[left - 1 : left] + self.folded[right : right + 1]
+                if not (idiom.isascii() and any(map(str.isalpha, edges))):
+                    return not self.folded.startswith(tuple(number_words("not_idioms")), start)
+        return False
+
+    def after_idiom(self, i: int) -> bool:
+        return self.has(i, "digit") and self.has(i + 1, "digit") and self.idiom(i, i + 1)
+
+    def counts_nothing(self, i: int, j: int) -> bool:
+        token = self.tokens[i]
+        if token.digits:
+            # The capitals of "ORD-1234" make it an id.
+            code = self.tokens[i - 2]
+            return self.hyphen(i - 1) == i and self.text[code.start : code.end].isupper()
+        if self.idiom(i, j):
+            return True
+        if token.word.isascii():
+            return False
+        # 三四个 is "three or four", and neither digit is the count.
+        vague = self.has(j, "digit") or (self.has(i - 1, "digit") and not self.idiom(i - 1, i))
+        return (vague and self.has(i, "digit") and (j == i + 1 or self.has(i - 1, "digit"))) or (
+            j == i + 1 and self.in_word(j)
+        )
