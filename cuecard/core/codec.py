@@ -1,0 +1,77 @@
+"""The one way that typed values become JSON and come back: decimals stay exact and times keep their zone."""
+
+import math
+from collections.abc import Callable, Mapping
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+TAG = "$type"
+
+
+def encode(value: Any) -> Any:
+    """JSON for `value`. Models, tuples and sets come back from `decode` as plain dicts and lists."""
+    match value:
+        case None:
+            return None
+        case _ if type(value) in (str, int, bool):
+            return value
+        case float():
+            return float(value) if math.isfinite(value) else {TAG: "float", "value": str(value)}
+        case Mapping():
+            items = {str(key): encode(item) for key, item in value.items()}
+            # Data that happens to hold the tag must not be taken for a tagged value.
+            return {TAG: "dict", "value": list(map(list, items.items()))} if TAG in items else items
+        case list() | tuple() | set() | frozenset():
+            return [encode(item) for item in value]
+        case Decimal():
+            return {TAG: "decimal", "value": str(value)}
+        case datetime():
+            zone = f"[{value.tzinfo.key}]" if isinstance(value.tzinfo, ZoneInfo) else ""
+            return {TAG: "datetime", "value": value.isoformat() + zone}
+        case date():
+            return {TAG: "date", "value": value.isoformat()}
+        case time():
+            return {TAG: "time", "value": value.isoformat()}
+        case timedelta():
+            return {TAG: "timedelta", "value": value.total_seconds()}
+        case BaseModel():
+            return encode(value.model_dump())
+    return plain(value)
+
+
+def decode(data: Any) -> Any:
+    """The typed value that `encode` was given."""
+    if isinstance(data, list):
+        return [decode(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if TAG in data:
+        return _DECODERS[data[TAG]](data["value"])
+    return {key: decode(item) for key, item in data.items()}
+
+
+def plain(value: Any) -> Any:
+    """Untagged JSON for people and prompts: decimals and times become text."""
+    return to_jsonable_python(value, fallback=str, inf_nan_mode="strings", bytes_mode="base64")
+
+
+def _zoned(text: str) -> datetime:
+    stamp, _, zone = text.partition("[")
+    moment = datetime.fromisoformat(stamp)
+    return moment.astimezone(ZoneInfo(zone[:-1])) if zone else moment
+
+
+_DECODERS: dict[str, Callable[[Any], Any]] = {
+    "float": float,
+    "decimal": Decimal,
+    "datetime": _zoned,
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+    "timedelta": lambda seconds: timedelta(seconds=seconds),
+    "dict": lambda pairs: {key: decode(item) for key, item in pairs},
+}

@@ -1,0 +1,168 @@
+"""Commands: what a message asks of the assistant, as data with one text form."""
+
+import json
+import re
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from cuecard.core.codec import plain
+from cuecard.core.errors import UnreadableError, suggest
+
+
+@dataclass(frozen=True)
+class Command:
+    """`str(command)` is the text form, and `parse_command` reads it back."""
+
+    kinds: ClassVar[dict[str, type["Command"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Command.kinds[cls.__name__] = cls
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        values = [(getattr(self, field.name), field.default) for field in fields(self)]
+        return tuple(value for value, default in values if value != default)
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(_write, self.arguments))})"
+
+
+@dataclass(frozen=True)
+class StartFlow(Command):
+    flow: str
+
+
+@dataclass(frozen=True)
+class SetSlot(Command):
+    """Give or correct a value. `slot` may reach into a record or a list: `passengers.2.name`."""
+
+    slot: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class AddItem(Command):
+    slot: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class RemoveItem(Command):
+    """Take an item out of a list, by its value or by its position from 1."""
+
+    slot: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class CancelFlow(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Clarify(Command):
+    """Ask which of these flows or responses is meant."""
+
+    options: tuple[str, ...]
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return self.options
+
+
+@dataclass(frozen=True)
+class SkipQuestion(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class SearchAndReply(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Reply(Command):
+    """Answer with this approved response."""
+
+    response: str
+
+
+@dataclass(frozen=True)
+class ChitChat(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class HumanHandoff(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class RepeatLastBotMessages(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class CannotHandle(Command):
+    """Nothing in the message could be used."""
+
+
+def build_command(name: str, arguments: list[Any]) -> Command:
+    """The command called `name`, or an `UnreadableError` that shows the correct form."""
+    kind = Command.kinds.get(name)
+    if kind is None:
+        fix = suggest(name, Command.kinds, f"The commands are {', '.join(Command.kinds)}.")
+        raise UnreadableError(f"There is no command '{name}'. {fix}")
+    if kind is Clarify:
+        return Clarify(tuple(map(str, arguments)))
+    wanted = fields(kind)
+    try:
+        return kind(
+            *(str(a) if f.type is str else a for f, a in zip(wanted, arguments, strict=False)),
+            *arguments[len(wanted) :],
+        )
+    except TypeError:
+        form = f"{name}({', '.join(field.name for field in wanted)})"
+        raise UnreadableError(f"{name} has the wrong number of arguments. Write {form}.") from None
+
+
+def parse_command(text: str) -> Command:
+    """Read the text form, such as `SetSlot(amount, 65)` or `SetSlot(note, "rent, March")`."""
+    match = re.fullmatch(r"\s*(\w+)\s*(?:\((.*)\))?\s*", text, re.S)
+    if not match:
+        raise UnreadableError(f"'{text[:80]}' is not a command. Write it like SetSlot(amount, 65).")
+    name, rest = match[1], (match[2] or "").strip()
+    kind = Command.kinds.get(name)
+    takes_value = kind is not None and [field.name for field in fields(kind)][-1:] == ["value"]
+    # A value comes last, so it may hold commas without quotes.
+    parts = rest.split(",", len(fields(kind)) - 1 if kind and takes_value else -1) if rest else []
+    return build_command(name, [_read(part.strip()) for part in parts])
+
+
+def _read(text: str) -> Any:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if len(text) > 1 and text[0] == text[-1] == "'":
+        return text[1:-1]
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    # A number keeps its spelling ("1.50", "1e3") until a slot's type says what it is.
+    return text if isinstance(value, int | float) and _write(value) != text else value
+
+
+def _write(value: Any) -> str:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    value = plain(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, str) and _BARE.fullmatch(value) and value.lower() not in _WORDS:
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+_WORDS = {"true": True, "false": False, "null": None, "none": None, "undefined": None}
+_BARE = re.compile(r"""[^\s"'\[{,()]([^\n\r,()]*[^\s,()])?""")

@@ -1,0 +1,55 @@
+"""What all definitions share: strict keys, and text whose syntax is checked when it is defined."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from cuecard.core.predicates import predicate
+from cuecard.core.templates import template
+
+T = TypeVar("T")
+
+Mode = Literal["fluid", "composited", "strict"]
+MODES: tuple[Mode, ...] = ("fluid", "composited", "strict")
+"""From the freest to the strictest."""
+
+
+class Part(BaseModel):
+    """A piece of a definition. An unknown key is an error."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        populate_by_name=True,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def _predicate(source: str | bool) -> str | bool:
+    predicate(source)
+    return source
+
+
+def _jinja(source: str) -> str:
+    template(source)
+    return source
+
+
+def _listed(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+Condition = Annotated[bool | str, AfterValidator(_predicate)]
+Jinja = Annotated[str, AfterValidator(_jinja)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Many = Annotated[list[T], BeforeValidator(_listed)]
+"""A list that may be written as its only item."""
+
+
+class Rejection(Part):
+    """A rule that turns a slot's value away."""
+
+    condition: Condition = Field(alias="if")
+    utter: str

@@ -1,0 +1,191 @@
+"""Flows and their steps."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+
+from cuecard.definition.base import Condition, Many, Mode, Part, Rejection, Text
+
+END = "END"
+
+
+class BaseStep(Part):
+    id: str | None = None
+    next: "Next | None" = None
+    description: str = ""
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class Action(BaseStep):
+    """Send a response, call a tool or run a built-in action."""
+
+    action: Text
+    args: dict[str, Any] = Field(default_factory=dict)
+    """Where a tool's arguments come from, when not from the slots of the same name."""
+    alias: str | None = Field(default=None, alias="as")
+    """The name of the result in templates. By default the tool's."""
+
+
+class Collect(BaseStep):
+    """Wait until a slot holds a valid value."""
+
+    collect: Text
+    utter: str | None = None
+    ask_before_filling: bool = False
+    confirms: bool = False
+    """This question is the customer's consent to the next write."""
+    optional: bool = False
+    """The customer may skip the question."""
+    reset_after_flow_ends: bool = True
+    rejections: Many[Rejection] = Field(default_factory=list)
+    force_slot_filling: bool = False
+    silence_timeout: Any = None
+    dtmf: Any = None
+
+    @property
+    def always_asks(self) -> bool:
+        return self.ask_before_filling or self.confirms
+
+    @property
+    def question(self) -> str:
+        return self.utter or f"utter_ask_{self.collect}"
+
+
+class SetSlots(BaseStep):
+    set_slots: Many[dict[str, Any]]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {slot: value for entry in self.set_slots for slot, value in entry.items()}
+
+
+class Noop(BaseStep):
+    """A place to branch."""
+
+    noop: Literal[True]
+
+    @model_validator(mode="after")
+    def _branches(self) -> Self:
+        if self.next is None:
+            raise ValueError("A noop step only branches. Give it `next`.")
+        return self
+
+
+class Call(BaseStep):
+    """Run another flow, then carry on."""
+
+    call: Text
+
+
+class Link(BaseStep):
+    """End this flow and start another."""
+
+    link: Text
+
+    @model_validator(mode="after")
+    def _is_last(self) -> Self:
+        if self.next is not None:
+            raise ValueError("A link never comes back. Remove `next`, or use `call`.")
+        return self
+
+
+STEP_KEYS: dict[str, type[BaseStep]] = {
+    "action": Action,
+    "collect": Collect,
+    "set_slots": SetSlots,
+    "noop": Noop,
+    "call": Call,
+    "link": Link,
+}
+
+
+def _step_kind(step: Any) -> str | None:
+    keys = step if isinstance(step, dict) else getattr(type(step), "model_fields", ())
+    kinds = [kind.__name__ for key, kind in STEP_KEYS.items() if key in keys]
+    return kinds[0] if len(kinds) == 1 else None
+
+
+Step = Annotated[
+    Annotated[Action, Tag("Action")]
+    | Annotated[Collect, Tag("Collect")]
+    | Annotated[SetSlots, Tag("SetSlots")]
+    | Annotated[Noop, Tag("Noop")]
+    | Annotated[Call, Tag("Call")]
+    | Annotated[Link, Tag("Link")],
+    Discriminator(
+        _step_kind,
+        custom_error_type="step_kind",
+        custom_error_message=f"A step needs exactly one of the keys {', '.join(STEP_KEYS)}.",
+    ),
+]
+Steps = Annotated[list[Step], Field(min_length=1)]
+
+
+def _target_kind(target: Any) -> str:
+    if not isinstance(target, list):
+        return "Id"
+    first = target[0] if target else None
+    branches = isinstance(first, Branch) or (isinstance(first, dict) and {"if", "then", "else"} & set(first))
+    return "Branches" if branches else "Steps"
+
+
+Target = Annotated[
+    Annotated[str, Tag("Id")] | Annotated[Steps, Tag("Steps")],
+    Discriminator(lambda target: "Steps" if isinstance(target, list) else "Id"),
+]
+
+
+class Branch(Part):
+    """`{if: ..., then: ...}`, or the closing `{else: ...}`."""
+
+    condition: Condition | None = Field(default=None, alias="if")
+    then: Target | None = None
+    otherwise: Target | None = Field(default=None, alias="else")
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        given = [value is not None for value in (self.condition, self.then, self.otherwise)]
+        if given not in ([True, True, False], [False, False, True]):
+            raise ValueError("A branch is `{if: ..., then: ...}` or `{else: ...}`, each its own list item.")
+        return self
+
+
+Next = Annotated[
+    Annotated[str, Tag("Id")] | Annotated[Steps, Tag("Steps")] | Annotated[list[Branch], Tag("Branches")],
+    Discriminator(_target_kind),
+]
+
+
+class FlowWords(Part):
+    name: str
+
+
+class Flow(Part):
+    description: Text
+    """What the flow does for the customer. The model and the local reader choose by it."""
+    steps: Steps
+    name: str | None = None
+    examples: Many[Text] = Field(default_factory=list)
+    """Things a customer says to start it."""
+    guard: Condition = Field(default=True, alias="if")
+    mode: Mode | None = None
+    """Tightens the assistant's mode while the flow is active."""
+    always_include_in_prompt: bool = False
+    nlu_trigger: Many[str] = Field(default_factory=list)
+    """Payloads, without their slash, that start it."""
+    persisted_slots: Many[str] = Field(default_factory=list)
+    run_pattern_completed: bool = True
+    translation: dict[str, FlowWords] = Field(default_factory=dict)
+
+    @field_validator("nlu_trigger", mode="before")
+    @classmethod
+    def _intent_names(cls, triggers: Any) -> Any:
+        """Rasa writes `{intent: NAME}` or `{intent: {name: NAME}}`."""
+        for key in ("intent", "name"):
+            if isinstance(triggers, list):
+                triggers = [item.get(key, item) if isinstance(item, dict) else item for item in triggers]
+        return triggers
+
+
+def is_pattern(flow: str) -> bool:
+    return flow.startswith("pattern_")

@@ -1,0 +1,161 @@
+"""The whole definition of an assistant."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from cuecard.core.errors import suggest
+from cuecard.definition.base import Many, Mode, Part
+from cuecard.definition.flows import Call, Collect, Flow, Link, SetSlots, is_pattern
+from cuecard.definition.program import Node, Program
+from cuecard.definition.responses import Response
+from cuecard.definition.slots import Slot
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        fix = suggest(name, available_timezones(), "Use a name such as Europe/London.")
+        raise ValueError(f"There is no time zone '{name}'. {fix}") from None
+    return name
+
+
+def _locale(name: str) -> str:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        Locale.parse(name := name.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise ValueError(f"There is no language '{name}'. Use a code such as en, en_GB or zh.") from None
+    return name
+
+
+LocaleName = Annotated[str, AfterValidator(_locale)]
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
+
+
+class ToolSettings(Part):
+    """How a tool may be used. Given by `@tool(...)`, or under `tools` in YAML."""
+
+    read_only: bool = False
+    """It changes nothing, so it needs no consent and may run again."""
+    confirm: bool = True
+    """False lets a write run with no confirmation."""
+    idempotent: bool = False
+    """A second call with the same idempotency key has no further effect."""
+    timeout: float = Field(default=15, gt=0)
+    """Seconds."""
+
+    @property
+    def needs_consent(self) -> bool:
+        return self.confirm and not self.read_only
+
+
+class Limits(Part):
+    message_characters: int = Field(default=2000, ge=1)
+    steps_per_turn: int = Field(default=200, ge=1)
+    stack_depth: int = Field(default=10, ge=1)
+    """Flows that may be open at once."""
+    failed_asks: int = Field(default=3, ge=1)
+    flows_in_prompt: int = Field(default=12, ge=1)
+    history_messages: int = Field(default=20, ge=2)
+    model_seconds: float = Field(default=30, gt=0)
+    model_tokens: int = Field(default=1024, ge=1)
+
+
+class Definition(Part):
+    name: str = "Assistant"
+    description: str = ""
+    language: LocaleName = "en"
+    additional_languages: Many[LocaleName] = Field(default_factory=list)
+    timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
+    currency: Annotated[str, StringConstraints(pattern=r"^[A-Z]{3}$")] | None = None
+    """The `money` filter's default."""
+    mode: Mode = "fluid"
+    embeddings: str | None = None
+    """A model's name on the hub, or its folder."""
+    spacy_pipeline: str | None = None
+    """A trained pipeline that finds names."""
+    limits: Limits = Field(default_factory=lambda: Limits())
+    slots: dict[Name, Slot] = Field(default_factory=dict)
+    flows: dict[Name, Flow] = Field(default_factory=dict)
+    responses: dict[str, Response] = Field(default_factory=dict)
+    tools: dict[str, ToolSettings] = Field(default_factory=dict)
+    actions: Many[Any] = Field(default_factory=list)
+    """Rasa's list of custom actions. Tools need not be listed."""
+    version: str | None = None
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @cached_property
+    def programs(self) -> dict[str, Program]:
+        return {name: Program(name, flow) for name, flow in self.flows.items()}
+
+    @cached_property
+    def user_flows(self) -> dict[str, Flow]:
+        """The flows that a customer may ask for, guards allowing."""
+        return {name: f for name, f in self.flows.items() if not is_pattern(name) and f.guard is not False}
+
+    @cached_property
+    def guarded_flows(self) -> dict[str, Flow]:
+        return {name: flow for name, flow in self.user_flows.items() if flow.guard is not True}
+
+    def walk(self, flow: str, *, links: bool = False) -> Iterator[tuple[Program, Node]]:
+        """The steps of a flow and of those that it calls, and links to if `links`."""
+        waiting, seen = [flow], {flow}
+        for name in waiting:
+            program = self.programs.get(name)
+            for node in program.listed if program else ():
+                assert program
+                yield program, node
+                step = node.step
+                other = (
+                    step.call if isinstance(step, Call) else links and isinstance(step, Link) and step.link
+                )
+                if other and other not in seen:
+                    seen.add(other)
+                    waiting.append(other)
+
+    def collects(self, flow: str) -> dict[str, Collect]:
+        """The slots that a customer may fill for a flow, each with its first collect step."""
+        if flow not in self._collects:
+            steps: dict[str, Collect] = {}
+            for _, node in self.walk(flow, links=True):
+                if isinstance(node.step, Collect):
+                    steps.setdefault(node.step.collect, node.step)
+            self._collects[flow] = steps
+        return self._collects[flow]
+
+    def owns(self, flow: str) -> list[str]:
+        """The slots that go back to their initial values when a flow ends."""
+        owned: dict[str, None] = {}
+        kept: set[str] = set()
+        for program, node in self.walk(flow):
+            kept.update(program.flow.persisted_slots)
+            if isinstance(node.step, SetSlots):
+                owned.update(dict.fromkeys(node.step.values))
+            elif isinstance(node.step, Collect):
+                owned[node.step.collect] = None
+                if not node.step.reset_after_flow_ends:
+                    kept.add(node.step.collect)
+        return [slot for slot in owned if slot not in kept]
+
+    def title(self, flow: str, language: str = "") -> str:
+        """What customers call a flow."""
+        found = self.flows.get(flow)
+        words = found and (found.translation.get(language) or found)
+        return (words and words.name) or flow.replace("_", " ")
+
+    def label(self, slot: str) -> str:
+        """What customers call a slot."""
+        return (slot in self.slots and self.slots[slot].label) or slot.replace("_", " ")
+
+    @cached_property
+    def _collects(self) -> dict[str, dict[str, Collect]]:
+        return {}

@@ -1,0 +1,97 @@
+"""Responses: the words that a business has approved."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from cuecard.core.templates import Template, template
+from cuecard.definition.base import Condition, Jinja, Many, Part, Text
+
+
+class ButtonWords(Part):
+    title: str | None = None
+    payload: str | None = None
+
+
+class Button(Part):
+    title: Text
+    payload: str | None = None
+    """What comes back as the customer's message. By default the title."""
+    translation: dict[str, ButtonWords] = Field(default_factory=dict)
+
+
+class SlotEquals(Part):
+    """Rasa's older form of a condition."""
+
+    type: Literal["slot"] = "slot"
+    name: str
+    value: Any
+
+
+class Variation(Part):
+    """One way to say a response."""
+
+    text: str | None = None
+    """Plain text in which `{name}` stands for a value."""
+    template: Jinja | None = None
+    buttons: Many[Button] = Field(default_factory=list)
+    image: str | None = None
+    custom: Any = None
+    id: str | None = None
+    channel: str | None = None
+    condition: Condition | list[SlotEquals] | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    translation: dict[str, str] = Field(default_factory=dict)
+    allow_interruptions: bool | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.text is not None and self.template is not None:
+            raise ValueError("A variation has `text` or `template`, not both. Remove one.")
+        if not (self.source.strip() or self.image or self.custom or self.buttons):
+            raise ValueError("The response says nothing. Give it `text` or `template`.")
+        list(self.templates())
+        return self
+
+    @property
+    def source(self) -> str:
+        return self.template or self.text or ""
+
+    def parse(self, source: str) -> Template:
+        """`source` as a template in this variation's syntax."""
+        return template(source, self.template is not None or self.metadata.get("template") == "jinja")
+
+    def templates(self) -> Iterator[Template]:
+        words = [word for button in self.buttons for word in (button.title, button.payload)]
+        return (self.parse(s) for s in (self.source, *self.translation.values(), *words, self.image) if s)
+
+
+class Response(Part):
+    """Written as one variation's keys beside its own, as a list of variations, or as bare text."""
+
+    variations: list[Variation] = Field(min_length=1)
+    examples: Many[Text] = Field(default_factory=list)
+    """Questions that it answers."""
+    signals: Many[Text] = Field(default_factory=list)
+    """Drafts that it may stand for."""
+    tags: Many[Text] = Field(default_factory=list)
+    requires: Many[Text] = Field(default_factory=list)
+    """Fields that must be present although the text does not show them, such as `refund.id`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            data = [data]
+        if isinstance(data, list):
+            return {"variations": [{"text": item} if isinstance(item, str) else item for item in data]}
+        if isinstance(data, dict) and "variations" not in data:
+            own = {key: value for key, value in data.items() if key in cls.model_fields}
+            return {**own, "variations": [{k: v for k, v in data.items() if k not in own}]}
+        return data
+
+    @property
+    def paths(self) -> set[tuple[str, ...]]:
+        """Every value that some variation reads."""
+        return {path for variation in self.variations for t in variation.templates() for path in t.paths}

@@ -1,0 +1,87 @@
+"""Slots: the typed values that flows collect."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from cuecard.definition.base import Many, Part, Rejection, Text
+
+SlotType = Literal[
+    "text", "bool", "float", "int", "categorical", "date", "time", "datetime", "list", "record", "any"
+]
+
+
+class SlotMapping(Part):
+    """Who may fill a slot. Only `type` matters here; Rasa's other keys are allowed and ignored."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: Literal[
+        "from_llm", "controlled", "custom", "from_text", "from_entity", "from_intent", "from_trigger_intent"
+    ]
+
+
+class Validation(Part):
+    """Rules that hold for a slot in every flow."""
+
+    rejections: Many[Rejection] = Field(default_factory=list)
+    refill_utter: str | None = None
+
+
+class Slot(Part):
+    type: SlotType = "text"
+    description: str = ""
+    label: str | None = None
+    """What customers call it. By default its name, with spaces."""
+    initial_value: Any = None
+    values: Many[Text] = Field(default_factory=list)
+    """The choices of a categorical slot."""
+    synonyms: dict[str, Many[Text]] = Field(default_factory=dict)
+    """Other words for each of `values`."""
+    min_value: float | None = None
+    max_value: float | None = None
+    prefer: Literal["future", "past"] = "future"
+    """Which Friday "Friday" means."""
+    items: "Slot | None" = None
+    """What a list holds. Text by default."""
+    min_items: int = Field(default=1, ge=0)
+    max_items: int = Field(default=20, ge=1)
+    sensitive: bool = False
+    """Masked in records, reports and webhooks."""
+    mappings: Many[SlotMapping] = Field(default_factory=list)
+    validation: Validation = Field(default_factory=lambda: Validation())
+    influence_conversation: bool | None = None
+    shared_for_coexistence: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        return {"type": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.type == "categorical" and not self.values:
+            raise ValueError("A categorical slot needs its choices. Add `values: [...]`.")
+        if stray := set(self.synonyms) - set(self.values):
+            raise ValueError(f"`synonyms` names {sorted(stray)}, which `values` does not list.")
+        if self.items and self.type != "list":
+            raise ValueError("Only a list has `items`. Write `type: list`.")
+        if self.min_value is not None and self.max_value is not None and self.min_value > self.max_value:
+            raise ValueError("`min_value` is above `max_value`. Swap them.")
+        if self.min_items > self.max_items:
+            raise ValueError("`min_items` is above `max_items`. Swap them.")
+        return self
+
+    @property
+    def item(self) -> "Slot":
+        return self.items or Slot()
+
+    @property
+    def controlled(self) -> bool:
+        """Whether only tools and `set_slots` may write it."""
+        return bool(self.mappings) and all(m.type in ("controlled", "custom") for m in self.mappings)
+
+    @property
+    def verbatim(self) -> bool:
+        """Whether the whole answer to its question is the value."""
+        return any(mapping.type == "from_text" for mapping in self.mappings)
