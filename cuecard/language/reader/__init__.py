@@ -1,0 +1,5 @@
+"""The local reader: it turns a message into commands with no chat model."""
+
+from cuecard.language.reader.reader import Reader, Reading
+
+__all__ = ["Reader", "Reading"]
