@@ -1,0 +1,192 @@
+"""The shortlist of approved responses for a draft. Similarity is blind to negation, so it never chooses."""
+
+import re
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cuecard.language.embeddings import Embedder
+from cuecard.language.embeddings.cache import Vectors, digest
+from cuecard.language.grams import Grams
+from cuecard.stores.vectors import VectorStore
+
+# Low, because a terse draft ("available") is far from its response, and `select` judges the shortlist anyway.
+DEFAULT_FLOOR = 0.1
+
+# Weights, fitted on the tuning half of `benchmarks.retrieval` and rounded.
+SPELLING = 0.3  # N-grams' share of a similarity; the rest is the embedding's.
+NAME = 0.45  # The share of a response's name in its vectors.
+CONTEXT = 0.8  # The conversation, against 1 for the draft.
+NUMBERS = 0.3  # The bonus of a template with fields, for a draft that is all numbers.
+
+CONTEXT_MESSAGES = 6
+CONTEXT_CHARACTERS = 600
+POOL = 4  # Texts that Chroma fetches for each hit asked for.
+
+PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{#[^{}]*#\}|\{[^\W\d][^{}]*\}")
+FILTER_OR_FORMAT = re.compile(r"[|:!]\s*\w+(\([^()]*\))?")
+SYNTAX = frozenset("if elif else endif for in endfor set is not and or std generative utter".split())
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An entry, with the one of its texts that came nearest."""
+
+    id: str
+    score: float
+    text: str
+
+
+def plain_words(template: str) -> str:
+    """`Sent {{ transfer.total_due | money }}` as `Sent transfer total due`."""
+
+    def words(found: re.Match[str]) -> str:
+        return "" if found[0].startswith("{#") else f" {_words(FILTER_OR_FORMAT.sub(' ', found[0]))} "
+
+    return " ".join(PLACEHOLDER.sub(words, template).split())
+
+
+def _words(code: str) -> str:
+    return " ".join(word for word in re.findall(r"[^\W\d_]+", code) if word not in SYNTAX)
+
+
+@dataclass(frozen=True)
+class _Row:
+    """One text of an entry. Its key changes with its vector, so workers can share a server's records."""
+
+    key: str
+    vector: Vectors
+    spelling: str
+    has_fields: bool
+
+
+class _Table:
+    """The entries at one moment, with their rows numbered."""
+
+    def __init__(self, entries: dict[str, tuple[str, ...]], rows: dict[tuple[str, str], _Row]) -> None:
+        self.entries, self.rows = entries, rows
+        self.pairs = list(rows)
+        self.ids = [id for id, _ in rows]
+        self.keys = [row.key for row in rows.values()]
+        self.numbers = {key: number for number, key in enumerate(self.keys)}
+        self.has_fields = np.array([row.has_fields for row in rows.values()], np.float32)
+        self.grams = Grams([row.spelling for row in rows.values()])
+
+
+class Index:
+    """Entries ranked by their nearest text, in Chroma: embedded, or the server at `url`. Thread-safe.
+
+    Ids are read as responses' names and texts as templates, unless `literal` says that they are neither.
+    """
+
+    def __init__(
+        self, embedder: Embedder, name: str, url: str | None = None, *, literal: bool = False
+    ) -> None:
+        self._embedder, self._literal = embedder, literal
+        self._store = VectorStore(f"{name} {embedder.name}", url)
+        self._table = _Table({}, {})
+        # Two locks, so that searches go on while a sync embeds.
+        self._syncing, self._using = threading.Lock(), threading.Lock()
+
+    def sync(self, entries: Mapping[str, Sequence[str]]) -> None:
+        """Make these the entries: each id with its texts. Only new texts are embedded."""
+        wanted = {id: tuple(texts) for id, texts in entries.items()}
+        with self._syncing:
+            if wanted == self._table.entries:
+                return
+            pairs = [(id, text) for id, texts in wanted.items() for text in texts if text.strip()]
+            known = self._table.rows | self._rows([pair for pair in pairs if pair not in self._table.rows])
+            table = _Table(wanted, {pair: known[pair] for pair in pairs})
+            with self._using:
+                self._store.hold({row.key: row.vector for row in table.rows.values()})
+                self._table = table
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 30,
+        floor: float | None = None,
+        among: Collection[str] | None = None,
+        context: Sequence[str] = (),
+    ) -> list[Hit]:
+        """The best entries that score at least `floor` (by default `DEFAULT_FLOOR`), best first.
+
+        `among` names the only ids allowed. `context` is the conversation's messages, oldest first: it tells
+        apart responses that a short draft fits equally well.
+        """
+        if not (query.strip() and self._table.rows and limit > 0):
+            return []
+        vector = (1 - SPELLING) * self._embedder.query(query)
+        total = 1.0
+        if recent := " ".join(context[-CONTEXT_MESSAGES:])[-CONTEXT_CHARACTERS:].strip():
+            vector += (1 - SPELLING) * CONTEXT * self._embedder.query(recent)
+            total += (1 - SPELLING) * CONTEXT
+        with self._using:
+            table = self._table
+            local = SPELLING * table.grams.similarity(query) + NUMBERS * _numeric(query) * table.has_fields
+            ranked = self._rank(table, vector, local, limit, among)
+        hits = [Hit(table.ids[row], min(score / total, 1.0), table.pairs[row][1]) for row, score in ranked]
+        return [hit for hit in hits if hit.score >= (DEFAULT_FLOOR if floor is None else floor)]
+
+    def _rows(self, pairs: list[tuple[str, str]]) -> dict[tuple[str, str], _Row]:
+        if not pairs:
+            return {}
+        names = ["" if self._literal else _words(id) for id, _ in pairs]
+        texts = [text if self._literal else plain_words(text) or text for _, text in pairs]
+        vectors = self._embedder.embed(texts, keep=True)
+        if named := [number for number, name in enumerate(names) if name]:
+            by_name = self._embedder.embed([names[number] for number in named], keep=True)
+            vectors[named] += NAME * (by_name - vectors[named])
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+        return {
+            pair: _Row(
+                key=digest(f"{pair} {vector.tobytes().hex()}"),
+                vector=vector,
+                spelling=f"{name} {text}",
+                has_fields=not self._literal and bool(PLACEHOLDER.search(pair[1])),
+            )
+            for pair, name, text, vector in zip(pairs, names, texts, vectors, strict=True)
+        }
+
+    def _rank(
+        self, table: _Table, vector: Vectors, local: Vectors, limit: int, among: Collection[str] | None
+    ) -> list[tuple[int, float]]:
+        """The best row of each of the best entries. A score is Chroma's part plus the `local` part."""
+        allowed = np.ones(len(table.ids), bool)
+        if among is not None:
+            allowed = np.fromiter(map(set(among).__contains__, table.ids), bool, len(table.ids))
+        size = int(allowed.sum())
+        found: dict[int, float] = {}
+
+        def fetch(count: int, rows: Sequence[int] | None) -> list[tuple[int, float]]:
+            keys = None if rows is None else [table.keys[row] for row in rows]
+            for key, score in self._store.nearest(vector, count, keys).items():
+                if (row := table.numbers.get(key)) is not None and allowed[row]:
+                    found[row] = score
+            best: dict[str, tuple[int, float]] = {}
+            scored = ((row, float(score + local[row])) for row, score in found.items())
+            for row, score in sorted(scored, key=lambda item: (-item[1], item[0])):
+                best.setdefault(table.ids[row], (row, score))
+            return list(best.values())[:limit]
+
+        # Naming the rows makes Chroma several times slower, so it is first asked without.
+        count = POOL * max(limit, 30)
+        ranked = fetch(count, None) if 2 * size > len(allowed) else []
+        while len(ranked) < limit and len(found) < size and count:
+            ranked = fetch(count, np.flatnonzero(allowed).tolist())
+            count = count * POOL if count < size else 0
+        if len(ranked) < limit:
+            return ranked
+        # A row that the embedding missed (a product code, a typo) may still win by its spelling.
+        hopeful = allowed & (local + min(found.values()) > ranked[-1][1])
+        hopeful[list(found)] = False
+        rows = np.flatnonzero(hopeful)
+        return fetch(limit, rows[np.argsort(-local[rows])[:limit]].tolist()) if len(rows) else ranked
+
+
+def _numeric(draft: str) -> float:
+    """The share of a draft's characters that are digits: values, which only a field can say."""
+    return sum(map(str.isdigit, draft)) / max(sum(map(str.isalnum, draft)), 1)
