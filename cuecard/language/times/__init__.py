@@ -1,0 +1,5 @@
+"""Dates, times, durations and ranges in English and Chinese."""
+
+from cuecard.language.times.reader import Moment, find_times, read_time
+
+__all__ = ["Moment", "find_times", "read_time"]

@@ -1,0 +1,214 @@
+"""Finds the times in a text, and reads a whole value as one point in time."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import Literal, overload
+
+from cuecard.core.errors import UnreadableError
+from cuecard.language.numbers import fold
+from cuecard.language.times.days import DAY_FIELDS, Context, Prefer, nearest, shift
+from cuecard.language.times.fallback import by_dateparser
+from cuecard.language.times.grammar import Matches, parse
+from cuecard.language.times.readings import Kind, Point, Reading, distinct, kind_of, localize, readings
+from cuecard.language.times.tokens import Fields, Token, numerals, tokenize
+from cuecard.language.wording import wording
+
+MAX_VALUE_LENGTH = 200
+# Seconds from 1973 to 2100. Other numbers are more likely to be ids or amounts.
+EPOCH_SECONDS = (10**8, 4_102_444_800)
+
+# Of two matches with the same span, the earlier symbol wins.
+_IN_TEXT = ("IGNORE", "RANGE", "POINT", "PERIOD", "DURATION")
+_EXAMPLES = {"date": "2024-03-15", "time": "15:30", "datetime": "2024-03-15 15:30"}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A time in a text. It has no readings if it is impossible, and several if it is ambiguous."""
+
+    start: int
+    end: int
+    text: str
+    kind: Kind
+    readings: tuple[Reading, ...]
+
+
+def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = None) -> list[Moment]:
+    """The dates, times, durations and ranges in `text`, in order. `prefer` settles past against future."""
+    context = _context(now, locale, prefer)
+    tokens = tokenize(fold(text))
+    moments, done = [], 0
+    for i, matches in enumerate(parse(tokens)):
+        if i < done or len(matches) < 2 or not (longest := _longest(matches, tokens, i)):
+            continue
+        symbol, done, parses = longest
+        if symbol != "IGNORE":
+            kind = kind_of(symbol, parses[0])
+            alike = (fields for fields in parses if kind_of(symbol, fields) == kind)
+            found = distinct(each for fields in alike for each in readings(symbol, fields, context))
+            start, end = tokens[i].start(), tokens[done - 1].end()
+            moments.append(Moment(start, end, text[start:end], kind, tuple(found)))
+    return moments
+
+
+@overload
+def read_time(
+    value: object, kind: Literal["datetime"], now: datetime, locale: str = "en", prefer: Prefer = None
+) -> datetime: ...
+@overload
+def read_time(
+    value: object, kind: Literal["date"], now: datetime, locale: str = "en", prefer: Prefer = None
+) -> date: ...
+@overload
+def read_time(
+    value: object, kind: Literal["time"], now: datetime, locale: str = "en", prefer: Prefer = None
+) -> time: ...
+def read_time(value: object, kind: str, now: datetime, locale: str = "en", prefer: Prefer = None) -> Point:
+    """The one point in time that the whole of `value` is. A datetime comes back in the zone of `now`.
+
+    Raises `UnreadableError` if the value is unreadable, impossible or ambiguous.
+    """
+    context = _context(now, locale, prefer)
+    shown = repr(value[:MAX_VALUE_LENGTH]) if isinstance(value, str) else "The value"
+    try:
+        points = _points(value, kind, context)
+        found = distinct(each for point in points or () for each in _as_kind(point, kind, context))
+    except (ValueError, OverflowError):
+        points, found = [], []
+    match found:
+        case [date() | time() as point]:
+            return point
+        case [] if points == []:
+            raise UnreadableError(f"{shown} is not a {kind} that exists.", "impossible")
+        case []:
+            raise UnreadableError(f"{shown} is not a {kind}, such as {_EXAMPLES[kind]}.")
+    raise UnreadableError(f"{shown} could be {' or '.join(map(str, found))}.", "ambiguous", found)
+
+
+def _context(now: datetime, locale: str, prefer: Prefer) -> Context:
+    if now.tzinfo is None:
+        raise UnreadableError("The present time needs a zone, as in datetime.now(ZoneInfo('Europe/London')).")
+    return Context(now, locale, prefer)
+
+
+def _longest(matches: Matches, tokens: list[Token], i: int) -> tuple[str, int, list[Fields]] | None:
+    """The longest match at a token that can stand in running text, with each of its parses."""
+    best: tuple[str, int, list[Fields]] | None = None
+    for symbol in _IN_TEXT:
+        for end, fields in matches.get(symbol, ()):
+            if (best and end < best[1]) or _splits_number(tokens, i) or _splits_number(tokens, end):
+                continue
+            if "weak" in fields and not _ends_phrase(tokens, end):
+                continue
+            if not best or end > best[1]:
+                best = symbol, end, [fields]
+            elif symbol == best[0]:
+                best[2].append(fields)
+    return best
+
+
+def _splits_number(tokens: list[Token], i: int) -> bool:
+    """Whether the boundary before a token lies inside a Chinese numeral, as 三|十五 does."""
+    if not 0 < i < len(tokens) or tokens[i - 1].end() != tokens[i].start():
+        return False
+    after_week = i > 1 and tokens[i - 2][0] in wording("zh", "times")["before_weekday"]
+    return tokens[i][0] in numerals() and tokens[i - 1][0] in numerals() and not after_week
+
+
+def _ends_phrase(tokens: list[Token], end: int) -> bool:
+    word = tokens[end][0] if end < len(tokens) else ""
+    if word.isascii():
+        return word in _followers() or not (word[:1].isalnum() or word in ("%", "$"))
+    return word not in wording("zh", "numbers")["measures"] + wording("zh", "times")["not_followers"]
+
+
+@cache
+def _followers() -> frozenset[str]:
+    return frozenset(wording("en", "times")["followers"].split())
+
+
+def _points(value: object, kind: str, context: Context) -> list[Reading] | None:
+    """What a whole value can mean: None if it is not a point in time, and empty if it is impossible."""
+    if isinstance(value, datetime):
+        return [*localize(value, context.now)]
+    if isinstance(value, time) and value.tzinfo:
+        return [datetime.combine(context.today, value).astimezone(context.now.tzinfo).time()]
+    if isinstance(value, date | time):
+        return [value]
+    if isinstance(value, int | float | Decimal):
+        value = str(value) if abs(Decimal(value).adjusted()) < 20 else ""
+    if not isinstance(value, str) or len(value) > MAX_VALUE_LENGTH:
+        return None
+    text = fold(value).strip().rstrip("!?。")
+    if (exact := _machine_form(text.upper(), kind)) is not None:
+        return _points(exact, kind, context)
+    return _written(text, kind, context)
+
+
+def _machine_form(text: str, kind: str) -> Point | None:
+    """An ISO 8601 value, or seconds or milliseconds since 1970."""
+    if re.fullmatch(r"[0-9]{9,13}(\.[0-9]+)?", text):
+        for seconds in (Decimal(text), Decimal(text) / 1000):
+            if EPOCH_SECONDS[0] <= seconds < EPOCH_SECONDS[1]:
+                return datetime.fromisoformat("1970-01-01T00:00Z") + timedelta(
+                    microseconds=int(seconds * 10**6)
+                )
+        return None
+    with suppress(ValueError):
+        if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|(19|20)[0-9]{6}", text):
+            return date.fromisoformat(text)
+        if re.fullmatch(
+            r"([0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:|[0-9]{8}T)[0-9:.,]+(Z|[+-][0-9:]+)?", text
+        ):
+            return datetime.fromisoformat(text)
+        if re.fullmatch(r"(19|20)[0-9]{12}", text):
+            return datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
+        # "09:00-17:00" is a range, though Python reads it as a time with an offset.
+        if kind == "time" and re.fullmatch(r"[0-9]{2}:[0-9]{2}(:[0-9.]+(Z|[+-][0-9]{2}:[0-9]{2})?)?", text):
+            return time.fromisoformat(text)
+    return None
+
+
+def _written(text: str, kind: str, context: Context) -> list[Reading] | None:
+    tokens = tokenize(text)
+    chart = parse(tokens)
+    length = len(tokens) - text.endswith(".")
+    parses = [fields for end, fields in chart[0].get("ANSWER", ()) if end >= length]
+    if not parses:
+        if any(end >= length for symbol in _IN_TEXT for end, _ in chart[0].get(symbol, ())):
+            return None
+        found = by_dateparser(text, any("MONTH" in matches for matches in chart), context)
+        return None if found is None else [*found]
+    points: list[Reading] = []
+    for fields in parses:
+        if kind == "datetime" and fields.keys() == {"span", "sign"} and kind_of("POINT", fields) == "date":
+            # "2 days ago" stamps a past event, while "in 2 days" leaves the hour open.
+            if fields["sign"] < 0:
+                points += localize(context.now.replace(tzinfo=None) + shift(fields), context.now)
+                continue
+        elif kind == "date" and "hour" in fields and "zone" not in fields and DAY_FIELDS & fields.keys():
+            if readings("POINT", fields, context):
+                # "Tonight at 1" is still asked of today.
+                fields = {name: fields[name] for name in DAY_FIELDS & fields.keys()}
+            else:
+                continue
+        points += readings("POINT", fields, context)
+    return points
+
+
+def _as_kind(point: Reading, kind: str, context: Context) -> Iterable[Reading]:
+    match point, kind:
+        case datetime() as moment, _:
+            return [{"date": moment.date(), "time": moment.time().replace(fold=0)}.get(kind, moment)]
+        case (date(), "date") | (time(), "time"):
+            return [point]
+        case time() as clock, "datetime":
+            around = (datetime.combine(context.today + timedelta(step), clock) for step in (-1, 0, 1))
+            moments = nearest(around, context.now.replace(tzinfo=None), context.prefer)
+            return [zoned for moment in moments for zoned in localize(moment, context.now)]
+    return []

@@ -1,0 +1,205 @@
+"""Turns a match's fields into every time, duration or range that they can mean."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import cache
+from typing import Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from dateutil.relativedelta import relativedelta
+
+from cuecard.language.times.days import DAY_FIELDS, SECONDS, Context, days, nearest, shift, year_of
+from cuecard.language.times.tokens import Fields, table
+
+Point = date | time | datetime
+Reading = Point | timedelta | tuple[Point, Point]
+Kind = Literal["date", "time", "datetime", "duration", "range"]
+
+DAY = timedelta(1)
+_NOMINAL_SECONDS = SECONDS | {"months": 30 * 86_400, "years": 365 * 86_400}
+
+
+def kind_of(symbol: str, fields: Fields) -> Kind:
+    if symbol == "DURATION":
+        return "duration"
+    if symbol in ("PERIOD", "RANGE"):
+        return "range"
+    if "hour" in fields:
+        return "time" if DAY_FIELDS.isdisjoint(fields) else "datetime"
+    return "datetime" if "now" in fields or "stamp" in fields or _by_the_clock(fields) else "date"
+
+
+def readings(symbol: str, fields: Fields, context: Context) -> list[Reading]:
+    """Every reading of a match. Empty if it is impossible."""
+    try:
+        match symbol:
+            case "DURATION":
+                return [timedelta(seconds=sum(_NOMINAL_SECONDS[unit] * n for unit, n in fields["span"]))]
+            case "PERIOD":
+                return [*_periods(fields, context)]
+            case "RANGE":
+                return [*_ranges(fields, context)]
+        return [*_points(fields, context)]
+    except (ValueError, OverflowError):
+        return []
+
+
+def localize(moment: datetime, now: datetime, zone: tzinfo | None = None) -> list[datetime]:
+    """`moment` in the zone of `now`. A naive one has no reading in a DST gap, and two in an overlap."""
+    if moment.tzinfo:
+        return [moment.astimezone(now.tzinfo)]
+    zone = zone or now.tzinfo
+    instants = sorted({moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)})
+    real = (instant for instant in instants if instant.astimezone(zone).replace(tzinfo=None) == moment)
+    return [instant.astimezone(now.tzinfo) for instant in real]
+
+
+def distinct(found: Iterable[Reading]) -> list[Reading]:
+    # Python takes the two instants of a DST overlap to be equal.
+    return list({(item, isinstance(item, datetime) and item.fold): item for item in found}.values())
+
+
+def _by_the_clock(fields: Fields) -> bool:
+    """Whether this is "in 2 hours", which counts from the present instant, and not "in 2 days"."""
+    small = any(_NOMINAL_SECONDS[unit] < SECONDS["days"] for unit, _ in fields.get("span", ()))
+    return small and fields.keys() & DAY_FIELDS == {"span", "sign"}
+
+
+def _points(fields: Fields, context: Context) -> list[Point]:
+    now = context.now
+    if "stamp" in fields:
+        return [*localize(datetime.fromisoformat(fields["stamp"]), now, _zone(fields))]
+    match kind_of("POINT", fields):
+        case "date":
+            return [*days(fields, context)]
+        case "time":
+            moments = [datetime.combine(context.today, time()) + clock for clock in _clocks(fields)]
+            if "zone" in fields:
+                moments = [there for moment in moments for there in localize(moment, now, _zone(fields))]
+            return [moment.time() for moment in moments]
+    if "now" in fields:
+        return [now]
+    if "hour" not in fields:
+        # Hours elapse, whatever the wall clock does in between.
+        return [(now.astimezone(UTC) + shift(fields)).astimezone(now.tzinfo)]
+    return [
+        moment
+        for day in days(fields, context)
+        for clock in _clocks(fields)
+        for moment in localize(datetime.combine(day, time()) + clock, now, _zone(fields))
+    ]
+
+
+def _clocks(fields: Fields) -> list[timedelta]:
+    """Each time of day meant, from the day's start. The small hours of "tonight" lie past 24."""
+    hour, minute, second = fields["hour"], fields.get("minute", 0), fields.get("second", 0)
+    if hour > 24 or minute > 59 or second > 59 or (hour == 24 and (minute or second)):
+        return []
+    minute += fields.get("past", 0) - fields.get("before", 0)
+    dated = not DAY_FIELDS.isdisjoint(fields)
+    written_in_full = "digital" in fields and fields.keys() & {"year", "numeric"}
+    if "meridiem" in fields:
+        hours = [hour % 12 + fields["meridiem"]] if hour <= 12 or (hour < 24 and fields["meridiem"]) else []
+    elif "midnight" in fields:
+        hours = [0, 24] if dated else [0]
+    elif not 0 < hour <= 12 or ("part" not in fields and ("exact" in fields or written_in_full)):
+        hours = [hour]
+    else:
+        hours = [hour % 12, hour % 12 + 12]
+    if "part" in fields:
+        first, last = table("parts")[fields["part"]]
+        within = {h for each in hours for h in (each, each + 24) if first <= h + minute / 60 < last}
+        hours = sorted(within) or (hours if "meridiem" in fields else [])
+    micro = fields.get("microsecond", 0)
+    return [timedelta(hours=each, minutes=minute, seconds=second, microseconds=micro) for each in hours]
+
+
+def _zone(fields: Fields) -> tzinfo | None:
+    zone = fields.get("zone")
+    if not isinstance(zone, str):
+        return None if zone is None else timezone(timedelta(minutes=zone))
+    if name := _zone_names().get(zone.lower()):
+        return ZoneInfo(name)
+    raise ValueError(f"No time zone is named {zone}.")
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _periods(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
+    """A week, month, year or "the last 3 days", as its first and last day."""
+    today = context.today
+    if "span" in fields:
+        here = context.now if _by_the_clock(fields) else today
+        (there,) = _points(fields, context)
+        return [(here, there) if fields["sign"] > 0 else (there, here)]
+    if "weeks" in fields:
+        monday = today + timedelta(7 * fields["weeks"] - today.weekday())
+        return [(monday + DAY * (5 if "weekend" in fields else 0), monday + DAY * 6)]
+    year = year_of(fields, today)
+    if "months" in fields:
+        firsts = [today.replace(day=1) + relativedelta(months=fields["months"])]
+    elif "month" not in fields:
+        return [(date(year or today.year, 1, 1), date(year or today.year, 12, 31))]
+    else:
+        present = today.replace(day=1)
+        years = [year] if year else range(today.year - 1, today.year + 2)
+        candidates = {date(each, fields["month"], 1) for each in years} - (
+            {present} if "side" in fields else set()
+        )
+        firsts = nearest(candidates, present, fields.get("side", context.prefer))
+    return [(first, first + relativedelta(day=31)) for first in firsts]
+
+
+def _ranges(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
+    """Each start with the first end after it. An end borrows what it leaves out from the other."""
+    shared = {name: value for name, value in fields.items() if name not in ("from", "to")}
+    start, end = shared | fields["from"], shared | fields["to"]
+    start, end = _borrow(start, end), _borrow(end, start)
+    starts = _points(start, context)
+    ends = _points(end, replace(context, prefer=None))
+    marks = {"meridiem", "part"}
+    if "hour" in start and marks.isdisjoint(start) and not marks.isdisjoint(end):
+        # "5 to 7 pm" starts at the last five o'clock before its end.
+        before = (
+            (max((s for s in starts if _order(s) < _order(e)), key=_order, default=None), e) for e in ends
+        )
+        if pairs := [(first, last) for first, last in before if first is not None]:
+            return pairs
+    pairs = []
+    for first in starts:
+        later = [last for last in ends if _order(last) > _order(first)]
+        if isinstance(first, datetime):
+            later = later or [
+                last + DAY for last in ends if isinstance(last, datetime) and last + DAY > first
+            ]
+        elif isinstance(first, time):
+            later = later or ends
+        elif not later and "weekday" in end and "day" not in end and "weeks" not in end:
+            later = [first + timedelta((end["weekday"] - first.weekday()) % 7 or 7)]
+        if later:
+            pairs.append((first, min(later, key=_order)))
+    # Of two starts with one end, the earlier belongs to an occurrence that has no end here.
+    return list({last: (first, last) for first, last in pairs}.values()) if "hour" not in start else pairs
+
+
+def _borrow(fields: Fields, other: Fields) -> Fields:
+    names: set[str] = {"zone"}
+    if "hour" in fields and DAY_FIELDS.isdisjoint(fields):
+        names |= DAY_FIELDS
+    elif "day" in fields and not fields.keys() & {"year", "years", "yy", "months"}:
+        names |= {"month", "months"} if "month" not in fields else set()
+        if "month" not in fields or fields["month"] == other.get("month"):
+            names |= {"year", "years", "yy", "century"}
+    elif "weekday" in fields and "weeks" in other and fields["weekday"] > other.get("weekday", 7):
+        names.add("weeks")
+    return {name: value for name, value in other.items() if name in names} | fields
+
+
+def _order(point: Point) -> tuple[date, time]:
+    if isinstance(point, datetime):
+        return point.date(), point.time()
+    return (point, time.max) if isinstance(point, date) else (date.min, point)
