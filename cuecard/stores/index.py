@@ -27,7 +27,25 @@ POOL = 4  # Texts that Chroma fetches for each hit asked for.
 
 PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{#[^{}]*#\}|\{[^\W\d][^{}]*\}")
 FILTER_OR_FORMAT = re.compile(r"[|:!]\s*\w+(\([^()]*\))?")
-SYNTAX = frozenset("if elif else endif for in endfor set is not and or std generative utter".split())
+SYNTAX = frozenset(
+    [
+        "if",
+        "elif",
+        "else",
+        "endif",
+        "for",
+        "in",
+        "endfor",
+        "set",
+        "is",
+        "not",
+        "and",
+        "or",
+        "std",
+        "generative",
+        "utter",
+    ]
+)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,8 @@ class VectorStore:
 
     def _open(self, dimensions: int) -> Collection:
         with _starting:
-            from chromadb import HttpClient, Settings
+            from chromadb import HttpClient
+            from chromadb.config import Settings
 
             client = None if self._url else _embedded()
         if client is None:
@@ -107,7 +108,8 @@ def _embedded() -> ClientAPI:
     Processes cannot share a folder safely. Nor will Chroma's in-memory client do: a process has only one,
     and it refuses a second set of settings, which would break a host that uses Chroma too.
     """
-    from chromadb import PersistentClient, Settings
+    from chromadb import PersistentClient
+    from chromadb.config import Settings
 
     folder = tempfile.mkdtemp(prefix="cuecard-chroma-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -26,7 +27,7 @@ class Bert:
         self._heads: int = config["num_attention_heads"]
         self._layers: int = config["num_hidden_layers"]
         self._epsilon: float = config["layer_norm_eps"]
-        file = safe_open(weights, "np")
+        file: Any = safe_open(weights, "np")
         # The vocabulary is four fifths of a multilingual model, so its rows stay on disk until needed.
         self._words = file.get_slice(WORDS)
         # Transposed once here, a linear layer's weights multiply faster on every call.
@@ -63,9 +64,12 @@ class Bert:
         return x @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
 
     def _norm(self, name: str, x: Vectors) -> Vectors:
-        x = x - x.mean(1, keepdims=True)
-        x /= np.sqrt((x * x).mean(1, keepdims=True) + self._epsilon)
-        return x * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
+        x -= x.mean(1, keepdims=True)
+        x *= self._weights[f"{name}.LayerNorm.weight"] / np.sqrt(
+            (x * x).mean(1, keepdims=True) + self._epsilon
+        )
+        x += self._weights[f"{name}.LayerNorm.bias"]
+        return x
 
 
 def _gelu(x: Vectors) -> Vectors:

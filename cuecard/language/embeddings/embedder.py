@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 
 from cuecard.core.errors import ModelError
-from cuecard.language.embeddings.cache import Vectors, cached, digest
+from cuecard.language.embeddings.cache import Vectors, cached
+from cuecard.language.embeddings.identity import identify
 from cuecard.language.embeddings.local import LocalModel
 from cuecard.language.wording import language_of
 
@@ -27,14 +26,15 @@ MAX_CHARACTERS = 2000
 RECENT = 512
 PROBE = "cuecard 0123456789"
 
-log = logging.getLogger(__name__)
+_given: dict[int, Embedder] = {}
+_sharing = threading.Lock()
 
 
 class Embedder:
     """Unit vectors for texts. Safe to share between threads."""
 
     def __init__(self, model: LocalModel | Embeddings) -> None:
-        self.name = model.name if isinstance(model, LocalModel) else _describe(model)
+        self.name, self._named = (model.name, True) if isinstance(model, LocalModel) else identify(model)
         self._model = model
         self._recent: OrderedDict[tuple[str, bool], Vectors] = OrderedDict()
         self._lock = threading.Lock()
@@ -56,7 +56,10 @@ class Embedder:
 
     @cached_property
     def _key(self) -> str:
-        return self._checked(lambda: self._model.key) if isinstance(self._model, LocalModel) else self.name
+        if isinstance(self._model, LocalModel):
+            return self._model.key
+        # A model that no setting names can be told from another only by what it returns.
+        return self.name if self._named else f"{self.name} {self.query(PROBE).round(3).tolist()}"
 
     def _documents(self, texts: Sequence[str]) -> Vectors:
         return self._unit(self._checked(lambda: self._model.embed_documents(list(texts))), len(texts))
@@ -99,37 +102,23 @@ class Embedder:
 
 def embedder_for(language: str, embeddings: Embeddings | str | None = None) -> Embedder:
     """The process's embedder for a LangChain `Embeddings`, a hub name or a folder, or else the language's."""
-    english = language_of(language) == "en"
-    if embeddings is None:
-        return _local(ENGLISH if english else MULTILINGUAL)
-    if isinstance(embeddings, str):
-        if not english:
-            _warn_if_english(embeddings, language)
-        return _local(embeddings)
-    # An embedder holds its model, so the id cannot be reused while the entry lasts.
-    return _given.get(id(embeddings)) or _given.setdefault(id(embeddings), Embedder(embeddings))
-
-
-_given: WeakValueDictionary[int, Embedder] = WeakValueDictionary()
-
-
-@cache
-def _local(name: str) -> Embedder:
-    return Embedder(LocalModel(name))
+    language = language_of(language)
+    with _sharing:
+        if embeddings is None:
+            return _local(ENGLISH if language == "en" else MULTILINGUAL, None)
+        if isinstance(embeddings, str):
+            return _local(embeddings, None if language == "en" else language)
+        # The embedder holds its model, so the id is never reused.
+        if id(embeddings) not in _given:
+            _given[id(embeddings)] = Embedder(embeddings)
+        return _given[id(embeddings)]
 
 
 @cache
-def _warn_if_english(name: str, language: str) -> None:
-    if name == ENGLISH:
-        log.warning("'%s' reads only English, but the assistant's language is '%s'.", name, language)
+def _local(name: str, must_read: str | None) -> Embedder:
+    return Embedder(LocalModel(name, must_read))
 
 
 def _clip(text: str) -> str:
     """Short enough for any model, and free of the lone surrogates that JSON can carry."""
     return text[:MAX_CHARACTERS].encode("utf-8", "replace").decode()
-
-
-def _describe(model: Embeddings) -> str:
-    kind = type(model)
-    settings = {k: v for k, v in vars(model).items() if isinstance(v, str | int | float) and k[0] != "_"}
-    return f"{kind.__name__}-{digest(f'{kind.__module__} {sorted(settings.items())}')}"

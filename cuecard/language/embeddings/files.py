@@ -56,21 +56,23 @@ def _download(name: str) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     known = try_to_load_from_cache(name, REQUIRED[0])
     if isinstance(known, str) and _weights(Path(known).parent):
         return Path(known).parent
 
-    class Progress(tqdm):  # type: ignore[type-arg]
+    class Progress(tqdm):
         def __init__(self, **options: object) -> None:
             shown = {"desc": f"Downloading {name}", "disable": not sys.stderr.isatty(), "leave": False}
-            super().__init__(**(options | shown))  # type: ignore[call-overload]
+            super().__init__(**(options | shown))  # type: ignore[no-untyped-call]
 
     def fetch(file: str) -> Path:
         return Path(hf_hub_download(name, file, tqdm_class=Progress))
 
-    folder = [fetch(file) for file in REQUIRED][0].parent
+    folder = fetch(REQUIRED[0]).parent
+    for file in REQUIRED[1:]:
+        fetch(file)
     with suppress(EntryNotFoundError):
         fetch(POOLING)
     for file in WEIGHTS[:-1]:

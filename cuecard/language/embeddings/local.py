@@ -1,11 +1,13 @@
 """A sentence model that runs in this process, without torch."""
 
 import json
+import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,14 +15,21 @@ from cuecard.core.errors import ModelError
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.embeddings.files import POOLING, locate
 
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
 MAX_TOKENS = 128
+MAX_UNKNOWN = 0.2
+
+log = logging.getLogger(__name__)
 
 
 class LocalModel:
-    """A hub model or a model's folder, loaded when it first has a text to embed."""
+    """A hub model or a model's folder, loaded on first use. It warns if `must_read` is foreign to it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, must_read: str | None = None) -> None:
         self.name = name
+        self._must_read = must_read
         self._lock = threading.Lock()
         self._encode: Callable[[str], Vectors] | None = None
 
@@ -41,21 +50,29 @@ class LocalModel:
     def embed_query(self, text: str) -> Vectors:
         with self._lock:
             if self._encode is None:
-                self._encode = _load(*self._files)
+                self._encode = _load(*self._files, self._must_read)
         return self._encode(text)
 
 
-def _load(folder: Path, weights: Path) -> Callable[[str], Vectors]:
+def _load(folder: Path, weights: Path, must_read: str | None) -> Callable[[str], Vectors]:
     from tokenizers import Tokenizer, Truncation
 
     from cuecard.language.embeddings.bert import Bert
 
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+    if must_read and _unknown_share(tokenizer, must_read) > MAX_UNKNOWN:
+        log.warning(
+            "The embedding model in %s cannot read '%s'. Leave `embeddings` unset for one that can.",
+            folder,
+            must_read,
+        )
     truncation = Truncation(max_length=MAX_TOKENS)
     run = _onnx(weights) if weights.suffix == ".onnx" else Bert(weights)
     pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
     if pooling.get("pooling_mode_max_tokens") or pooling.get("pooling_mode_lasttoken"):
-        raise ModelError(f"{folder} needs neither mean nor CLS pooling. Pass it as a LangChain `Embeddings`.")
+        raise ModelError(
+            f"{folder} pools by neither the mean nor the first token. Pass it as a LangChain `Embeddings`."
+        )
     pooled = slice(1) if pooling.get("pooling_mode_cls_token") else slice(None)
 
     def encode(text: str) -> Vectors:
@@ -63,6 +80,15 @@ def _load(folder: Path, weights: Path) -> Callable[[str], Vectors]:
         return np.asarray(tokens[pooled].mean(0), np.float32)
 
     return encode
+
+
+def _unknown_share(tokenizer: "CompiledTokenizer", language: str) -> float:
+    """How much of the language's names for the world's countries is outside the vocabulary."""
+    from babel import Locale
+
+    sample = " ".join(Locale(language).territories.values())
+    tokens = tokenizer.tokenize(sample, padding=None, truncation=None)
+    return sum(token in ("[UNK]", "<unk>") for token in tokens) / len(tokens)
 
 
 def _onnx(weights: Path) -> Callable[[Sequence[int]], Vectors]:

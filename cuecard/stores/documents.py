@@ -1,0 +1,102 @@
+"""A folder of documents, searched by passage."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuecard.core.errors import DefinitionError, Problem
+from cuecard.language.embeddings import ENGLISH, MULTILINGUAL, Embedder
+from cuecard.language.embeddings.cache import digest
+from cuecard.language.grams import Grams
+from cuecard.stores.index import Index
+from cuecard.stores.passages import passages
+
+SUFFIXES = (".txt", ".md")
+MAX_BYTES = 1_000_000
+
+# The score from which a passage is quoted with no model to judge it.
+QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.6}
+# Other models' scores have scales of their own, so there the wording itself must be close.
+QUOTE_SPELLING = 0.6
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A document's own words. `source` is the file's path within the folder."""
+
+    source: str
+    text: str
+    score: float
+
+
+class Documents:
+    """Reads the folder at once, so that a bad file is found at load, and indexes it on first use."""
+
+    def __init__(self, folder: str | Path, embedder: Embedder, url: str | None = None) -> None:
+        self._files = _read(Path(folder))
+        self._model = embedder.name
+        self._index = Index(embedder, "documents", url, literal=True)
+        self._passages: dict[str, tuple[str, str]] | None = None
+        self._lock = threading.Lock()
+
+    def search(self, question: str, limit: int = 3) -> list[Passage]:
+        """The nearest passages, best first. None of them need answer the question."""
+        known = self._indexed()
+        return [Passage(*known[hit.id], hit.score) for hit in self._index.search(question, limit=limit)]
+
+    def quote(self, question: str) -> Passage | None:
+        """The nearest passage, if it is near enough to send with no model to read it."""
+        known = self._indexed()
+        for hit in self._index.search(question, limit=1):
+            if self._model in QUOTE_SCORE:
+                near = hit.score >= QUOTE_SCORE[self._model]
+            else:
+                near = Grams([hit.text]).similarity(question)[0] >= QUOTE_SPELLING
+            if near:
+                return Passage(*known[hit.id], hit.score)
+        return None
+
+    def _indexed(self) -> dict[str, tuple[str, str]]:
+        """The source and text of each passage by its id."""
+        with self._lock:
+            if self._passages is None:
+                known, entries = {}, {}
+                for source, document in self._files.items():
+                    for text, texts in passages(document):
+                        id = f"{source} {digest(text)}"
+                        known[id], entries[id] = (source, text), texts
+                self._index.sync(entries)
+                self._passages = known
+            return self._passages
+
+
+def _read(folder: Path) -> dict[str, str]:
+    if not folder.is_dir():
+        raise DefinitionError([Problem("The documents folder does not exist.", file=str(folder))])
+    files, problems = {}, []
+    for path in sorted(folder.rglob("*")):
+        source = path.relative_to(folder)
+        # Editors and archivers leave hidden copies beside the real files.
+        hidden = any(part.startswith(".") for part in source.parts)
+        if path.suffix.lower() in SUFFIXES and path.is_file() and not hidden:
+            text = _text(path)
+            if isinstance(text, Problem):
+                problems.append(text)
+            else:
+                files[source.as_posix()] = text
+    if problems:
+        raise DefinitionError(problems)
+    return files
+
+
+def _text(path: Path) -> str | Problem:
+    not_utf8 = Problem("The document is not UTF-8 text.", "Save it as UTF-8.", str(path))
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            return Problem(f"The document is larger than {MAX_BYTES:,} bytes.", "Split it.", str(path))
+        text = path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        return not_utf8
+    except OSError as error:
+        return Problem(f"The document cannot be read: {error.strerror}.", file=str(path))
+    return not_utf8 if "\0" in text else text
