@@ -1,0 +1,100 @@
+"""The checkable facts of a text: ids, times and numbers, each read once and by its meaning."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from cuecard.language.names import HAN
+from cuecard.language.numbers import find_numbers
+from cuecard.language.times import find_times
+
+Kind = Literal[
+    "id", "name", "cardinal", "ordinal", "percent", "money", "date", "time", "datetime", "duration", "range"
+]
+NUMBERS = frozenset({"cardinal", "ordinal", "percent", "money"})
+MOMENTS = frozenset({"date", "time", "datetime", "duration", "range"})
+
+# "4.5" and "9:10" are one word each, so that neither says "5" or "10".
+_TOKEN = re.compile(rf"[{HAN}]|(?:[^\W_{HAN}]|(?<=\d)[.,:](?=\d))+")
+_DROPPED = re.compile("[\u0300-\u036f\u200b-\u200d\ufeff]")  # accents and invisible characters
+_ADDRESS = re.compile(
+    r"""(?<![\w.+-])(?:
+        [\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
+      | (?:https?://|www\.)[\w\-./?=&%#+~:@]*[\w/=]
+      | [a-z0-9-]{2,63}(?:\.[a-z0-9-]{2,63}){0,4}\.(?:com|org|net|gov|edu|io|cn|uk)\b(?:/[\w\-./?=&%#+~]*[\w/=])?
+    )""",
+    re.ASCII | re.VERBOSE,
+)
+_PHONE = re.compile(r"(?<![\w.,:/-])\+?\(?\d{1,12}(?:\)?[ .-]?\(?\d{2,12}){0,5}+(?![\w:]|[.,-]\d)", re.ASCII)
+_PHONE_SHAPE = re.compile(r"\+|\(|0\d|\d+[ -]\d+[ -]\d|\d+\.\d+\.\d|\d{3,4}[ -]\d{4,}|\d{7,}$")
+_DATE_SHAPE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d)\b")
+_CODE = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
+# "3-star", "20kg", "6pm" and "2nd" are numbers with a word attached, and ISO stamps are times.
+_NOT_CODE = re.compile(r"(?:[a-z]+-)*[\d-]+(?:[a-z]+|[AP]M|-[A-Za-z]+)(?:-\w+)*|\d{4}-\d\d-\d\dT\d+|\d+Z")
+_SHORTEST_PHONE = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """Something that a text states and that evidence can support."""
+
+    kind: Kind
+    start: int
+    end: int
+    text: str
+    readings: tuple[Any, ...] = ()
+    """What the text can mean: one decimal for a number, one or more values for a time."""
+    currency: str | None = None
+
+
+def tokens(text: str) -> list[str]:
+    """Words without case, width or accents. Each Chinese character is a word."""
+    if not text.isascii():
+        text = _DROPPED.sub("", unicodedata.normalize("NFKD", text))
+    return _TOKEN.findall(text.casefold())
+
+
+def find_facts(text: str, now: datetime, locale: str = "en") -> list[Fact]:
+    """The ids, times and numbers of `text`, in order. None overlaps another."""
+    facts = list(_ids(text))
+    text = blank(text, facts)
+    moments = [Fact(m.kind, m.start, m.end, m.text, tuple(m.readings)) for m in find_times(text, now, locale)]
+    facts += moments + numbers_in(blank(text, moments), locale)
+    return sorted(facts, key=lambda fact: fact.start)
+
+
+def numbers_in(text: str, locale: str) -> list[Fact]:
+    """Every number of `text`, even one that is part of a time or an id."""
+    return [Fact(n.kind, n.start, n.end, n.text, (n.value,), n.currency) for n in find_numbers(text, locale)]
+
+
+def blank(text: str, facts: list[Fact]) -> str:
+    """`text` with these facts struck out, so that the rest keeps its offsets and stays apart."""
+    if not facts:
+        return text
+    letters = list(text)
+    for fact in facts:
+        letters[fact.start : fact.end] = "¤" * (fact.end - fact.start)
+    return "".join(letters)
+
+
+def _ids(text: str) -> Iterator[Fact]:
+    for pattern, accept in ((_ADDRESS, bool), (_CODE, _is_code), (_PHONE, _is_phone)):
+        found = [Fact("id", *m.span(), m[0]) for m in pattern.finditer(text) if accept(m[0])]
+        yield from found
+        text = blank(text, found)
+
+
+def _is_code(word: str) -> bool:
+    if word.isalpha() or word.replace("-", "").isdigit():
+        return False
+    return any(c.isdigit() for c in word) and not _NOT_CODE.fullmatch(word)
+
+
+def _is_phone(text: str) -> bool:
+    if sum(c.isdigit() for c in text) < _SHORTEST_PHONE or _DATE_SHAPE.match(text):
+        return False
+    return bool(_PHONE_SHAPE.match(text))

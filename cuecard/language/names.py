@@ -1,0 +1,220 @@
+"""Finds the names of people, places, businesses and products in a text.
+
+Without a trained pipeline, a name is known by its form: capitals in English, and in Chinese the tags
+of a dictionary segmenter, surnames and endings such as 酒店.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cuecard.core.errors import DefinitionError, Problem
+from cuecard.language.wording import language_of, wording
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+HAN = "\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W_{HAN}]+(?:['’-][^\W_{HAN}]+)*|&")
+_CHINESE = re.compile(f"[{HAN}]+")
+_BOOK_TITLE = re.compile(r"(?<=《)[^《》]{1,40}(?=》)")
+_SENTENCE_MARKS = frozenset(".!?:;\n。！？：；|")
+# Entities of these labels are numbers and times, which have readers of their own.
+_NOT_NAMES = frozenset({"CARDINAL", "ORDINAL", "QUANTITY", "PERCENT", "MONEY", "DATE", "TIME"})
+_LONGEST_CHINESE_NAME = 6  # in words
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A name and its place in a text."""
+
+    start: int
+    end: int
+    text: str
+
+
+def find_names(
+    text: str,
+    locale: str = "en",
+    pipeline: str | None = None,
+    *,
+    known: Callable[[Name], bool] = lambda name: False,
+) -> list[Name]:
+    """The names in `text`, in order: the entities of the trained spaCy `pipeline`, if one is named.
+
+    Names that `known` accepts are left out, which spares loading spaCy when all are accounted for.
+    """
+
+    def unknown(spans: Iterator[Span]) -> list[Name]:
+        return [name for start, end in spans if not known(name := Name(start, end, text[start:end]))]
+
+    if pipeline:
+        entities = _trained(pipeline)(text).ents
+        return unknown((e.start_char, e.end_char) for e in entities if e.label_ not in _NOT_NAMES)
+    names = unknown(span for run in unknown(_capitalised(text, locale)) for span in _trim(run, text))
+    if _CHINESE.search(text):
+        names += unknown(_chinese(text))
+    return sorted(names, key=lambda name: name.start)
+
+
+@cache
+def word_set(locale: str, key: str, topic: str = "names") -> frozenset[str]:
+    """One of the word lists of a language's data."""
+    return frozenset(wording(locale, topic)[key].split())
+
+
+def lemma(word: str) -> str:
+    """The dictionary form of a lower-case English word."""
+    import simplemma
+
+    return simplemma.lemmatize(word, "en").lower() if word.isascii() and word.isalpha() else word
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether the English dictionary has this word without a capital."""
+    import simplemma
+
+    parts = re.split("['’]", word.lower())[0].split("-")
+    return all(part and simplemma.lemmatize(part.title(), "en").islower() for part in parts)
+
+
+def opens_sentence(text: str, start: int) -> bool:
+    """Whether the word at `start` would have a capital whatever it is."""
+    for at in range(start - 1, -1, -1):
+        if text[at] in _SENTENCE_MARKS or ord(text[at]) > 0x2600:  # an emoji also ends a sentence
+            before = _WORD.findall(text[max(0, at - 6) : at])
+            return not (text[at] == "." and before and before[-1].lower() in word_set("en", "abbreviations"))
+        if text[at].isalnum() or text[at] == ",":
+            return False
+    return True
+
+
+def segment(text: str) -> list[tuple[int, int, str]]:
+    """The start, end and part-of-speech tag of each word of a Chinese text."""
+    import rjieba
+
+    words, at = [], 0
+    for word, tag in rjieba.tag(text):
+        end = at + len(word)
+        if tag.startswith("nr") and len(word) > 2 and word[-1] in word_set("zh", "trailing"):
+            words += [(at, end - 1, tag), (end - 1, end, "v")]
+        else:
+            words.append((at, end, tag))
+        at = end
+    return words
+
+
+@cache
+def _blank() -> Language:
+    import spacy
+
+    return spacy.blank("en")
+
+
+@cache
+def _trained(pipeline: str) -> Language:
+    import spacy
+
+    try:
+        return spacy.load(pipeline)
+    except OSError as error:
+        fix = "Install it (see https://spacy.io/models; conda-forge has them too), or name no pipeline."
+        raise DefinitionError([Problem(f"The spaCy pipeline '{pipeline}' is not installed.", fix)]) from error
+
+
+def _stem(word: str) -> str:
+    return re.split("['’]", word.lower())[0]
+
+
+def _runs(text: str) -> Iterator[list[re.Match[str]]]:
+    """Capitalised words that follow one another, with the joining words between them."""
+    joiners = word_set("en", "joiners")
+    run: list[re.Match[str]] = []
+    for word in _WORD.finditer(text):
+        capital = word[0] != word[0].lower() and _stem(word[0]) != "i"
+        if run and (text[run[-1].end() : word.start()] != " " or not (capital or word[0] in joiners)):
+            yield run
+            run = []
+        if capital or (run and word[0] in joiners):
+            run.append(word)
+    if run:
+        yield run
+
+
+def _capitalised(text: str, locale: str) -> Iterator[Span]:
+    openers, joiners = word_set("en", "openers"), word_set("en", "joiners")
+    generic = word_set("en", "generic") | word_set(language_of(locale), "generic")
+    for run in _runs(text):
+        start = run[0].start()
+        first = opens_sentence(text, start)
+        clause = first or text[max(0, start - 2) : start].strip() == ","
+        skip = generic | openers if clause else generic
+        words = [word for word in run if word[0] not in joiners]
+        kept = next((at for at, word in enumerate(words) if _stem(word[0]) not in skip), len(words))
+        words = words[kept:]
+        if not words or (len(words) == 1 and len(words[0][0]) == 1):
+            continue
+        if first and not kept and len(words) == 1 and is_ordinary(words[0][0]):
+            continue
+        yield words[0].start(), words[-1].end()
+
+
+def _trim(run: Name, text: str) -> Iterator[Span]:
+    """A run without its possessive ending; nothing if it is only function words that got a capital."""
+    tokens = list(_blank().tokenizer(run.text))
+    while tokens and tokens[-1].is_stop and tokens[-1].text[0] in "'’n":
+        tokens.pop()
+    if not all(token.is_stop or token.like_num or token.is_punct for token in tokens):
+        yield run.start, run.start + tokens[-1].idx + len(tokens[-1])
+
+
+def _chinese(text: str) -> Iterator[Span]:
+    spans = [title.span() for title in _BOOK_TITLE.finditer(text)]
+    for stretch in _CHINESE.finditer(text):
+        spans += [(stretch.start() + a, stretch.start() + b) for a, b in _chinese_stretch(stretch[0])]
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return iter(merged)
+
+
+def _chinese_stretch(text: str) -> Iterator[Span]:
+    """Names in a stretch of Chinese without punctuation. They may overlap."""
+    surnames, titles = word_set("zh", "surnames"), word_set("zh", "titles")
+    openers, generic = word_set("zh", "openers"), word_set("zh", "generic")
+    endings = tuple(word_set("zh", "endings"))
+    words = segment(text)
+    for at, (start, end, tag) in enumerate(words):
+        word = text[start:end]
+        if word in generic or word[:2] in generic or word[-1] in openers:
+            continue
+        if word[-2:] in titles and end > 2 and text[end - 3] in surnames:
+            yield end - 3, end
+        elif tag.startswith("nr"):
+            if len(word) > 1 and (word[0] in surnames or word[:2] in surnames):
+                yield start, end
+        elif tag in ("ns", "nt", "nz") and len(word) > 1 and word not in endings:
+            yield start, end
+        if word.endswith(endings):
+            first = at
+            while first and at - first < _LONGEST_CHINESE_NAME:
+                before, after, kind = words[first - 1]
+                if text[before:after] in openers or kind[0] in "rupcyq":
+                    break
+                first -= 1
+            if any(_distinctive(b - a, kind) for a, b, kind in words[first:at]):
+                yield words[first][0], end
+
+
+def _distinctive(length: int, tag: str) -> bool:
+    """Whether a word before an ending such as 酒店 names one hotel rather than a kind of hotel."""
+    return tag[:2] in ("nr", "ns", "nt", "nz") or (length == 1 and tag[0] not in "vmdaf")

@@ -1,0 +1,65 @@
+"""Where a reply states a field's value, and the words by which it would name that field."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, time
+from decimal import Decimal
+from functools import lru_cache
+
+from cuecard.core.observation import Field
+from cuecard.language.evidence import Evidence, key_words
+from cuecard.language.facts import Fact, find_facts, tokens
+from cuecard.language.meanings import Meanings
+from cuecard.language.names import HAN, segment
+from cuecard.language.numbers import fold
+from cuecard.tools.checks.finding import key_of
+from cuecard.tools.checks.reading import Reading, phrases
+
+_CHINESE = re.compile(f"[{HAN}]")
+_LONGEST_VALUE = 80
+
+
+def mentions(field: Field, reading: Reading, evidence: Evidence) -> Iterator[Fact]:
+    """The places where the reply states this field's value, by meaning or in so many words."""
+    value = field.value
+    if value is None or isinstance(value, bool) or (isinstance(value, str) and len(value) > _LONGEST_VALUE):
+        return
+    meanings = Meanings(evidence.now)
+    if isinstance(value, date | time):
+        meanings.add(value)
+    elif not isinstance(value, str):
+        meanings.add(abs(Decimal(str(value))))
+        meanings.add(Decimal(str(value)))
+    elif not any(c.isalpha() for c in value) and any(c.isdigit() for c in value) and len(value) <= 10:
+        for fact in find_facts(value, evidence.now, evidence.locale):
+            if fact.text == value:
+                meanings.add_fact(fact)
+    found = [fact for fact in reading.facts if meanings.hold(fact)]
+    yield from found
+    if isinstance(value, str) and not found and len(value) > 1 and (words := fold(value)) in reading.folded:
+        for match in re.finditer(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])(?![.,:]\d)", reading.folded):
+            yield Fact("name", *match.span(), reading.text[match.start() : match.end()])
+
+
+def names_of(field: Field) -> list[frozenset[str]]:
+    """The telling words of the field's label, and those of its key."""
+    names = (name_words(field.label), name_words(key_of(field)))
+    return [words for words in dict.fromkeys(names) if words]
+
+
+@lru_cache(maxsize=1024)
+def name_words(name: str) -> frozenset[str]:
+    """The stems of a field's name, without words that any field could have."""
+    words = [name[a:b] for a, b, _ in segment(name)] if _CHINESE.search(name) else key_words(name)
+    return frozenset(stem(word) for word in words if word not in phrases("vague_labels") and tokens(word))
+
+
+def stem(word: str) -> str:
+    """Enough of a word to match its other forms: "arrives" and "arrival", "fee" and "fees"."""
+    return word.removesuffix("s")[:5] if word.isascii() else word
+
+
+def heard(words: frozenset[str], text: str) -> frozenset[str]:
+    """Those of a name's words that are in `text`."""
+    stems = set(map(stem, tokens(text)))
+    return frozenset(word for word in words if (word in stems if word.isascii() else word in text))

@@ -1,0 +1,153 @@
+"""The names of a reply that the evidence does not support."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from cuecard.language.evidence import Evidence
+from cuecard.language.facts import Fact, blank, tokens
+from cuecard.language.names import (
+    HAN,
+    Name,
+    find_names,
+    is_ordinary,
+    lemma,
+    opens_sentence,
+    segment,
+    word_set,
+)
+from cuecard.language.numbers import fold
+from cuecard.tools.checks.reading import REACH, Reading, Span, cue
+
+_CHINESE = re.compile(f"[{HAN}]+")
+_NEXT_WORD = re.compile(r"""[\s"'“‘*]+([a-z]+)\b""")
+_LIST_MARK = re.compile(r"、|, ?")
+_LONGEST_NAME = 12  # in words
+
+
+def unsupported_names(reading: Reading, evidence: Evidence, pipeline: str | None) -> list[Fact]:
+    """Names known by their form or by a trained pipeline, and those known by their place in the sentence."""
+    text = reading.text
+    chinese = bool(_CHINESE.search(text))
+    quoted = list(_quoted_values(reading, evidence)) if chinese else []
+    rest = blank(text, [*reading.facts, *quoted])
+    found = find_names(
+        text if pipeline else rest, evidence.locale, pipeline, known=partial(_known, text, evidence)
+    )
+    spans = [(name.start, name.end) for name in found if rest[name.start : name.end].strip("¤")]
+    taken = {at for start, end in spans for at in range(start, end)}
+    placed = _chinese_values(reading, evidence, rest, quoted) if chinese else _called(reading, evidence)
+    spans += [span for span in set(placed) if taken.isdisjoint(range(*span))]
+    return [Fact("name", start, end, text[start:end]) for start, end in spans]
+
+
+def _known(text: str, evidence: Evidence, name: Name) -> bool:
+    phrase = re.sub(r"['’]s$", "", name.text)
+    if evidence.says(phrase) or evidence.spells(phrase):
+        return True
+    if _CHINESE.search(phrase):
+        return False
+    words = phrase.split()
+    if len(words) == 1 and phrase.isupper() and _abbreviates(phrase, evidence):
+        return True
+    if _is_heading(text, name) and all(map(is_ordinary, words)):
+        return True
+    # The capital of "Paying Mia" says nothing, but "Central Station" is not any station.
+    if len(words) > 1 and opens_sentence(text, name.start) and is_ordinary(words[0]):
+        rest = " ".join(words[1:])
+        if evidence.lists(rest) or (evidence.says(rest) and not all(map(is_ordinary, words[1:]))):
+            return True
+    return len(words) <= _LONGEST_NAME and _composed(tokens(phrase), evidence)
+
+
+def _composed(words: list[str], evidence: Evidence) -> bool:
+    """Whether a name is whole values and names of fields in a row: a city and a team, "Savings Account"."""
+    free = word_set("en", "joiners") | word_set("en", "generic") | word_set("en", "filler")
+    reached = {0}
+    for start, word in enumerate(words):
+        if start in reached:
+            ends = range(start + 1, len(words) + 1)
+            reached.update(end for end in ends if evidence.lists(" ".join(words[start:end])))
+            singular = word.removesuffix("s")
+            if word in free or any(source.key_words & {word, singular} for source in evidence.sources):
+                reached.add(start + 1)
+    if len(words) in reached:
+        return True
+    return len(words) == 1 and any(lemma(words[0]) in source.lemmas for source in evidence.sources)
+
+
+def _abbreviates(letters: str, evidence: Evidence) -> bool:
+    """Whether these are the initials of a value. A third letter may be for "city" or an airport."""
+    if not (letters.isalpha() and 2 <= len(letters) <= 5):
+        return False
+    words = [rf"{letter}\w+ " for letter in letters.lower()]
+    initials = re.compile(rf"\n {''.join(words[:-1])}(?:{words[-1]}){'?' if len(words) == 3 else ''}\n")
+    return any(initials.search(source.words) for source in evidence.sources)
+
+
+def _is_heading(text: str, name: Name) -> bool:
+    """Title case that is layout: "**Next Steps:**" or "## Order Summary"."""
+    before = text[max(0, name.start - REACH) : name.start].rpartition("\n")[2]
+    return before.startswith("#") or (
+        opens_sentence(text, name.start) and text[name.end : name.end + 3].lstrip("*").startswith(":")
+    )
+
+
+def _called(reading: Reading, evidence: Evidence) -> Iterator[Span]:
+    """A name without a capital, after words such as "is called"."""
+    for match in cue("naming").finditer(reading.folded):
+        word = _NEXT_WORD.match(reading.text, match.end())
+        if word and word[1] not in word_set("en", "openers") and not evidence.says(word[1]):
+            yield word.span(1)
+
+
+def _quoted_values(reading: Reading, evidence: Evidence) -> Iterator[Fact]:
+    """Where the reply repeats a whole Chinese value, which no segmenter then has to get right."""
+    for source in evidence.sources:
+        for text in source.texts:
+            if (
+                1 < len(text) <= len(reading.text)
+                and not text.isascii()
+                and (value := fold(text)) in reading.folded
+            ):
+                for match in re.finditer(re.escape(value), reading.folded):
+                    yield Fact("name", *match.span(), text)
+
+
+def _chinese_values(reading: Reading, evidence: Evidence, rest: str, quoted: list[Fact]) -> Iterator[Span]:
+    """Chinese has no capitals, but a value is expected after a field's name and beside others in a list."""
+    text = reading.folded
+    starts = {match.end() for match in cue("naming").finditer(text)}
+    keys = tuple(key for source in evidence.sources for key in source.keys if _CHINESE.fullmatch(key))
+    starts.update(
+        match.end() for match in cue("linking").finditer(text) if text.endswith(keys, 0, match.start())
+    )
+    for value in quoted:
+        if mark := _LIST_MARK.match(text, value.end) or cue("conjunctions").match(text, value.end):
+            starts.add(mark.end())
+    ends = {value.start for value in quoted}
+    for stretch in _CHINESE.finditer(rest):
+        if (mark := _LIST_MARK.match(text, stretch.end())) and mark.end() in ends:
+            item = _noun_phrase(stretch[0], last=True)
+            if len(item) > 1 and not evidence.says(item):
+                yield stretch.end() - len(item), stretch.end()
+                starts -= set(range(*stretch.span()))
+    for start in starts:
+        if following := _CHINESE.match(rest, start, start + REACH):
+            item = _noun_phrase(following[0])
+            leads_in = item == following[0] and following.end() in ends
+            if len(item) > 1 and not leads_in and not evidence.says(item):
+                yield start, start + len(item)
+
+
+def _noun_phrase(text: str, *, last: bool = False) -> str:
+    """The first or last words of `text` up to a function word, if they could name something."""
+    words = segment(text)
+    kept: list[tuple[int, int, str]] = []
+    for start, end, tag in reversed(words) if last else words:
+        if text[start:end] in word_set("zh", "openers") or (tag[0] in "rcuy" or (tag[0] == "d" and not kept)):
+            break
+        kept.append((start, end, tag))
+    if not any(tag[0] in "njx" for _, _, tag in kept):
+        return ""
+    return text[min(kept)[0] : max(kept)[1]]

@@ -1,0 +1,132 @@
+"""A reply as the three checks read it: its facts, and the phrases that stand around them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cache, lru_cache
+
+from cuecard.language.facts import NUMBERS, Fact, blank, find_facts
+from cuecard.language.names import HAN
+from cuecard.language.numbers import LANGUAGES, fold
+from cuecard.language.wording import wording
+
+Span = tuple[int, int]
+
+# How far before a word its cue is looked for, in characters.
+REACH = 60
+_LIST_NUMBER = re.compile(
+    r"(?:^[ \t*#]*|(?<=[:：;；。])\s*|(?<=[a-z]\. ))\(?(\d\d?)(?:[.)]\s|[、）]|\.(?=[^\d\s]))", re.M
+)
+_INLINE_NUMBER = re.compile(r"(?<![\w$.,:])\(?(\d\d?)(?:[.)]\s|[、）])")
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
+_CLAUSE_END = re.compile(r"[,;:](?!\d)|[。，；（）()]")
+_CHINESE = re.compile(f"[{HAN}]")
+
+
+def pattern(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of `phrases`, as whole words where the script has spaces."""
+    parts = []
+    for phrase in sorted(set(phrases) - {""}, key=lambda phrase: (-len(phrase), phrase)):
+        end = "(?![a-z0-9])" if phrase[-1].isascii() and phrase[-1].isalnum() else ""
+        parts.append(re.escape(phrase).replace(r"\ ", "[ _-]") + end)
+    return f"(?:(?<![a-z0-9])|(?![a-z0-9]))(?:{'|'.join(parts) or '(?!)'})"
+
+
+def split(phrases: str) -> list[str]:
+    """The phrases of one list in `checks.toml`."""
+    return [phrase.strip() for phrase in phrases.split("|") if phrase.strip()]
+
+
+@cache
+def phrases(key: str) -> frozenset[str]:
+    """One list over all languages, as a reply may be in either."""
+    return frozenset(p for language in LANGUAGES for p in split(wording(language, "checks").get(key, "")))
+
+
+@cache
+def cue(key: str, tail: str = "") -> re.Pattern[str]:
+    """The compiled pattern of one list."""
+    return re.compile(pattern(phrases(key)) + tail)
+
+
+class Reading:
+    """One reply. Offsets in `folded` are those of `text`."""
+
+    def __init__(self, text: str, now: datetime, locale: str) -> None:
+        self.text, self.folded = text, fold(text)
+        self._sentences = [0, *(m.end() for m in _SENTENCE_END.finditer(text)), len(text) + 1]
+        breaks = (*_CLAUSE_END.finditer(self.folded), *cue("clause_breaks").finditer(self.folded))
+        self._clauses = sorted({*self._sentences, *(m.end() for m in breaks)})
+        idle = [m.span() for m in cue("courtesies").finditer(self.folded)]
+        quiet = {at for start, end in idle for at in range(start, end)}
+        self.facts = [
+            fact
+            for fact in find_facts(blank(text, self._numbering()), now, locale)
+            if not quiet.issuperset(range(fact.start, fact.end)) and self._claims(fact)
+        ]
+        """The ids, times and numbers that the reply states."""
+
+    def before(self, key: str, at: int) -> bool:
+        """Whether a phrase of this list ends just before `at`."""
+        return bool(cue(key, r"[\s*]*$").search(self.folded, max(0, at - REACH), at))
+
+    def after(self, key: str, at: int) -> bool:
+        """Whether a phrase of this list starts just after `at`."""
+        while self.folded[at : at + 1] in (" ", "-", "*"):
+            at += 1
+        return bool(cue(key).match(self.folded, at))
+
+    def has(self, key: str, start: int, end: int) -> bool:
+        """Whether a phrase of this list stands between the offsets."""
+        return bool(cue(key).search(self.folded, start, end))
+
+    def sentence(self, at: int) -> Span:
+        """The sentence around an offset."""
+        return _around(self._sentences, at)
+
+    def clause(self, at: int) -> Span:
+        """The clause around an offset."""
+        return _around(self._clauses, at)
+
+    def asks(self, at: int) -> bool:
+        """Whether the clause around an offset ends in a question mark."""
+        end = self.clause(at)[1]
+        return self.folded[end - 1 : end] == "?"
+
+    def _numbering(self) -> list[Fact]:
+        """The markers of a numbered list: at the start of a line, or counting up from 1 within one."""
+        marks = list(_LIST_NUMBER.finditer(self.text))
+        inline: list[re.Match[str]] = []
+        for mark in _INLINE_NUMBER.finditer(self.text):
+            inline += [mark] if int(mark[1]) == len(inline) + 1 else []
+        marks = [m for m in marks if m[1] == "1" or self.text[m.start() - 1 : m.start()] in ("", "\n")]
+        return [Fact("ordinal", *m.span(1), m[1]) for m in marks + (inline if len(inline) > 1 else [])]
+
+    def _claims(self, fact: Fact) -> bool:
+        """False for spelled numbers that are grammar or small talk: "this one", "first", "two things"."""
+        if fact.kind not in NUMBERS - {"money", "percent"} or any(c.isdigit() for c in fact.text):
+            return True
+        if fact.kind == "ordinal" or self.after("talk", fact.end):
+            return False
+        if self.after("measures", fact.end):
+            return True
+        if _CHINESE.search(fact.text) and len(fact.text) < 3 and not self.after("classifiers", fact.end):
+            return False
+        return bool(fact.readings[0] != 1)
+
+
+def _around(bounds: list[int], at: int) -> Span:
+    index = bisect_right(bounds, at)
+    return max(bounds[index - 1], at - 5 * REACH), min(bounds[index], at + 5 * REACH)
+
+
+@lru_cache(maxsize=8)
+def _read(text: str, now: datetime, zone: object, locale: str) -> Reading:
+    return Reading(text, now, locale)
+
+
+def read(text: str, now: datetime, locale: str) -> Reading:
+    """The reading of a reply, shared by the checks that run on it one after another."""
+    # Equal instants in two zones compare equal, yet have different todays.
+    return _read(text, now, now.utcoffset(), locale)
