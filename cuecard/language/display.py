@@ -6,14 +6,14 @@ Babel is imported inside the functions: most replies show only text and numbers,
 from collections.abc import Iterable
 from datetime import date, datetime, time, tzinfo
 from decimal import Decimal
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from cuecard.core.errors import UnreadableError
+from cuecard.language.numbers import read_number
+from cuecard.language.numerals import babel_locale, decimal_mark
 from cuecard.language.wording import wording
 
-if TYPE_CHECKING:
-    from babel import Locale
+__all__ = ["babel_locale", "display", "join", "money"]
 
 # CLDR's no-break spaces look like spaces, but defeat searching and comparing.
 _SPACES = str.maketrans("\u00a0\u202f\u2009", "   ")
@@ -42,8 +42,6 @@ def money(value: object, currency: str, locale: str = "en") -> str:
     """An amount with its currency's sign, grouping and decimals: "$1,470.00". It is never rounded."""
     from babel.numbers import format_currency
 
-    from cuecard.language.numbers import read_number
-
     amount = read_number(value)
     if isinstance(value, float):
         # Binary noise, as in 0.1 + 0.2, is not part of the amount.
@@ -63,20 +61,7 @@ def join(items: Iterable[object], locale: str = "en", style: Literal["and", "or"
     )
 
 
-@cache
-def babel_locale(locale: str) -> "Locale":
-    """Babel's data for `en`, `en_GB` or `zh-Hans`."""
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        return Locale.parse(locale.replace("-", "_"))
-    except (UnknownLocaleError, ValueError) as error:
-        raise UnreadableError(f"{locale!r} is not a known locale, such as en, en_GB or zh_CN.") from error
-
-
 def _plain(number: Decimal, locale: str) -> str:
-    from cuecard.language.numbers import decimal_mark
-
     if number.is_finite() and abs(number.adjusted()) > _MAX_EXPONENT:
         raise UnreadableError(f"{number:.3e} has too many digits to show.", "impossible")
     return f"{number:f}".replace(".", decimal_mark(locale))

@@ -4,15 +4,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from cuecard.core.errors import UnreadableError
-from cuecard.language.wording import language_of, wording
+from cuecard.language.numerals import (
+    LANGUAGES,
+    MAX_DIGITS,
+    MAX_VALUE_LENGTH,
+    Token,
+    decimal_mark,
+    fold,
+    from_digits,
+    idiom_index,
+    number_words,
+    openers,
+    plausible,
+    territory_of,
+    tidy,
+    token_pattern,
+)
 
-LANGUAGES = ("en", "zh")
-MAX_DIGITS = 30
-MAX_VALUE_LENGTH = 200
+__all__ = ["LANGUAGES", "Number", "find_numbers", "fold", "read_number"]
+
 # No number is longer, and the bound keeps a run of number words linear.
 MAX_TOKENS = 40
 
@@ -42,7 +55,7 @@ def read_number(value: object, locale: str = "en") -> Decimal:
     """The one number that the whole of `value` is. Raises `UnreadableError` otherwise."""
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         number = Decimal(str(value) if isinstance(value, float) else value)
-        if not _plausible(number):
+        if not plausible(number):
             raise UnreadableError(f"A number must be finite, with at most {MAX_DIGITS} digits.", "impossible")
         return number
     if not isinstance(value, str) or len(value) > MAX_VALUE_LENGTH:
@@ -50,126 +63,18 @@ def read_number(value: object, locale: str = "en") -> Decimal:
     text = value.strip().rstrip(".。!！")
     if re.fullmatch(r"\D?\d{1,3}( \d{3})+([.,]\d+)?( ?\D+)?", text):
         text = re.sub(r"(?<=\d) (?=\d)", "", text)
+    if figure := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?[x×*] ?10\^([+-]?[0-9]+)", text):
+        text = "e".join(figure.groups())
     match find_numbers(text, locale):
         case [found] if found.text == text:
             return found.value
         case [] if re.fullmatch(r"-?\d+[.,]\d+", folded := fold(text)):
             readings = Decimal(folded.replace(",", ".")), Decimal(re.sub("[.,]", "", folded))
-            if _plausible(readings[1]):
+            if plausible(readings[1]):
                 raise UnreadableError(
                     f"{value!r} could be {readings[0]} or {readings[1]}.", "ambiguous", readings
                 )
     raise UnreadableError(f"{value!r} is not one number, such as 1470.5.")
-
-
-def fold(text: str) -> str:
-    """`text` in lower case, half-width and simplified characters, with every offset unchanged."""
-    if text.isascii():
-        return text.lower()
-    # A full-width comma is punctuation, unless the digits around it are full-width too.
-    return re.sub("(?<=[０-９])，(?=[０-９]{3})", ",", text).translate(_variants())
-
-
-def territory_of(locale: str) -> str | None:
-    """`GB` for `en_GB` or `en-gb`; None for `en` or `zh_Hans`."""
-    return next((part.upper() for part in re.split("[-_.]", locale)[1:] if len(part) == 2), None)
-
-
-def alternatives(phrases: set[str]) -> str:
-    """A pattern for the longest of `phrases` that does not end inside a Latin word."""
-    by_first: dict[str, list[str]] = {}
-    for phrase in sorted(phrases, key=lambda phrase: (-len(phrase), phrase)):
-        rest = re.escape(phrase[1:]) + ("(?![a-z])" if "a" <= phrase[-1] <= "z" else "")
-        by_first.setdefault(phrase[0], []).append(rest)
-    return "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in by_first.items())
-
-
-@cache
-def number_words(table: str) -> dict[str, Any]:
-    """One table of `numbers.toml`, over all languages."""
-    tables = (wording(language, "numbers").get(table, {}) for language in LANGUAGES)
-    return {
-        word: value
-        for words in tables
-        for word, value in (words if isinstance(words, dict) else dict.fromkeys(words)).items()
-    }
-
-
-@cache
-def _variants() -> dict[int, int]:
-    wide = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code) != ","}
-    table = wide | str.maketrans("−–’￥￡\u00a0\u202f\u3000", "--'¥£   ")
-    table |= str.maketrans(*wording("zh", "numbers")["variants"])
-    table |= {code: code for code in range(ord("A"), ord("Z") + 1)}
-    return {code: ord(chr(plain).lower()) for code, plain in table.items()}
-
-
-@cache
-def _token_pattern() -> re.Pattern[str]:
-    tables = "symbol currency change percent percent_prefix parts_of minus".split()
-    phrases = alternatives({word for table in tables for word in number_words(table) if len(word) > 1})
-    codes = "|".join(filter(str.isalpha, number_words("symbol")))
-    return re.compile(
-        rf"(?P<digits>(?:[0-9]+|(?<![a-z0-9.])\.[0-9]+)(?:[.,][0-9]+)*(?:e[+-]?[0-9]+)?+)(?![a-z_]*[0-9])"
-        rf"|(?:{codes})(?=[0-9])|{phrases}|[a-z0-9_]+(?:(?<=[0-9])[-.,][a-z]*[0-9][a-z0-9_]*)*|\S"
-    )
-
-
-@cache
-def _openers() -> frozenset[str]:
-    tables = "small digit ordinal scale symbol minus article half ordinal_prefix percent_prefix".split()
-    return frozenset({"-", "+"}.union(*map(number_words, tables)))
-
-
-@cache
-def _idioms() -> dict[str, list[tuple[str, int]]]:
-    """Each idiom under the words that it holds, with the word's offset."""
-    index: dict[str, list[tuple[str, int]]] = {}
-    for idiom in map(fold, number_words("idioms")):
-        for word in re.finditer(r"[a-z]+|\S", idiom):
-            index.setdefault(word[0], []).append((idiom, word.start()))
-    return index
-
-
-@cache
-def decimal_mark(locale: str) -> str:
-    """The point or comma before the decimals."""
-    if language_of(locale) in LANGUAGES:
-        return "."
-    from babel.numbers import get_decimal_symbol
-
-    from cuecard.language.display import babel_locale
-
-    return "," if get_decimal_symbol(babel_locale(locale)) == "," else "."
-
-
-def _plausible(number: Decimal) -> bool:
-    return number.is_finite() and abs(number.adjusted()) < MAX_DIGITS
-
-
-def _from_digits(digits: str, mark: str) -> Decimal | None:
-    if len(digits) > 2 * MAX_DIGITS:
-        return None
-    if mark == ",":
-        digits = digits.translate(str.maketrans(".,", ",."))
-    # Groups of three, or the Indian twos before a last three.
-    if not re.fullmatch(
-        r"(\d*|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?(e[+-]?\d{1,2})?", digits
-    ):
-        return None
-    number = Decimal(digits.replace(",", ""))
-    return Decimal(f"{number:f}") if _plausible(number) else None
-
-
-def _tidy(value: Decimal) -> Decimal:
-    return Decimal(f"{value.normalize():f}")
-
-
-class _Token(NamedTuple):
-    word: str
-    start: int
-    end: int
-    digits: bool = False
 
 
 class _Reader:
@@ -178,18 +83,18 @@ class _Reader:
     def __init__(self, text: str, locale: str) -> None:
         self.text, self.folded, self.locale = text, fold(text), locale
         self.tokens = [
-            _Token(match[0], match.start(), match.end(), match.lastgroup == "digits")
-            for match in _token_pattern().finditer(self.folded)
+            Token(match[0], match.start(), match.end(), match.lastgroup == "digits")
+            for match in token_pattern().finditer(self.folded)
         ]
         self.count = len(self.tokens)
         # Padding spares every look ahead, and the look behind at index -1, a bounds check.
-        self.tokens += [_Token("", -2, -2)] * 6
+        self.tokens += [Token("", -2, -2)] * 6
 
     def numbers(self) -> Iterator[Number]:
-        openers, i = _openers(), 0
+        starters, i = openers(), 0
         while i < self.count:
             token = self.tokens[i]
-            if (token.digits or token.word in openers) and (found := self.number(i)):
+            if (token.digits or token.word in starters) and (found := self.number(i)):
                 number, i = found
                 if number:
                     yield number
@@ -211,6 +116,8 @@ class _Reader:
 
     def number(self, first: int) -> tuple[Number | None, int] | None:
         """A number with all that marks it. No number with an index means tokens to pass over."""
+        if self.after_idiom(first):
+            return None, first + 1
         kind: Kind = "cardinal"
         negative, i = self.sign(first)
         currency = self.currency(i, "symbol")
@@ -229,11 +136,9 @@ class _Reader:
             kind, j = "percent", j + 1
         elif kind in ("cardinal", "money") and (money := self.money(value, j, currency)):
             (value, j, currency), kind = money, "money"
-        if kind in ("cardinal", "ordinal") and i == first and self.counts_nothing(i, j):
+        if i == first and self.counts_nothing(i, j):
             return None, j
-        if self.after_idiom(i):
-            return None, i + 1
-        if not _plausible(value):
+        if not plausible(value):
             return None, j
         start, end = self.tokens[first].start, self.tokens[j - 1].end
         value = value.copy_negate() if negative and value else value
@@ -278,19 +183,28 @@ class _Reader:
         if self.has(i, "half") and self.has(i + 1, "article") and (scale := self.get(i + 2, "scale")):
             return Decimal(scale) / 2, i + 3
         read = None if self.has(i, "article") else self.fraction(i)
+        if (
+            read
+            and self.has(read[1], "of")
+            and self.has(read[1] + 1, "article")
+            and (whole := self.whole(read[1] + 1))
+        ):
+            return tidy(read[0] * whole[0]), whole[1]
         if not read and (read := self.whole(i)) and self.has(read[1], "joiner"):
             value, j = read
             if part := self.fraction(j + 1):
                 # "A million and a half" adds half of the million.
                 scale = self.get(j - 1, "scale") if self.tokens[j].word.isascii() else None
                 if scale and (smaller := self.get(part[1], "scale")):
-                    return _tidy(value + part[0] * smaller), part[1] + 1
-                read = _tidy(value + part[0] * (scale or 1)), part[1]
+                    return tidy(value + part[0] * smaller), part[1] + 1
+                read = tidy(value + part[0] * (scale or 1)), part[1]
         if read and (scale := self.get(read[1], "scale")) and self.has(read[1] - 1, "denominator"):
-            return _tidy(read[0] * scale), read[1] + 1
+            return tidy(read[0] * scale), read[1] + 1
         return read
 
     def fraction(self, i: int) -> Read | None:
+        if self.has(i + 1, "percent_prefix") and self.get(i, "digit") == 1 and (top := self.whole(i + 2)):
+            return top[0] / 100, top[1]
         if not (read := (Decimal(1), i + 1) if self.has(i, "article") else self.whole(i)):
             return None
         value, j = read
@@ -299,7 +213,12 @@ class _Reader:
         j = self.hyphen(j)
         below = self.get(j, "denominator")
         # "Two thirds" agrees in number, and "two third parties" does not.
-        if below and not self.tokens[i].digits and (value == 1) != self.tokens[j].word.endswith("s"):
+        if (
+            below
+            and value < below
+            and not self.tokens[i].digits
+            and (value == 1) != self.tokens[j].word.endswith("s")
+        ):
             return value / below, j + 1
         return None
 
@@ -307,9 +226,13 @@ class _Reader:
         """Digits, a word or two below a hundred, or one Chinese digit."""
         token = self.tokens[i]
         if token.digits:
-            value = _from_digits(token.word, decimal_mark(self.locale))
-            if value is not None and (scale := self.get(i + 1, "suffix")) and self.touches(i + 1):
-                return _tidy(value * scale), i + 2
+            value = from_digits(token.word, decimal_mark(self.locale))
+            if (
+                value is not None
+                and (scale := self.get(i + 1, "suffix"))
+                and (self.touches(i + 1) or self.tokens[i + 2].word not in ("/", "-"))
+            ):
+                return tidy(value * scale), i + 2
             return None if value is None else (value, i + 1)
         if (word := self.get(i, "small")) is None:
             return None if (digit := self.get(i, "digit")) is None else (Decimal(digit), i + 1)
@@ -342,12 +265,12 @@ class _Reader:
                     break
             if read := self.small(k):
                 value, k = self.decimals(*read)
-            elif self.get(k, "scale") == 10 and (last is None or last > 10):
+            elif (self.get(k, "scale") == 10 and last != 10) or (k == i and self.has(k, "bare_scale")):
                 value = Decimal(1)
             elif not groups and self.has(k, "article") and self.has(k + 1, "scale"):
                 value, k = Decimal(1), k + 1
             elif groups and k == j:
-                value = Decimal(0)
+                value, k = self.decimals(Decimal(0), k)
             else:
                 break
             if last and value >= last:
@@ -359,15 +282,15 @@ class _Reader:
                 # 两万三 leaves out the last scale word.
                 clipped = last and k == j + 1 and value < 10 and not self.tokens[j - 1].word.isascii()
                 rest = value * last / 10 if last and clipped else value
-                return (_tidy(sum(group for group, _ in groups) + rest) if groups else value), k
-            while groups and groups[-1][1] < scale:
+                return (tidy(sum(group for group, _ in groups) + rest) if groups else value), k
+            while groups and (groups[-1][1] < scale or not value):
                 value += groups.pop()[0]
             if groups and value * scale >= groups[-1][1]:
                 # "One thousand and two thousand" are two numbers.
                 return before_joiner or best
             groups.append((value * scale, scale))
             j = m + 1
-            best = _tidy(sum((group for group, _ in groups), Decimal(0))), j
+            best = tidy(sum((group for group, _ in groups), Decimal(0))), j
         return best
 
     def decimals(self, value: Decimal, i: int) -> Read:
@@ -388,7 +311,7 @@ class _Reader:
             unit = self.currency(k, "symbol")
         size = 1
         if currency := unit or currency:
-            value = _tidy(value * self.get(i, "money_suffix")) if j > i else value
+            value = tidy(value * self.get(i, "money_suffix")) if j > i else value
             i = k + 1 if unit else j
         elif (change := self.get(i, "change")) and change[1]:
             size, currency = change
@@ -397,7 +320,12 @@ class _Reader:
             return None
         while read := self.whole(j := i + (self.has(i, "joiner") or self.get(i, "digit") == 0)):
             part, k = read
-            if (change := self.get(k, "change")) and change[0] > size and part < change[0]:
+            if (
+                (change := self.get(k, "change"))
+                and change[0] > size
+                and part < change[0]
+                and not self.idiom(j, k)
+            ):
                 value, i, size = value + part / change[0], k + 1, change[0]
                 continue
             spoken = not self.tokens[i - 1].word.isascii()
@@ -424,7 +352,7 @@ class _Reader:
     def idiom(self, i: int, j: int) -> bool:
         """Whether an idiom holds all the tokens from `i` to before `j`."""
         start, end = self.tokens[i].start, self.tokens[j - 1].end
-        for idiom, offset in _idioms().get(self.tokens[i].word, ()):
+        for idiom, offset in idiom_index().get(self.tokens[i].word, ()):
             left, right = start - offset, start - offset + len(idiom)
             if left >= 0 and right >= end and self.folded.startswith(idiom, left):
                 edges = self.folded[left - 1 : left] + self.folded[right : right + 1]
@@ -433,7 +361,12 @@ class _Reader:
         return False
 
     def after_idiom(self, i: int) -> bool:
-        return self.has(i, "digit") and self.has(i + 1, "digit") and self.idiom(i, i + 1)
+        """Whether this digit ends an idiom and the number starts at the next, as in 张三五十块."""
+        return (
+            self.has(i, "digit")
+            and (self.has(i + 1, "digit") or self.tokens[i + 1].digits)
+            and self.idiom(i, i + 1)
+        )
 
     def counts_nothing(self, i: int, j: int) -> bool:
         token = self.tokens[i]
@@ -441,7 +374,7 @@ class _Reader:
             # The capitals of "ORD-1234" make it an id.
             code = self.tokens[i - 2]
             return self.hyphen(i - 1) == i and self.text[code.start : code.end].isupper()
-        if self.idiom(i, j):
+        if self.idiom(i, j) or self.has(i - 1, "vague_before") or self.has(j, "vague_after"):
             return True
         if token.word.isascii():
             return False

@@ -11,8 +11,7 @@ from typing import Literal, TypeVar
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
-from cuecard.language.display import babel_locale
-from cuecard.language.numbers import territory_of
+from cuecard.language.numerals import babel_locale, territory_of
 from cuecard.language.times.tokens import Fields
 from cuecard.language.wording import language_of
 
@@ -21,7 +20,7 @@ When = TypeVar("When", date, datetime)
 
 DAY_FIELDS = frozenset(
     {"day", "days", "weekday", "weeks", "near", "side", "nth", "numeric", "easter", "span", "sign", "in_week"}
-    | {"month", "months", "year", "years", "yy", "century"}
+    | {"count", "plus", "month", "months", "year", "years", "yy", "century"}
 )
 SECONDS = {
     "seconds": 1,
@@ -99,6 +98,10 @@ def _anchors(fields: Fields, context: Context) -> list[date]:
         return []
     if fields.keys() & {"day", "nth", "easter"}:
         return _dated(fields, context)
+    if "count" in fields:
+        # "Two Mondays from now" counts them.
+        (first,) = _weekdays({"weekday": fields["weekday"], "side": fields["side"]}, context)
+        return [first + timedelta(7 * (fields["count"] - 1)) * (1 if first > today else -1)]
     if "weekday" in fields:
         return _weekdays(fields, context)
     return [today + relativedelta(**{unit: fields.get(unit, 0) for unit in ("years", "months", "days")})]
@@ -156,7 +159,7 @@ def _day_in(year: int, month: int, fields: Fields) -> date:
         return date(year, month, monthrange(year, month)[1] if fields["day"] == -1 else fields["day"])
     first, length = monthrange(year, month)
     matching = range(1 + (fields["weekday"] - first) % 7, length + 1, 7)
-    return date(year, month, matching[fields["nth"] - (fields["nth"] > 0)])
+    return date(year, month, matching[fields["nth"] - (fields["nth"] > 0)]) + timedelta(fields.get("plus", 0))
 
 
 def _orders(parts: tuple[str, ...], locale: str) -> list[list[Fields]]:
@@ -179,6 +182,8 @@ def _orders(parts: tuple[str, ...], locale: str) -> list[list[Fields]]:
         order, [[month_first, day_first]]
     )
     if len(parts) == 3 and len(parts[2]) < 4:
+        if len(parts[2]) == 1:
+            return [[year_first]]
         return [[year_first], *ranks] if order == "y" or int(parts[0]) > 31 else ranks
     return ranks
 

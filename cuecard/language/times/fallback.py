@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 
-from cuecard.language.numbers import LANGUAGES
+from cuecard.language.numerals import LANGUAGES
 from cuecard.language.times.days import Context
 from cuecard.language.times.readings import localize
 from cuecard.language.wording import language_of

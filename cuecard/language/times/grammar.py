@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from cuecard.language.numbers import LANGUAGES
+from cuecard.language.numerals import LANGUAGES
 from cuecard.language.times.tokens import Fields, Token, numbers_at, numerals, tokenize
 from cuecard.language.wording import wording
 

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal, overload
 
 from cuecard.core.errors import UnreadableError
-from cuecard.language.numbers import fold
+from cuecard.language.numerals import MAX_VALUE_LENGTH, fold, number_words
 from cuecard.language.times.days import DAY_FIELDS, Context, Prefer, nearest, shift
 from cuecard.language.times.fallback import by_dateparser
 from cuecard.language.times.grammar import Matches, parse
@@ -18,7 +18,6 @@ from cuecard.language.times.readings import Kind, Point, Reading, distinct, kind
 from cuecard.language.times.tokens import Fields, Token, numerals, tokenize
 from cuecard.language.wording import wording
 
-MAX_VALUE_LENGTH = 200
 # Seconds from 1973 to 2100. Other numbers are more likely to be ids or amounts.
 EPOCH_SECONDS = (10**8, 4_102_444_800)
 
@@ -43,8 +42,13 @@ def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = No
     context = _context(now, locale, prefer)
     tokens = tokenize(fold(text))
     moments, done = [], 0
-    for i, matches in enumerate(parse(tokens)):
+    chart = parse(tokens)
+    for i, matches in enumerate(chart):
         if i < done or len(matches) < 2 or not (longest := _longest(matches, tokens, i)):
+            continue
+        # "At 3" must not cut "3 in the afternoon" short.
+        rival = _longest(chart[i + 1], tokens, i + 1) if tokens[i][0] in _words("leads") else None
+        if rival and rival[1] >= longest[1] and (rival[1] > longest[1] or rival[0] == longest[0]):
             continue
         symbol, done, parses = longest
         if symbol != "IGNORE":
@@ -103,7 +107,7 @@ def _longest(matches: Matches, tokens: list[Token], i: int) -> tuple[str, int, l
         for end, fields in matches.get(symbol, ()):
             if (best and end < best[1]) or _splits_number(tokens, i) or _splits_number(tokens, end):
                 continue
-            if "weak" in fields and not _ends_phrase(tokens, end):
+            if ("weak" in fields and not _ends_phrase(tokens, end)) or _is_amount(tokens, end):
                 continue
             if not best or end > best[1]:
                 best = symbol, end, [fields]
@@ -120,16 +124,25 @@ def _splits_number(tokens: list[Token], i: int) -> bool:
     return tokens[i][0] in numerals() and tokens[i - 1][0] in numerals() and not after_week
 
 
+def _is_amount(tokens: list[Token], end: int) -> bool:
+    """Whether a match's last number belongs to the currency after it, as in "March 5, 2000 dollars"."""
+    return (
+        end < len(tokens)
+        and tokens[end - 1].lastgroup == "number"
+        and tokens[end][0] in number_words("currency")
+    )
+
+
 def _ends_phrase(tokens: list[Token], end: int) -> bool:
     word = tokens[end][0] if end < len(tokens) else ""
     if word.isascii():
-        return word in _followers() or not (word[:1].isalnum() or word in ("%", "$"))
+        return word in _words("followers") or not (word[:1].isalnum() or word in ("%", "$"))
     return word not in wording("zh", "numbers")["measures"] + wording("zh", "times")["not_followers"]
 
 
 @cache
-def _followers() -> frozenset[str]:
-    return frozenset(wording("en", "times")["followers"].split())
+def _words(name: str) -> frozenset[str]:
+    return frozenset(wording("en", "times")[name].split())
 
 
 def _points(value: object, kind: str, context: Context) -> list[Reading] | None:
@@ -141,7 +154,12 @@ def _points(value: object, kind: str, context: Context) -> list[Reading] | None:
     if isinstance(value, date | time):
         return [value]
     if isinstance(value, int | float | Decimal):
-        value = str(value) if abs(Decimal(value).adjusted()) < 20 else ""
+        # Only a stamp can be a bare number: 5 is no more a time than it is a date.
+        return (
+            _points(_machine_form(str(value), kind), kind, context)
+            if abs(Decimal(value).adjusted()) < 20
+            else None
+        )
     if not isinstance(value, str) or len(value) > MAX_VALUE_LENGTH:
         return None
     text = fold(value).strip().rstrip("!?。")
@@ -192,11 +210,12 @@ def _written(text: str, kind: str, context: Context) -> list[Reading] | None:
                 points += localize(context.now.replace(tzinfo=None) + shift(fields), context.now)
                 continue
         elif kind == "date" and "hour" in fields and "zone" not in fields and DAY_FIELDS & fields.keys():
+            # The date of "tomorrow at midnight" is the day that was named.
             if readings("POINT", fields, context):
-                # "Tonight at 1" is still asked of today.
-                fields = {name: fields[name] for name in DAY_FIELDS & fields.keys()}
-            else:
-                continue
+                points += readings(
+                    "POINT", {name: fields[name] for name in DAY_FIELDS & fields.keys()}, context
+                )
+            continue
         points += readings("POINT", fields, context)
     return points
 

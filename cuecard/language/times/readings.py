@@ -169,6 +169,14 @@ def _ranges(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
         )
         if pairs := [(first, last) for first, last in before if first is not None]:
             return pairs
+    if any(
+        isinstance(first, time) and first < last
+        for first in starts
+        for last in ends
+        if isinstance(last, time)
+    ):
+        # "9:00-17:00" does not run overnight.
+        starts = [first for first in starts if _order(first) < max(map(_order, ends))]
     pairs = []
     for first in starts:
         later = [last for last in ends if _order(last) > _order(first)]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from cuecard.language.numbers import LANGUAGES, find_numbers, number_words
+from cuecard.language.numbers import find_numbers
+from cuecard.language.numerals import LANGUAGES, number_words
 from cuecard.language.wording import wording
 
 Fields = dict[str, Any]
@@ -101,7 +102,13 @@ def _figures(shape: str, text: str) -> Meanings:
             full = any(
                 len(parts[i]) == 4 and 1000 <= values[i] < 3000 and len(parts[-1 - i]) < 3 for i in (0, -1)
             )
-            short = "." not in text and len(parts[0]) < 3 and len(parts[2]) == 2 and min(values[:2]) <= 12
+            short = (
+                "." not in text
+                and len(parts[0]) < 3
+                and len(parts[2]) < 3
+                and len(text) > 5
+                and min(values[:2]) <= 12
+            )
             return (("NUMERIC", {"numeric": tuple(parts)}),) if full or (short and values[1] <= 31) else ()
         case "pair":
             if not 0 < min(values) <= 12 or max(values) > 31:
