@@ -17,7 +17,10 @@ MAX_BYTES = 1_000_000
 # The score from which a passage is quoted with no model to judge it.
 QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.6}
 # Other models' scores have scales of their own, so there the wording itself must be close.
-QUOTE_SPELLING = 0.6
+QUOTE_SPELLING = 0.7
+# Short of a near repeat of the question, a tie between passages is a guess.
+QUOTE_LEAD = 0.02
+NEAR_REPEAT = 0.8
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,19 @@ class Documents:
         return [Passage(*known[hit.id], hit.score) for hit in self._index.search(question, limit=limit)]
 
     def quote(self, question: str) -> Passage | None:
-        """The nearest passage, if it is near enough to send with no model to read it."""
+        """The nearest passage, if it is near and clear enough to send with no model to read it."""
         known = self._indexed()
-        for hit in self._index.search(question, limit=1):
-            if self._model in QUOTE_SCORE:
-                near = hit.score >= QUOTE_SCORE[self._model]
-            else:
-                near = Grams([hit.text]).similarity(question)[0] >= QUOTE_SPELLING
-            if near:
-                return Passage(*known[hit.id], hit.score)
-        return None
+        hits = self._index.search(question, limit=3)
+        if not hits:
+            return None
+        passage = Passage(*known[hits[0].id], hits[0].score)
+        rival = max((hit.score for hit in hits if known[hit.id][1] != passage.text), default=0)
+        clear = passage.score - rival >= QUOTE_LEAD or passage.score >= NEAR_REPEAT
+        if self._model in QUOTE_SCORE:
+            near = passage.score >= QUOTE_SCORE[self._model]
+        else:
+            near = Grams([hits[0].text]).similarity(question)[0] >= QUOTE_SPELLING
+        return passage if near and clear else None
 
     def _indexed(self) -> dict[str, tuple[str, str]]:
         """The source and text of each passage by its id."""

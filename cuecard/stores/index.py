@@ -26,26 +26,9 @@ CONTEXT_CHARACTERS = 600
 POOL = 4  # Texts that Chroma fetches for each hit asked for.
 
 PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{#[^{}]*#\}|\{[^\W\d][^{}]*\}")
-FILTER_OR_FORMAT = re.compile(r"[|:!]\s*\w+(\([^()]*\))?")
-SYNTAX = frozenset(
-    [
-        "if",
-        "elif",
-        "else",
-        "endif",
-        "for",
-        "in",
-        "endfor",
-        "set",
-        "is",
-        "not",
-        "and",
-        "or",
-        "std",
-        "generative",
-        "utter",
-    ]
-)
+FILTER_OR_FORMAT = re.compile(r"[|:!]\s*[\w.,]+(\([^()]*\))?")
+JINJA = {"if", "elif", "else", "endif", "for", "in", "endfor", "set", "is", "not", "and", "or"}
+SYNTAX = JINJA | {"std", "generative", "utter"}
 
 
 @dataclass(frozen=True)
@@ -88,6 +71,7 @@ class _Table:
         self.pairs = list(rows)
         self.ids = [id for id, _ in rows]
         self.keys = [row.key for row in rows.values()]
+        self.vectors = [row.vector for row in rows.values()]
         self.numbers = {key: number for number, key in enumerate(self.keys)}
         self.has_fields = np.array([row.has_fields for row in rows.values()], np.float32)
         self.grams = Grams([row.spelling for row in rows.values()])
@@ -118,7 +102,7 @@ class Index:
             known = self._table.rows | self._rows([pair for pair in pairs if pair not in self._table.rows])
             table = _Table(wanted, {pair: known[pair] for pair in pairs})
             with self._using:
-                self._store.hold({row.key: row.vector for row in table.rows.values()})
+                self._store.hold(dict(zip(table.keys, table.vectors, strict=True)))
                 self._table = table
 
     def search(
@@ -176,33 +160,31 @@ class Index:
         allowed = np.ones(len(table.ids), bool)
         if among is not None:
             allowed = np.fromiter(map(set(among).__contains__, table.ids), bool, len(table.ids))
-        size = int(allowed.sum())
-        found: dict[int, float] = {}
+        rows = np.flatnonzero(allowed)
+        size = len(rows)
+        # A row that the embedding misses (a product code, a typo) may still win by its spelling.
+        spelt = rows[np.argpartition(-local[rows], limit)[:limit]] if size > limit else rows
+        found = {row: float(table.vectors[row] @ vector) for row in spelt.tolist()}
 
-        def fetch(count: int, rows: Sequence[int] | None) -> list[tuple[int, float]]:
-            keys = None if rows is None else [table.keys[row] for row in rows]
-            for key, score in self._store.nearest(vector, count, keys).items():
-                if (row := table.numbers.get(key)) is not None and allowed[row]:
-                    found[row] = score
-            best: dict[str, tuple[int, float]] = {}
-            scored = ((row, float(score + local[row])) for row, score in found.items())
-            for row, score in sorted(scored, key=lambda item: (-item[1], item[0])):
-                best.setdefault(table.ids[row], (row, score))
-            return list(best.values())[:limit]
+        def fetch(count: int, keys: list[str] | None) -> bool:
+            """Add Chroma's nearest to `found`, and say whether they were of enough entries."""
+            nearest = self._store.nearest(vector, count, keys)
+            numbers = {table.numbers[key]: score for key, score in nearest.items() if key in table.numbers}
+            usable = {row: score for row, score in numbers.items() if allowed[row]}
+            found.update(usable)
+            return len(usable) == size or len({table.ids[row] for row in usable}) >= limit
 
         # Naming the rows makes Chroma several times slower, so it is first asked without.
         count = POOL * max(limit, 30)
-        ranked = fetch(count, None) if 2 * size > len(allowed) else []
-        while len(ranked) < limit and len(found) < size and count:
-            ranked = fetch(count, np.flatnonzero(allowed).tolist())
-            count = count * POOL if count < size else 0
-        if len(ranked) < limit:
-            return ranked
-        # A row that the embedding missed (a product code, a typo) may still win by its spelling.
-        hopeful = allowed & (local + min(found.values()) > ranked[-1][1])
-        hopeful[list(found)] = False
-        rows = np.flatnonzero(hopeful)
-        return fetch(limit, rows[np.argsort(-local[rows])[:limit]].tolist()) if len(rows) else ranked
+        enough = size <= limit or (2 * size > len(allowed) and fetch(count, None))
+        while not enough:
+            enough = fetch(count, [table.keys[row] for row in rows.tolist()]) or count >= size
+            count *= POOL
+        best: dict[str, tuple[int, float]] = {}
+        scored = ((row, float(score + local[row])) for row, score in found.items())
+        for row, score in sorted(scored, key=lambda item: (-item[1], item[0])):
+            best.setdefault(table.ids[row], (row, score))
+        return list(best.values())[:limit]
 
 
 def _numeric(draft: str) -> float:

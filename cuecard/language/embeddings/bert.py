@@ -1,17 +1,22 @@
 """A BERT encoder in numpy, for models that are published only as safetensors."""
 
 import json
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors import safe_open
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from cuecard.core.errors import ModelError
 from cuecard.language.embeddings.cache import Vectors
 
 WORDS = "embeddings.word_embeddings.weight"
+
+# The limit on threads holds for the whole process, so only one call may set and restore it at a time.
+_running = threading.Lock()
 
 
 class Bert:
@@ -27,6 +32,7 @@ class Bert:
         self._heads: int = config["num_attention_heads"]
         self._layers: int = config["num_hidden_layers"]
         self._epsilon: float = config["layer_norm_eps"]
+        self._pools = ThreadpoolController()
         file: Any = safe_open(weights, "np")
         # The vocabulary is four fifths of a multilingual model, so its rows stay on disk until needed.
         self._words = file.get_slice(WORDS)
@@ -37,6 +43,11 @@ class Bert:
         }
 
     def __call__(self, ids: Sequence[int]) -> Vectors:
+        # On a busy machine, BLAS threads that wait for each other make small products several times slower.
+        with _running, self._pools.limit(limits=1, user_api="blas"):
+            return self._encode(ids)
+
+    def _encode(self, ids: Sequence[int]) -> Vectors:
         x = np.concatenate([self._words[token : token + 1] for token in ids], dtype=np.float32)
         x += self._weights["embeddings.position_embeddings.weight"].T[: len(ids)]
         x += self._weights["embeddings.token_type_embeddings.weight"].T[0]

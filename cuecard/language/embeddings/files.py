@@ -12,6 +12,7 @@ from cuecard.language.embeddings.cache import cache_dir, digest
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 REQUIRED = ("tokenizer.json", "config.json")
 POOLING = "1_Pooling/config.json"
+PIECES = "sentencepiece.bpe.model"
 
 
 def locate(name: str) -> tuple[Path, Path]:
@@ -73,8 +74,9 @@ def _download(name: str) -> Path:
     folder = fetch(REQUIRED[0]).parent
     for file in REQUIRED[1:]:
         fetch(file)
-    with suppress(EntryNotFoundError):
-        fetch(POOLING)
+    for file in (POOLING, PIECES):
+        with suppress(EntryNotFoundError):
+            fetch(file)
     for file in WEIGHTS[:-1]:
         with suppress(EntryNotFoundError):
             fetch(file)

@@ -7,19 +7,13 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cuecard.core.errors import ModelError
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.embeddings.files import POOLING, locate
-
-if TYPE_CHECKING:
-    from tokenizers import CompiledTokenizer
-
-MAX_TOKENS = 128
-MAX_UNKNOWN = 0.2
+from cuecard.language.embeddings.tokens import MAX_TOKENS, can_read, tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -55,18 +49,15 @@ class LocalModel:
 
 
 def _load(folder: Path, weights: Path, must_read: str | None) -> Callable[[str], Vectors]:
-    from tokenizers import Tokenizer, Truncation
-
     from cuecard.language.embeddings.bert import Bert
 
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-    if must_read and _unknown_share(tokenizer, must_read) > MAX_UNKNOWN:
+    tokenize = tokenizer(folder)
+    if must_read and not can_read(tokenize, must_read):
         log.warning(
             "The embedding model in %s cannot read '%s'. Leave `embeddings` unset for one that can.",
             folder,
             must_read,
         )
-    truncation = Truncation(max_length=MAX_TOKENS)
     run = _onnx(weights) if weights.suffix == ".onnx" else Bert(weights)
     pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
     if pooling.get("pooling_mode_max_tokens") or pooling.get("pooling_mode_lasttoken"):
@@ -76,19 +67,9 @@ def _load(folder: Path, weights: Path, must_read: str | None) -> Callable[[str],
     pooled = slice(1) if pooling.get("pooling_mode_cls_token") else slice(None)
 
     def encode(text: str) -> Vectors:
-        tokens = run(tokenizer.encode(text, padding=None, truncation=truncation).ids)
-        return np.asarray(tokens[pooled].mean(0), np.float32)
+        return np.asarray(run(tokenize(text))[pooled].mean(0), np.float32)
 
     return encode
-
-
-def _unknown_share(tokenizer: "CompiledTokenizer", language: str) -> float:
-    """How much of the language's names for the world's countries is outside the vocabulary."""
-    from babel import Locale
-
-    sample = " ".join(Locale(language).territories.values())
-    tokens = tokenizer.tokenize(sample, padding=None, truncation=None)
-    return sum(token in ("[UNK]", "<unk>") for token in tokens) / len(tokens)
 
 
 def _onnx(weights: Path) -> Callable[[Sequence[int]], Vectors]:
