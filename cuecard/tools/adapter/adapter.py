@@ -1,0 +1,108 @@
+"""The adapter: a raw result in, an observation out."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from cuecard.core.observation import Observation, Problem
+from cuecard.tools.adapter.declaration import Record, Shape
+from cuecard.tools.adapter.envelope import error_in
+from cuecard.tools.adapter.fields import Describer, instance, masked
+from cuecard.tools.adapter.raw import ToolFailure, plain
+from cuecard.tools.adapter.reading import MISSING, Reading, pick
+
+_LONGEST_ERROR = 500
+
+
+class Adapter:
+    """Types a tool's results by a declared `model`, or by their own forms and key names without one.
+
+    `transform` receives each raw result first and returns anything that the adapter can read.
+    """
+
+    def __init__(
+        self, model: type[BaseModel] | None = None, *, transform: Callable[[Any], Any] | None = None
+    ) -> None:
+        if model is not None and not (isinstance(model, type) and issubclass(model, BaseModel)):
+            raise TypeError(f"An adapter's model is a pydantic class, as in Adapter(Order), not {model!r}.")
+        self.model = model
+        self.transform = transform
+        self._record = Record(model) if model else None
+
+    def adapt(self, raw: Any, *, now: datetime, locale: str = "en", tool: str = "") -> Observation:
+        """Read a result at the time `now`, whose zone is the business's.
+
+        Raises `UnreadableError` for broken JSON or CSV and for a result over the size or nesting limit.
+        """
+        if now.tzinfo is None:
+            raise ValueError(
+                "`now` needs the business's zone, as in datetime.now(ZoneInfo('Asia/Shanghai'))."
+            )
+        try:
+            data = plain(self._transformed(raw) if self.transform else raw, self.model)
+            self._refuse_envelope(data)
+            reading = Reading(now, locale)
+            typed = self._declared(data, self._record, reading) if self._record else reading.undeclared(data)
+        except ToolFailure as failure:
+            return Observation(tool, error=str(failure)[:_LONGEST_ERROR])
+        problems = list(reading.problems.values())
+        return self._observation(None if typed is MISSING else typed, now, locale, tool, problems)
+
+    def restore(self, data: Any, *, now: datetime, locale: str = "en", tool: str = "") -> Observation:
+        """The observation of `data` that `adapt` made earlier."""
+        return self._observation(data, now, locale, tool, ())
+
+    def masked(self, data: Any) -> Any:
+        """A copy of an observation's data with `***` for each sensitive value."""
+        return masked(data, self._shape(data))
+
+    def _transformed(self, raw: Any) -> Any:
+        assert self.transform
+        try:
+            return self.transform(raw)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            # A transform is written for the shape of success, so an error envelope breaks it.
+            self._refuse_envelope(plain(raw))
+            raise
+
+    def _refuse_envelope(self, data: Any) -> None:
+        fields = self._record.fields.values() if self._record else ()
+        own = {str(source[0]) for field in fields for source in field.sources if len(source) == 1}
+        # These keys belong to the record only when it has others of its own beside them.
+        if own - {"status", "code", "message"} and isinstance(data, dict):
+            own -= {"status", "code", "message"}
+        if message := error_in(data, own):
+            raise ToolFailure(message)
+
+    def _declared(self, data: Any, record: Record, reading: Reading) -> Any:
+        many = (
+            isinstance(data, list)
+            and not record.reads_by_index
+            and (len(record.fields) == 1 or all(isinstance(row, dict | list | BaseModel) for row in data))
+        )
+        name = record.model.__name__
+        first = data[0] if many and data else data
+        fields = record.fields.values()
+        if isinstance(first, dict) and first and all(pick(first, field) is MISSING for field in fields):
+            raise ToolFailure(f"The result has none of the fields of {name}. It has: {', '.join(first)}.")
+        if isinstance(data, str) and len(record.fields) > 1 and reading.undeclared(data) is not None:
+            raise ToolFailure(f"The result is text, not the fields of {name}: {data}")
+        return reading.declared(data, self._shape([] if many else {}))
+
+    def _shape(self, data: Any) -> Shape:
+        one = Shape(record=self._record)
+        return Shape(container=list, item=one) if self._record and isinstance(data, list) else one
+
+    def _observation(
+        self, data: Any, now: datetime, locale: str, tool: str, problems: Sequence[Problem]
+    ) -> Observation:
+        shape = self._shape(data)
+        return Observation(
+            tool,
+            data,
+            lambda: Describer(now, locale).fields(data, shape),
+            value=lambda: instance(data, shape),
+            problems=problems,
+        )

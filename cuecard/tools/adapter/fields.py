@@ -1,0 +1,156 @@
+"""Views of typed data: its fields, a masked copy and a pydantic instance."""
+
+import dataclasses
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, RootModel
+
+from cuecard.core.observation import MASK, Field
+from cuecard.language.display import display, money
+from cuecard.tools.adapter.declaration import Declared, Meaning, Shape, code_of
+from cuecard.tools.adapter.values import currencies
+from cuecard.tools.adapter.vocabulary import kind_of
+from cuecard.tools.paths import child
+
+_NO_SHAPE = Shape()
+_NOTHING_DECLARED = Declared(_NO_SHAPE, [], "", "", Meaning(), required=False, reads_itself=False)
+
+
+class Result(BaseModel):
+    """A record that nobody declared."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Describer:
+    """Lists the leaves of typed data with what the declaration says of each."""
+
+    def __init__(self, now: datetime, locale: str) -> None:
+        self.zone = now.tzinfo
+        self.locale = locale
+        # Long lists repeat their values, and localising one costs far more than looking it up.
+        self._shown: dict[tuple[type, str, str], str] = {}
+
+    def fields(
+        self,
+        value: Any,
+        shape: Shape,
+        about: Declared = _NOTHING_DECLARED,
+        path: str = "",
+        key: str = "",
+        currency: str = "",
+    ) -> Iterator[Field]:
+        if isinstance(value, dict) and value:
+            currency = _currency(value.get("currency") or value.get("currency_code")) or currency
+            for name, item in value.items():
+                inner, within = _member(shape, name, about)
+                unit = _currency(value.get(f"{name}_currency")) or currency
+                yield from self.fields(item, inner, within, child(path, name), name, unit)
+        elif isinstance(value, list) and value:
+            for at, item in enumerate(value):
+                yield from self.fields(item, shape.item or _NO_SHAPE, about, f"{path}[{at}]", key, currency)
+        else:
+            leaf, meaning = None if isinstance(value, dict | list) else value, about.meaning
+            is_money = isinstance(leaf, Decimal) and kind_of(key) in ("money", "total")
+            yield Field(
+                path,
+                leaf,
+                about.description,
+                about.label,
+                self._show(leaf, meaning, meaning.currency or (currency if is_money else "")),
+                meaning.critical,
+                meaning.sensitive,
+                meaning.anchor,
+                meaning.names or {code: code.replace("_", " ") for code in shape.choices or ()},
+                meaning.weight,
+            )
+
+    def _show(self, value: Any, meaning: Meaning, currency: str) -> str:
+        if value is None:
+            return ""
+        if meaning.names and (name := meaning.names.get(code_of(value))):
+            return name
+        if isinstance(value, str):
+            return value
+        # A whole number may be a year or an id, which must not get a thousands separator.
+        if not currency and not isinstance(value, bool | Decimal | date | time):
+            return str(value)
+        key = (type(value), str(value), currency)
+        if key not in self._shown:
+            self._shown[key] = self._localised(value, currency)
+        return self._shown[key]
+
+    def _localised(self, value: Any, currency: str) -> str:
+        if not currency or not isinstance(value, int | float | Decimal):
+            return display(value, self.locale, self.zone)
+        if len(currency) == 3 and currency.isascii() and currency.isalpha():
+            return money(value, currency, self.locale)
+        # A sign such as $ serves several currencies, so it is shown as it was written.
+        if currency.isalpha():
+            return f"{display(value, self.locale)}{currency}"
+        return money(value, "XXX", self.locale).replace("XXX", currency).replace("¤", currency)
+
+
+def _currency(value: Any) -> str:
+    return (
+        value if isinstance(value, str) and (value in currencies() or value.upper() in currencies()) else ""
+    )
+
+
+def _member(shape: Shape, name: str, outer: Declared) -> tuple[Shape, Declared]:
+    """The shape and declaration of a dict's member. What is said of a record holds for all inside it."""
+    own = shape.record.fields.get(name) if shape.record else None
+    if own is None:
+        if outer.description or outer.label:
+            description = f"{outer.description or outer.label}: {name}"
+            outer = dataclasses.replace(outer, description=description, label="")
+        if kind_of(name) == "secret":
+            outer = dataclasses.replace(outer, meaning=dataclasses.replace(outer.meaning, sensitive=True))
+        return shape.item or _NO_SHAPE, outer
+    mine, theirs = own.meaning, outer.meaning
+    secret = theirs.sensitive or kind_of(name) == "secret"
+    if secret or theirs.critical or theirs.anchor or theirs.weight != 1:
+        meaning = dataclasses.replace(
+            mine,
+            sensitive=mine.sensitive or secret,
+            critical=mine.critical or theirs.critical,
+            anchor=mine.anchor or theirs.anchor,
+            weight=mine.weight * theirs.weight,
+        )
+        own = dataclasses.replace(own, meaning=meaning)
+    return own.shape, own
+
+
+def masked(value: Any, shape: Shape, about: Declared = _NOTHING_DECLARED) -> Any:
+    """A copy of typed data with each sensitive value replaced."""
+    if about.meaning.sensitive and value is not None:
+        return MASK
+    if isinstance(value, dict):
+        return {name: masked(item, *_member(shape, name, about)) for name, item in value.items()}
+    if isinstance(value, list):
+        return [masked(item, shape.item or _NO_SHAPE, about) for item in value]
+    return value
+
+
+def instance(data: Any, shape: Shape) -> BaseModel:
+    """Typed data as a pydantic object. Validators ran when it was adapted, and do not run again."""
+    built = _built(data, shape)
+    if isinstance(built, BaseModel):
+        return built
+    return Result.model_validate(built) if isinstance(built, dict) else RootModel[Any](built)
+
+
+def _built(value: Any, shape: Shape) -> Any:
+    if shape.record and isinstance(value, dict):
+        members = {name: _built(value.get(name), field.shape) for name, field in shape.record.fields.items()}
+        record = shape.record.model.model_construct(set(value))
+        record.__dict__.update(members)
+        return record
+    if shape.item and isinstance(value, list):
+        return [_built(item, shape.item) for item in value]
+    if shape.item and isinstance(value, dict):
+        return {name: _built(item, shape.item) for name, item in value.items()}
+    return shape.choices.get(code_of(value), value) if shape.choices and value is not None else value

@@ -1,0 +1,102 @@
+"""The calibrator: an observation and a question in, a short context and the reasons for it out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from cuecard.core.observation import MASK, Field, Observation
+from cuecard.language.embeddings import Embedder
+from cuecard.language.wording import wording
+from cuecard.tools.calibrator.choice import Verdict, choose
+from cuecard.tools.calibrator.context import Context
+from cuecard.tools.calibrator.labels import Labels
+from cuecard.tools.calibrator.relevance import Relevance
+from cuecard.tools.calibrator.topics import topics_of
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+SMALLEST_BUDGET = 500
+MOST_DECISIONS = 200
+_LONGEST_VALUE = 200
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What became of one field."""
+
+    field: str
+    value: str
+    score: float
+    kept: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Focus:
+    """An observation as a model should read it."""
+
+    text: str
+    masked_text: str
+    """The same with sensitive values hidden: the copy to store or log."""
+    report: list[Decision]
+    """Best first. It covers every field of a small result, and a sample of each list in a large one."""
+
+
+class Calibrator:
+    """Keeps the fields that answer a question, at most `keep` of them, plus anchors and critical fields.
+
+    `budget` caps the context in characters. `weights` multiplies the scores of fields, named by key
+    (`price`), path (`items[].price`) or tool and path (`find_order.items[].price`).
+    """
+
+    def __init__(
+        self,
+        embedder: Embedder,
+        *,
+        role: str = "",
+        locale: str = "en",
+        keep: int = 5,
+        budget: int = 4000,
+        weights: Mapping[str, float] | None = None,
+    ) -> None:
+        if keep < 1 or budget < SMALLEST_BUDGET:
+            raise ValueError(f"`keep` is at least 1 and `budget` at least {SMALLEST_BUDGET} characters.")
+        self.keep = keep
+        self.budget = budget
+        self.weights = dict(weights or {})
+        self._words = wording(locale, "calibrator")
+        self._relevance = Relevance(embedder, role, locale)
+        self._labels = Labels(locale)
+
+    def focus(self, observation: Observation, question: str) -> Focus:
+        """The context for answering `question`. The observation itself stays whole."""
+        topics = topics_of(observation.fields)
+        self._labels.recall(topics, observation.tool)
+        verdicts = choose(topics, question, self._relevance, self.keep, self.weights, observation.tool)
+        context = Context(observation, self._labels, self._words, self.budget)
+        context.fill(verdicts, question, self._relevance.language)
+        report = _report(observation.fields, verdicts, context.kept)
+        return Focus(context.text(), context.text(masked=True), report)
+
+    async def learn_labels(self, observation: Observation, model: BaseChatModel) -> bool:
+        """Have `model` write, once, the labels that the declaration lacks. True if it was called."""
+        return await self._labels.learn(topics_of(observation.fields), observation.tool, model)
+
+
+def _report(fields: list[Field], verdicts: list[Verdict], kept: Mapping[int, str]) -> list[Decision]:
+    verdicts = verdicts[:MOST_DECISIONS]
+    each = MOST_DECISIONS if len(fields) <= MOST_DECISIONS else MOST_DECISIONS // len(verdicts)
+    decisions = []
+    for verdict in verdicts:
+        for at in sorted(verdict.topic.members, key=lambda at: at not in kept)[:each]:
+            field, why = fields[at], verdict.why
+            if at in kept and not verdict.kept:
+                why = "anchor" if verdict.topic.anchor else "named in the question"
+            elif verdict.kept and at not in kept:
+                why = "over the budget"
+            value = MASK if field.sensitive else field.shown[:_LONGEST_VALUE]
+            decisions.append(Decision(field.path[:_LONGEST_VALUE], value, verdict.score, at in kept, why))
+    return decisions

@@ -1,0 +1,201 @@
+"""The context template: kept values as quoted lines between two marks, and a note of what was left out."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from cuecard.core.observation import MASK, Observation
+from cuecard.tools.calibrator.choice import Verdict
+from cuecard.tools.calibrator.labels import LONGEST_LABEL, Labels
+from cuecard.tools.calibrator.relevance import Language
+from cuecard.tools.calibrator.topics import ROW, Topic, keys_of, readable, row_of
+
+OPEN, CLOSE = "<data>", "</data>"
+
+# With these escaped as well as JSON's own, no value can end its line, its quotes or the block.
+_ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>\x85\u2028\u2029"}
+_NOTE_SHARE = 6
+_MOST_PROBLEMS = 3
+_SHORT_VALUE = 100
+_EARLIEST_CUT = 20
+
+
+def escaped(text: str, limit: int) -> tuple[str, bool]:
+    """Text that is safe inside the template, at most `limit` long, and whether it had to be cut."""
+    size = min(len(text), limit)
+    while True:
+        whole = text[:size].encode("utf-8", "replace").decode()
+        safe = json.dumps(whole, ensure_ascii=False)[1:-1].translate(_ESCAPES)
+        if len(safe) <= limit:
+            return safe, size < len(text)
+        size = size * limit // len(safe)
+
+
+def _name(text: str) -> str:
+    return escaped(text, LONGEST_LABEL)[0]
+
+
+class Context:
+    """Fits the chosen fields of one observation into a budget of characters."""
+
+    def __init__(
+        self, observation: Observation, labels: Labels, words: Mapping[str, Any], budget: int
+    ) -> None:
+        self.kept: dict[int, str] = {}
+        """The text of each value that fits, by its position in the observation's fields."""
+        self._observation = observation
+        self._fields = observation.fields
+        self._labels = labels
+        self._words = words
+        self._header = words["header"].format(tool=_name(observation.tool) or words["tool"])
+        self._note_room = budget // _NOTE_SHARE
+        self._room = budget - len(f"{self._header}\n{OPEN}\n{CLOSE}\n") - self._note_room
+        self._label_of: dict[int, str] = {}
+        self._notices: list[str] = []
+        self._note = ""
+
+    def fill(self, verdicts: list[Verdict], question: str, language: Language) -> None:
+        """Add what went wrong, then single values, then rows for as long as they fit."""
+        self._add_notices()
+        chosen = [verdict.topic for verdict in verdicts if verdict.kept]
+        single = [topic for topic in chosen if not topic.rows]
+        lists = {topic.rows for topic in chosen if topic.rows}
+        # Long texts share the room that short values leave, and leave half of it for rows.
+        long = sum(len(self._fields[topic.members[0]].shown) > _SHORT_VALUE for topic in single)
+        for topic in sorted(single, key=lambda topic: len(topic.first.shown) > _SHORT_VALUE):
+            shares = long + bool(lists) if len(topic.first.shown) > _SHORT_VALUE else 1
+            self._add("", [(topic.members[0], topic)], self._room // shares)
+            long -= len(topic.first.shown) > _SHORT_VALUE
+        missed = self._add_rows(verdicts, lists, question, language) if lists else []
+        self._write_note(verdicts, missed)
+
+    def text(self, *, masked: bool = False) -> str:
+        """The finished context. `masked` hides sensitive values, for a copy that is to be stored."""
+        lines: dict[str | int, list[str]] = {}
+        for at, value in sorted(self.kept.items()):
+            field = self._fields[at]
+            shown = f'"{MASK}"' if masked and field.sensitive else value
+            lines.setdefault(row_of(field.path) or at, []).append(f"{self._label_of[at]}: {shown}")
+        body = [
+            f"- {_name(row) + ': ' if isinstance(row, str) else ''}{', '.join(parts)}"
+            for row, parts in lines.items()
+        ]
+        return "\n".join(filter(None, [self._header, OPEN, *body, *self._notices, self._note, CLOSE]))
+
+    def _add_notices(self) -> None:
+        notices = [
+            f"- {_name(problem.path) or self._words['value']}: {self._words['problems'][problem.why]}"
+            for problem in self._observation.problems[:_MOST_PROBLEMS]
+        ]
+        if error := self._observation.error:
+            notices = [f"- {self._words['error']}: {self._quoted(error, self._room // 2)}"]
+        for notice in notices:
+            if len(notice) < self._room:
+                self._notices.append(notice)
+                self._room -= len(notice) + 1
+
+    def _quoted(self, text: str, limit: int) -> str:
+        if not text:
+            return str(self._words["absent"])
+        safe, cut = escaped(text, max(limit - len(self._words["cut"]) - len('"" '), _EARLIEST_CUT))
+        return f'"{safe}" {self._words["cut"]}' if cut else f'"{safe}"'
+
+    def _add(self, row: str, members: list[tuple[int, Topic]], limit: int) -> bool:
+        """Add one line, whole or not at all. Each value with its label takes at most `limit`."""
+        labels = {at: _name(self._labels.of(topic)) for at, topic in members}
+        values = {at: self._quoted(self._fields[at].shown, limit - len(labels[at]) - 8) for at in labels}
+        cost = len(f"- {_name(row)}: ") + sum(len(f"{labels[at]}: {values[at]}, ") for at in labels)
+        if cost > self._room:
+            return False
+        self._room -= cost
+        self.kept.update(values)
+        self._label_of.update(labels)
+        return True
+
+    def _add_rows(
+        self, verdicts: list[Verdict], lists: set[str], question: str, language: Language
+    ) -> list[str]:
+        """Add rows with their anchors, first those that the question names. Returns notes on the rest."""
+        wanted = {
+            verdict.topic.rows
+            for verdict in verdicts
+            if verdict.topic.rows and any(name.startswith(verdict.topic.rows) for name in lists)
+        }
+        topics = [verdict.topic for verdict in verdicts if verdict.topic.rows in wanted]
+        mentioned = self._mentioned(topics, question, language)
+        rows: dict[str, list[tuple[int, Topic]]] = {}
+        fit: dict[str, float] = defaultdict(float)
+        for verdict in verdicts:
+            topic = verdict.topic
+            if topic.rows in wanted:
+                for at in topic.members if verdict.kept or topic.anchor else mentioned.keys() & topic.members:
+                    rows.setdefault(row_of(self._fields[at].path), []).append((at, topic))
+        for at, strength in mentioned.items():
+            fit[row_of(self._fields[at].path)] += strength
+
+        # Lists take turns, so that a long one does not crowd out a short one.
+        totals: Counter[str] = Counter()
+        order = []
+        for row, members in sorted(rows.items(), key=lambda entry: entry[1][0][0]):
+            name = members[0][1].rows
+            if name in lists:
+                totals[name] += 1
+                strength = sum(fit.get(each, 0) for each in _lineage(row)) if fit else 0
+                order.append((-strength, totals[name], row, name))
+        limit = max(self._room // max(min(len(order), 4), 1), _SHORT_VALUE)
+        missed = totals.copy()
+        for *_, row, name in sorted(order):
+            fresh = [each for each in _lineage(row) if each in rows and rows[each][0][0] not in self.kept]
+            if not all(
+                self._add(each, rows[each], max(limit // len(rows[each]), _SHORT_VALUE)) for each in fresh
+            ):
+                break
+            missed[name] -= 1
+        return [
+            self._words["more_rows"].format(
+                count=count, total=totals[name], name=_name(readable(keys_of(name))) or self._words["entries"]
+            )
+            for name, count in missed.items()
+            if count
+        ]
+
+    def _mentioned(self, topics: list[Topic], question: str, language: Language) -> dict[int, float]:
+        """Fields whose value the question names, with a strength that falls as more rows share it."""
+        asked = language.terms(question)
+        holders: dict[str, list[int]] = {}
+        for topic in topics if asked else ():
+            for at in topic.members:
+                field = self._fields[at]
+                if isinstance(field.value, str | int) and len(field.shown) <= _SHORT_VALUE:
+                    lowered = field.shown.lower()
+                    if any(term in lowered for term in asked):
+                        for term in asked & language.terms(lowered):
+                            holders.setdefault(term, []).append(at)
+        strengths: dict[int, float] = {}
+        for places in holders.values():
+            for at in places:
+                strengths[at] = strengths.get(at, 0) + 1 / len(places)
+        return strengths
+
+    def _write_note(self, verdicts: list[Verdict], missed_rows: list[str]) -> None:
+        shown = {ROW.sub("[]", self._fields[at].path) for at in self.kept}
+        dropped = [verdict.topic for verdict in verdicts if verdict.topic.name not in shown]
+        unlisted = max(len(self._observation.problems) - len(self._notices), 0)
+        words = self._words
+        room = self._note_room - len(words["left_out"]) - len(words["more_fields"])
+        parts: list[str] = []
+        names = (_name(topic.first.label or readable(topic.keys[-2:])) for topic in dropped)
+        for part in (each for source in (missed_rows, names) for each in source):
+            room -= len(part) + len(words["separator"])
+            if room < 0:
+                break
+            parts.append(part)
+        if rest := len(missed_rows) + len(dropped) - len(parts) + unlisted:
+            parts.append(words["more_fields"].format(count=rest))
+        self._note = words["left_out"].format(what=words["separator"].join(parts)) if parts else ""
+
+
+def _lineage(row: str) -> list[str]:
+    """A row and the rows that hold it, outermost first."""
+    return [row[: match.end()] for match in ROW.finditer(row + ".") if match.end() < len(row)] + [row]

@@ -1,0 +1,92 @@
+"""Fields grouped by what they mean: the price of every item in a list is one topic, scored once."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+
+from cuecard.core.observation import Field
+from cuecard.tools.adapter.vocabulary import kind_of, listed
+from cuecard.tools.paths import steps, words
+
+# A list's index, or a key that is really an id or a date: both tell one row from the next.
+ROW = re.compile(r"\[\d+\]|(?:^|\.)(?:[^.\[\]\d]*+\d{3}[^.\[\]]*+(?=\.)|[\d:/-]++$)")
+
+
+@dataclass
+class Topic:
+    """The fields at one path, indices aside."""
+
+    name: str
+    """The path with `[]` for each row, as in `items[].price`."""
+    first: Field
+    members: list[int] = field(default_factory=list)
+    """Positions in the observation's fields."""
+    anchor: bool = False
+    written: str = ""
+    """The label that a model wrote, which may be the only words here in the customer's language."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return keys_of(self.name)
+
+    @property
+    def rows(self) -> str:
+        """The innermost list that holds these fields, or nothing."""
+        return self.name[: self.name.rfind("[]") + 2] if "[]" in self.name else ""
+
+    @property
+    def text(self) -> str:
+        """The topic's name and meaning."""
+        name, meaning = readable(self.keys[-2:]), self.first.description or self.first.label
+        return f"{name}: {meaning}" if name and meaning else name or meaning
+
+
+@lru_cache(maxsize=4096)
+def keys_of(name: str) -> tuple[str, ...]:
+    """The keys along a path."""
+    return tuple(step for step in steps(name) if isinstance(step, str))
+
+
+def readable(keys: tuple[str, ...]) -> str:
+    """Keys as plain words."""
+    return " ".join(word for word, _ in groupby(word for key in keys for word in words(key) or [key]))
+
+
+def row_of(path: str) -> str:
+    """The innermost row that holds a field: `items[2]` for `items[2].options.size`."""
+    end = 0
+    for match in ROW.finditer(path):
+        end = match.end()
+    return path[:end]
+
+
+def topics_of(fields: list[Field]) -> list[Topic]:
+    """The topics in order of appearance, with anchors inferred where the author marked none."""
+    topics: dict[str, Topic] = {}
+    for at, each in enumerate(fields):
+        name = ROW.sub("[]", each.path)
+        if name not in topics:
+            topics[name] = Topic(name, each, anchor=each.anchor)
+        topics[name].members.append(at)
+    levels: dict[str, list[Topic]] = {}
+    for topic in topics.values():
+        levels.setdefault(topic.rows, []).append(topic)
+    for level in levels.values():
+        if not any(topic.anchor for topic in level):
+            for topic in _likely_anchors(level):
+                topic.anchor = True
+    return list(topics.values())
+
+
+def _likely_anchors(level: list[Topic]) -> list[Topic]:
+    """A record's first id and its owner's name. A row needs something to tell it from the others."""
+    level = [topic for topic in level if topic.keys and not topic.first.sensitive]
+    depth = min((len(topic.keys) for topic in level), default=0)
+    own = [topic for topic in level if len(topic.keys) <= depth + 1 and not topic.name.endswith("[]")]
+    own.sort(key=lambda topic: len(topic.keys))
+    ids = [topic for topic in own if kind_of(topic.keys[-1]) == "id"]
+    names = [topic for topic in own if readable(topic.keys[-1:]) in listed("owners")]
+    if ids or names or not own or not own[0].rows:
+        return ids[:1] + names[:1]
+    return [topic for topic in own if kind_of(topic.keys[-1]) == "name"][:1] or own[:1]
