@@ -14,8 +14,9 @@ from cuecard.stores.passages import passages
 SUFFIXES = (".txt", ".md")
 MAX_BYTES = 1_000_000
 
-# The score from which a passage is quoted with no model to judge it.
-QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.6}
+# The score from which a passage is quoted with no model to judge it. The multilingual model scores
+# near misses ("delete an order" for "cancel an order") much higher than the English one does.
+QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.8}
 # Other models' scores have scales of their own, so there the wording itself must be close.
 QUOTE_SPELLING = 0.7
 # Short of a near repeat of the question, a tie between passages is a guess.
@@ -96,13 +97,14 @@ def _read(folder: Path) -> dict[str, str]:
 
 
 def _text(path: Path) -> str | Problem:
-    not_utf8 = Problem("The document is not UTF-8 text.", "Save it as UTF-8.", str(path))
     try:
         if path.stat().st_size > MAX_BYTES:
             return Problem(f"The document is larger than {MAX_BYTES:,} bytes.", "Split it.", str(path))
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError:
-        return not_utf8
+        return Problem("The document is not UTF-8.", "Save it as UTF-8.", str(path))
     except OSError as error:
         return Problem(f"The document cannot be read: {error.strerror}.", file=str(path))
-    return not_utf8 if "\0" in text else text
+    if "\0" in text:
+        return Problem("The document holds NUL bytes.", "Save it as plain UTF-8 text.", str(path))
+    return text
