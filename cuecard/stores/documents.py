@@ -15,8 +15,8 @@ SUFFIXES = (".txt", ".md")
 MAX_BYTES = 1_000_000
 
 # The score from which a passage is quoted with no model to judge it. The multilingual model scores
-# near misses ("delete an order" for "cancel an order") much higher than the English one does.
-QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.8}
+# near misses higher than the English one does.
+QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.7}
 # Other models' scores have scales of their own, so there the wording itself must be close.
 QUOTE_SPELLING = 0.7
 # Short of a near repeat of the question, a tie between passages is a guess.
