@@ -1,64 +1,62 @@
-"""Reads a message into commands."""
+"""The reader's front door."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from cuecard.core.commands import ChitChat, Command, SetSlot, StartFlow
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
-from cuecard.language.numbers import find_numbers
+from cuecard.language.reader.consent import consents
+from cuecard.language.reader.knowledge import Knowledge
+from cuecard.language.reader.mentions import Source
+from cuecard.language.reader.talk import SmallTalk, small_talk
+from cuecard.language.reader.turn import MAX_CLAUSES, Reading, Turn
 from cuecard.language.situation import Situation
-from cuecard.language.wording import wording
-
-SmallTalk = Literal["greeting", "thanks", "goodbye", "yes", "no", "ok"]
-
-
-@dataclass(frozen=True)
-class Reading:
-    commands: list[Command]
-    sure: bool
-    why: str
 
 
 class Reader:
+    """Reads an assistant's customers with local models only. It is safe to share between threads."""
+
     def __init__(self, definition: Definition, embedder: Embedder) -> None:
-        self._definition, self._embedder = definition, embedder
+        self._knowledge = Knowledge(definition, embedder)
 
     def read(self, message: str, situation: Situation) -> Reading:
-        talk, asked = self.small_talk(message), situation.asked
-        kind = self._definition.slots[asked].type if asked in self._definition.slots else None
-        if asked and kind == "bool" and talk in ("yes", "ok", "no"):
-            return Reading([SetSlot(asked, talk != "no")], True, "yes or no")
-        if talk:
-            return Reading([ChitChat()], True, "small talk")
-        if asked and kind in ("int", "float") and len(numbers := find_numbers(message)) == 1:
-            return Reading([SetSlot(asked, numbers[0].value)], False, "a number")
-        if flows := self._nearest(message, self._flows(), 1, 0.6):
-            return Reading([StartFlow(flows[0])], False, "near an example")
-        return Reading([SetSlot(asked, message)] if asked and kind == "text" else [], False, "no match")
+        """The commands that a message amounts to. When not sure, only those that are no guess."""
+        return Turn(self._knowledge, message, situation).read()
 
     def consents(self, message: str, situation: Situation, shown: Mapping[str, Any]) -> bool:
-        return self.small_talk(message) in ("yes", "ok")
+        """Whether the message is an unconditional yes to `situation.said`, which shows the values `shown`."""
+        knowledge = self._knowledge
+        form = knowledge.forms.of(situation.flow, [*situation.slots, *shown])
+        return consents(
+            Source(message, situation, knowledge.lexicon, None), knowledge.parse(message), form, shown
+        )
 
     def declines(self, message: str) -> bool:
-        return self.small_talk(message) == "no"
+        """Whether the message rejects or cancels what was just shown."""
+        clauses = self._knowledge.parse(message)
+        acts = {act for clause in clauses for act in clause.acts or ()}
+        opens = [next((word for word in c.words if not word.carrier), None) for c in clauses if not c.asks]
+        stops = "cancel" in acts or any(word and word.has("refusal", "cancel") for word in opens)
+        return bool(acts & {"no", "refusal"}) or (stops and not acts & {"yes"})
 
     def small_talk(self, message: str) -> SmallTalk | None:
-        acts: dict[SmallTalk, list[str]] = wording(self._definition.language, "reader")["acts"]
-        return next((act for act, words in acts.items() if message.lower().strip(" .!") in words), None)
+        """Which kind of small talk the message is, if it is nothing else."""
+        clauses = self._knowledge.parse(message)
+        acts = {act for clause in clauses for act in clause.acts or ()}
+        if any(clause.acts is None for clause in clauses) or (clauses and not acts):
+            verdict = self._knowledge.topics.judge(message)
+            if not (verdict.likely and verdict.topic.kind == "talk" and verdict.topic.name != "other"):
+                return None
+            acts.add(verdict.topic.name)
+        return small_talk(acts)
 
     def nearest_flows(self, message: str, limit: int) -> list[str]:
-        return self._nearest(message, self._flows(), limit, -1)
+        """The flows that the message, or a clause of it, is most like."""
+        clauses = [clause for clause in self._knowledge.parse(message) if clause.acts is None][:MAX_CLAUSES]
+        parts = [message[clause.tokens[0].start : clause.tokens[-1].end] for clause in clauses]
+        return self._knowledge.topics.nearest_flows([message, *(parts if len(parts) > 1 else ())], limit)
 
     def answer(self, message: str) -> str | None:
-        examples = {name: r.examples for name, r in self._definition.responses.items() if r.examples}
-        return next(iter(self._nearest(message, examples, 1, 0.8)), None)
-
-    def _flows(self) -> dict[str, list[str]]:
-        return {name: [f.description, *f.examples] for name, f in self._definition.user_flows.items()}
-
-    def _nearest(self, message: str, texts: dict[str, list[str]], limit: int, least: float) -> list[str]:
-        query = self._embedder.query(message)
-        near = {name: (self._embedder.embed(own, keep=True) @ query).max() for name, own in texts.items()}
-        return [name for name in sorted(near, key=lambda name: -near[name]) if near[name] > least][:limit]
+        """The response that answers the message, if one is likely enough to send with no model."""
+        verdict = self._knowledge.topics.judge(message)
+        return verdict.topic.name if verdict.likely and verdict.topic.kind == "answer" else None

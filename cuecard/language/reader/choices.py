@@ -1,0 +1,145 @@
+"""Which of the offered options a message chooses."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+from cuecard.language.numbers import find_numbers
+from cuecard.language.reader.filling import same
+from cuecard.language.reader.forms import Form, spaced
+from cuecard.language.reader.lexicon import Extreme
+from cuecard.language.reader.mentions import Source
+from cuecard.language.reader.message import Token, tokenize
+from cuecard.language.situation import Option
+
+
+def by_label(source: Source, tokens: Sequence[Token]) -> Option | None:
+    """The option whose label is the whole message."""
+    words = _words(tokens)
+    found = [o for o in source.situation.offered if _words(tokenize(o.label, source.lexicon)) == words]
+    return found[0] if len(found) == 1 and words else None
+
+
+def choose(
+    source: Source, tokens: Sequence[Token], form: Form, *, numeric: bool
+) -> tuple[Option, bool] | None:
+    """The one option that fits, and whether every word went into finding it.
+
+    `numeric` says that a bare number answers the question, and so is no position.
+    """
+    options = list(source.situation.offered)
+    if any(token.has("negator", "refusal", "replaced", "either") for token in tokens):
+        return None
+    used: set[Token] = set()
+    described = _described(source, tokens, options, used)
+    if described is not None and len(described) == 1 and not any(t.has("extreme", "last") for t in tokens):
+        options = described
+    elif (placed := _placed(source, tokens, options, used, numeric)) is not None:
+        options = placed if described is None else [option for option in placed if option in described]
+    else:
+        options = described or []
+        for token in tokens:
+            if token.has("extreme"):
+                options = _extreme(
+                    source.lexicon.extremes[token.phrase],
+                    options or [] if described is not None else list(source.situation.offered),
+                )
+                described = options
+                used.add(token)
+    if len(options) != 1:
+        return None
+    left = [
+        token
+        for token in tokens
+        if not (token in used or token.carrier or token.has("option", "ok", "thanks"))
+        and not form.knows(token, source.lexicon)
+    ]
+    return options[0], not left
+
+
+def _words(tokens: Sequence[Token]) -> list[str]:
+    return [token.word for token in tokens if not token.has("stop")]
+
+
+def _inside(tokens: Sequence[Token], start: int, end: int) -> list[Token]:
+    return [token for token in tokens if token.start < end and token.end > start]
+
+
+def _described(
+    source: Source, tokens: Sequence[Token], options: list[Option], used: set[Token]
+) -> list[Option] | None:
+    """The options that have every word, time and number that any has. None if none has any."""
+    fits: list[set[int]] = []
+
+    def note(words: list[Token], having: set[int]) -> None:
+        if words and having and used.isdisjoint(words):
+            used.update(words)
+            fits.append(having)
+
+    for moment in source.moments():
+        having = {
+            at for at, o in enumerate(options) if any(_at(v, moment.readings) for v in o.details.values())
+        }
+        note(_inside(tokens, moment.start, moment.end), having)
+    labels = [{n.value for n in find_numbers(option.label, source.situation.locale)} for option in options]
+    for number in source.numbers:
+        # A small bare number is more likely a position than a number of stops.
+        if number.kind != "ordinal" and (number.kind == "money" or number.value > len(options)):
+            facts = [[*label, *o.details.values()] for label, o in zip(labels, options, strict=True)]
+            having = {at for at, own in enumerate(facts) if any(same(number.value, fact) for fact in own)}
+            note(_inside(tokens, number.start, number.end), having)
+    texts = [" , ".join([o.label, *(v for v in o.details.values() if isinstance(v, str))]) for o in options]
+    stems = [{token.stem for token in tokenize(text, source.lexicon)} for text in texts]
+    for token in tokens:
+        if not (token.carrier or token.word.isdigit()):
+            note([token], {at for at, own in enumerate(stems) if token.stem in own})
+    fits = [having for having in fits if len(having) < len(options) or len(options) == 1]
+    return [options[at] for at in sorted(set.intersection(*fits))] if fits else None
+
+
+def _at(value: Any, readings: Sequence[Any]) -> bool:
+    parts = [value, *(getattr(value, part)() for part in ("date", "time") if hasattr(value, part))]
+    return any(type(part) is type(reading) and part == reading for part in parts for reading in readings)
+
+
+def _placed(
+    source: Source, tokens: Sequence[Token], options: list[Option], used: set[Token], numeric: bool
+) -> list[Option] | None:
+    """The option at the position that the message names. None if it names none."""
+    places = {len(options) for token in tokens if token.has("last")}
+    found = [token for token in tokens if token.has("last")]
+    for number in source.numbers:
+        words = _inside(tokens, number.start, number.end)
+        rest = [token for token in tokens if token not in words and not token.carrier]
+        bare = not numeric and all(token.has("option", "thanks", "ok") for token in rest)
+        if (
+            words
+            and used.isdisjoint(words)
+            and (number.kind == "ordinal" or (number.kind == "cardinal" and bare))
+        ):
+            places.add(int(number.value) if number.value % 1 == 0 else 0)
+            found += words
+    if not places:
+        return None
+    used.update(found)
+    return [options[place - 1] for place in places if len(places) == 1 and 1 <= place <= len(options)]
+
+
+def _extreme(extreme: Extreme, options: list[Option]) -> list[Option]:
+    """The options at one end of the one detail that the word can be about."""
+    if not options:
+        return []
+    kinds = {"time": (date, time), "number": (int, float, Decimal)}
+    shared = [key for key in options[0].details if all(o.details.get(key) is not None for o in options)]
+    named = [key for key in shared if extreme.details.intersection(spaced(key).split())]
+    typed = [key for key in shared if isinstance(options[0].details[key], kinds.get(extreme.kind or "", ()))]
+    ends = []
+    for key in named or typed:
+        values = [option.details[key] for option in options]
+        with suppress(TypeError):
+            if not isinstance(values[0], str):
+                end = min(values) if extreme.least else max(values)
+                ends.append([option for option in options if option.details[key] == end])
+    return ends[0] if ends and all(end == ends[0] for end in ends) else []

@@ -1,0 +1,111 @@
+"""What the reader knows about a language before it meets an assistant: the lists of `reader.toml`."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
+from string import ascii_lowercase
+
+from cuecard.language.wording import wording
+
+SHORTEST_STEM = 3
+
+
+@dataclass
+class Role:
+    """A kind of slot, such as a person or a place to start from."""
+
+    signs: set[str] = field(default_factory=set)
+    before: set[str] = field(default_factory=set)
+    near: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """How "the cheapest" and its like pick an option."""
+
+    least: bool
+    details: frozenset[str]
+    kind: str | None
+
+
+class Lexicon:
+    """Phrases are keyed without their spaces, so it does not matter where a segmenter cuts Chinese."""
+
+    def __init__(self, languages: tuple[str, ...]) -> None:
+        tables = [wording(language, "reader") for language in languages]
+        self.endings: list[str] = [ending for table in tables for ending in table.get("endings", ())]
+        self.opposites: list[str] = [prefix for table in tables for prefix in table.get("opposites", ())]
+        self.contractions: dict[str, str] = {}
+        self.spellings: dict[str, str] = {}
+        self.acts = frozenset(act for table in tables for act in table["acts"])
+        self.roles: dict[str, Role] = defaultdict(Role)
+        self.extremes: dict[str, Extreme] = {}
+        self.words: set[str] = set()
+        self._synonyms: dict[str, str] = {}
+        marks: dict[str, set[str]] = defaultdict(set)
+        for table in tables:
+            self.contractions |= table.get("contractions", {})
+            self.spellings |= table.get("spellings", {})
+            for mark, text in (table["acts"] | table["marks"]).items():
+                for phrase in _phrases(text):
+                    marks[phrase.replace(" ", "")].add(mark)
+                    self.words.update(phrase.split())
+            for group in filter(None, map(str.split, table["synonyms"].splitlines())):
+                self._synonyms |= {self._root(word): self._root(group[0]) for word in group}
+                self.words.update(group)
+            for name, lists in table["roles"].items():
+                for key, text in lists.items():
+                    getattr(self.roles[name], key).update(
+                        phrase.replace(" ", "") for phrase in _phrases(text)
+                    )
+            for entry in table["extremes"]:
+                details = frozenset(entry.get("details", "").split())
+                extreme = Extreme(entry["pick"] == "least", details, entry.get("kind"))
+                self.extremes |= {phrase.replace(" ", ""): extreme for phrase in _phrases(entry["words"])}
+        for phrase in self.extremes:
+            marks[phrase].add("extreme")
+        self.marks = {phrase: frozenset(found) for phrase, found in marks.items()}
+        self.longest = max(map(len, self.marks))
+        self.cues = Counter(cue for role in self.roles.values() for cue in role.before)
+        """Each word that comes before a value, and for how many roles."""
+
+    def stem(self, word: str) -> str:
+        """The same for a word's inflections and its synonyms."""
+        root = self._root(word)
+        return self._synonyms.get(root, root)
+
+    def _root(self, word: str) -> str:
+        for ending in self.endings:
+            if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_STEM:
+                word = word[: -len(ending)]
+                break
+        doubled = len(word) > SHORTEST_STEM and word[-1] == word[-2] and word.isalpha()
+        return word[:-1] if doubled else word
+
+
+@cache
+def lexicon_for(languages: tuple[str, ...]) -> Lexicon:
+    """English is always included: customers write "ok" in every language."""
+    return Lexicon(tuple(dict.fromkeys(("en", *languages))))
+
+
+def slips(word: str) -> Iterator[str]:
+    """What may have been meant by a mistyped word. Short words allow fewer slips, as names resemble them."""
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        if len(word) > 4 or tail[:1] == head[-1]:
+            yield head + tail[1:]
+        for letter in ascii_lowercase if len(word) > 3 else ():
+            yield head + letter + tail
+            if len(word) > 5:
+                yield head + letter + tail[1:]
+
+
+def _phrases(text: str) -> Iterator[str]:
+    for pattern in filter(str.strip, re.split("[,\n]", text)):
+        for parts in product(*(part.split("|") for part in re.split("[()]", pattern))):
+            yield " ".join("".join(parts).split())

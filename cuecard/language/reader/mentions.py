@@ -1,0 +1,178 @@
+"""Finds the stretches of a clause that may be values, before it is known which slot each is for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import cached_property
+from typing import Any, Literal
+
+from cuecard.language.names import find_names, is_ordinary
+from cuecard.language.numbers import Number, find_numbers
+from cuecard.language.reader.forms import Form
+from cuecard.language.reader.lexicon import Lexicon
+from cuecard.language.reader.message import Token
+from cuecard.language.situation import Situation
+from cuecard.language.times import Moment, find_times
+
+Kind = Literal["choice", "number", "date", "time", "datetime", "unclear", "text"]
+
+
+@dataclass(eq=False)
+class Mention:
+    """Tokens `first` up to `end`. An unclear one is a time that has several readings, or none."""
+
+    first: int
+    end: int
+    kind: Kind
+    value: Any
+    side: str = ""
+    """For one end of a range, `start` or `end`."""
+
+    @property
+    def places(self) -> range:
+        return range(self.first, self.end)
+
+
+class Source:
+    """A message's text, and what the typed readers find in it. Each runs at most once."""
+
+    def __init__(self, text: str, situation: Situation, lexicon: Lexicon, pipeline: str | None) -> None:
+        self.text, self.situation, self.lexicon = text, situation, lexicon
+        self._pipeline = pipeline
+        self._moments: dict[str, list[Moment]] = {}
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return find_numbers(self.text, self.situation.locale)
+
+    def moments(self, prefer: Literal["future", "past"] = "future") -> list[Moment]:
+        if prefer not in self._moments:
+            self._moments[prefer] = find_times(self.text, self.situation.now, self.situation.locale, prefer)
+        return self._moments[prefer]
+
+    def written(self, tokens: Sequence[Token]) -> str:
+        return self.text[tokens[0].start : tokens[-1].end]
+
+    def is_name(self, token: Token) -> bool:
+        """Whether a word that nothing else explains is a name, with a capital or without."""
+        if token.name or token.has("relation") or any(a <= token.start < b for a, b in self._entities):
+            return True
+        word = token.word
+        return not token.marks and word.isalpha() and word.lower() != word.upper() and not is_ordinary(word)
+
+    @cached_property
+    def _entities(self) -> list[tuple[int, int]]:
+        names = find_names(self.text, self.situation.locale, self._pipeline) if self._pipeline else []
+        return [(name.start, name.end) for name in names]
+
+
+def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[Mention]:
+    """Declared values, times and numbers. Where two overlap, the longer one stays."""
+    found = [*_choices(tokens, form), *_times(source, tokens, form), *_numbers(source, tokens)]
+    kept: list[Mention] = []
+    taken: set[int] = set()
+    for mention in sorted(found, key=lambda mention: mention.first - mention.end):
+        halves = kept and mention.side and kept[-1].side and kept[-1].places == mention.places
+        if halves or (taken.isdisjoint(mention.places) and not _inside_name(tokens, mention, form)):
+            kept.append(mention)
+            taken.update(mention.places)
+    return sorted(kept, key=lambda mention: mention.first)
+
+
+def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form) -> bool:
+    """Whether it is only part of a name, as "Park" is of "Menlo Park" and 三 of 张三."""
+    if not tokens[mention.first].name or mention.kind not in ("choice", "number"):
+        return False
+    if not tokens[mention.first].word.isascii():
+        return mention.kind == "number"
+    beside = [tokens[at] for at in (mention.first - 1, mention.end) if 0 <= at < len(tokens)]
+    return any(token.name and token.stem not in form.stems for token in beside)
+
+
+def _places(tokens: Sequence[Token], start: int, end: int) -> tuple[int, int] | None:
+    inside = [at for at, token in enumerate(tokens) if token.start < end and token.end > start]
+    return (inside[0], inside[-1] + 1) if inside else None
+
+
+def _choices(tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+    spellings = {stems for blank in form.blanks.values() for stems in blank.choices}
+    joined = {"".join(stems): stems for stems in spellings if stems and not stems[0][0].isdigit()}
+    joined |= {"".join(stems): stems for stems in spellings if len(stems) > 1}
+    longest = max(map(len, joined), default=0)
+    for first, token in enumerate(tokens):
+        text = ""
+        for end in range(first, len(tokens)):
+            if len(text := text + tokens[end].stem) > longest:
+                break
+            if text in joined:
+                yield Mention(first, end + 1, "choice", joined[text])
+        if not token.word.isascii():
+            inner = (stems for text, stems in joined.items() if len(text) > 1 and text in token.word)
+            yield from (Mention(first, first + 1, "choice", stems) for stems in inner)
+
+
+def _times(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+    blanks = [blank for blank in form.blanks.values() if blank.type in ("date", "time", "datetime")]
+    asked = [blank for blank in blanks if blank.name == source.situation.asked]
+    for moment in source.moments((asked or blanks)[0].slot.prefer if blanks else "future"):
+        places = _places(tokens, moment.start, moment.end)
+        if not places or moment.kind == "duration":
+            continue
+        inside = tokens[places[0] : places[1]]
+        # "Now" and the "day" of "have a nice day" are manners, unless the question is when.
+        if not asked and all(token.carrier or token.has("greeting", "goodbye", "no") for token in inside):
+            continue
+        match moment.readings:
+            case [(start, end)] if len(blanks) > 1:
+                yield Mention(*places, _kind(start), start, "start")
+                yield Mention(*places, _kind(end), end, "end")
+            case [date() | time() as point]:
+                yield Mention(*places, _kind(point), point)
+            case _:
+                yield Mention(*places, "unclear", moment)
+
+
+def _kind(point: date | time) -> Kind:
+    return "datetime" if isinstance(point, datetime) else "date" if isinstance(point, date) else "time"
+
+
+def _numbers(source: Source, tokens: Sequence[Token]) -> Iterator[Mention]:
+    for number in source.numbers:
+        if places := _places(tokens, number.start, number.end):
+            yield Mention(*places, "number", number)
+
+
+def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, lists: bool) -> list[Mention]:
+    """Runs of the `free` words. A name may hold small words, and ends where its capitals do."""
+    mentions: list[Mention] = []
+    for at in sorted(free):
+        last = mentions[-1] if mentions else None
+        if last and _joins(tokens[last.end - 1], tokens[last.end : at], tokens[at], lists):
+            last.end = at + 1
+        else:
+            mentions.append(Mention(at, at + 1, "text", None))
+    for mention in mentions:
+        after = tokens[mention.end : mention.end + 2]
+        if after and _possessive(tokens[mention.end - 1], after[0]) and all(t.carrier for t in after):
+            mention.end += 1
+        mention.value = source.written(tokens[mention.first : mention.end])
+    return mentions
+
+
+def _possessive(owner: Token, token: Token) -> bool:
+    return token.word == "is" and token.start == owner.end
+
+
+def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -> bool:
+    if not between:
+        figures = before.word[0].isdigit() or token.word[0].isdigit() or not token.word.isascii()
+        return before.name == token.name or figures or (not before.name and _starts_sentence(before, token))
+    if not (before.name and token.name):
+        return False
+    if len(between) == 1 and between[0].word in (",", "and"):
+        return not lists
+    return all(word.has("link") or _possessive(before, word) for word in between)
+
+
+def _starts_sentence(first: Token, token: Token) -> bool:
+    return first.start == 0 and token.name and not is_ordinary(first.word)

@@ -1,0 +1,145 @@
+"""Which flow or answer some clauses ask for, going by their meaning and by their words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cuecard.language.reader.filling import Filling, Setting, fill
+from cuecard.language.reader.forms import Form
+from cuecard.language.reader.knowledge import Knowledge
+from cuecard.language.reader.mentions import Source
+from cuecard.language.reader.message import Clause, Token
+from cuecard.language.reader.topics import Topic, Verdict
+
+CLOSE = 0.7
+"""A likeness at which a text is a rewording of an example."""
+POSSIBLE_SCORE = 0.15
+
+
+@dataclass(frozen=True)
+class Subject:
+    topic: Topic
+    sure: bool
+    refused: bool = False
+    """The flow is named only to say that it is not wanted."""
+
+
+def tokens_of(clauses: Sequence[Clause]) -> list[Token]:
+    return [token for clause in clauses for token in clause.tokens]
+
+
+class Subjects:
+    def __init__(self, knowledge: Knowledge, source: Source) -> None:
+        self._knowledge, self._source = knowledge, source
+        self._verdicts: dict[str, Verdict] = {}
+
+    def verdict(self, clauses: Sequence[Clause]) -> Verdict:
+        tokens = tokens_of(clauses)
+        verdict = self._judge(" ".join(self._written(clause.tokens) for clause in clauses))
+        if verdict.sure or verdict.topic.kind == "answer":
+            return verdict
+        # Names and figures pull a sentence away from examples that have other ones.
+        bare = [token for token in tokens if not (token.name or token.word[0].isdigit())]
+        if 1 < len(bare) < len(tokens):
+            second = self._judge(self._written(bare))
+            if second.topic.kind == "flow" and second.margin > verdict.margin:
+                return second
+        return verdict
+
+    def of(self, clauses: Sequence[Clause]) -> Subject | None:
+        verdict = self.verdict(clauses)
+        best = verdict.topic
+        if verdict.likely and best.kind == "answer":
+            return Subject(best, verdict.sure)
+        tokens, asks = tokens_of(clauses), any(clause.asks for clause in clauses)
+        flows = [t for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
+        fits = {topic: _Fit(self._knowledge, self._source, tokens, topic.name) for topic in flows}
+        named = [topic for topic, fit in fits.items() if fit.verb and not asks]
+        covered = [topic for topic in named if not fits[topic].left]
+        if len(covered) == 1 and (covered[0] == best or not verdict.sure):
+            topic = covered[0]
+            rivals = (fit for other, fit in fits.items() if other != topic)
+            sure = (
+                topic == flows[0] and fits[topic].specific and all(fit.left or not fit.verb for fit in rivals)
+            )
+        elif verdict.likely and best in fits:
+            topic, sure = best, verdict.sure
+            if not (fits[best].refused or self._plausible(fits[best], verdict, asks)):
+                return None
+        elif len(named) == 1 and named[0] == best and (fits[best].filling.commands or fits[best].refused):
+            topic, sure = best, False
+        else:
+            return None
+        fit = fits[topic]
+        return None if fit.opposed else Subject(topic, sure and not fit.left, fit.refused)
+
+    def _plausible(self, fit: "_Fit", verdict: Verdict, asks: bool) -> bool:
+        """Whether a text that resembles a flow asks for it, and is not just about the same things."""
+        close = verdict.ranked[0][1].likeness >= CLOSE
+        if asks and fit.form.confirms:
+            return not fit.left and (close or any(token.has("how_to") for token in fit.tokens))
+        content = [token for token in fit.tokens if not token.carrier and not token.name]
+        # In "activate my card" the one word that counts is the one that the flow does not know.
+        strange = bool(content) and content[0] in fit.left and not asks and not fit.verb
+        return not strange or (verdict.sure and close) or bool(fit.filling.commands and verdict.sure)
+
+    def _judge(self, text: str) -> Verdict:
+        if text not in self._verdicts:
+            self._verdicts[text] = self._knowledge.topics.judge(text)
+        return self._verdicts[text]
+
+    def _written(self, tokens: Sequence[Token]) -> str:
+        """The words as typed, but with slips put right."""
+        text, pieces, done = self._source.text, [], tokens[0].start
+        for token in tokens:
+            if token.start >= done:
+                gap = text[done : token.start]
+                written = text[token.start : token.end]
+                pieces += [gap if len(gap) < 2 else " ", token.word if token.mended else written]
+                done = token.end
+        return "".join(pieces)
+
+
+class _Fit:
+    """How well a flow's own words cover some tokens."""
+
+    def __init__(self, knowledge: Knowledge, source: Source, tokens: list[Token], flow: str) -> None:
+        self.tokens = tokens
+        self.form: Form = knowledge.forms.of(flow)
+        form = self.form
+        self.filling: Filling = fill(source, tokens, Setting(form), knowledge.definition.currency)
+        verbs = [at for at, token in enumerate(tokens) if _is_verb(token, form, source)]
+        self.verb = bool(verbs)
+        self.left = [t for t in self.filling.left if not (t.has("negator", "refusal") and t.stem in form.own)]
+        self.specific = bool(self.filling.commands) or len({t.stem for t in tokens} & form.own) > 1
+        """It says more than a verb that many things could follow."""
+        self.refused = _refused(tokens, verbs, form)
+        self.opposed = any(
+            token.word.startswith(prefix) and source.lexicon.stem(token.word[len(prefix) :]) in form.own
+            for token in self.left
+            for prefix in source.lexicon.opposites
+        )
+
+
+def _is_verb(token: Token, form: Form, source: Source) -> bool:
+    if token.word.isascii() or token.name:
+        return token.stem in form.verbs
+    return token.stem in form.verbs or (
+        source.lexicon.stem(token.word[0]) in form.verbs and form.knows(token, source.lexicon)
+    )
+
+
+def _refused(tokens: list[Token], verbs: list[int], form: Form) -> bool:
+    for at, token in enumerate(tokens):
+        if token.has("cancel") and token.stem not in form.own:
+            return True
+        if token.has("negator", "refusal"):
+            after = next((n for n in range(at, len(tokens)) if not _passes(tokens[n])), len(tokens))
+            if after in verbs or (token.has("refusal") and token.stem not in form.own and not verbs):
+                return True
+            if token.has("refusal") and after < len(tokens) and tokens[after].stem in form.own - form.purpose:
+                return not {t.stem for t in tokens if t.has("refusal")} <= form.own
+    return False
+
+
+def _passes(token: Token) -> bool:
+    return token.has("negator", "refusal") or (token.carrier and not token.has("stop"))

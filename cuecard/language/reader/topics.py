@@ -1,0 +1,108 @@
+"""Which flow, answer or kind of talk a text is about."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from cuecard.definition.model import Definition
+from cuecard.language.embeddings import Embedder
+from cuecard.language.reader.forms import spaced
+from cuecard.language.reader.head import USUAL_MARGIN, Head, Match
+from cuecard.language.wording import wording
+
+MAX_FITTED = 2500
+"""With more examples than this, a small head is fitted to the classes nearest to each text."""
+SHORTLIST = 8
+SHORTLIST_EXAMPLES = 48
+TAKEN = 0.55
+"""A shipped example this like one of the author's is left to the author."""
+LIKELY_SCORE, LIKELY_MARGIN, LIKELY_LIKENESS = 0.35, 0.2, 0.4
+SURE_LIKENESS = 0.5
+
+
+@dataclass(frozen=True)
+class Topic:
+    kind: Literal["flow", "answer", "talk"]
+    name: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ranked: list[tuple[Topic, Match]]
+    margin: float
+    likely: bool
+    """Good enough to act on when there is no model to ask."""
+    sure: bool
+
+    @property
+    def topic(self) -> Topic:
+        return self.ranked[0][0]
+
+
+class Topics:
+    def __init__(self, definition: Definition, embedder: Embedder, languages: tuple[str, ...]) -> None:
+        self._embedder = embedder
+        own = _own_examples(definition)
+        self._flows, self._own = len(definition.user_flows), len(own)
+        shipped: dict[Topic, list[str]] = {}
+        for language in languages:
+            for name, texts in wording(language, "reader_examples").items():
+                shipped.setdefault(Topic("talk", name), []).extend(texts)
+        self._topics = [*own, *shipped]
+        groups = [*own.values(), *shipped.values()]
+        texts = [text for group in groups for text in group]
+        labels = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        vectors = embedder.embed(texts, keep=True)
+        theirs = labels < self._own
+        kept = theirs.copy()
+        kept[~theirs] = (vectors[~theirs] @ vectors[theirs].T).max(1, initial=0) < TAKEN
+        self._texts = [text for text, keep in zip(texts, kept, strict=True) if keep]
+        self._vectors, self._labels = vectors[kept], labels[kept]
+        self._centres = np.zeros((len(groups), vectors.shape[1]), np.float32)
+        np.add.at(self._centres, self._labels, self._vectors)
+        self._centres /= np.linalg.norm(self._centres, axis=1, keepdims=True).clip(1e-9)
+        self._starts = np.searchsorted(self._labels, np.arange(len(groups) + 1))
+        self._head = Head(self._texts, self._vectors, self._labels) if kept.sum() <= MAX_FITTED else None
+        self.sure_margin = self._head.sure_margin(self._own) if self._head and own else USUAL_MARGIN
+
+    def judge(self, text: str) -> Verdict:
+        vector = self._embedder.query(text)
+        head = self._head or self._head_near(vector)
+        matches = head.rank(text, vector, 4)
+        best = matches[0]
+        margin = best.score - max((match.score for match in matches[1:]), default=0)
+        likely = best.score >= LIKELY_SCORE and margin >= LIKELY_MARGIN and best.likeness >= LIKELY_LIKENESS
+        sure = likely and margin >= self.sure_margin and best.likeness >= SURE_LIKENESS
+        return Verdict([(self._topics[match.label], match) for match in matches], margin, likely, sure)
+
+    def nearest_flows(self, texts: list[str], limit: int) -> list[str]:
+        """The flows with an example nearest to any of `texts`."""
+        if not self._flows:
+            return []
+        queries = np.stack([self._embedder.query(text) for text in texts])
+        near = (self._vectors[: self._starts[self._flows]] @ queries.T).max(1)
+        best = np.maximum.reduceat(near, self._starts[: self._flows])
+        return [self._topics[at].name for at in np.argsort(-best)[:limit]]
+
+    def _head_near(self, vector: np.ndarray) -> Head:
+        near = self._centres @ vector
+        labels = np.argpartition(-near, SHORTLIST)[:SHORTLIST]
+        rows = np.concatenate([np.arange(self._starts[at], self._starts[at + 1]) for at in labels])
+        rows = rows[np.argsort(-(self._vectors[rows] @ vector))[:SHORTLIST_EXAMPLES]]
+        return Head([self._texts[row] for row in rows], self._vectors[rows], self._labels[rows])
+
+
+def _own_examples(definition: Definition) -> dict[Topic, list[str]]:
+    """Flows first, then answers."""
+    own: dict[Topic, list[str]] = {}
+    frames = wording(definition.language, "reader")["frames"]
+    for name, flow in definition.user_flows.items():
+        titles = [flow.name or spaced(name), *(words.name for words in flow.translation.values())]
+        wishes = [frame.format(text) for frame in frames for text in (titles[0], flow.description)]
+        texts = [flow.description, *titles, *flow.examples, *(wishes if len(flow.examples) < 3 else ())]
+        own[Topic("flow", name)] = list(dict.fromkeys(texts))
+    for name, response in definition.responses.items():
+        if response.examples:
+            own[Topic("answer", name)] = list(dict.fromkeys(response.examples))
+    return own
