@@ -12,7 +12,7 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
@@ -53,6 +53,8 @@ class Case:
     said: list[Any] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)
     locale: str = "en"
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The values that the service's schema allows for a field, which an author would declare as codes."""
 
     @property
     def unseen(self) -> bool:
@@ -66,13 +68,28 @@ class Case:
         evidence = Evidence(NOW, self.locale)
         for value in self.said:
             evidence.add(value)
-        return evidence, [Adapter().adapt(self.results, now=NOW, locale=self.locale)]
+        found = Adapter().adapt(self.results, now=NOW, locale=self.locale)
+        fields = [
+            replace(f, codes=self.choices.get(f.path.rpartition(".")[2], {}))
+            if isinstance(f.value, str)
+            else f
+            for f in found.fields
+        ]
+        return evidence, [Observation(found.tool, found.data, fields)]
 
     def check(self, reply: str) -> list[Finding]:
         return check_reply(reply, *self.inputs())
 
 
 def english_cases(data: Path) -> Iterator[Case]:
+    choices = {
+        schema["service_name"]: {
+            slot["name"]: {value: value for value in slot["possible_values"]}
+            for slot in schema["slots"]
+            if slot["is_categorical"]
+        }
+        for schema in records(data, "sgd_schemas*.jsonl")
+    }
     for row in records(data, "grounding_sgd*.jsonl"):
         canonical = {
             text: form
@@ -84,8 +101,25 @@ def english_cases(data: Path) -> Iterator[Case]:
             for span in row["spans"]
             if (text := row["reply"][span["start"] : span["end"]])
         ]
+        for act in row["acts"]:
+            # Counts and choices such as a kind of account are annotated without a span.
+            for text in act.get("values", ()) if all(v.slot != act.get("slot") for v in values) else ():
+                places = list(
+                    re.finditer(rf"(?<![\w$:.,-]){re.escape(text)}(?!\w|[:.,]\d)", row["reply"], re.I)
+                )
+                if len(places) == 1 and all(
+                    not 0 <= places[0].start() - v.start < len(v.text) for v in values
+                ):
+                    values.append(Value(act["slot"], places[0].start(), places[0][0], canonical[text]))
         said = [*row["user_turns"], row["service_call"]["parameters"]]
-        yield Case(row["id"].partition(":")[0], row["reply"], row["records"], said, values)
+        yield Case(
+            row["id"].partition(":")[0],
+            row["reply"],
+            row["records"],
+            said,
+            values,
+            choices=choices.get(row["service"], {}),
+        )
 
 
 def chinese_cases(data: Path) -> Iterator[Case]:
@@ -101,12 +135,18 @@ def chinese_cases(data: Path) -> Iterator[Case]:
             for names in turn.get("selected", {}).values():
                 rows |= {name: row["records"][name] for name in names if name in row["records"]}
             values = [
-                Value(f"{domain}.{slot}", text.index(value), value, value)
+                Value(f"{domain}.{slot}", text.index(value), value, _stored(slot, value))
                 for _, domain, slot, value in turn["acts"]
                 # 是 and 否 label a yes or a no, and 无 an empty field; they are not words of the reply.
                 if value not in ("", "none", "是", "否", "无") and value in text
             ]
             yield Case(str(row["id"]), text, list(rows.values()), list(said), values, "zh")
+
+
+def _stored(slot: str, value: str) -> str:
+    """A figure such as 4.5分 as a row holds it, without its unit."""
+    figure = re.fullmatch(r"(\d+(?:\.\d+)?)\D", value)
+    return f'"{slot}": {figure[1]}' if figure else value
 
 
 def corrupt(case: Case, pool: dict[str, list[Value]]) -> tuple[str, int, int] | None:
@@ -147,9 +187,10 @@ def overlaps(finding: Finding, start: int, end: int) -> bool:
 
 def exact_alarm(case: Case) -> bool:
     """The verdict of matching the same facts and names letter for letter."""
-    stated = [*find_facts(case.reply, NOW, case.locale), *find_names(case.reply, case.locale)]
+    stated = [fact.text for fact in find_facts(case.reply, NOW, case.locale)]
+    stated += [name.text for name in find_names(case.reply, case.locale)]
     known = case.known
-    return not all(_appears(fact.text, known) for fact in stated)
+    return not all(_appears(text, known) for text in stated)
 
 
 def faithful_and_corrupted(cases: Sequence[Case]) -> dict[str, Any]:

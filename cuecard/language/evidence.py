@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from cuecard.language.facts import MOMENTS, NUMBERS, Fact, blank, find_facts, numbers_in, tokens
+from cuecard.language.facts import MOMENTS, NUMBERS, TIME, Fact, blank, find_facts, numbers_in, tokens
 from cuecard.language.meanings import Meanings
 from cuecard.language.names import HAN, find_names, lemma, segment, word_set
 
@@ -81,7 +81,7 @@ class Evidence:
         if fact.kind == "name":
             return self.says(fact.text)
         if fact.kind == "id":
-            return self.spells(fact.text) or (fact.text.isdigit() and self._means(_as_number(fact)))
+            return self.spells(fact.text) or (fact.text.isdecimal() and self._means(_as_number(fact)))
         if self._means(fact):
             return True
         return (
@@ -260,16 +260,6 @@ class Source:
         """The words of the fields' names."""
         return frozenset(word for key in self.keys for word in key_words(key))
 
-    @cached_property
-    def counts(self) -> frozenset[int]:
-        """The length of each list, and how many of its records share a status or another text."""
-        counts: set[int] = set()
-        for items in self.lists:
-            records = (item.items() for item in items if isinstance(item, Mapping))
-            shared = Counter(pair for pairs in records for pair in pairs if isinstance(pair[1], str | bool))
-            counts.update(shared.values(), [len(items)])
-        return frozenset(counts)
-
 
 def key_words(key: str) -> list[str]:
     """The words of a field's name, in snake case or camel case."""
@@ -281,12 +271,15 @@ def _read(text: str, now: datetime, locale: str) -> tuple[Fact, ...]:
     inner: list[Fact] = []
     for fact in facts:
         if fact.kind == "id":
-            inner += [_as_number(fact)] if fact.text.isdigit() else []
+            inner += [_as_number(fact)] if fact.text.isdecimal() else []
         elif fact.kind in MOMENTS and ":" not in fact.text:
             # "3 nights" and "at 6" also say a number; the parts of "2019-03-01" do not.
             numbers = numbers_in(fact.text, locale)
             spans = fact.kind == "duration" or (fact.kind == "range" and len(numbers) == 2)
-            inner += numbers if spans or (len(numbers) == 1 and "-" not in fact.text) else []
+            alone = (
+                len(numbers) == 1 and "-" not in fact.text and (fact.kind != "time" or len(fact.readings) > 1)
+            )
+            inner += [replace(number, unit=TIME) for number in numbers] if spans or alone else []
     return (*facts, *inner)
 
 

@@ -24,7 +24,8 @@ _ADDRESS = re.compile(
     r"""(?<![\w.+-])(?:
         [\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
       | (?:https?://|www\.)[\w\-./?=&%#+~:@]*[\w/=]
-      | [a-z0-9-]{2,63}(?:\.[a-z0-9-]{2,63}){0,4}\.(?:com|org|net|gov|edu|io|cn|uk)\b(?:/[\w\-./?=&%#+~]*[\w/=])?
+      | [a-z0-9-]{2,63}(?:\.[a-z0-9-]{2,63}){0,4}\.(?:com|org|net|gov|edu|io|cn|uk)\b
+        (?:/[\w\-./?=&%#+~]*[\w/=])?
     )""",
     re.ASCII | re.VERBOSE,
 )
@@ -33,8 +34,12 @@ _PHONE_SHAPE = re.compile(r"\+|\(|0\d|\d+[ -]\d+[ -]\d|\d+\.\d+\.\d|\d{3,4}[ -]\
 _DATE_SHAPE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d)\b")
 _CODE = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
 # "3-star", "20kg", "6pm" and "2nd" are numbers with a word attached, and ISO stamps are times.
-_NOT_CODE = re.compile(r"(?:[a-z]+-)*[\d-]+(?:[a-z]+|[AP]M|-[A-Za-z]+)(?:-\w+)*|\d{4}-\d\d-\d\dT\d+|\d+Z")
+_NOT_CODE = re.compile(
+    r"(?:[a-z]+-)*[\d-]+(?:[A-Z]?[a-z]+|[AP]M|-[A-Za-z]+)(?:-\w+)*|\d{4}-\d\d-\d\dT\d+|\d+Z"
+)
+_DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _SHORTEST_PHONE = 7
+TIME = "time"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +52,8 @@ class Fact:
     text: str
     readings: tuple[Any, ...] = ()
     """What the text can mean: one decimal for a number, one or more values for a time."""
-    currency: str | None = None
+    unit: str | None = None
+    """A currency's code, or `TIME` for a number that is part of a time."""
 
 
 def tokens(text: str) -> list[str]:
@@ -62,7 +68,10 @@ def find_facts(text: str, now: datetime, locale: str = "en") -> list[Fact]:
     facts = list(_ids(text))
     text = blank(text, facts)
     moments = [Fact(m.kind, m.start, m.end, m.text, tuple(m.readings)) for m in find_times(text, now, locale)]
-    facts += moments + numbers_in(blank(text, moments), locale)
+    taken = {at for moment in moments for at in range(moment.start, moment.end)}
+    facts += moments + [n for n in numbers_in(text, locale) if taken.isdisjoint(range(n.start, n.end))]
+    # Digits with no sure reading, such as "1,5", can still be compared as written.
+    facts += [Fact("id", *m.span(), m[0]) for m in _DIGITS.finditer(blank(text, facts))]
     return sorted(facts, key=lambda fact: fact.start)
 
 

@@ -20,7 +20,7 @@ class Meanings:
     def __init__(self, now: datetime) -> None:
         self._zone = now.tzinfo
         self.numbers: dict[Decimal, set[str | None]] = {}
-        """Each number with the currencies that it was given in; None stands for no currency."""
+        """Each number with the units that it was given in; None stands for a bare number."""
         self.days: set[date] = set()
         self.hours: set[time] = set()
         """Times of day that came without a day."""
@@ -28,11 +28,11 @@ class Meanings:
         self.durations: set[timedelta] = set()
         self.ranges: set[tuple[object, ...]] = set()
 
-    def add(self, value: object, currency: str | None = None) -> None:
+    def add(self, value: object, unit: str | None = None) -> None:
         """Add one typed value."""
         match value:
             case Decimal() if value.is_finite():
-                self.numbers.setdefault(value, set()).add(currency)
+                self.numbers.setdefault(value, set()).add(unit)
             case datetime():
                 self.moments.add(moment := self._local(value))
                 self.days.add(moment.date())
@@ -47,7 +47,7 @@ class Meanings:
         """Add every reading of a fact."""
         for reading in fact.readings:
             if fact.kind != "range":
-                self.add(reading, fact.currency)
+                self.add(reading, fact.unit)
                 continue
             self.ranges.add(tuple(reading))
             # "9 to 5" states its ends; "next week" does not state its Monday.
@@ -58,8 +58,8 @@ class Meanings:
         """Whether one of the fact's readings is here."""
         if fact.kind in NUMBERS:
             value = fact.readings[0]
-            currencies = self.numbers.get(value, set())
-            if currencies and (not fact.currency or currencies & {None, fact.currency}):
+            units = self.numbers.get(value, set())
+            if units and (not fact.unit or units & {None, fact.unit}):
                 return True
             return fact.kind == "percent" and value / 100 in self.numbers
         if fact.kind == "range":

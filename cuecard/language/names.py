@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W_{HAN}]+(?:['’-][^\W_{HAN}]+)*|&")
 _CHINESE = re.compile(f"[{HAN}]+")
-_BOOK_TITLE = re.compile(r"(?<=《)[^《》]{1,40}(?=》)")
+# A title in book marks, or a branch in brackets after its chain's name.
+_MARKED = re.compile(rf"(?<=《)[^《》]{{1,40}}(?=》)|(?<=[{HAN}][(（])[{HAN}]{{2,12}}店(?=[)）])")
 _SENTENCE_MARKS = frozenset(".!?:;\n。！？：；|")
 # Entities of these labels are numbers and times, which have readers of their own.
 _NOT_NAMES = frozenset({"CARDINAL", "ORDINAL", "QUANTITY", "PERCENT", "MONEY", "DATE", "TIME"})
@@ -57,7 +58,7 @@ def find_names(
     if pipeline:
         entities = _trained(pipeline)(text).ents
         return unknown((e.start_char, e.end_char) for e in entities if e.label_ not in _NOT_NAMES)
-    names = unknown(span for run in unknown(_capitalised(text, locale)) for span in _trim(run, text))
+    names = unknown(span for run in unknown(_capitalised(text, locale)) for span in _trim(run))
     if _CHINESE.search(text):
         names += unknown(_chinese(text))
     return sorted(names, key=lambda name: name.start)
@@ -81,7 +82,7 @@ def is_ordinary(word: str) -> bool:
     import simplemma
 
     parts = re.split("['’]", word.lower())[0].split("-")
-    return all(part and simplemma.lemmatize(part.title(), "en").islower() for part in parts)
+    return all(p and simplemma.is_known(p, "en") and simplemma.lemmatize(p, "en").islower() for p in parts)
 
 
 def opens_sentence(text: str, start: int) -> bool:
@@ -137,7 +138,7 @@ def _runs(text: str) -> Iterator[list[re.Match[str]]]:
     joiners = word_set("en", "joiners")
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(text):
-        capital = word[0] != word[0].lower() and _stem(word[0]) != "i"
+        capital = word[0] != word[0].lower() and _stem(word[0]) != "i" and word[0][-2:] not in ("'t", "’t")
         if run and (text[run[-1].end() : word.start()] != " " or not (capital or word[0] in joiners)):
             yield run
             run = []
@@ -153,29 +154,43 @@ def _capitalised(text: str, locale: str) -> Iterator[Span]:
     for run in _runs(text):
         start = run[0].start()
         first = opens_sentence(text, start)
-        clause = first or text[max(0, start - 2) : start].strip() == ","
+        clause = first or text[max(0, start - 2) : start].strip() in (",", "(", '"', "“", "-", "—")
         skip = generic | openers if clause else generic
         words = [word for word in run if word[0] not in joiners]
         kept = next((at for at, word in enumerate(words) if _stem(word[0]) not in skip), len(words))
         words = words[kept:]
         if not words or (len(words) == 1 and len(words[0][0]) == 1):
             continue
-        if first and not kept and len(words) == 1 and is_ordinary(words[0][0]):
+        if first and not kept and len(words) == 1 and not _opens_as_name(words[0], text):
             continue
         yield words[0].start(), words[-1].end()
 
 
-def _trim(run: Name, text: str) -> Iterator[Span]:
-    """A run without its possessive ending; nothing if it is only function words that got a capital."""
+def _opens_as_name(word: re.Match[str], text: str) -> bool:
+    """Whether a sentence's first word is a name. "Bob" can be either, and is one as the subject."""
+    import simplemma
+
+    if not is_ordinary(word[0]):
+        return True
+    following = text[word.end() : word.end() + 12].split()[:1]
+    return (
+        word_set("en", "predicates").issuperset(following or "-")
+        and simplemma.lemmatize(word[0], "en").istitle()
+    )
+
+
+def _trim(run: Name) -> Iterator[Span]:
+    """A run without its possessive ending; nothing if it is only numbers or stressed function words."""
     tokens = list(_blank().tokenizer(run.text))
-    while tokens and tokens[-1].is_stop and tokens[-1].text[0] in "'’n":
+    while tokens and tokens[-1].is_stop and tokens[-1].text[0] in "'’":
         tokens.pop()
-    if not all(token.is_stop or token.like_num or token.is_punct for token in tokens):
+    # "Will" is a name, but "NOT" is only emphasis.
+    if not all((token.is_stop and token.is_upper) or token.like_num or token.is_punct for token in tokens):
         yield run.start, run.start + tokens[-1].idx + len(tokens[-1])
 
 
 def _chinese(text: str) -> Iterator[Span]:
-    spans = [title.span() for title in _BOOK_TITLE.finditer(text)]
+    spans = [marked.span() for marked in _MARKED.finditer(text)]
     for stretch in _CHINESE.finditer(text):
         spans += [(stretch.start() + a, stretch.start() + b) for a, b in _chinese_stretch(stretch[0])]
     merged: list[Span] = []
@@ -191,7 +206,7 @@ def _chinese_stretch(text: str) -> Iterator[Span]:
     """Names in a stretch of Chinese without punctuation. They may overlap."""
     surnames, titles = word_set("zh", "surnames"), word_set("zh", "titles")
     openers, generic = word_set("zh", "openers"), word_set("zh", "generic")
-    endings = tuple(word_set("zh", "endings"))
+    endings, landmarks = tuple(word_set("zh", "endings")), tuple(word_set("zh", "landmarks"))
     words = segment(text)
     for at, (start, end, tag) in enumerate(words):
         word = text[start:end]
@@ -200,21 +215,32 @@ def _chinese_stretch(text: str) -> Iterator[Span]:
         if word[-2:] in titles and end > 2 and text[end - 3] in surnames:
             yield end - 3, end
         elif tag.startswith("nr"):
-            if len(word) > 1 and (word[0] in surnames or word[:2] in surnames):
+            foreign = tag == "nrt" and len(word) > 2
+            if foreign or (len(word) > 1 and (word[0] in surnames or word[:2] in surnames)):
                 yield start, end
         elif tag in ("ns", "nt", "nz") and len(word) > 1 and word not in endings:
             yield start, end
-        if word.endswith(endings):
+        if (word.endswith(landmarks) and len(word) > 1) or any(
+            word[2:].endswith(e) for e in endings if len(e) > 1 and len(word) > 4
+        ):
+            yield start, end
+        elif word.endswith(endings + landmarks):
             first = at
             while first and at - first < _LONGEST_CHINESE_NAME:
                 before, after, kind = words[first - 1]
                 if text[before:after] in openers or kind[0] in "rupcyq":
                     break
                 first -= 1
-            if any(_distinctive(b - a, kind) for a, b, kind in words[first:at]):
+            if any(_distinctive(text[a:b], kind) for a, b, kind in words[first:at]) or (
+                first < at and word in landmarks
+            ):
                 yield words[first][0], end
 
 
-def _distinctive(length: int, tag: str) -> bool:
+def _distinctive(word: str, tag: str) -> bool:
     """Whether a word before an ending such as 酒店 names one hotel rather than a kind of hotel."""
-    return tag[:2] in ("nr", "ns", "nt", "nz") or (length == 1 and tag[0] not in "vmdaf")
+    import rjieba
+
+    if len(word) == 1:
+        return tag[0] not in "vmdaf"
+    return tag[:2] in ("nr", "ns", "nt", "nz") or (tag == "n" and not rjieba.has_word(word))

@@ -14,7 +14,11 @@ from cuecard.tools.checks.reading import Reading, Span, read
 from cuecard.tools.checks.states import code_claims, denied, excluded_by, hedged, state_claims, state_of
 
 _INDEX = re.compile(r"\[\d+\]")
+_CLOCK = re.compile(r"\d\d?(?::\d\d){1,2}")
 _NEXT_WORDS = re.compile(r"[ -]*(?:[a-z]+ ?){0,2}")
+
+# How many words before a value can be its label.
+_LABEL_REACH = 5
 
 Holders = dict[Fact, list[Field]]
 """Each value that the reply states, with the fields that have it."""
@@ -127,12 +131,12 @@ def _wrong_flags(fields: list[Field], reading: Reading) -> Iterator[tuple[Field,
             last = {reading.clause(m.start()): m for m in re.finditer(f"(?:{pieces})[a-z]*", reading.folded)}
             for (start, end), match in last.items():
                 named = heard(words, reading.folded[start:end]) == words
-                if named and not hedged(reading, *match.span()) and denied(reading, end) == field.value:
+                if named and not hedged(reading, *match.span()) and denied(reading, end - 1) == field.value:
                     yield field, _clause_to(reading, match.start(), match.end(), True)
 
 
 def _family(field: Field) -> str:
-    if isinstance(field.value, date | time):
+    if isinstance(field.value, date | time) or _CLOCK.fullmatch(str(field.value)):
         return "time"
     return "text" if isinstance(field.value, str) and any(c.isalpha() for c in field.value) else "number"
 
@@ -148,26 +152,24 @@ def _swapped(
         if start < fact.start and not reading.folded[start : fact.start].strip(" *"):
             start = reading.clause(start - 1)[0] if reading.folded[start - 1] == ":" else start
         lead = reading.folded[max(start, edges[2 * index]) : fact.start]
+        if reading.has("asides", fact.start - len(lead), fact.start):
+            continue
         tail = _NEXT_WORDS.match(reading.folded, fact.end, max(fact.end, min(end, edges[2 * index + 3])))
         own = frozenset(word for field in held for words in names_of(field) for word in words)
         keys, families = set(map(key_of, held)), set(map(_family, held))
         around = heard(own, f"{lead} {tail[0] if tail else ''}")
+        lead = " ".join(lead.split()[-_LABEL_REACH:])
         for field in named:
             if key_of(field) in keys or _family(field) not in families:
                 continue
-            if any(_names(words, own, around, lead, field, reading) for words in names_of(field)):
+            if any(_names(words, own, around, lead, field) for words in names_of(field)):
                 why = reason("swapped", evidence, field, text=fact.text, other=label_of(held[0]))
                 yield Finding("drift", fact.text, why, field.path, fact.start, fact.end)
                 break
 
 
 def _names(
-    words: frozenset[str],
-    own: frozenset[str],
-    around: frozenset[str],
-    lead: str,
-    field: Field,
-    reading: Reading,
+    words: frozenset[str], own: frozenset[str], around: frozenset[str], lead: str, field: Field
 ) -> bool:
     """Whether the words before a value name this field better than the value's own."""
     telling = words - own

@@ -1,19 +1,25 @@
 """Numbers, money, times, ids and names of a reply that the evidence does not support."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import cache
 
 from cuecard.core.observation import Observation
-from cuecard.language.evidence import Evidence
+from cuecard.language.evidence import Evidence, key_words
 from cuecard.language.facts import NUMBERS, Fact, numbers_in, tokens
+from cuecard.language.names import word_set
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.naming import unsupported_names
 from cuecard.tools.checks.reading import REACH, Reading, read
+from cuecard.tools.checks.states import state_claims
 
 # How far "about 1,500" may be from the true figure.
 _ROUGHLY = Decimal("0.05")
+# Fewer digits than these are in some id by chance.
+_ID_PART = 4
 
 
 def check_hallucination(
@@ -41,15 +47,14 @@ def count_facts(reply: str, evidence: Evidence, *, pipeline: str | None = None) 
 def _told(observation: Observation) -> Iterator[object]:
     """What a model was shown of an observation: the data, its labels and the display names of its codes."""
     yield observation.data
-    yield {
-        field.path: field.shown or field.codes.get(str(field.value))
-        for field in observation.fields
-        if field.codes
-    }
+    codes = (f.shown or f.codes.get(str(f.value), "") for f in observation.fields if f.codes)
+    yield {name: name for name in codes}
     yield dict.fromkeys(name for field in observation.fields for name in (field.label, field.description))
 
 
 def _supported(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+    if fact.kind == "money" and _other_currency(fact, evidence):
+        return False
     if evidence.holds(fact):
         return True
     if fact.kind in NUMBERS:
@@ -58,7 +63,28 @@ def _supported(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
             or _counts(fact, reading, evidence)
             or _quoted(fact, reading, evidence)
         )
-    return fact.kind != "id" and _implied_time(fact, evidence)
+    return fact.kind != "id" and _implied_time(fact, reading, evidence)
+
+
+def _other_currency(fact: Fact, evidence: Evidence) -> bool:
+    """Whether the records name their currency, and the reply's is written with another sign."""
+    named = {
+        text for s in evidence.sources if "currency" in s.key_words for text in s.texts if len(text) == 3
+    }
+    signs = {sign for code in named if code.isupper() and (sign := _sign(code))}
+    quoted = (
+        any(fact.unit in m.numbers.get(fact.readings[0], ()) for m in evidence.meanings()) if signs else True
+    )
+    return not quoted and _sign(fact.unit or "") not in signs
+
+
+@cache
+def _sign(code: str) -> str | None:
+    """`$` for USD and CAD alike, as a reply may write either with it. None if there is no sign."""
+    from babel.numbers import get_currency_symbol
+
+    symbol = get_currency_symbol(code, "en")
+    return None if symbol == code else symbol[-1]
 
 
 def _derived(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
@@ -84,37 +110,73 @@ def _counts(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
     """The number of records found, or of some of them."""
     if fact.kind != "cardinal" or reading.after("measures", fact.end):
         return False
-    value = fact.readings[0]
-    counts = {count for source in evidence.sources for count in source.counts}
+    value, end = fact.readings[0], reading.clause(fact.start)[1]
+    lists = [items for source in evidence.sources for items in source.lists if len(items) >= value >= 0]
+    if not lists or value % 1:
+        return False
     if reading.before("some", fact.start) or reading.after("some_after", fact.end):
-        return any(value in range(count + 1) for count in counts)
-    following = reading.text[fact.end : fact.end + 3].lstrip(" *")
-    return value in counts and (following[:1].isalpha() or reading.before("counting", fact.start))
+        return True
+    if not reading.text[fact.end : end].lstrip(" *")[:1].isalpha() and not reading.before(
+        "counting", fact.start
+    ):
+        return False
+    # A condition that the check cannot apply, as in "2 rooms under $100", may leave any number of them.
+    narrowed = reading.has("roughly", fact.end, end) or any(
+        fact.end <= c.start < end for c in state_claims(reading)
+    )
+    described = f" {' '.join(tokens(reading.text[fact.end : end]))} "
+    return narrowed or any(value == len(items) or value in _groups(items, described) for items in lists)
+
+
+def _groups(items: Sequence[object], described: str) -> Iterator[int]:
+    """How many records share each value, or each true field, that the words after a count mention."""
+    records = (item.items() for item in items if isinstance(item, Mapping))
+    shared = Counter(pair for pairs in records for pair in pairs if isinstance(pair[1], str | int))
+    for (key, value), count in shared.items():
+        words = key_words(str(key))[-1:] if value is True else tokens(str(value))
+        if f" {' '.join(words)} " in described:
+            yield count
 
 
 def _quoted(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
-    """A number inside a quoted name or address, which may read differently there."""
+    """A number that is part of an id, or of a quoted name or address, where it may read differently."""
+    if fact.text.isdigit() and len(fact.text) >= _ID_PART and not reading.after("measures", fact.end):
+        ends_id = reading.before("ending", fact.start) and any(
+            f"{fact.text}\n" in s.letters for s in evidence.sources
+        )
+        if ends_id or evidence.says(fact.text):
+            return True
     before = tokens(reading.text[max(0, fact.start - REACH) : fact.start])[-1:]
     after = tokens(reading.text[fact.end : fact.end + REACH])[:1]
     return fact.kind != "money" and evidence.says(" ".join([*before, fact.text, *after]))
 
 
-def _implied_time(fact: Fact, evidence: Evidence) -> bool:
-    words = f" {' '.join(tokens(fact.text))} "
+def _implied_time(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+    # The same words, but for a leading "at" or "on".
+    said = tokens(fact.text)
+    words = f" {' '.join(said[1:] if len(said) > 2 and said[0] in word_set('en', 'filler') else said)} "
     today = evidence.now.date()
     # Yesterday's "tomorrow" is not today's.
     if any(words in source.words for source in evidence.sources if source.now.date() == today):
         return True
     days = {day for meanings in evidence.meanings() for day in meanings.days}
-    numbers = [replace(n, readings=(abs(n.readings[0]),)) for n in numbers_in(fact.text, evidence.locale)]
+    # A unit that no evidence has lets only bare numbers answer: "3 days" does not rest on "3 hours".
+    numbers = [
+        replace(n, readings=(abs(n.readings[0]),), unit="bare")
+        for n in numbers_in(fact.text, evidence.locale)
+    ]
+    if len(numbers) == 1 and evidence.holds(numbers[0]):
+        # A field such as `wait_minutes: 7` leaves its unit to its name, and "at 2" may be no time at all.
+        counted = reading.after("measures", fact.start + numbers[0].end)
+        if counted or (fact.kind == "time" and len(fact.readings) > 1 and len(said) == 2):
+            return True
     match fact.kind, fact.readings:
         case "duration", (timedelta() as length, *_):
-            # A field such as `minutes: 90` leaves its unit to its name.
+            # "An hour and a half" for `minutes: 90`.
             units = (timedelta(minutes=1), timedelta(hours=1), timedelta(days=1))
-            spans = (length / unit for unit in units if length >= unit)
-            if numbers and all(map(evidence.holds, numbers)):
-                return True
-            return any(map(evidence.supports, spans)) or today + length in days
+            spans = (Decimal(str(length / unit)) for unit in units if length >= unit)
+            bare = (replace(fact, kind="cardinal", readings=(span,), unit="bare") for span in spans)
+            return any(map(evidence.holds, bare)) or any(day - today == length for day in days)
         case "range", _ if numbers:
             return all(map(evidence.holds, numbers))
         case "range", ranges:

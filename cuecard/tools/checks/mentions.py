@@ -16,6 +16,7 @@ from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.reading import Reading, phrases
 
 _CHINESE = re.compile(f"[{HAN}]")
+_FIGURE = re.compile(r"\W?\d[\d\W]{0,9}")
 _LONGEST_VALUE = 80
 
 
@@ -24,21 +25,29 @@ def mentions(field: Field, reading: Reading, evidence: Evidence) -> Iterator[Fac
     value = field.value
     if value is None or isinstance(value, bool) or (isinstance(value, str) and len(value) > _LONGEST_VALUE):
         return
-    meanings = Meanings(evidence.now)
-    if isinstance(value, date | time):
-        meanings.add(value)
-    elif not isinstance(value, str):
-        meanings.add(abs(Decimal(str(value))))
-        meanings.add(Decimal(str(value)))
-    elif not any(c.isalpha() for c in value) and any(c.isdigit() for c in value) and len(value) <= 10:
-        for fact in find_facts(value, evidence.now, evidence.locale):
-            if fact.text == value:
-                meanings.add_fact(fact)
-    found = [fact for fact in reading.facts if meanings.hold(fact)]
+    found = []
+    if not isinstance(value, str) or _FIGURE.fullmatch(value):
+        meanings = _meanings(value, evidence)
+        found = [fact for fact in reading.facts if meanings.hold(fact)]
     yield from found
     if isinstance(value, str) and not found and len(value) > 1 and (words := fold(value)) in reading.folded:
         for match in re.finditer(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])(?![.,:]\d)", reading.folded):
             yield Fact("name", *match.span(), reading.text[match.start() : match.end()])
+
+
+def _meanings(value: object, evidence: Evidence) -> Meanings:
+    meanings = Meanings(evidence.now)
+    if isinstance(value, str):
+        for fact in find_facts(value, evidence.now, evidence.locale):
+            if fact.text == value:
+                meanings.add_fact(fact)
+    elif isinstance(value, date | time):
+        meanings.add(value)
+    else:
+        # A debit is often told without its sign.
+        meanings.add(Decimal(str(value)))
+        meanings.add(abs(Decimal(str(value))))
+    return meanings
 
 
 def names_of(field: Field) -> list[frozenset[str]]:
@@ -56,7 +65,7 @@ def name_words(name: str) -> frozenset[str]:
 
 def stem(word: str) -> str:
     """Enough of a word to match its other forms: "arrives" and "arrival", "fee" and "fees"."""
-    return word.removesuffix("s")[:5] if word.isascii() else word
+    return word.removesuffix("s")[:5] if word.isascii() and word.isalpha() else word
 
 
 def heard(words: frozenset[str], text: str) -> frozenset[str]:

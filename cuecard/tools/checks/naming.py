@@ -50,7 +50,7 @@ def _known(text: str, evidence: Evidence, name: Name) -> bool:
     words = phrase.split()
     if len(words) == 1 and phrase.isupper() and _abbreviates(phrase, evidence):
         return True
-    if _is_heading(text, name) and all(map(is_ordinary, words)):
+    if (_is_heading(text, name) or (phrase.isupper() and len(phrase) > 3)) and all(map(is_ordinary, words)):
         return True
     # The capital of "Paying Mia" says nothing, but "Central Station" is not any station.
     if len(words) > 1 and opens_sentence(text, name.start) and is_ordinary(words[0]):
@@ -88,16 +88,17 @@ def _abbreviates(letters: str, evidence: Evidence) -> bool:
 def _is_heading(text: str, name: Name) -> bool:
     """Title case that is layout: "**Next Steps:**" or "## Order Summary"."""
     before = text[max(0, name.start - REACH) : name.start].rpartition("\n")[2]
-    return before.startswith("#") or (
-        opens_sentence(text, name.start) and text[name.end : name.end + 3].lstrip("*").startswith(":")
-    )
+    labels = text[name.end : name.end + 3].lstrip("*").startswith(":")
+    return before.startswith("#") or (labels and not any(word.islower() for word in before.split()))
 
 
 def _called(reading: Reading, evidence: Evidence) -> Iterator[Span]:
     """A name without a capital, after words such as "is called"."""
     for match in cue("naming").finditer(reading.folded):
         word = _NEXT_WORD.match(reading.text, match.end())
-        if word and word[1] not in word_set("en", "openers") and not evidence.says(word[1]):
+        if not word or word[1] in word_set("en", "openers") or reading.before("callers", match.start()):
+            continue
+        if not evidence.says(word[1]):
             yield word.span(1)
 
 
@@ -127,6 +128,9 @@ def _chinese_values(reading: Reading, evidence: Evidence, rest: str, quoted: lis
             starts.add(mark.end())
     ends = {value.start for value in quoted}
     for stretch in _CHINESE.finditer(rest):
+        for subject in _subjects(stretch, keys):
+            if not evidence.says(subject):
+                yield stretch.start(), stretch.start() + len(subject)
         if (mark := _LIST_MARK.match(text, stretch.end())) and mark.end() in ends:
             item = _noun_phrase(stretch[0], last=True)
             if len(item) > 1 and not evidence.says(item):
@@ -140,6 +144,21 @@ def _chinese_values(reading: Reading, evidence: Evidence, rest: str, quoted: lis
                 yield start, start + len(item)
 
 
+def _subjects(stretch: re.Match[str], keys: tuple[str, ...]) -> Iterator[str]:
+    """What a clause describes, in "X的地址" or "X是一家", while there are records to describe."""
+    text = stretch[0]
+    owner = next((m for m in re.finditer("的", text) if text.startswith(keys, m.end())), None)
+    if keys and (verb := owner or cue("describing").search(text)):
+        subject = text[: verb.start()]
+        # Two characters are mostly a common noun, as in 酒店的电话.
+        if (
+            len(subject) > 2
+            and _noun_phrase(subject) == subject
+            and stretch.string[stretch.start() - 1] != "¤"
+        ):
+            yield subject
+
+
 def _noun_phrase(text: str, *, last: bool = False) -> str:
     """The first or last words of `text` up to a function word, if they could name something."""
     words = segment(text)
@@ -148,6 +167,6 @@ def _noun_phrase(text: str, *, last: bool = False) -> str:
         if text[start:end] in word_set("zh", "openers") or (tag[0] in "rcuy" or (tag[0] == "d" and not kept)):
             break
         kept.append((start, end, tag))
-    if not any(tag[0] in "njx" for _, _, tag in kept):
+    if not any(tag[0] in "njxl" for _, _, tag in kept):
         return ""
     return text[min(kept)[0] : max(kept)[1]]
