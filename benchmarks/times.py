@@ -1,7 +1,7 @@
 """How often the reader of times and numbers is right, and how often it is wrong rather than silent.
 
-`en` and `zh` read each expression as a whole value; `in_text` finds it in its sentence. `odd_records`
-repeats the score on every second record, which the grammar was not written from.
+`en` and `zh` read each expression as a whole value; `in_text` finds it in its sentence. `unseen`
+repeats the score on every fourth record, which the grammar was not written from.
 """
 
 import re
@@ -49,7 +49,7 @@ def in_text(record: Record, locale: str) -> list[Any]:
     start = record.get("start", record["text"].lower().find(record["expression"].lower()))
     for moment in find_times(record["text"], now_of(record), locale, record.get("prefer")):
         if moment.start < start + len(record["expression"]) and start < moment.end:
-            side = int(start + len(record["expression"]) >= moment.end)
+            side = int(2 * start + len(record["expression"]) > moment.start + moment.end)
             found = [each[side] if isinstance(each, tuple) else each for each in moment.readings]
             values = {as_type(each, record["type"]) for each in found}
             return [value for value in values if type(value) is POINTS[record["type"]]]
@@ -150,14 +150,15 @@ def measure(data: Path) -> Record:
     figures: Record = {}
     for language, locale in LOCALES.items():
         cases = records(data, f"dates_{language}.jsonl")
-        points, odd = ([case for case in some if case["type"] in POINTS] for some in (cases, cases[1::2]))
+        points, unseen = ([case for case in some if case["type"] in POINTS] for some in (cases, cases[3::4]))
         ambiguous = [
             case for case in records(data, f"dates_ambiguous_{language}.jsonl") if case["type"] in POINTS
         ]
         numbers = records(data, f"numbers_{language}.jsonl")
         texts = [case["text"] for case in cases]
         figures[language] = score(points, whole, locale) | {
-            "odd_records": score(odd, whole, locale),
+            "unseen": score(unseen, whole, locale),
+            "prefer_future": score([case | {"prefer": "future"} for case in points], whole, locale),
             "in_text": score(points, in_text, locale),
             "baseline": score(points, baseline, locale),
             "ambiguous": score_ambiguous(ambiguous, whole, locale)

@@ -64,24 +64,30 @@ def token_pattern() -> re.Pattern[str]:
     phrases = _alternatives({word for table in tables for word in number_words(table) if len(word) > 1})
     codes = "|".join(filter(str.isalpha, number_words("symbol")))
     return re.compile(
-        rf"(?P<digits>(?:[0-9]+|(?<![a-z0-9.])\.[0-9]+)(?:[.,][0-9]+| 000(?![0-9]))*(?:e[+-]?[0-9]+)?+)(?![a-z_]*[0-9])"
+        # Digits that letters join to more digits are an id, which the last choices take whole.
+        r"(?P<digits>(?:[0-9]++|(?<![a-z0-9.])\.[0-9]++)(?:[.,][0-9]++| 000(?![0-9]))*+"
+        r"(?:e[+-]?[0-9]++)?+)(?![a-z_]++[0-9])"
         rf"|(?:{codes})(?=[0-9])|{phrases}|[a-z0-9_]+(?:(?<=[0-9])[-.,][a-z]*[0-9][a-z0-9_]*)*|\S"
     )
 
 
 @cache
 def openers() -> frozenset[str]:
-    tables = ["small", "digit", "ordinal", "scale", "symbol", "minus", "article", "half", "ordinal_prefix", "percent_prefix"]
-    return frozenset({"-", "+"}.union(*map(number_words, tables)))
+    """The words that can start a number."""
+    numerals = ["small", "digit", "ordinal", "scale", "article", "half"]
+    marks = ["symbol", "minus", "ordinal_prefix", "percent_prefix"]
+    return frozenset({"-", "+"}.union(*map(number_words, numerals + marks)))
 
 
 @cache
 def idiom_index() -> dict[str, list[tuple[str, int]]]:
     """Each idiom under the words that it holds, with the word's offset."""
     index: dict[str, list[tuple[str, int]]] = {}
-    for idiom in map(fold, number_words("idioms")):
+    for marked in map(fold, number_words("idioms")):
+        idiom = re.sub("[()]", "", marked)
         for word in re.finditer(r"[a-z]+|\S", idiom):
-            index.setdefault(word[0], []).append((idiom, word.start()))
+            if f"({word[0]})" not in marked:
+                index.setdefault(word[0], []).append((idiom, word.start()))
     return index
 
 
@@ -100,6 +106,7 @@ def plausible(number: Decimal) -> bool:
 
 
 def from_digits(digits: str, mark: str) -> Decimal | None:
+    """The value of well-grouped digits, given the decimal mark."""
     if len(digits) > 2 * MAX_DIGITS:
         return None
     digits = digits.replace(" ", "")
@@ -115,6 +122,7 @@ def from_digits(digits: str, mark: str) -> Decimal | None:
 
 
 def tidy(value: Decimal) -> Decimal:
+    """`value` without the trailing zeros or exponent that arithmetic leaves."""
     return Decimal(f"{value.normalize():f}")
 
 

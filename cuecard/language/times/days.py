@@ -52,6 +52,8 @@ def days(fields: Fields, context: Context) -> list[date]:
     """Every day meant, earliest first. Empty if there is no such day."""
     if "span" not in fields:
         return _anchors(fields, context)
+    if moves_clock(fields):
+        return []
     if "in_week" in fields:
         day = context.today + shift(fields)
         return [day + timedelta(fields["weekday"] - day.weekday())]
@@ -62,11 +64,16 @@ def shift(fields: Fields) -> relativedelta:
     """A match's signed duration. Whole months follow the calendar, and a part of one is 30 days' share."""
     months = sum(count * MONTHS.get(unit, 0) for unit, count in fields["span"])
     seconds = sum(count * SECONDS.get(unit, 0) for unit, count in fields["span"])
-    rest = timedelta(days=months % 1 * 30, seconds=seconds)
+    rest = timedelta(days=round(months % 1 * 30), seconds=seconds)
     delta = relativedelta(
         months=int(months), days=rest.days, seconds=rest.seconds, microseconds=rest.microseconds
     )
     return -delta if fields.get("sign") == -1 else delta
+
+
+def moves_clock(fields: Fields) -> bool:
+    """Whether a match's duration holds a part of a day."""
+    return bool(sum(count * SECONDS.get(unit, 0) for unit, count in fields.get("span", ())) % SECONDS["days"])
 
 
 def nearest(candidates: Iterable[When], present: When, prefer: str | None) -> list[When]:
@@ -190,7 +197,8 @@ def _orders(parts: tuple[str, ...], locale: str) -> list[list[Fields]]:
 
 @cache
 def _order_in(locale: str) -> str:
-    """What the locale writes first: "y", "M" or "d". English is written both ways, so it needs a territory."""
+    """What the locale writes first: "y", "M" or "d". English needs a territory to tell."""
     if language_of(locale) == "en" and not territory_of(locale):
         return ""
-    return next(letter for letter in babel_locale(locale).date_formats["short"].pattern if letter in "yMd")
+    pattern: str = babel_locale(locale).date_formats["short"].pattern
+    return next(letter for letter in pattern if letter in "yMd")

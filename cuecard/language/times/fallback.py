@@ -16,7 +16,7 @@ def by_dateparser(text: str, names_month: bool, context: Context) -> list[date] 
     has_clock = bool(re.search(r"\d:\d\d", text))
     # Left to itself it swaps a day with a month, and takes a lone digit for one.
     if language in LANGUAGES:
-        if not (year and names_month and has_clock):
+        if not (year and names_month and re.search(r"\d\d:\d\d", text)):
             return None
         language = "en"
     elif not any(map(str.isalpha, text)):

@@ -34,7 +34,8 @@ def parse(tokens: list[Token]) -> list[Matches]:
     chart: list[Matches] = [{}] * (len(tokens) + 1)
     for i in reversed(range(len(tokens))):
         word = tokens[i][0]
-        chart[i] = matches = {word: [(i + 1, {})]}
+        matches: Matches = {word: [(i + 1, {})]}
+        chart[i] = matches
         agenda: list[tuple[str, int, Fields]] = []
         if tokens[i].lastgroup or word in spelled:
             agenda += [

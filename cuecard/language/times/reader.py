@@ -193,6 +193,8 @@ def _machine_form(text: str, kind: str) -> Point | None:
 
 
 def _written(text: str, kind: str, context: Context) -> list[Reading] | None:
+    if text.isdigit() and kind != "time":
+        return None
     tokens = tokenize(text)
     chart = parse(tokens)
     length = len(tokens) - text.endswith(".")
@@ -222,9 +224,11 @@ def _written(text: str, kind: str, context: Context) -> list[Reading] | None:
 
 def _as_kind(point: Reading, kind: str, context: Context) -> Iterable[Reading]:
     match point, kind:
-        case datetime() as moment, _:
-            return [{"date": moment.date(), "time": moment.time().replace(fold=0)}.get(kind, moment)]
-        case (date(), "date") | (time(), "time"):
+        case datetime() as moment, "date":
+            return [moment.date()]
+        case datetime() as moment, "time":
+            return [moment.time().replace(fold=0)]
+        case (datetime(), "datetime") | (date(), "date") | (time(), "time"):
             return [point]
         case time() as clock, "datetime":
             around = (datetime.combine(context.today + timedelta(step), clock) for step in (-1, 0, 1))

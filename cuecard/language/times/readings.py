@@ -9,7 +9,16 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil.relativedelta import relativedelta
 
-from cuecard.language.times.days import DAY_FIELDS, SECONDS, Context, days, nearest, shift, year_of
+from cuecard.language.times.days import (
+    DAY_FIELDS,
+    SECONDS,
+    Context,
+    days,
+    moves_clock,
+    nearest,
+    shift,
+    year_of,
+)
 from cuecard.language.times.tokens import Fields, table
 
 Point = date | time | datetime
@@ -63,7 +72,7 @@ def distinct(found: Iterable[Reading]) -> list[Reading]:
 def _by_the_clock(fields: Fields) -> bool:
     """Whether this is "in 2 hours", which counts from the present instant, and not "in 2 days"."""
     small = any(_NOMINAL_SECONDS[unit] < SECONDS["days"] for unit, _ in fields.get("span", ()))
-    return small and fields.keys() & DAY_FIELDS == {"span", "sign"}
+    return (small or moves_clock(fields)) and fields.keys() & DAY_FIELDS == {"span", "sign"}
 
 
 def _points(fields: Fields, context: Context) -> list[Point]:
@@ -158,7 +167,7 @@ def _ranges(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
     """Each start with the first end after it. An end borrows what it leaves out from the other."""
     shared = {name: value for name, value in fields.items() if name not in ("from", "to")}
     start, end = shared | fields["from"], shared | fields["to"]
-    start, end = _borrow(start, end), _borrow(end, start)
+    start, end = _borrow(start, end, -1), _borrow(end, start, 1)
     starts = _points(start, context)
     ends = _points(end, replace(context, prefer=None))
     marks = {"meridiem", "part"}
@@ -194,7 +203,17 @@ def _ranges(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
     return list({last: (first, last) for first, last in pairs}.values()) if "hour" not in start else pairs
 
 
-def _borrow(fields: Fields, other: Fields) -> Fields:
+def _borrow(fields: Fields, other: Fields, side: int) -> Fields:
+    """One end of a range, completed from the other. `side` is -1 for the start and 1 for the end."""
+    lone_day = "day" in fields and "month" not in fields and other.keys() >= {"month", "day"}
+    if lone_day and (fields["day"] - other["day"]) * side < 0:
+        # "28 October to the 3rd" ends in November.
+        carry, index = divmod(other["month"] + side - 1, 12)
+        other = (
+            other
+            | {"month": index + 1}
+            | {name: other[name] + carry for name in other.keys() & {"year", "years", "yy"}}
+        )
     names: set[str] = {"zone"}
     if "hour" in fields and DAY_FIELDS.isdisjoint(fields):
         names |= DAY_FIELDS

@@ -20,6 +20,7 @@ _WHOLE = r"(?![.:/]?[0-9])"
 _TOKEN = re.compile(
     rf"""
     (?P<zone>(?:africa|america|asia|atlantic|australia|europe|indian|pacific)(?:/[a-z_]+){{1,2}})
+    |(?<=[0-9])(?:h|[a-z]{{3}})(?=[0-9])
     |[a-z][a-z0-9]*
     |(?P<stamp>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}
         (?:t[0-9:.]{{4,18}}(?<=[0-9])(?:z|[+-][0-9]{{2}}(?::?[0-9]{{2}})?)?))
@@ -138,6 +139,8 @@ def _number(text: str, parts: list[str], values: list[int]) -> Meanings:
         if len(text) in (3, 4) and hour <= 12 and minute < 60:
             meanings += (("COMPACT", {"hour": hour, "minute": minute}),)
         return meanings
+    if text == "/".join(parts[:2]) and len(parts[1]) == 4:
+        return (("DAY_AND_YEAR", {"day": values[0], "year": values[1]}),)
     if text != ".".join(parts[:2]):
         return ()
     meanings = _symbols("decimal", float(text))
