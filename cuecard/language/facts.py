@@ -29,7 +29,9 @@ _ADDRESS = re.compile(
     )""",
     re.ASCII | re.VERBOSE,
 )
-_PHONE = re.compile(r"(?<![\w.,:/-])\+?\(?\d{1,12}(?:\)?[ .-]?\(?\d{2,12}){0,5}+(?![\w:]|[.,-]\d)", re.ASCII)
+_PHONE = re.compile(
+    r"(?<![\w/-])(?<!\d[.,:])\+?\(?\d{1,12}(?:\)?[ .-]?\(?\d{2,12}){0,5}+(?![\w:]|[.,-]\d)", re.ASCII
+)
 _PHONE_SHAPE = re.compile(r"\+|\(|0\d|\d+[ -]\d+[ -]\d|\d+\.\d+\.\d|\d{3,4}[ -]\d{4,}|\d{7,}$")
 _DATE_SHAPE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d)\b")
 _CODE = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
