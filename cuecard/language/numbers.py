@@ -277,7 +277,8 @@ class _Reader:
                 break
             m = self.hyphen(k) + self.has(k, "roughly")
             if not (scale := self.get(m, "scale")):
-                if k == j:
+                # In "two hundred 5 times" the digits start a new number.
+                if k == j or (last and self.tokens[j].digits and self.tokens[j - 1].word.isascii()):
                     break
                 # 两万三 leaves out the last scale word.
                 clipped = last and k == j + 1 and value < 10 and not self.tokens[j - 1].word.isascii()
@@ -347,7 +348,9 @@ class _Reader:
         """Whether the Chinese numeral before this token begins a word, as in 一起 or 四川."""
         word = self.tokens[i].word
         joined = self.touches(i) and word.isalpha() and not word.isascii() and self.has(i - 1, "digit")
-        return joined and word[0] not in number_words("measures") and not self.has(i, "particles")
+        return joined and not (
+            word[0] in number_words("measures") or self.has(i, "particles") or self.has(i, "digit")
+        )
 
     def idiom(self, i: int, j: int) -> bool:
         """Whether an idiom holds all the tokens from `i` to before `j`."""

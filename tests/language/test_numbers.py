@@ -62,7 +62,13 @@ def test_a_number_comes_with_its_span_and_kind(text, found):
 
 @pytest.mark.parametrize(
     ("text", "values"),
-    [("3-5 days", [3, 5]), ("between one thousand and two thousand", [1000, 2000]), ("a 5m cable", [5])],
+    [
+        ("3-5 days", [3, 5]),
+        ("between one thousand and two thousand", [1000, 2000]),
+        ("a 5m cable", [5]),
+        ("two hundred 5 times", [200, 5]),
+        ("两块五一斤", [2.5]),
+    ],
 )
 def test_neighbours_are_not_merged(text, values):
     assert [number.value for number in find_numbers(text)] == values

@@ -152,6 +152,7 @@ def test_the_present_needs_a_zone():
         ("a table for 2 tomorrow evening", "tomorrow evening", "date", date(2024, 3, 14)),
         ("查一下周五的订单", "周五", "date", date(2024, 3, 15)),
         ("it takes an hour and a half", "an hour and a half", "duration", timedelta(minutes=90)),
+        ("see you at 20 to 3 pm", "20 to 3 pm", "time", time(14, 40)),
         ("open 9-5pm", "9-5pm", "range", (time(9), time(17))),
         ("下午3点到5点都行", "下午3点到5点", "range", (time(15), time(17))),
         (
@@ -201,6 +202,13 @@ def test_a_displayed_time_reads_back(moment, locale):
     moment, now = moment.replace(second=0, microsecond=0, tzinfo=UTC), NOW.astimezone(UTC)
     for kind, value in {"datetime": moment, "date": moment.date(), "time": moment.time()}.items():
         assert read_time(display(value, locale), kind, now, locale) == value
+
+
+def test_an_overnight_range_keeps_the_day_that_was_named():
+    (moment,) = find_times("from 9 pm to 2 am yesterday", NOW)
+    assert moment.readings == (
+        (datetime(2024, 3, 11, 21, tzinfo=ZONE), datetime(2024, 3, 12, 2, tzinfo=ZONE)),
+    )
 
 
 PIECES = (

@@ -109,6 +109,13 @@ def _longest(matches: Matches, tokens: list[Token], i: int) -> tuple[str, int, l
                 continue
             if ("weak" in fields and not _ends_phrase(tokens, end)) or _is_amount(tokens, end):
                 continue
+            if (
+                symbol == "RANGE"
+                and tokens[i][0] in _words("leads")
+                and fields["from"].keys() == {"hour", "weak"}
+            ):
+                # "At 20 to 3" names one time.
+                continue
             if not best or end > best[1]:
                 best = symbol, end, [fields]
             elif symbol == best[0]:

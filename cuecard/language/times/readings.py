@@ -189,7 +189,10 @@ def _ranges(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
     pairs = []
     for first in starts:
         later = [last for last in ends if _order(last) > _order(first)]
-        if isinstance(first, datetime):
+        if isinstance(first, datetime) and not later and DAY_FIELDS.isdisjoint(fields["from"]) and ends:
+            # "From 9 pm to 2 am on Friday" starts the day before.
+            first, later = first - DAY, ends
+        elif isinstance(first, datetime):
             later = later or [
                 last + DAY for last in ends if isinstance(last, datetime) and last + DAY > first
             ]
@@ -221,7 +224,12 @@ def _borrow(fields: Fields, other: Fields, side: int) -> Fields:
         names |= {"month", "months"} if "month" not in fields else set()
         if "month" not in fields or fields["month"] == other.get("month"):
             names |= {"year", "years", "yy", "century"}
-    elif "weekday" in fields and "weeks" in other and fields["weekday"] > other.get("weekday", 7):
+    elif (
+        fields.keys() - {"weak"} == {"weekday"}
+        and "weeks" in other
+        and side > 0
+        and fields["weekday"] > other.get("weekday", 7)
+    ):
         names.add("weeks")
     return {name: value for name, value in other.items() if name in names} | fields
 
