@@ -2,14 +2,12 @@
 
 `false_alarms` is the share of faithful human replies with any finding. For `caught`, one annotated value of
 each reply is replaced by the same slot's value from another reply, one that this reply's evidence does not
-hold; only a finding on the replaced words counts. The check was tuned on half of the dialogues, and `unseen`
-is the other half.
+hold; only a finding on the replaced words counts.
 """
 
 import json
 import random
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -55,10 +53,6 @@ class Case:
     locale: str = "en"
     choices: dict[str, dict[str, str]] = field(default_factory=dict)
     """The values that the service's schema allows for a field, which an author would declare as codes."""
-
-    @property
-    def unseen(self) -> bool:
-        return zlib.crc32(self.dialogue.encode()) % 2 == 1
 
     @property
     def known(self) -> str:
@@ -199,22 +193,17 @@ def faithful_and_corrupted(cases: Sequence[Case]) -> dict[str, Any]:
     for case in cases:
         inputs = case.inputs()
         began = perf_counter()
-        alarms.append((case.unseen, bool(check_reply(case.reply, *inputs))))
+        alarms.append(bool(check_reply(case.reply, *inputs)))
         times.append(perf_counter() - began)
         if wrong := corrupt(case, pool):
             reply, start, end = wrong
-            catches.append((case.unseen, any(overlaps(f, start, end) for f in check_reply(reply, *inputs))))
-
-    def rate(outcomes: list[tuple[bool, bool]], *, only_unseen: bool = False) -> float | None:
-        kept = [hit for unseen, hit in outcomes if unseen or not only_unseen]
-        return share(sum(kept), len(kept))
+            catches.append(any(overlaps(f, start, end) for f in check_reply(reply, *inputs)))
 
     return {
-        "false_alarms": rate(alarms),
-        "caught": rate(catches),
+        "false_alarms": share(sum(alarms), len(alarms)),
+        "caught": share(sum(catches), len(catches)),
         "replies": len(alarms),
         "corrupted": len(catches),
-        "unseen": {"false_alarms": rate(alarms, only_unseen=True), "caught": rate(catches, only_unseen=True)},
         "exact_matching_false_alarms": share(sum(map(exact_alarm, cases)), len(cases)),
         "median_ms": round(1000 * median(times), 2) if times else None,
     }

@@ -28,6 +28,8 @@ _SENTENCE_MARKS = frozenset(".!?:;\n。！？：；|")
 _NOT_NAMES = frozenset({"CARDINAL", "ORDINAL", "QUANTITY", "PERCENT", "MONEY", "DATE", "TIME"})
 _LONGEST_CHINESE_NAME = 6  # in words
 
+_LONGEST_LY_NAME = 7  # "Beverly"; longer words in -ly are adverbs
+
 Span = tuple[int, int]
 
 
@@ -81,7 +83,9 @@ def is_ordinary(word: str) -> bool:
     """Whether the English dictionary has this word without a capital."""
     import simplemma
 
-    parts = re.split("['’]", word.lower())[0].split("-")
+    parts = _stem(word).split("-")
+    if len(word) > _LONGEST_LY_NAME and word.endswith("ly"):
+        return simplemma.is_known(word, "en")
     return all(p and simplemma.is_known(p, "en") and simplemma.lemmatize(p, "en").islower() for p in parts)
 
 

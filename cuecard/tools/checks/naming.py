@@ -31,13 +31,15 @@ def unsupported_names(reading: Reading, evidence: Evidence, pipeline: str | None
     chinese = bool(_CHINESE.search(text))
     quoted = list(_quoted_values(reading, evidence)) if chinese else []
     rest = blank(text, [*reading.facts, *quoted])
-    found = find_names(
-        text if pipeline else rest, evidence.locale, pipeline, known=partial(_known, text, evidence)
-    )
-    spans = [(name.start, name.end) for name in found if rest[name.start : name.end].strip("¤")]
+    known = partial(_known, text, evidence)
+    spans = [(name.start, name.end) for name in find_names(rest, evidence.locale, known=known)]
     taken = {at for start, end in spans for at in range(start, end)}
-    placed = _chinese_values(reading, evidence, rest, quoted) if chinese else _called(reading, evidence)
-    spans += [span for span in set(placed) if taken.isdisjoint(range(*span))]
+    more = set(_chinese_values(reading, evidence, rest, quoted) if chinese else _called(reading, evidence))
+    if pipeline:
+        # A small pipeline misses names that their form gives away, so its entities only add to those.
+        entities = find_names(text, evidence.locale, pipeline, known=known)
+        more.update((name.start, name.end) for name in entities if rest[name.start : name.end].strip("¤"))
+    spans += [span for span in more if taken.isdisjoint(range(*span))]
     return [Fact("name", start, end, text[start:end]) for start, end in spans]
 
 

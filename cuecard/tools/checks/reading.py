@@ -75,7 +75,8 @@ class Reading:
         """Whether a phrase of this list starts just after `at`."""
         while self.folded[at : at + 1] in (" ", "-", "*"):
             at += 1
-        return bool(cue(key).match(self.folded, at))
+        # The "child" of "9 child-friendly rooms" is only half a word.
+        return bool(cue(key, "(?!-[a-z])").match(self.folded, at))
 
     def has(self, key: str, start: int, end: int) -> bool:
         """Whether a phrase of this list stands between the offsets."""
