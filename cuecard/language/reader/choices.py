@@ -6,7 +6,7 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
-from cuecard.language.numbers import find_numbers
+from cuecard.language.numbers import find_numbers, number_words
 from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import Form, spaced
 from cuecard.language.reader.lexicon import Extreme
@@ -110,6 +110,11 @@ def _placed(
     """The option at the position that the message names. None if it names none."""
     places = {len(options) for token in tokens if token.has("last")}
     found = [token for token in tokens if token.has("last")]
+    for token in tokens:
+        # "The second one" holds no number, but it does hold a position.
+        if token.word in number_words("ordinal") and token not in used:
+            places.add(number_words("ordinal")[token.word])
+            found.append(token)
     for number in source.numbers:
         words = _inside(tokens, number.start, number.end)
         rest = [token for token in tokens if token not in words and not token.carrier]

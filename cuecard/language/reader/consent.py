@@ -4,11 +4,12 @@ Every word must be known to be harmless. An unknown word may be a change, so it 
 except in a question, which asks for information and changes nothing.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
-from cuecard.language.numbers import find_numbers
+
 from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import Form
 from cuecard.language.reader.mentions import Mention, Source, typed_mentions
@@ -18,27 +19,33 @@ AGREEING = frozenset({"yes", "ok", "enough"})
 HARMLESS = AGREEING | {"thanks", "goodbye", "greeting"}
 
 
-def consents(source: Source, clauses: Sequence[Clause], form: Form, shown: Mapping[str, Any]) -> bool:
-    question = _Question(source, form, shown)
+def consents(
+    source: Source,
+    clauses: Sequence[Clause],
+    form: Form,
+    shown: Mapping[str, Any],
+    elsewhere: Callable[[Clause], bool],
+) -> bool:
+    """`elsewhere` tells whether a clause plainly asks for another flow, to follow this one."""
+    question = _Question(source, form, shown, elsewhere)
     agreed = [clause for clause in clauses if question.agrees(clause)]
     if not agreed or not all(question.allows(clause) for clause in clauses):
         return False
     # "OK, what is the fee?" may only be a way to begin the question.
     mild = all(token.carrier or token.has("mild") for clause in agreed for token in clause.words)
-    return not (mild and any(clause.asks for clause in clauses))
+    return not (mild and any(clause.asks or clause.acts is None and elsewhere(clause) for clause in clauses))
 
 
 class _Question:
-    def __init__(self, source: Source, form: Form, shown: Mapping[str, Any]) -> None:
-        self.source, self.form, self.shown = source, form, shown
+    def __init__(
+        self, source: Source, form: Form, shown: Mapping[str, Any], elsewhere: Callable[[Clause], bool]
+    ) -> None:
+        self.source, self.form, self._elsewhere = source, form, elsewhere
         self.values = list(_flat(shown.values()))
         said = tokenize(source.situation.said, source.lexicon)
         texts = (tokenize(value, source.lexicon) for value in self.values if isinstance(value, str))
         self.said = {token.stem for token in said if not token.carrier}
         self.named = {token.stem for tokens in texts for token in tokens}
-        self.numbers = {
-            number.value for number in find_numbers(source.situation.said, source.situation.locale)
-        }
 
     def agrees(self, clause: Clause) -> bool:
         if clause.asks or (clause.queried and not clause.has("request")):
@@ -53,24 +60,36 @@ class _Question:
         return bool(words) and action and clause.words[-1].has("pronoun", "filler") and clause.has("pronoun")
 
     def allows(self, clause: Clause) -> bool:
-        if clause.has("contrast", "doubt", "change", "replaced"):
+        # In "how long is the wait" these words are part of the question.
+        opening = takewhile(lambda token: not token.has("asking", "inquiry"), clause.words)
+        weighed = list(opening) if clause.asks else clause.words
+        if clause.has("contrast", "change", "replaced") or any(t.has("doubt", "timing") for t in weighed):
             return False
-        if clause.acts is not None and not clause.has("hedge"):
-            if not clause.acts:
-                return self._unchanged(clause) is not None
-            return clause.acts <= HARMLESS or all(
-                t.carrier or t.stem in self.said and t.has("cancel") for t in clause.words
-            )
+        if clause.acts and not clause.has("hedge"):
+            return all(
+                token.stem in self.said for token in clause.words if token.has(*clause.acts - HARMLESS)
+            ) and (clause.acts <= HARMLESS | {"cancel"})
         repeated = self._unchanged(clause)
         if repeated is None:
             return False
         rest = [token for token in clause.words if token not in repeated and not self._echo(token)]
-        if any(token.has("hedge", "cancel", "refusal") or token.name for token in rest):
+        if any(
+            token.has("hedge", "cancel", "refusal") or (token.name and not token.has("information"))
+            for token in rest
+        ):
             return False
+        # "Can I bring a dog?" asks what is allowed, while "can I send it later?" asks for a change.
+        about_this = clause.has("pronoun", "relative", "vague", "fetching", "extreme") or any(
+            t.stem in self.form.verbs for t in clause.words
+        )
+        if clause.has("permission") and not about_this:
+            return True
         if clause.asks:
+            return not (clause.has("fetching") and clause.has("vague", "extreme"))
+        if self._elsewhere(clause):
             return True
         extra = ("information", "another") if clause.has("information") else ()
-        return all(token.carrier or token.has(*HARMLESS, *extra) for token in rest)
+        return all(token.carrier or token.has(*HARMLESS, "proceeding", *extra) for token in rest)
 
     def _echo(self, token: Token) -> bool:
         """Whether a word only repeats the question, its values or the name of the flow."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from cuecard.core.commands import AddItem, Command, RemoveItem, SetSlot
@@ -18,6 +19,7 @@ HINT = 1.5
 CLEAR = 1.0
 """A lead over the next slot that leaves no doubt."""
 WINDOW = 6
+LONGEST_PLACE = 3
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Filling:
     doubts: list[str] = field(default_factory=list)
     loose: list[Token] = field(default_factory=list)
     """Ordinary words that were taken for a text only because nothing else explains them."""
+    used: set[int] = field(default_factory=set)
+    """The places of the words that became values."""
     stray: bool = False
     """A number, time or declared value found no slot."""
 
@@ -54,6 +58,8 @@ class _Pick:
     blank: Blank
     value: Any
     score: float
+    rivals: list[Blank]
+    """Other slots that it fits nearly as well."""
 
 
 def fill(source: Source, tokens: Sequence[Token], setting: Setting, currency: str | None) -> Filling:
@@ -69,7 +75,7 @@ class _Filler:
         self.correcting = setting.correcting or any(token.has("change", "replaced") for token in tokens)
         self.blanks = [blank for blank in self.form.blanks.values() if blank.type not in ("bool", "record")]
         self.result = Filling()
-        self.used: set[int] = set()
+        self.used = self.result.used
         self.mentions: list[Mention] = []
 
     def run(self) -> Filling:
@@ -98,9 +104,20 @@ class _Filler:
     def _explained(self, at: int, token: Token) -> bool:
         if token.has("negator", "refusal"):
             return False
+        if (
+            token.stem in self.source.lexicon.viewing - self.form.own
+            and at
+            and self.tokens[at - 1].has("determiner")
+        ):
+            return False
+        if token.has("fetching") and not token.opens:
+            return True
         if token.carrier or token.has("thanks", "greeting") or self.form.knows(token, self.source.lexicon):
             return True
-        if token.has("contrast", "another", "add") or token.phrase in self.source.lexicon.cues:
+        if (
+            token.has("contrast", "another", "add", "someone", "inquiry", "asking")
+            or token.phrase in self.source.lexicon.cues
+        ):
             return True
         # "65 is fine" and "good restaurants" differ in what follows.
         return token.has("ok", "yes") and all(after.marks for after in self.tokens[at + 1 : at + 2])
@@ -109,8 +126,10 @@ class _Filler:
         if token.name:
             beside = [self.tokens[n] for n in (at - 1, at + 1) if 0 <= n < len(self.tokens)]
             return any(word.name and not self._explained(at, word) for word in (token, *beside))
-        if token.has("relation"):
-            return not token.has("vague")
+        if token.has("relation") or (
+            not token.carrier and not token.has("naming") and _after_naming(self.tokens, at)
+        ):
+            return True
         return not (token.marks - {"information", "chatter", "parting"} or self._explained(at, token))
 
     def _idle(self, mention: Mention) -> bool:
@@ -133,34 +152,46 @@ class _Filler:
         return found
 
     def _cue(self, mention: Mention) -> str:
-        cues = self.source.lexicon.cues
+        cues, before = self.source.lexicon.cues, self._before(mention)
         if mention.kind != "text" and self.tokens[mention.first].word in cues:
             return self.tokens[mention.first].word
-        before = [token for token in self._before(mention) if not token.has("determiner")]
+        if mention.kind == "choice" and before and before[0].word in cues:
+            return before[0].word
+        before = [token for token in before if not token.has("determiner") or token.has("naming")]
         pair = "".join(token.word for token in before[1::-1])
         return pair if pair in cues else before[0].phrase if before else ""
 
     def _options(self, mention: Mention) -> list[tuple[Blank, Any, float]]:
         """The slots that can hold a mention, likeliest first."""
-        near = [*self._before(mention), *self.tokens[mention.end : mention.end + 1]]
-        stems = {token.stem for token in near}
-        cue, options = self._cue(mention), []
-        for blank in self.blanks:
-            if (value := self._value(mention, blank)) is None:
-                continue
-            score = ASKED * (blank.name == self.asked) + blank.cues.get(cue, 0)
-            named = blank.title if mention.kind != "text" else set()
-            score += HINT * any(
-                t.stem in blank.hints and not t.carrier and t.stem not in self.form.purpose for t in near
-            )
-            score += 0.5 * len(stems & named) * (len(self.blanks) > 1)
-            score += 3 * (mention.side in blank.roles)
-            score += 2 * (
-                mention.kind == "number" and mention.value.kind == "money" and "money" in blank.roles
-            )
-            if mention.kind != "text" or self._admits(mention, blank, cue):
-                options.append((blank, value, score))
+        cue = self._cue(mention)
+        options = [
+            (blank, value, self._score(mention, blank, cue))
+            for blank in self.blanks
+            if (value := self._value(mention, blank)) is not None
+            and (mention.kind != "text" or self._admits(mention, blank, cue))
+        ]
         return sorted(options, key=lambda option: -option[2])
+
+    def _score(self, mention: Mention, blank: Blank, cue: str) -> float:
+        score = (
+            ASKED * (blank.name == self.asked) + blank.cues.get(cue, 0) + HINT * self._hinted(mention, blank)
+        )
+        score += 2 * HINT * (mention.side in blank.roles) - HINT * (cue in blank.against)
+        if mention.kind == "text":
+            return score
+        # The slot's own name: "check out on Monday", "two tickets".
+        lead = [token.stem for token in (self.tokens[mention.first], *self._before(mention))][::-1]
+        after = [token.stem for token in self.tokens[mention.end : mention.end + 1] if not token.carrier]
+        score += HINT * (
+            bool(set(pairwise(lead)) & set(pairwise(blank.title))) + bool(set(after) & set(blank.title))
+        )
+        return score + HINT * (
+            mention.kind == "number" and mention.value.kind == "money" and "money" in blank.roles
+        )
+
+    def _hinted(self, mention: Mention, blank: Blank) -> bool:
+        near = [*self._before(mention), *self.tokens[mention.end : mention.end + 1]]
+        return any(t.stem in blank.hints and not t.carrier and t.stem not in self.form.purpose for t in near)
 
     def _value(self, mention: Mention, blank: Blank) -> Any:
         """The mention as the slot's type, or None."""
@@ -209,13 +240,17 @@ class _Filler:
         if any(word.has("relation") for word in words) and "person" not in blank.roles:
             return False
         if all(self.source.is_name(word) or word.carrier for word in words) or any(w.name for w in words):
-            written = words[0].name or self.source.text[words[0].start].isupper()
-            return cue in blank.cues or self.correcting or written
-        return blank.cues.get(cue, 0) > 1 and len(words) <= 2 and self._ends_clause(mention)
+            person = words[0].name and ("person" in blank.roles or not words[0].word.isascii())
+            return cue in blank.cues or self.correcting or person or self._hinted(mention, blank)
+        if "naming" in self.source.lexicon.marks.get(cue, ()):
+            return cue in blank.cues
+        cued = blank.cues.get(cue, 0) > 1 and "person" in blank.roles
+        return cued and len(words) <= 2 and self._ends_clause(mention)
 
     def _ends_clause(self, mention: Mention) -> bool:
         return all(
-            token.marks and not token.has("determiner")
+            (token.marks and not token.has("determiner"))
+            or any(m.first == mention.end for m in self.mentions)
             for token in self.tokens[mention.end : mention.end + 1]
         )
 
@@ -235,7 +270,8 @@ class _Filler:
     def _named(self, mention: Mention) -> bool:
         words = [self.tokens[at] for at in mention.places]
         return mention.kind != "text" or all(
-            word.carrier or word.word.isdigit() or self.source.is_name(word) for word in words
+            word.carrier or word.has("link") or word.word[0].isdigit() or self.source.is_name(word)
+            for word in words
         )
 
     def _rejected(self, mention: Mention, blank: Blank) -> bool:
@@ -265,9 +301,7 @@ class _Filler:
         lead = score - options[1][2] if len(options) > 1 else CLEAR
         if lead < 0.2:
             return []
-        if lead < CLEAR or (mention.kind == "text" and score < CLEAR / 2):
-            self.result.doubts.append(f"'{value}' may not be for {blank.name}")
-        return [_Pick(mention, blank, value, score)]
+        return [_Pick(mention, blank, value, score, [o[0] for o in options[1:] if score - o[2] < CLEAR])]
 
     def _between(self, one: Mention, other: Mention) -> set[str]:
         start, end = min(one.end, other.end), max(one.first, other.first)
@@ -285,6 +319,17 @@ class _Filler:
                     run.append(SetSlot(blank.name, pick.value))
         for pick in picks:
             self.used.update(pick.mention.places)
+            mention, filled = pick.mention, [other.blank for other in picks if other.score > CLEAR]
+            if not all(rival in filled for rival in pick.rivals) or (
+                mention.kind == "text" and pick.score < CLEAR / 2
+            ):
+                self.result.doubts.append(f"'{pick.value}' may not be for {pick.blank.name}")
+            if (
+                "place" in pick.blank.roles
+                and len(mention.places) > LONGEST_PLACE
+                and not pick.value[0].isdigit()
+            ):
+                self.result.doubts.append(f"'{pick.value}' may be more than a place")
             if not self._named(pick.mention):
                 self.result.loose += self.tokens[pick.mention.first : pick.mention.end]
                 self.result.doubts.append(f"'{pick.value}' may not be a value")
@@ -328,6 +373,13 @@ class _Filler:
             self.result.commands.append(SetSlot(blank.name, added))
             if old and not self.correcting and blank.name != self.asked:
                 self.result.doubts.append(f"the items may be meant to join {blank.name}")
+
+
+def _after_naming(tokens: Sequence[Token], at: int) -> bool:
+    before = next(
+        (t for t in reversed(tokens[max(0, at - WINDOW) : at]) if t.carrier or t.has("naming")), None
+    )
+    return bool(before and before.has("naming"))
 
 
 def same(one: Any, other: Any) -> bool:

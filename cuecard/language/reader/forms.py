@@ -31,12 +31,14 @@ class Blank:
     roles: set[str] = field(default_factory=set)
     cues: dict[str, float] = field(default_factory=dict)
     """Words that come straight before its value, and how strongly each points to it."""
+    against: set[str] = field(default_factory=set)
+    """Words that point to the other end, as "from" does for a destination."""
     hints: set[str] = field(default_factory=set)
     """Stems that stand near its value."""
-    title: set[str] = field(default_factory=set)
+    title: list[str] = field(default_factory=list)
     """The stems of its name."""
     choices: dict[tuple[str, ...], str] = field(default_factory=dict)
-    """The stems of each way to name a declared value."""
+    """The words, in the singular, of each way to name a declared value."""
 
     @property
     def type(self) -> str:
@@ -57,6 +59,9 @@ class Form:
     """Those and the stems of its examples."""
     stems: set[str] = field(default_factory=set)
     """Those and the stems of its slots and questions."""
+
+    obtains: bool = False
+    """To want the thing that it names is to ask for it: "I need a taxi"."""
 
     @property
     def confirms(self) -> bool:
@@ -126,12 +131,24 @@ class Forms:
                 texts[0].cues[cue] = max(texts[0].cues.get(cue, 0), 1)
         titles = [spaced(name), flow.name or "", *(words.name for words in flow.translation.values())]
         purpose = self._stems(flow.description, *titles)
-        values = {stem for blank in blanks.values() for stems in blank.choices for stem in stems}
-        own = purpose | ({stem for tokens in examples for stem in _stems(tokens)} - values)
+        values = {word for blank in blanks.values() for words in blank.choices for word in words}
+        plain = [t for tokens in examples for t in tokens if self._lexicon.singular(t.word) not in values]
+        own = purpose | set(_stems(plain))
         about = [blank.hints for blank in blanks.values() if blank.slot.type != "bool"]
-        openings = (self._tokens(text)[:1] for text in (flow.description, *titles))
+        openings = [self._tokens(text)[:1] for text in (flow.description, *titles)]
         verbs = {stem for tokens in openings for stem in _stems(tokens)}
-        return Form(blanks, verbs, purpose, own, own.union(*about))
+        form = Form(blanks, verbs, purpose, own, own.union(*about))
+        form.obtains = any(
+            token.stem in self._lexicon.obtaining or token.word in self._lexicon.obtaining
+            for tokens in openings
+            for token in tokens
+        )
+        if not form.confirms:
+            form.stems |= self._lexicon.viewing
+            form.verbs = verbs or self._lexicon.viewing
+        elif not verbs:
+            form.verbs = set(list(_stems(self._tokens(titles[0])))[:1])
+        return form
 
     def _blank(self, name: str, step: Collect | None, templates: list[str]) -> Blank:
         slot, lexicon = self._definition.slots[name], self._lexicon
@@ -139,19 +156,23 @@ class Forms:
         title = f"{spaced(name)} {slot.label or ''}"
         questions = [_FIELD.sub(" ", text) for text in self._sources([step.question] if step else [])]
         about = [title, slot.description, step.description if step else ""]
-        blank.title = {token.stem for token in self._tokens(title)}
-        blank.hints = self._stems(*about, *questions) | blank.title
+        blank.title = [token.stem for token in self._tokens(title)]
+        blank.hints = self._stems(*about, *questions) | set(blank.title)
         blank.roles = self._roles(blank, about, questions)
         for role in (lexicon.roles[role] for role in blank.roles):
             blank.hints |= set(map(lexicon.stem, role.near))
             for cue in role.before:
                 blank.cues[cue] = blank.cues.get(cue, 0) + 2 / lexicon.cues[cue]
+        for side, other in (("start", "end"), ("end", "start")):
+            if side in blank.roles and other not in blank.roles:
+                blank.against = lexicon.roles[other].before
         for cue in {cue for text in templates for cue in self._cues_in(text, blank)}:
             blank.cues[cue] = blank.cues.get(cue, 0) + 1
         kind = slot.item if slot.type == "list" else slot
         for value in kind.values:
             for words in (value, *kind.synonyms.get(value, ())):
-                blank.choices[tuple(token.stem for token in self._tokens(words.replace("_", " ")))] = value
+                tokens = self._tokens(words.replace("_", " "))
+                blank.choices[tuple(lexicon.singular(token.word) for token in tokens)] = value
         return blank
 
     def _roles(self, blank: Blank, about: list[str], questions: list[str]) -> set[str]:

@@ -38,6 +38,9 @@ class Lexicon:
         tables = [wording(language, "reader") for language in languages]
         self.endings: list[str] = [ending for table in tables for ending in table.get("endings", ())]
         self.opposites: list[str] = [prefix for table in tables for prefix in table.get("opposites", ())]
+        self.viewing: set[str] = {word for table in tables for word in table["viewing"]}
+        self.plural: str = tables[0]["plural"]
+        self.obtaining: set[str] = {word for table in tables for word in table["obtaining"]}
         self.contractions: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self.acts = frozenset(act for table in tables for act in table["acts"])
@@ -76,6 +79,10 @@ class Lexicon:
         """The same for a word's inflections and its synonyms."""
         root = self._root(word)
         return self._synonyms.get(root, root)
+
+    def singular(self, word: str) -> str:
+        """Stricter than a stem, for declared values: "check" does not name a checking account."""
+        return word.removesuffix(self.plural) if len(word) > SHORTEST_STEM else word
 
     def _root(self, word: str) -> str:
         for ending in self.endings:

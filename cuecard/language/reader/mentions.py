@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal
 
-from cuecard.language.names import find_names, is_ordinary
+from cuecard.language.names import find_names
 from cuecard.language.numbers import Number, find_numbers
 from cuecard.language.reader.forms import Form
 from cuecard.language.reader.lexicon import Lexicon
-from cuecard.language.reader.message import Token
+from cuecard.language.reader.message import Token, is_proper
 from cuecard.language.situation import Situation
 from cuecard.language.times import Moment, find_times
 
@@ -58,7 +59,7 @@ class Source:
         if token.name or token.has("relation") or any(a <= token.start < b for a, b in self._entities):
             return True
         word = token.word
-        return not token.marks and word.isalpha() and word.lower() != word.upper() and not is_ordinary(word)
+        return not token.marks and word.isalpha() and word.lower() != word.upper() and is_proper(word)
 
     @cached_property
     def _entities(self) -> list[tuple[int, int]]:
@@ -68,7 +69,7 @@ class Source:
 
 def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[Mention]:
     """Declared values, times and numbers. Where two overlap, the longer one stays."""
-    found = [*_choices(tokens, form), *_times(source, tokens, form), *_numbers(source, tokens)]
+    found = [*_choices(source, tokens, form), *_times(source, tokens, form), *_numbers(source, tokens, form)]
     kept: list[Mention] = []
     taken: set[int] = set()
     for mention in sorted(found, key=lambda mention: mention.first - mention.end):
@@ -81,6 +82,9 @@ def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[
 
 def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form) -> bool:
     """Whether it is only part of a name, as "Park" is of "Menlo Park" and 三 of 张三."""
+    if mention.kind == "number" and tokens[mention.first].word.isdigit() and mention.value.kind == "cardinal":
+        street = any(t.name and t.word.isascii() for t in tokens[mention.end : mention.end + 1])
+        return street and any("place" in blank.roles for blank in form.blanks.values())
     if not tokens[mention.first].name or mention.kind not in ("choice", "number"):
         return False
     if not tokens[mention.first].word.isascii():
@@ -94,7 +98,7 @@ def _places(tokens: Sequence[Token], start: int, end: int) -> tuple[int, int] | 
     return (inside[0], inside[-1] + 1) if inside else None
 
 
-def _choices(tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+def _choices(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
     spellings = {stems for blank in form.blanks.values() for stems in blank.choices}
     joined = {"".join(stems): stems for stems in spellings if stems and not stems[0][0].isdigit()}
     joined |= {"".join(stems): stems for stems in spellings if len(stems) > 1}
@@ -102,7 +106,7 @@ def _choices(tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
     for first, token in enumerate(tokens):
         text = ""
         for end in range(first, len(tokens)):
-            if len(text := text + tokens[end].stem) > longest:
+            if len(text := text + source.lexicon.singular(tokens[end].word)) > longest:
                 break
             if text in joined:
                 yield Mention(first, end + 1, "choice", joined[text])
@@ -136,10 +140,16 @@ def _kind(point: date | time) -> Kind:
     return "datetime" if isinstance(point, datetime) else "date" if isinstance(point, date) else "time"
 
 
-def _numbers(source: Source, tokens: Sequence[Token]) -> Iterator[Mention]:
+def _numbers(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
     for number in source.numbers:
         if places := _places(tokens, number.start, number.end):
             yield Mention(*places, "number", number)
+    if alone := [at for at, token in enumerate(tokens) if token.has("alone")]:
+        start, end = tokens[alone[0]].start, tokens[alone[-1]].end
+        if any("count" in blank.roles for blank in form.blanks.values()):
+            yield Mention(
+                alone[0], alone[-1] + 1, "number", Number(start, end, source.text[start:end], Decimal(1))
+            )
 
 
 def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, lists: bool) -> list[Mention]:
@@ -147,7 +157,8 @@ def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, li
     mentions: list[Mention] = []
     for at in sorted(free):
         last = mentions[-1] if mentions else None
-        if last and _joins(tokens[last.end - 1], tokens[last.end : at], tokens[at], lists):
+        named = last and last.first and tokens[last.first - 1].has("naming") and last.end == at
+        if last and (named or _joins(tokens[last.end - 1], tokens[last.end : at], tokens[at], lists)):
             last.end = at + 1
         else:
             mentions.append(Mention(at, at + 1, "text", None))
@@ -166,13 +177,9 @@ def _possessive(owner: Token, token: Token) -> bool:
 def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -> bool:
     if not between:
         figures = before.word[0].isdigit() or token.word[0].isdigit() or not token.word.isascii()
-        return before.name == token.name or figures or (not before.name and _starts_sentence(before, token))
+        return before.name == token.name or figures
     if not (before.name and token.name):
         return False
     if len(between) == 1 and between[0].word in (",", "and"):
         return not lists
     return all(word.has("link") or _possessive(before, word) for word in between)
-
-
-def _starts_sentence(first: Token, token: Token) -> bool:
-    return first.start == 0 and token.name and not is_ordinary(first.word)

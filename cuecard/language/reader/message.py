@@ -16,6 +16,7 @@ _PIECES = re.compile(
     rf"|(?P<word>{_LETTER}+(?:'{_LETTER}+)?|[&👍👌👎🙏])"
     r"|(?P<stop>[,.;:!?\n，。、…]+| -+ |—)"
 )
+LONGEST_TALK = 20
 STOP = frozenset({"stop"})
 CARRIERS = frozenset({"filler", "request", "quoting", "joiner", "change", "doubt", "stop", "determiner"})
 """Marks of words that carry a value or a request and add nothing to it."""
@@ -49,9 +50,9 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
     """The words and stops of `text`. Slips of the keyboard are put right if `known` words are given."""
     tokens = list(_split(text, lexicon))
     words = [token for token in tokens if token.word.isascii() and token.word.isalpha()]
-    if sum(text[token.start].isupper() for token in words) == len(words) > 4 or text.isupper():
-        for token in words:
-            token.name = False
+    cased = len(words) < 4 or not all(text[token.start].isupper() for token in words)
+    for token in words:
+        token.name &= cased
     for token in words if known is not None else ():
         assert known is not None
         if not token.name and (meant := _respell(token.word, known, lexicon)) != token.word:
@@ -60,15 +61,25 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
     for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
         token.stem = lexicon.stem(token.word)
         cued = before is not None and before.phrase in lexicon.cues
-        if token.has("namesake") and (token.name or cued or len(words) == 1):
+        ends = after is None or after.word in lexicon.cues or after.has("stop") or not after.marks
+        if token.has("namesake") and (token.name or (cued and ends) or len(words) == 1):
             token.marks, token.name = frozenset(), True
         elif token.carrier:
             token.name = False
-        elif after and after.name and not after.marks and not token.marks:
-            token.name |= text[token.start].isupper() and not (known and token.word in known)
+        elif cased and known is not None and not (token.name or token.marks) and text[token.start].isupper():
+            # The first word of a sentence has a capital whatever it is.
+            leads = bool(after and after.name and not after.marks)
+            token.name = token.word not in known and (leads or is_proper(token.word))
         if before and before.name and text[before.end : token.start] == "-":
             token.name = True
     return tokens
+
+
+def is_proper(word: str) -> bool:
+    """Whether the English dictionary lacks a word, or has it with a capital too, like "Bob"."""
+    import simplemma
+
+    return not (is_ordinary(word) and simplemma.lemmatize(word.title(), "en").islower())
 
 
 def _split(text: str, lexicon: Lexicon) -> Iterator[Token]:
@@ -87,7 +98,9 @@ def _split(text: str, lexicon: Lexicon) -> Iterator[Token]:
         else:
             ending = next((e for e in lexicon.contractions if word.endswith(e) and word != e), "")
             cut = end - len(ending)
-            name = text[start].isupper() and not opens_sentence(text, start)
+            name = text[start].isupper() and (
+                not opens_sentence(text, start) or text[start:cut].isupper() and cut - start > 1
+            )
             yield Token(word[: cut - start], start, cut, name and word not in word_set("en", "generic"))
             if ending:
                 yield Token(lexicon.contractions[ending], cut, end)
@@ -100,6 +113,8 @@ def _respell(word: str, known: Container[str], lexicon: Lexicon) -> str:
     meant = {
         w for w in slips(word) if (w in known or w in lexicon.words) and (len(w) > 3 or word[-1] == word[-2])
     }
+    if swapped := [w for w in meant if w in known and w not in lexicon.marks and sorted(w) == sorted(word)]:
+        return min(swapped)
     return min(meant) if len({lexicon.stem(w) for w in meant}) == 1 and not is_ordinary(word) else word
 
 
@@ -144,7 +159,12 @@ class Clause:
                 return True
             if not token.has("joiner", "contrast", "preface"):
                 break
-        return self.has("inquiry") or self._goes_on_asking
+        fetches = self.has("fetching") and self.has("information")
+        # A statement with a question mark, unless it is as short as a value.
+        wonders = (
+            self.queried and len(self.words) > 3 and not self.has("request", "change", "joiner", "contrast")
+        )
+        return self.has("inquiry") or fetches or wonders or self._goes_on_asking
 
     @cached_property
     def acts(self) -> frozenset[str] | None:
@@ -155,6 +175,10 @@ class Clause:
         allowed = {"chatter", *acts} if acts else set()
         if acts & {"thanks", "goodbye"}:
             allowed |= {"parting", "relation"}
+        if "handoff" in acts:
+            allowed |= {"reaching", "someone"}
+        if acts == {"ok"} and self.has("wanted"):
+            return None
         rest = []
         for token in self.words:
             if token.has("thanks_for"):
@@ -184,7 +208,7 @@ def clauses_of(tokens: list[Token], lexicon: Lexicon) -> list[Clause]:
         elif token.has("joiner", "contrast"):
             cut = not (before.name and after and after.name) and not before.has("joiner", "contrast")
         else:
-            cut = _opener(tokens[first:at]) and not (before.has("cancel") and before.opens and token.carrier)
+            cut = _opener(tokens[first:at]) and _sentence(tokens, first, lexicon).acts is None
         if cut:
             cuts.append(first := at)
     clauses: list[Clause] = []
@@ -193,6 +217,16 @@ def clauses_of(tokens: list[Token], lexicon: Lexicon) -> list[Clause]:
             goes_on = bool(clauses) and clauses[-1].asks and _continues(clauses[-1], tokens[start:end])
             clauses.append(Clause(tokens[start:end], lexicon, goes_on_asking=goes_on))
     return clauses
+
+
+def _sentence(tokens: list[Token], first: int, lexicon: Lexicon) -> Clause:
+    """The words from `first` up to the next stop."""
+    ahead = tokens[first : first + LONGEST_TALK]
+    end = next(
+        (at + 1 for at, token in enumerate(ahead) if token.has("stop", "joiner", "contrast") and at),
+        len(ahead),
+    )
+    return Clause(ahead[:end], lexicon)
 
 
 def _opener(tokens: list[Token]) -> bool:
@@ -205,6 +239,8 @@ def _opener(tokens: list[Token]) -> bool:
         return False
     if last.has("opener"):
         return len(tokens) == 1 or not last.opens or tokens[-2].has("preface") or last.has("yes", "ok")
+    if last.has("cancel") and last.opens:
+        return False
     return (
         last.has("yes", "ok", "thanks", "greeting", "cancel")
         and len(tokens) > 1
@@ -215,4 +251,5 @@ def _opener(tokens: list[Token]) -> bool:
 def _continues(question: Clause, tokens: list[Token]) -> bool:
     """Whether these words are the second half of a question, as in "what is the fee and the limit"."""
     acts = any(token.has("request", "change", "pronoun", "thanks") for token in tokens)
-    return question.tokens[-1].marks is not STOP and tokens[0].has("joiner") and not acts
+    last = question.tokens[-1]
+    return (last.marks is not STOP or last.word == ",") and tokens[0].has("joiner") and not acts

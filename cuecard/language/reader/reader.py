@@ -5,9 +5,9 @@ from typing import Any
 
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
-from cuecard.language.reader.consent import consents
+
 from cuecard.language.reader.knowledge import Knowledge
-from cuecard.language.reader.mentions import Source
+
 from cuecard.language.reader.talk import SmallTalk, small_talk
 from cuecard.language.reader.turn import MAX_CLAUSES, Reading, Turn
 from cuecard.language.situation import Situation
@@ -25,11 +25,7 @@ class Reader:
 
     def consents(self, message: str, situation: Situation, shown: Mapping[str, Any]) -> bool:
         """Whether the message is an unconditional yes to `situation.said`, which shows the values `shown`."""
-        knowledge = self._knowledge
-        form = knowledge.forms.of(situation.flow, [*situation.slots, *shown])
-        return consents(
-            Source(message, situation, knowledge.lexicon, None), knowledge.parse(message), form, shown
-        )
+        return Turn(self._knowledge, message, situation).consents(shown)
 
     def declines(self, message: str) -> bool:
         """Whether the message rejects or cancels what was just shown."""

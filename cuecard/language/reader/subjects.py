@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from cuecard.language.reader.filling import Filling, Setting, fill
 from cuecard.language.reader.forms import Form
@@ -12,7 +13,7 @@ from cuecard.language.reader.topics import Topic, Verdict
 
 CLOSE = 0.7
 """A likeness at which a text is a rewording of an example."""
-POSSIBLE_SCORE = 0.15
+POSSIBLE_SCORE = 0.1
 
 
 @dataclass(frozen=True)
@@ -51,22 +52,35 @@ class Subjects:
         if verdict.likely and best.kind == "answer":
             return Subject(best, verdict.sure)
         tokens, asks = tokens_of(clauses), any(clause.asks for clause in clauses)
-        flows = [t for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
+        flows = [
+            topic for topic, match in verdict.ranked if topic.kind == "flow" and match.score >= POSSIBLE_SCORE
+        ]
         fits = {topic: _Fit(self._knowledge, self._source, tokens, topic.name) for topic in flows}
-        named = [topic for topic, fit in fits.items() if fit.verb and not asks]
+        named = [
+            t for t, fit in fits.items() if (fit.verb and not asks) or (asks and fit.inquired and t == best)
+        ]
         covered = [topic for topic in named if not fits[topic].left]
         if len(covered) == 1 and (covered[0] == best or not verdict.sure):
             topic = covered[0]
-            rivals = (fit for other, fit in fits.items() if other != topic)
-            sure = (
-                topic == flows[0] and fits[topic].specific and all(fit.left or not fit.verb for fit in rivals)
+            likely = verdict.likely and topic == best
+            fit = fits[topic]
+            sure = verdict.sure or (
+                fit.specific and likely if asks else fit.leads and (fit.specific or likely)
             )
-        elif verdict.likely and best in fits:
+        elif (
+            verdict.likely
+            and best in fits
+            and (fits[best].refused or self._plausible(fits[best], verdict, asks))
+        ):
             topic, sure = best, verdict.sure
-            if not (fits[best].refused or self._plausible(fits[best], verdict, asks)):
-                return None
-        elif len(named) == 1 and named[0] == best and (fits[best].filling.commands or fits[best].refused):
-            topic, sure = best, False
+        elif flows and not asks and not (verdict.sure and best.kind == "talk") and fits[flows[0]].evident:
+            topic, sure = flows[0], False
+        elif (
+            len(wanted := [t for t, fit in fits.items() if fit.wanted]) == 1
+            and not asks
+            and wanted[0] == flows[0]
+        ):
+            topic, sure = flows[0], False
         else:
             return None
         fit = fits[topic]
@@ -78,6 +92,10 @@ class Subjects:
         if asks and fit.form.confirms:
             return not fit.left and (close or any(token.has("how_to") for token in fit.tokens))
         content = [token for token in fit.tokens if not token.carrier and not token.name]
+        if fit.wanted and not asks:
+            return True
+        if fit.form.confirms and len(content) == 1 and not fit.verb:
+            return False
         # In "activate my card" the one word that counts is the one that the flow does not know.
         strange = bool(content) and content[0] in fit.left and not asks and not fit.verb
         return not strange or (verdict.sure and close) or bool(fit.filling.commands and verdict.sure)
@@ -107,11 +125,23 @@ class _Fit:
         self.form: Form = knowledge.forms.of(flow)
         form = self.form
         self.filling: Filling = fill(source, tokens, Setting(form), knowledge.definition.currency)
-        verbs = [at for at, token in enumerate(tokens) if _is_verb(token, form, source)]
+        verbs = [
+            at for at, t in enumerate(tokens) if at not in self.filling.used and _is_verb(t, form, source)
+        ]
         self.verb = bool(verbs)
         self.left = [t for t in self.filling.left if not (t.has("negator", "refusal") and t.stem in form.own)]
         self.specific = bool(self.filling.commands) or len({t.stem for t in tokens} & form.own) > 1
         """It says more than a verb that many things could follow."""
+        nouns = form.purpose - form.verbs
+        self.leads = bool(verbs) and not any(token.stem in nouns for token in tokens[: verbs[0]])
+        """Its verb comes before its noun, as in an order and not as in "are my alarms set"."""
+        others = [t for t in self.left if t.stem not in source.lexicon.obtaining]
+        self.wanted = (
+            form.obtains
+            and len(others) < 2
+            and any(token.stem in nouns and not before.has("owning") for before, token in pairwise(tokens))
+        )
+        """It asks for the thing that the flow gets."""
         self.refused = _refused(tokens, verbs, form)
         self.opposed = any(
             token.word.startswith(prefix) and source.lexicon.stem(token.word[len(prefix) :]) in form.own
@@ -119,8 +149,23 @@ class _Fit:
             for prefix in source.lexicon.opposites
         )
 
+    @property
+    def evident(self) -> bool:
+        """Whether its values leave little doubt, as in "50 to Mia", though no example is close."""
+        values = len(self.filling.commands)
+        return (self.verb and bool(values or self.refused)) or (
+            values > 1 and len(self.left) <= 2 and not self.filling.loose
+        )
+
+    @property
+    def inquired(self) -> bool:
+        """Whether a question may be answered by running the flow."""
+        return not self.form.confirms or (self.verb and any(token.has("how_to") for token in self.tokens))
+
 
 def _is_verb(token: Token, form: Form, source: Source) -> bool:
+    if token.carrier and not token.has("wanted", "change"):
+        return False
     if token.word.isascii() or token.name:
         return token.stem in form.verbs
     return token.stem in form.verbs or (

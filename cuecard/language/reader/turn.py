@@ -1,8 +1,9 @@
 """Reads one message in its situation: clause by clause, then as a whole."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from cuecard.core.commands import (
     CancelFlow,
@@ -26,6 +27,7 @@ from cuecard.language.situation import Option, Situation
 
 MAX_CLAUSES = 8
 """A longer message is judged only as a whole."""
+SYNONYM, SYNONYM_LEAD = 0.6, 0.2
 NEAR_SCORE, NEAR_LIKENESS, VERY_NEAR_LIKENESS = 0.2, 0.35, 0.55
 
 
@@ -56,7 +58,11 @@ class Turn:
         self.form = knowledge.forms.of(situation.flow or situation.recent_flow, slots)
         self.asked = self.form.blanks.get(situation.asked or "")
         self.content = [clause for clause in self.clauses if self._says_more(clause)]
-        talk = (clause.acts or () for clause in self.clauses if clause not in self.content)
+        talk = (
+            {"ok"} if clause.acts is None else clause.acts
+            for clause in self.clauses
+            if clause not in self.content
+        )
         self.acts = {act for acts in talk for act in acts}
         self.doubts: list[str] = []
 
@@ -66,6 +72,16 @@ class Turn:
             self.doubts.append("nothing was understood")
         why = "; ".join(dict.fromkeys(self.doubts)) or "every word is accounted for"
         return Reading(commands, not self.doubts, why)
+
+    def consents(self, shown: Mapping[str, Any]) -> bool:
+        form = self.knowledge.forms.of(self.situation.flow, [*self.values, *shown])
+        return consents(self.source, self.clauses, form, shown, self._elsewhere)
+
+    def _elsewhere(self, clause: Clause) -> bool:
+        subject = clause.words[0].has("joiner") and self.subjects.of([clause])
+        return bool(
+            subject and subject.sure and not subject.refused and subject.topic.name != self.situation.flow
+        )
 
     def _commands(self) -> list[Command]:
         asked, text = self.asked, self.source.text.strip()
@@ -87,8 +103,10 @@ class Turn:
         return self._around(commands) or self._nearest()
 
     def _says_more(self, clause: Clause) -> bool:
-        if clause.acts is None or not self.form.blanks:
-            return clause.acts is None
+        if clause.acts is None:
+            return not self._praises(clause)
+        if not self.form.blanks:
+            return False
         # A declared value may be a word like "none", "one" or "good".
         declared = self.asked and self.asked.type in (
             "categorical",
@@ -100,6 +118,13 @@ class Turn:
         )
         return bool((declared or not clause.acts) and self._fill([clause]).commands)
 
+    def _praises(self, clause: Clause) -> bool:
+        """Whether it only approves of what the last flow found, as in "that hotel looks good"."""
+        if self.situation.flow or clause.asks or not clause.has("ok") or clause.has("wanted"):
+            return False
+        nouns = self.form.purpose - self.form.verbs
+        return all(t.carrier or t.has("ok", "chatter") or t.stem in nouns for t in clause.words)
+
     def _fill(self, clauses: Sequence[Clause]) -> Filling:
         correcting = any(clause.has("change", "no") for clause in self.clauses)
         setting = Setting(self.form, self.values, self.situation.asked, correcting)
@@ -108,7 +133,7 @@ class Turn:
     @cached_property
     def _answer(self) -> bool | None:
         """The message's yes or no, if it has one and not both."""
-        if self.situation.confirming and consents(self.source, self.clauses, self.form, self.values):
+        if self.situation.confirming and self.consents(self.values):
             return True
         yes, no = self.acts & AGREEING, self.acts & {"no", "refusal"}
         if no:
@@ -152,17 +177,23 @@ class Turn:
             subject = self.subjects.of(self.clauses)
             if subject and subject.sure and not subject.refused:
                 return self._part(_Part(subject, self.clauses))
+        if order == "cancel" and not self.situation.flow and self.acts & {"no", "thanks", "goodbye"}:
+            return [CHAT]
         if (order == "skip" and not self.situation.asked) or len(self.acts & ORDERS.keys()) > 1:
             self.doubts.append(f"'{order}' may not be meant")
         return [] if order == "skip" and not self.situation.asked else [ORDERS[order]]
 
     def _chosen(self, option: Option) -> list[Command]:
         blocked = self.situation.blocked
-        return (
-            []
-            if any(isinstance(c, StartFlow) and c.flow in blocked for c in option.commands)
-            else [*option.commands]
+        if not option.commands:
+            # A button with no payload stands for its own words.
+            reading = Turn(self.knowledge, option.label, replace(self.situation, offered=())).read()
+            self.doubts += [] if reading.sure else [reading.why]
+            return reading.commands
+        barred = any(
+            isinstance(command, StartFlow) and command.flow in blocked for command in option.commands
         )
+        return [] if barred else [*option.commands]
 
     def _choice(self) -> list[Command]:
         """An offered option, named by its words, its position or its details."""
@@ -211,10 +242,11 @@ class Turn:
         return subject
 
     def _asks_again(self, clauses: Sequence[Clause]) -> bool:
-        """Whether the flow that has ended is asked for anew, and not corrected."""
+        """Whether the flow at hand is asked for anew. A search that is named again keeps its other values."""
         tokens = tokens_of(clauses)
-        named = any(token.stem in self.form.purpose for token in tokens)
-        return not self.situation.flow and named and not any(token.has("change") for token in tokens)
+        named = any(token.stem in self.form.verbs for token in tokens)
+        anew = _has(tokens, "another") if self.situation.flow else self.form.confirms
+        return named and anew and not _has(tokens, "change")
 
     def _parts(self) -> list[_Part]:
         content = self.content
@@ -288,7 +320,11 @@ class Turn:
     def _part(self, part: _Part) -> list[Command]:
         subject, tokens = part.subject, tokens_of(part.clauses)
         if not subject:
-            return self._at_hand(part.clauses)
+            return (
+                self._question(part.clauses)
+                if any(c.asks for c in part.clauses)
+                else self._at_hand(part.clauses)
+            )
         name = subject.topic.name
         if subject.refused:
             self.doubts.append(f"{name} is refused")
@@ -302,6 +338,10 @@ class Turn:
             self.doubts.append(f"{name} is already open")
         if not subject.sure:
             self.doubts.append(f"{name} is only likely")
+        if subject.topic.kind == "flow" and name == self.situation.recent_flow and not self.form.confirms:
+            filling = self._fill(part.clauses)
+            if filling.commands and filling.clean:
+                return filling.commands
         if subject.topic.kind == "answer":
             return [SearchAndReply(), Reply(name)]
         return self._start(name, tokens)
@@ -320,9 +360,6 @@ class Turn:
     def _at_hand(self, clauses: list[Clause]) -> list[Command]:
         """Values for the open flow, the one just ended, or the one on offer."""
         tokens, situation = tokens_of(clauses), self.situation
-        if any(clause.asks for clause in clauses):
-            self.doubts.append("no answer fits the question")
-            return [SearchAndReply()] if len(clauses) < len(self.clauses) and self._has_more(clauses) else []
         if len(situation.offered) == 1 and self._answer and not self.asked:
             match situation.offered[0].commands:
                 case (StartFlow(flow),) if flow not in situation.blocked:
@@ -331,12 +368,22 @@ class Turn:
         if self._answer and situation.confirming:
             return []
         self._note(filling, set())
+        filling.commands += self._by_meaning(filling)
         if not filling.commands:
             return self._without_values(tokens, filling)
         if not situation.flow and (filling.left or filling.loose):
             return []
-        if not situation.flow and not _has(tokens_of(self.clauses), "change", "joiner", "no"):
-            self.doubts.append("it may not follow up on the last flow")
+        flow = situation.flow or situation.recent_flow or ""
+        marked = _has(tokens_of(self.clauses), "change", "no")
+        if not situation.flow and self.acts & AGREEING and not marked:
+            self.doubts.append("it may go on to another flow")
+        if not situation.flow and self.form.confirms and not marked:
+            self.doubts.append(f"it may be another run of {flow}")
+            return (
+                self._start(flow, tokens)
+                if _has(tokens, "joiner", "another") and flow not in situation.blocked
+                else []
+            )
         if (
             self.asked
             and self.asked.type != "bool"
@@ -345,13 +392,38 @@ class Turn:
             self.doubts += ["the question is not answered"] * (
                 not _has(tokens_of(self.clauses), "change", "no")
             )
-        flow = situation.flow or situation.recent_flow or ""
-        return [*filling.commands, *(command for run in filling.again for command in (StartFlow(flow), *run))]
+        news = [c for c in filling.commands if not (situation.flow and self._holds(c))]
+        return [
+            *(news or filling.commands),
+            *(command for run in filling.again for command in (StartFlow(flow), *run)),
+        ]
 
-    def _has_more(self, clauses: list[Clause]) -> bool:
-        return len(clauses) < len(self.content) or bool(
-            self.asked and self.asked.type == "bool" and self._answer is not None
+    def _holds(self, command: Command) -> bool:
+        return (
+            isinstance(command, SetSlot)
+            and command.slot != self.situation.asked
+            and same(command.value, self.values.get(command.slot))
         )
+
+    def _question(self, clauses: list[Clause]) -> list[Command]:
+        """A question that no answer fits. On its own it is left to `_nearest`."""
+        self.doubts.append("no answer fits the question")
+        plain = all(token.carrier or token.has("asking", "inquiry", "how_to") for token in tokens_of(clauses))
+        answered = self.asked and self.asked.type == "bool" and self._answer is not None
+        return [SearchAndReply()] if answered or (len(clauses) < len(self.content) and not plain) else []
+
+    def _by_meaning(self, filling: Filling) -> list[Command]:
+        """The asked slot's value that the unexplained words plainly mean, as "songs" means music."""
+        asked, words = self.asked, [token for token in filling.left if not token.marks]
+        if not asked or asked.slot.type != "categorical" or not 0 < len(words) == len(filling.left) <= 3:
+            return []
+        if filling.stray or len(asked.slot.values) < 2 or any(_sets(c, asked.name) for c in filling.commands):
+            return []
+        embedder = self.knowledge.embedder
+        near = embedder.embed(asked.slot.values, keep=True) @ embedder.query(" ".join(t.word for t in words))
+        second, best = near.argsort()[-2:]
+        plain = near[best] >= SYNONYM and near[best] - near[second] >= SYNONYM_LEAD
+        return [SetSlot(asked.name, asked.slot.values[best])] if plain else []
 
     def _without_values(self, tokens: list[Token], filling: Filling) -> list[Command]:
         if not self.situation.flow or filling.stray:
@@ -366,7 +438,7 @@ class Turn:
             named = [
                 b.name
                 for b in self.form.blanks.values()
-                if b.title & stems and self.values.get(b.name) is not None
+                if b.hints & stems - self.form.verbs and self.values.get(b.name) is not None
             ]
             if len(named) == 1:
                 self.doubts.append(f"no new value is given for {named[0]}")
@@ -380,9 +452,12 @@ class Turn:
             (at for at, command in enumerate(commands) if isinstance(command, StartFlow)), len(commands)
         )
         own = [command for command in commands[:first] if not isinstance(command, SearchAndReply | Reply)]
-        changes = [c for c in own if not (isinstance(c, SetSlot) and same(c.value, self.values.get(c.slot)))]
+        changes = [command for command in own if not self._holds(command)]
+        acts = self.acts - (
+            {"cancel"} if any(c.acts and c.has("change") and c.has("cancel") for c in self.clauses) else set()
+        )
         for order in ("handoff", "cancel"):
-            if order in self.acts and not (situation.confirming and self._answer) and not changes:
+            if order in acts and not (situation.confirming and self._answer) and not changes:
                 self.doubts.append(f"'{order}' comes with more")
                 if order == "handoff":
                     return [ORDERS[order]]
@@ -391,7 +466,7 @@ class Turn:
                     if situation.flow and CancelFlow() not in own
                     else commands
                 )
-        if self.acts & ORDERS.keys():
+        if acts & ORDERS.keys():
             self.doubts.append("it asks for several things")
         if asked and asked.type == "bool" and not (situation.confirming and changes):
             if self._answer is not None:
