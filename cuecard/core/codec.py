@@ -1,6 +1,7 @@
 """The one way that typed values become JSON and come back: decimals stay exact and times keep their zone."""
 
 import math
+import sqlite3
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -41,6 +42,8 @@ def encode(value: Any) -> Any:
             return {TAG: "timedelta", "value": value.total_seconds()}
         case BaseModel():
             return encode(value.model_dump())
+        case sqlite3.Row():
+            return encode(dict(value))
     return plain(value)
 
 

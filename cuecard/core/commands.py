@@ -89,6 +89,19 @@ class Reply(Command):
 
 
 @dataclass(frozen=True)
+class CallTool(Command):
+    """Call a tool of a guideline that applies. `value` holds its arguments by name."""
+
+    tool: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class ApplyGuideline(Command):
+    guideline: str
+
+
+@dataclass(frozen=True)
 class ChitChat(Command):
     pass
 
@@ -106,6 +119,16 @@ class RepeatLastBotMessages(Command):
 @dataclass(frozen=True)
 class CannotHandle(Command):
     """Nothing in the message could be used."""
+
+
+@dataclass(frozen=True)
+class SessionStart(Command):
+    """Only a payload can give this."""
+
+
+@dataclass(frozen=True)
+class Restart(Command):
+    """Forget the conversation. Only a payload can give this."""
 
 
 def build_command(name: str, arguments: list[Any]) -> Command:

@@ -208,7 +208,7 @@ def _compare(sign: str, left: Any, right: Any) -> bool:
     except (TypeError, ArithmeticError):
         return False
     if EMPTY in (left, right):
-        left, right = (isinstance(v, Sized) and not len(v) or v is EMPTY for v in (left, right))
+        left, right = ((isinstance(v, Sized) and not len(v)) or v is EMPTY for v in (left, right))
     return bool(left == right) != (sign == "!=")
 
 

@@ -2,11 +2,21 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import Discriminator, Field, StringConstraints, Tag, field_validator, model_validator
 
 from cuecard.definition.base import Condition, Many, Mode, Part, Rejection, Text
 
 END = "END"
+
+
+class Fixed(Part):
+    """An argument that is the same on every call."""
+
+    value: Any
+
+
+Argument = Annotated[str, StringConstraints(strict=True, pattern=r"^[^\W\d][\w-]*(\.[\w-]+)*$")] | Fixed
+"""A path such as `slots.amount` or `quote.price`, or `{value: ...}`."""
 
 
 class BaseStep(Part):
@@ -20,10 +30,15 @@ class Action(BaseStep):
     """Send a response, call a tool or run a built-in action."""
 
     action: Text
-    args: dict[str, Any] = Field(default_factory=dict)
+    args: dict[str, Argument] = Field(default_factory=dict)
     """Where a tool's arguments come from, when not from the slots of the same name."""
     alias: str | None = Field(default=None, alias="as")
     """The name of the result in templates. By default the tool's."""
+
+    @property
+    def sources(self) -> dict[str, tuple[str, ...]]:
+        """The path that each argument in `args` is read from, fixed values aside."""
+        return {name: tuple(a.split(".")) for name, a in self.args.items() if isinstance(a, str)}
 
 
 class Collect(BaseStep):

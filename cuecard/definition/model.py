@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
 from cuecard.definition.base import Many, Mode, Part
-from cuecard.definition.flows import Call, Collect, Flow, Link, SetSlots, is_pattern
+from cuecard.definition.flows import Action, Call, Collect, Flow, Link, SetSlots, is_pattern
+from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
 from cuecard.definition.program import Node, Program
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
@@ -62,9 +63,13 @@ class Limits(Part):
     """Flows that may be open at once."""
     failed_asks: int = Field(default=3, ge=1)
     flows_in_prompt: int = Field(default=12, ge=1)
+    tool_rounds: int = Field(default=4, ge=1)
+    """How many times in a turn the model may call tools on what earlier ones returned."""
     history_messages: int = Field(default=20, ge=2)
-    model_seconds: float = Field(default=30, gt=0)
+    model_seconds: float = Field(default=60, gt=0)
     model_tokens: int = Field(default=1024, ge=1)
+    field_seconds: float = Field(default=900, gt=0)
+    """How long a read's fields stay true when no write comes first."""
 
 
 class Definition(Part):
@@ -84,10 +89,24 @@ class Definition(Part):
     slots: dict[Name, Slot] = Field(default_factory=dict)
     flows: dict[Name, Flow] = Field(default_factory=dict)
     responses: dict[str, Response] = Field(default_factory=dict)
+    guidelines: dict[str, Guideline] = Field(default_factory=dict)
+    glossary: dict[str, Term] = Field(default_factory=dict)
+    variables: dict[str, Variable] = Field(default_factory=dict)
+    documents: str | None = None
+    """A folder of .txt and .md files to answer from."""
+    retrieval: Retrieval = Field(default_factory=lambda: Retrieval())
+    calibration: Calibration = Field(default_factory=lambda: Calibration())
+    feedback_check: bool = True
+    """Check generated text against the evidence before it is sent."""
     tools: dict[str, ToolSettings] = Field(default_factory=dict)
     actions: Many[Any] = Field(default_factory=list)
     """Rasa's list of custom actions. Tools need not be listed."""
     version: str | None = None
+
+    def changed(self, **keys: Any) -> "Definition":
+        """A copy with other, already valid, values. Unlike `model_copy`, it has no stale caches."""
+        values = {name: getattr(self, name) for name in type(self).model_fields}
+        return Definition.model_construct(**values | keys)
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -105,6 +124,34 @@ class Definition(Part):
     @cached_property
     def guarded_flows(self) -> dict[str, Flow]:
         return {name: flow for name, flow in self.user_flows.items() if flow.guard is not True}
+
+    @cached_property
+    def open_responses(self) -> dict[str, Response]:
+        """The responses that may be chosen for a reply. The others are said only where they are named."""
+        steps = [node.step for program in self.programs.values() for node in program.listed]
+        named = {step.action for step in steps if isinstance(step, Action)}
+        for step in steps:
+            if isinstance(step, Collect):
+                named.update([step.question, *(rejection.utter for rejection in step.rejections)])
+
+        def is_open(name: str, response: Response) -> bool:
+            offered = response.examples or response.signals or response.flows or name in self.guided
+            return bool(offered) or not (name in named or name.startswith("utter_"))
+
+        return {n: r for n, r in self.responses.items() if is_open(n, r) and not r.is_preamble}
+
+    @cached_property
+    def guided(self) -> dict[str, set[str]]:
+        """Each response that belongs to guidelines, with their names."""
+        owners: dict[str, set[str]] = {}
+        for name, guideline in self.guidelines.items():
+            for response in guideline.responses:
+                owners.setdefault(response, set()).add(name)
+        return owners
+
+    @cached_property
+    def preambles(self) -> list[str]:
+        return [name for name, response in self.responses.items() if response.is_preamble]
 
     def walk(self, flow: str, *, links: bool = False) -> Iterator[tuple[Program, Node]]:
         """The steps of a flow and of those that it calls, and links to if `links`."""

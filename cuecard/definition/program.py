@@ -25,6 +25,13 @@ class Node:
     """Where the step stands in the definition."""
     edges: list[Edge] = field(default_factory=list)
 
+    @cached_property
+    def digest(self) -> str:
+        """Changes when what the step does, or where it leads, does."""
+        does = self.step.model_dump_json(exclude={"next", "description", "metadata"}, exclude_defaults=True)
+        leads = [(edge.condition, edge.target) for edge in self.edges]
+        return hashlib.sha256(f"{does}{leads}".encode()).hexdigest()[:8]
+
 
 class Program:
     def __init__(self, name: str, flow: Flow) -> None:
@@ -35,12 +42,6 @@ class Program:
         self._counts: dict[str, int] = {}
         self.start = self._lay(flow.steps, ("flows", name, "steps"), END)
         self.nodes = {node.id: node for node in self.listed}
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes when the steps do."""
-        steps = self.flow.model_dump_json(include={"steps"}, exclude_defaults=True)
-        return hashlib.sha256(steps.encode()).hexdigest()[:12]
 
     def reachable(self, start: str | None = None) -> Iterator[Node]:
         waiting, seen = [start or self.start], set()

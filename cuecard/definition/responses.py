@@ -1,6 +1,7 @@
 """Responses: the words that a business has approved."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -76,6 +77,8 @@ class Response(Part):
     signals: Many[Text] = Field(default_factory=list)
     """Drafts that it may stand for."""
     tags: Many[Text] = Field(default_factory=list)
+    flows: Many[str] = Field(default_factory=list)
+    """If given, it may be chosen only while one of these flows is active."""
     requires: Many[Text] = Field(default_factory=list)
     """Fields that must be present although the text does not show them, such as `refund.id`."""
 
@@ -92,6 +95,10 @@ class Response(Part):
         return data
 
     @property
+    def is_preamble(self) -> bool:
+        return "preamble" in self.tags
+
+    @cached_property
     def paths(self) -> set[tuple[str, ...]]:
         """Every value that some variation reads."""
         return {path for variation in self.variations for t in variation.templates() for path in t.paths}

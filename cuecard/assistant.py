@@ -1,0 +1,150 @@
+"""The front door: load an assistant, then compile it to a graph or open a desk for its sessions."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cuecard.core.errors import DefinitionError, Problem, suggest
+from cuecard.core.record import Turn
+from cuecard.definition.loader import Loading, load_folder
+from cuecard.definition.model import Definition
+from cuecard.definition.responses import Response
+from cuecard.engine.assembly import Code, assemble, revise
+
+if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.retrievers import BaseRetriever
+
+    from cuecard.core.calls import Journal
+    from cuecard.desk import Desk
+    from cuecard.engine.work import Rig
+    from cuecard.graph.compiled import TurnGraph
+
+EXAMPLES = Path(__file__).parent / "examples"
+
+
+def examples() -> list[str]:
+    """The names of the assistants that ship in the package."""
+    return sorted(path.parent.name for path in EXAMPLES.glob("*/assistant.yml"))
+
+
+def locate(source: str | Path) -> Path:
+    """The folder or file that `source` names. A path that exists wins over a packaged example."""
+    path = Path(source).expanduser()
+    if path.exists():
+        return path
+    if str(source) in examples():
+        return EXAMPLES / source
+    fix = suggest(source, examples(), f"The packaged examples are {', '.join(examples())}.")
+    raise DefinitionError([Problem(f"There is no folder or packaged example '{source}'.", fix)])
+
+
+class Assistant:
+    """A checked definition with its tools. It holds no session, so one serves any number of them.
+
+    Build one from a `Definition`, or from the same keys as the YAML: `Assistant(flows={...}, tools=[...])`.
+    """
+
+    def __init__(
+        self,
+        definition: Definition | Mapping[str, Any] | Loading | None = None,
+        /,
+        *,
+        tools: Iterable[Any] = (),
+        retrievers: Mapping[str, "BaseRetriever"] | None = None,
+        embeddings: "Embeddings | str | None" = None,
+        on_handoff: Callable[..., Any] | None = None,
+        on_no_match: Callable[..., Any] | None = None,
+        on_variables: Callable[..., Any] | None = None,
+        **keys: Any,
+    ) -> None:
+        loading = definition if isinstance(definition, Loading) else Loading()
+        if isinstance(definition, Definition):
+            definition = {name: getattr(definition, name) for name in definition.model_fields_set}
+        loading.override({**(definition if isinstance(definition, Mapping) else {}), **keys})
+        hooks = {"on_handoff": on_handoff, "on_no_match": on_no_match, "on_variables": on_variables}
+        code = Code(list(tools), dict(retrievers or {}), {name: hook for name, hook in hooks.items() if hook})
+        self.path = loading.path
+        """Where it was loaded from, if anywhere."""
+        self.kit, self.warnings = assemble(loading, code, embeddings)
+        self._changing = threading.Lock()
+
+    @classmethod
+    def load(cls, source: str | Path, **keys: Any) -> "Assistant":
+        """Load a folder, one YAML file or a packaged example. `keys` add to it or override it.
+
+        Raises a `DefinitionError` that lists every mistake.
+        """
+        return cls(load_folder(locate(source)), **keys)
+
+    @property
+    def definition(self) -> Definition:
+        """With the built-in patterns and responses merged in."""
+        return self.kit.definition
+
+    def set_response(self, name: str, response: Response | Mapping[str, Any] | str) -> None:
+        """Add or change a response. Compiled graphs and open desks use it from their next turn."""
+        with self._changing:
+            self.kit = revise(self.kit, name, response)
+
+    def remove_response(self, name: str) -> None:
+        with self._changing:
+            self.kit = revise(self.kit, name, None)
+
+    def compile(
+        self,
+        model: "BaseChatModel | str | None" = None,
+        checkpointer: Any = None,
+        *,
+        base_url: str | None = None,
+        on_turn: Callable[[Turn], Any] | None = None,
+        local_reader: bool = True,
+        **options: Any,
+    ) -> "TurnGraph":
+        """The turn graph. `checkpointer` is any of LangGraph's, or the path of a SQLite file.
+
+        `on_turn` is given each turn's whole record. Other options, such as `store`, go to LangGraph.
+        """
+        from cuecard.graph.turn import build
+        from cuecard.stores.journal import MemoryJournal
+
+        if isinstance(checkpointer, str | Path):
+            from cuecard.stores.checkpointer import SqliteCheckpointer
+
+            checkpointer = SqliteCheckpointer(checkpointer)
+        rig = self.rig(model, MemoryJournal(), base_url=base_url, on_turn=on_turn, local_reader=local_reader)
+        return build(rig, checkpointer=checkpointer, **{"name": "cuecard", **options})
+
+    def open(
+        self, model: "BaseChatModel | str | None" = None, db: str | Path | None = None, **options: Any
+    ) -> "Desk":
+        """A desk for this assistant's sessions, kept in a SQLite file, in PostgreSQL or, with no `db`, in memory.
+
+        It adds a lock for each session, a durable journal of writes and the log of turns to the graph.
+        """
+        from cuecard.desk import Desk
+
+        return Desk(self, model, db, **options)
+
+    def rig(
+        self,
+        model: "BaseChatModel | str | None",
+        journal: "Journal",
+        *,
+        base_url: str | None = None,
+        **options: Any,
+    ) -> "Rig":
+        """What a graph of this assistant runs with."""
+        from cuecard.engine.work import Rig
+        from cuecard.language.chat import Chat, chat_model
+
+        # A server of one model, such as llama.cpp's, takes any name.
+        model = model or ("default" if base_url else None)
+        chat = None if model is None else Chat(chat_model(model, base_url), self.definition.limits)
+        return Rig(self, chat, journal, **options)
+
+    def __repr__(self) -> str:
+        definition = self.definition
+        return f"<Assistant {definition.name}: {len(definition.user_flows)} flows, {definition.mode} mode>"

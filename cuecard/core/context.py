@@ -1,0 +1,48 @@
+"""What the trusted side says about one call. Nothing here can come from the customer or the model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from cuecard.core.commands import Command
+
+
+@dataclass(frozen=True)
+class Context:
+    customer: str | Mapping[str, Any] | None = None
+    """The customer's id, or a mapping with `id`, `name` and anything else that tools and templates need."""
+    locale: str | None = None
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    clock: Callable[[], datetime] | None = None
+    channel: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    """Passed to tools as it is."""
+    commands: Sequence[Command | str] | None = None
+    """Stands in for the model's reading of this message, and meets the same guards."""
+    slots: Mapping[str, Any] = field(default_factory=dict)
+    """Set before the message is read."""
+    event: Literal["take_over", "hand_back", "tick"] | None = None
+    human_reply: str | None = None
+    """What a person who has the session says to the customer."""
+
+    @classmethod
+    def of(cls, given: Any) -> "Context":
+        """Our part of a context, which may be a host graph's own mapping or object."""
+        if isinstance(given, cls):
+            return given
+        get = given.get if isinstance(given, Mapping) else lambda name: getattr(given, name, None)
+        return cls(**{f.name: value for f in fields(cls) if (value := get(f.name)) is not None})
+
+    @property
+    def profile(self) -> dict[str, Any]:
+        """The customer as a mapping whose `id` may be None."""
+        if isinstance(self.customer, Mapping):
+            return {"id": None, **self.customer}
+        return {"id": self.customer}
+
+    def now(self) -> datetime:
+        moment = self.clock() if self.clock else datetime.now(UTC)
+        if moment.tzinfo is None:
+            raise ValueError("The clock must give a time with a zone, as datetime.now(UTC) does.")
+        return moment

@@ -1,0 +1,176 @@
+"""The one record of a turn: what was understood, called, considered and sent."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cuecard.core.masking import mask
+
+Source = Literal["template", "tool", "quote", "human", "generated"]
+Status = Literal["done", "refused", "unknown", "failed"]
+"""How a call ended. `failed` is for a call that certainly changed nothing, such as a read that raised."""
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
+
+
+class Button(Entry):
+    title: str
+    payload: str
+    """Send this as the next message to press it."""
+
+
+class Reply(Entry):
+    text: str
+    source: Source = "template"
+    response: str | None = None
+    """The approved response's name."""
+    buttons: list[Button] = Field(default_factory=list)
+    image: str | None = None
+    custom: Any = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    mode: str = Field(default="strict", exclude=True, repr=False)
+    """The mode in force when it was composed."""
+
+
+class ToolCall(Entry):
+    name: str
+    args: dict[str, Any]
+    outcome: Status = "done"
+    write: bool = False
+    replayed: bool = False
+    """The outcome came from the journal, and the tool did not run."""
+    error: str | None = None
+    ms: float = 0
+    observation: Any = None
+    """The typed result, unless it is too large for a record."""
+    calibrated: str | None = None
+    decisions: list[dict[str, Any]] = Field(default_factory=list)
+    """The calibrator's report."""
+    raw: Any = Field(default=None, exclude=True, repr=False)
+    """What the tool returned. Stored apart from the record, for a limited time."""
+
+
+class Refused(Entry):
+    command: str
+    why: str
+
+
+class Event(Entry):
+    kind: Literal["flow_started", "flow_completed", "flow_cancelled", "step", "slot_set", "action", "clarify"]
+    name: str
+    value: Any = None
+
+
+class Stage(Entry):
+    node: str
+    ms: float
+
+
+class Position(Entry):
+    """One frame of the dialogue stack."""
+
+    flow: str
+    step: str | None
+    status: str
+    inside: list[str] = Field(default_factory=list)
+    """The called flows that the step lies in, outermost first."""
+
+
+class Candidate(Entry):
+    id: str
+    text: str = ""
+    source: Source = "template"
+    score: float | None = None
+    dropped: str | None = None
+    """Why it could not be sent."""
+
+
+class Check(Entry):
+    """One finding of the feedback check."""
+
+    kind: Literal["hallucination", "omission", "drift"]
+    text: str
+    reason: str
+    field: str | None = None
+
+
+class Composition(Entry):
+    """One attempt at an open reply."""
+
+    mode: str
+    draft: str | None = None
+    candidates: list[Candidate] = Field(default_factory=list)
+    chosen: list[str] = Field(default_factory=list)
+    quality: Literal["low", "partial", "high"] | None = None
+    checked: str | None = None
+    """The generated text that the feedback check read."""
+    facts: int = 0
+    findings: list[Check] = Field(default_factory=list)
+    no_match: bool = False
+
+
+class Turn(Entry):
+    number: int = 0
+    at: str = ""
+    message: str | None = None
+    """None when the assistant speaks first."""
+    replies: list[Reply] = Field(default_factory=list)
+    reader: Literal["button", "local", "model", "given"] | None = None
+    reasoning: str = ""
+    proposed: list[str] = Field(default_factory=list)
+    """The reader's commands, before any guard. Giving them again replays the turn."""
+    commands: list[str] = Field(default_factory=list)
+    """The commands that were carried out."""
+    refused: list[Refused] = Field(default_factory=list)
+    flow: str | None = None
+    stack: list[Position] = Field(default_factory=list)
+    slots: dict[str, Any] = Field(default_factory=dict)
+    paused: bool = False
+    """A person has the session."""
+    tool_calls: list[ToolCall] = Field(default_factory=list)
+    guidelines: list[str] = Field(default_factory=list)
+    compositions: list[Composition] = Field(default_factory=list)
+    preamble: str | None = None
+    events: list[Event] = Field(default_factory=list)
+    flags: list[str] = Field(default_factory=list)
+    """Why a person should look at this turn."""
+    errors: list[str] = Field(default_factory=list)
+    model_calls: int = 0
+    prompt_chars: int = 0
+    usage: dict[str, int] = Field(default_factory=dict)
+    path: list[Stage] = Field(default_factory=list)
+    ms: float = 0
+    secrets: list[str] = Field(default_factory=list, exclude=True, repr=False)
+    """The sensitive values in play, as text."""
+
+    @property
+    def text(self) -> str:
+        """All replies, one to a line."""
+        return "\n".join(reply.text for reply in self.replies)
+
+    @property
+    def buttons(self) -> list[Button]:
+        return [button for reply in self.replies for button in reply.buttons]
+
+    def public(self) -> dict[str, Any]:
+        """The part that a customer may see."""
+        return self.model_dump(mode="json", include=PUBLIC)
+
+    def masked(self, *, replies: bool = True) -> "Turn":
+        """A copy with every sensitive value hidden, in the replies too unless `replies` is false."""
+        if not self.secrets:
+            return self
+        kept = {"number", "at", "reader", "path", "stack", "ms", "usage", "model_calls", "prompt_chars"}
+        data = self.model_dump(mode="json")
+        data |= mask(
+            {k: v for k, v in data.items() if k not in kept and (replies or k != "replies")}, self.secrets
+        )
+        copy = Turn.model_validate(data | {"secrets": self.secrets})
+        for call, original in zip(copy.tool_calls, self.tool_calls, strict=True):
+            call.raw = mask(original.raw, self.secrets)
+        return copy
+
+
+PUBLIC = {"number", "replies", "flow", "paused"}

@@ -1,0 +1,120 @@
+"""What is remembered between turns. It is checkpointed as JSON values."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import uuid4
+
+from pydantic import Field
+
+from cuecard.core.codec import decode, encode
+from cuecard.core.errors import StoreError
+from cuecard.core.record import Entry, Reply
+
+FORMAT = 1
+
+Place = tuple[tuple[str, str], ...]
+"""Where a run stands: a flow and a step, then the same for each flow that it has called."""
+
+
+class Consent(Entry):
+    """A confirmation that has been put to the customer."""
+
+    place: Place
+    shown: dict[str, Any]
+    """The values in the question, by path."""
+    slots: dict[str, Any]
+    """All slots at that moment. A write may use no other values."""
+    given: bool | None = None
+
+
+class Frame(Entry):
+    """One run of a flow on the dialogue stack."""
+
+    run: int
+    flow: str
+    status: Literal["queued", "running", "interrupted"] = "queued"
+    place: Place = ()
+    phase: Literal["enter", "fill", "checked", "asked", "leave"] = "enter"
+    context: dict[str, Any] = Field(default_factory=dict)
+    held: dict[str, Any] = Field(default_factory=dict)
+    """Its slots while it is not running, so that runs never see each other's changes."""
+    inherited: list[str] = Field(default_factory=list)
+    """Slots of the flows that linked here, which end with this one."""
+    trail: list[tuple[Place, str]] = Field(default_factory=list)
+    """The steps passed, each with its digest."""
+    skipped: list[str] = Field(default_factory=list)
+    consent: Consent | None = None
+    visits: dict[str, int] = Field(default_factory=dict)
+    """Finished attempts at each write step."""
+    written: list[str] = Field(default_factory=list)
+    """The passes through write steps that are done, which a rewind must not repeat."""
+    frozen: list[str] = Field(default_factory=list)
+    """The slots that a finished write has used."""
+    wrote: bool = False
+    """A write that the customer agreed to is done."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+
+class Fetched(Entry):
+    """The fields that one tool call supplied."""
+
+    name: str
+    tool: str
+    run: int
+    args: dict[str, Any]
+    data: Any
+    at: datetime
+    write: bool = False
+    expired: bool = False
+    slots: list[str] = Field(default_factory=list)
+    """The slots set from it, which expire with it."""
+
+
+class Ended(Entry):
+    """The last flow to end, so that "make it 70" and "and savings?" still mean something."""
+
+    flow: str
+    slots: dict[str, Any]
+    wrote: bool
+
+
+class Said(Entry):
+    speaker: Literal["customer", "assistant", "human"]
+    text: str
+    at: datetime
+
+
+class Session(Entry):
+    uid: str = Field(default_factory=lambda: uuid4().hex)
+    turns: int = 0
+    runs: int = 0
+    stack: list[Frame] = Field(default_factory=list)
+    slots: dict[str, Any] = Field(default_factory=dict)
+    """Slots that differ from their initial value."""
+    fetched: list[Fetched] = Field(default_factory=list)
+    ended: Ended | None = None
+    history: list[Said] = Field(default_factory=list)
+    last_replies: list[Reply] = Field(default_factory=list)
+    asking: int | None = None
+    """The run whose question was the very last thing said."""
+    misses: int = 0
+    guidelines: list[str] = Field(default_factory=list)
+    """Those that applied to the last message."""
+    spent: list[str] = Field(default_factory=list)
+    """The apply-once guidelines that have applied."""
+    paused: bool = False
+    seen: str | None = None
+    """The id of the last message that was answered."""
+
+    def dump(self) -> dict[str, Any]:
+        return {"format": FORMAT, "uid": self.uid, **encode(self.model_dump(exclude_defaults=True))}
+
+    @classmethod
+    def restore(cls, data: dict[str, Any] | None) -> "Session":
+        if data and data.get("format", FORMAT) > FORMAT:
+            raise StoreError(
+                f"The session has format {data['format']}, from a newer cuecard. Upgrade to open it."
+            )
+        return cls.model_validate(decode(data or {}))

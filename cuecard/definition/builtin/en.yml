@@ -1,0 +1,68 @@
+utter_greet: {template: "Hello, I'm {{ std.agent.name }}. How can I help?"}
+utter_hello: Hello.
+utter_welcome: You're welcome.
+utter_goodbye: Goodbye, and take care.
+utter_closing_words: All right. I'm here if you need me.
+utter_how_can_i_help: What can I do for you?
+utter_can_do_something_else: Is there anything else I can do for you?
+utter_corrected_previous_input:
+  template: >-
+    OK, {% for change in context.changes %}the {{ change.label }} is now {{ change.value }}{{
+    "." if loop.last else " and " }}{% endfor %}
+utter_already_done: That has already been done, so I can't change it now.
+utter_ask_value_is_right: "{context.value}, is that right?"
+utter_flow_continue_interrupted: "Back to where we were: {context.previous_flow_name}."
+utter_flow_cancelled_rasa: "OK, I've stopped this: {context.canceled_name}."
+utter_nothing_to_cancel: There is nothing in progress to cancel.
+utter_clarification_options_rasa: "I want to be sure. Do you mean: {context.clarification_options}?"
+utter_clarification_no_options_rasa: Could you tell me a little more about what you need?
+utter_question_skipped: No problem, we'll skip that.
+utter_skip_question_answer: I need this answer to go on. If you'd rather stop, say "cancel".
+utter_human_handoff: I'm passing you to a colleague, who can see our conversation.
+utter_human_handoff_not_available: I'm sorry, nobody is available right now. I'll do my best to help.
+utter_handed_back: {template: "This is {{ std.agent.name }} again."}
+utter_ask_rephrase: Sorry, I didn't understand that. Could you put it another way?
+utter_need_clear_yes: I haven't done anything yet, because I need a clear yes first.
+utter_cannot_handle: Sorry, I can't help with that.
+utter_no_relevant_answer_found: Sorry, I don't know the answer to that.
+utter_no_knowledge_base: Sorry, I have nothing to look that up in.
+utter_refused: Sorry, I can't do that.
+utter_internal_error_rasa: Sorry, something went wrong on my side. Please try again.
+utter_outcome_unknown: >-
+  Sorry, something went wrong, and I can't tell whether that went through. Please don't try it again:
+  I've flagged it for a colleague to check.
+utter_error_after_write: That went through, but then something went wrong on my side. There is no need to repeat it.
+utter_user_input_empty_error_rasa: Your message came through empty.
+utter_user_input_too_long_error_rasa: That message is too long for me. Please keep it under {context.info.max_characters} characters.
+utter_stuck:
+  template: >-
+    Sorry, we seem to be stuck. {% if context.busy %}You can say "cancel" to stop{% elif context.choices %}You can
+    pick one of these{% else %}You can ask me something else{% endif %}{% if context.can_hand_over %}, or ask for a person{% endif %}.
+utter_button_cancel: Cancel
+utter_button_skip: Skip
+utter_button_person: Talk to a person
+utter_restart: Let's start again.
+utter_inform_code_change: "Something has changed on our side, so I need to go over this again: {context.flow_name}."
+utter_boolean_slot_rejection: Sorry, I need a yes or a no.
+utter_float_slot_rejection: Sorry, I need a number for the {label}.
+utter_int_slot_rejection: Sorry, I need a whole number for the {label}.
+utter_categorical_slot_rejection: {template: "Sorry, the {{ label }} must be {{ slot.values | listed('or') }}."}
+utter_ambiguous_slot_rejection: {template: "That could mean {{ readings | listed('or') }}."}
+utter_range_slot_rejection:
+  template: >-
+    Sorry, the {{ label }} must be {% if slot.min_value is not none %}at least {{ slot.min_value }}{{
+    " and " if slot.max_value is not none else "" }}{% endif %}{% if slot.max_value is not none %}at most {{
+    slot.max_value }}{% endif %}.
+utter_list_slot_rejection: Sorry, I can take {slot.min_items} to {slot.max_items} for the {label}.
+utter_slot_rejection: Sorry, that isn't a valid {label}.
+utter_values_changed: The details have changed since I asked, so let me check again.
+utter_inform_flow_gone: "Something has changed on our side, so I had to stop this: {context.flow_name}."
+utter_ask_call_confirmed:
+  template: >-
+    Shall I go ahead and {{ context.title }}{% for name, value in context.shown %}{{ " (" if loop.first else ", " }}{{
+    name }}: {{ value }}{{ ")" if loop.last else "" }}{% endfor %}?
+utter_call_declined: All right, I haven't done anything.
+utter_call_done: That's done.
+utter_missing_params: {template: "To do that I need your {{ std.missing_params | listed }}."}
+utter_invalid_params: {template: "Sorry, I can't use that {{ std.invalid_params | list | listed }}. Could you check it?"}
+utter_source: "Source: {source}"

@@ -1,0 +1,59 @@
+utter_greet: {template: "您好，我是{{ std.agent.name }}。有什么可以帮您？"}
+utter_hello: 您好。
+utter_welcome: 不客气。
+utter_goodbye: 再见，祝您一切顺利。
+utter_closing_words: 好的，有需要随时找我。
+utter_how_can_i_help: 有什么可以帮您？
+utter_can_do_something_else: 还有什么可以帮您的吗？
+utter_corrected_previous_input:
+  template: 好的{% for change in context.changes %}，{{ change.label }}已改为{{ change.value }}{% endfor %}。
+utter_already_done: 这项操作已经完成，现在无法更改了。
+utter_ask_value_is_right: 是{context.value}，对吗？
+utter_flow_continue_interrupted: 我们继续刚才的“{context.previous_flow_name}”。
+utter_flow_cancelled_rasa: 好的，已取消“{context.canceled_name}”。
+utter_nothing_to_cancel: 目前没有正在办理的事项可以取消。
+utter_clarification_options_rasa: 跟您确认一下，您是指{context.clarification_options}吗？
+utter_clarification_no_options_rasa: 能再具体说说您的需求吗？
+utter_question_skipped: 好的，这一项先跳过。
+utter_skip_question_answer: 需要这项信息才能继续。如果不想继续，请说“取消”。
+utter_human_handoff: 正在为您转接人工客服，对方可以看到我们的对话。
+utter_human_handoff_not_available: 抱歉，现在没有人工客服在线，我会尽力帮您。
+utter_handed_back: {template: "您好，接下来由{{ std.agent.name }}继续为您服务。"}
+utter_ask_rephrase: 抱歉，我没有理解您的意思，可以换个说法吗？
+utter_need_clear_yes: 我还没有执行任何操作，需要您明确确认。
+utter_cannot_handle: 抱歉，这个我帮不上忙。
+utter_no_relevant_answer_found: 抱歉，这个问题我不知道答案。
+utter_no_knowledge_base: 抱歉，我没有可以查询的资料。
+utter_refused: 抱歉，这项操作无法办理。
+utter_internal_error_rasa: 抱歉，系统出了点问题，请再试一次。
+utter_outcome_unknown: 抱歉，系统出了点问题，暂时无法确认是否办理成功。请不要重复操作，我已提交人工核实。
+utter_error_after_write: 操作已经成功，但之后系统出了点问题。您无需重复操作。
+utter_user_input_empty_error_rasa: 我收到的是一条空消息。
+utter_user_input_too_long_error_rasa: 这条消息太长了，请控制在{context.info.max_characters}字以内。
+utter_stuck:
+  template: 抱歉，我们好像卡住了。{% if context.busy %}您可以说“取消”来结束{% elif context.choices %}您可以从下面选一项{% else %}您可以换个问题{% endif %}{% if context.can_hand_over %}，或者转人工{% endif %}。
+utter_button_cancel: 取消
+utter_button_skip: 跳过
+utter_button_person: 转人工
+utter_restart: 我们重新开始吧。
+utter_inform_code_change: 我们的办理流程有更新，需要重新核对一下“{context.flow_name}”。
+utter_boolean_slot_rejection: 抱歉，请回答“是”或“否”。
+utter_float_slot_rejection: 抱歉，{label}需要是一个数字。
+utter_int_slot_rejection: 抱歉，{label}需要是一个整数。
+utter_categorical_slot_rejection: {template: "抱歉，{{ label }}只能是{{ slot.values | listed('or') }}。"}
+utter_ambiguous_slot_rejection: {template: "这可能是指{{ readings | listed('or') }}。"}
+utter_range_slot_rejection:
+  template: 抱歉{% if slot.min_value is not none %}，{{ label }}不能小于{{ slot.min_value }}{% endif %}{% if slot.max_value is not none %}，{{ label }}不能大于{{ slot.max_value }}{% endif %}。
+utter_list_slot_rejection: 抱歉，{label}需要{slot.min_items}到{slot.max_items}项。
+utter_slot_rejection: 抱歉，这不是有效的{label}。
+utter_values_changed: 信息在我询问之后有变动，需要再和您确认一次。
+utter_inform_flow_gone: 我们的办理流程有更新，“{context.flow_name}”已中止。
+utter_ask_call_confirmed:
+  template: >-
+    确认要执行“{{ context.title }}”吗？{% for name, value in context.shown %}{{ "（" if loop.first else "，" }}{{
+    name }}：{{ value }}{{ "）" if loop.last else "" }}{% endfor %}
+utter_call_declined: 好的，我没有执行任何操作。
+utter_call_done: 已经办好了。
+utter_missing_params: {template: "办理前需要您提供{{ std.missing_params | listed }}。"}
+utter_invalid_params: {template: "抱歉，您提供的{{ std.invalid_params | list | listed }}无效，请核对一下。"}
+utter_source: 来源：{source}

@@ -1,0 +1,29 @@
+"""Mistakes that show only when the parts of a definition are read together."""
+
+from cuecard.core.errors import Problem
+from cuecard.definition.checks.checker import Checker, Signature
+from cuecard.definition.checks.consent import check_consent
+from cuecard.definition.checks.flows import check_flow
+from cuecard.definition.checks.parts import check_guideline, check_response, check_slot
+
+__all__ = ["Checker", "Signature", "check"]
+
+
+def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
+    """Every problem in the author's `own` parts, each named by its section and name."""
+    definition = checker.definition
+    for name, slot in definition.slots.items():
+        if ("slots", name) in own:
+            check_slot(checker, name, slot)
+    for name, program in definition.programs.items():
+        if ("flows", name) in own:
+            check_flow(checker, program)
+    for name, response in definition.responses.items():
+        if ("responses", name) in own:
+            check_response(checker, name, response)
+    for name, guideline in definition.guidelines.items():
+        check_guideline(checker, name, guideline)
+    for name in definition.tools:
+        checker.exists(("tools", name), "tool", name, checker.tools)
+    check_consent(checker)
+    return list(dict.fromkeys(checker.problems))

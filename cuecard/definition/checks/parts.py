@@ -1,0 +1,66 @@
+"""Checks of slots and responses."""
+
+from cuecard.definition.builtin import builtin_responses
+from cuecard.definition.checks.checker import ROOTS, Checker
+from cuecard.definition.guidance import Guideline
+from cuecard.definition.responses import Response
+from cuecard.definition.slots import Slot
+
+
+def check_slot(checker: Checker, name: str, slot: Slot) -> None:
+    path = ("slots", name)
+    if name in ROOTS or name in checker.fields:
+        cause = (
+            f"In a template, '{name}' could mean this slot or {'a built-in' if name in ROOTS else 'a tool'}."
+        )
+        checker.report(path, cause, f"Rename one, or write slots.{name} for the slot.", warning=True)
+    if slot.initial_value not in (None, []):
+        checker.value((*path, "initial_value"), name, slot.initial_value)
+    checker.rejections((*path, "validation"), slot.validation.rejections)
+    if slot.validation.refill_utter:
+        checker.response((*path, "validation", "refill_utter"), slot.validation.refill_utter)
+
+
+def check_response(checker: Checker, name: str, response: Response) -> None:
+    # A response that only a tool names, or that replaces a built-in one, is given values of its own.
+    chosen = name in checker.definition.open_responses
+    fillable = (name in checker.named or chosen) and name not in builtin_responses("en")
+    for flow in response.flows:
+        checker.exists(("responses", name, "flows"), "flow", flow, checker.definition.flows)
+    if name in checker.named and response.is_preamble:
+        checker.report(
+            ("responses", name), "A preamble is never a main reply.", "Remove the tag, or the step."
+        )
+    if chosen or fillable:
+        checker.readable(("responses", name, "requires"), [tuple(r.split(".")) for r in response.requires])
+    for index, variation in enumerate(response.variations):
+        path = ("responses", name, index)
+        if isinstance(variation.condition, list):
+            for equal in variation.condition:
+                checker.exists((*path, "condition"), "slot", equal.name, checker.definition.slots)
+        else:
+            checker.condition((*path, "condition"), variation.condition)
+        if fillable:
+            paths = {p for template in variation.templates() for p in template.paths}
+            # Only selection fills a generative field, and a named reply is never selected.
+            paths = {p for p in paths if p[0] != "generative" or name in checker.named}
+            checker.readable((*path, "text", "template"), paths, warning=checker.loading.lenient)
+        if "{{" in (variation.text or "") and not variation.parse(variation.source).paths:
+            cause = "In `text`, doubled braces print as braces."
+            checker.report((*path, "text"), cause, "For Jinja, write `template` instead.", warning=True)
+
+
+def check_guideline(checker: Checker, name: str, guideline: Guideline) -> None:
+    definition = checker.definition
+    for key, kind, known in (
+        ("tools", "tool", checker.tools),
+        ("responses", "response", definition.responses),
+        ("flows", "flow", definition.flows),
+        ("overrides", "guideline", definition.guidelines),
+    ):
+        for other in getattr(guideline, key):
+            checker.exists(("guidelines", name, key), kind, other, known)
+    for other in guideline.overrides:
+        if other in definition.guidelines and name in definition.guidelines[other].overrides:
+            cause = f"'{name}' and '{other}' override each other."
+            checker.report(("guidelines", name, "overrides"), cause, "Keep one direction.")

@@ -1,0 +1,113 @@
+"""Run the stack until it needs a tool, an open reply or the customer."""
+
+from cuecard.core.calls import Request
+from cuecard.core.errors import UnreadableError
+from cuecard.core.record import Button
+from cuecard.core.session import Frame
+from cuecard.core.templates import ExpiredError, RenderError, template
+from cuecard.definition.flows import Action, Call, Collect, Link, SetSlots, is_pattern
+from cuecard.dialogue import calls
+from cuecard.dialogue.actions import ACTIONS
+from cuecard.dialogue.collect import collect
+from cuecard.dialogue.dialogue import Dialogue, Open
+from cuecard.dialogue.frames import begin, end, enter, fail, leave_flow, link, move_on
+
+Need = Request | Open
+
+
+def advance(d: Dialogue) -> Need | None:
+    while frame := _next_frame(d):
+        d.steps += 1
+        try:
+            if d.steps > d.definition.limits.steps_per_turn:
+                raise RenderError(f"it took over {d.definition.limits.steps_per_turn} steps in one turn")
+            if need := _fresh_step(d, frame):
+                return need
+        except (RenderError, UnreadableError) as error:
+            fail(
+                d,
+                frame,
+                f"{frame.flow} stopped at {frame.place[-1][1] if frame.place else 'its start'}: {error}",
+            )
+    return None
+
+
+def _next_frame(d: Dialogue) -> Frame | None:
+    if d.top is None and d.stuck and not d.listening:
+        d.push("pattern_stuck")
+    frame = d.top
+    if frame is None or (d.session.paused and not frame.context.get("handed_over")):
+        return None
+    if d.listening:
+        # A pattern whose last act was to listen is over, and must not stand between question and answer.
+        node = d.node(frame)
+        over = node is None or (frame.phase == "leave" and [e.target for e in node.edges] == ["END"])
+        return frame if is_pattern(frame.flow) and frame.status == "running" and over else None
+    return frame
+
+
+def _fresh_step(d: Dialogue, frame: Frame) -> Need | None:
+    try:
+        return _step(d, frame)
+    except ExpiredError as expired:
+        return calls.refresh(d, frame, expired.name)
+
+
+def _step(d: Dialogue, frame: Frame) -> Need | None:
+    node = d.node(frame)
+    if frame.status != "running":
+        _begin(d, frame)
+    elif node is None:
+        leave_flow(d, frame)
+    elif frame.phase == "leave":
+        move_on(d, frame)
+    else:
+        if frame.phase == "enter" and not is_pattern(frame.flow):
+            d.event("step", frame.place[-1][0], node.id)
+        match node.step:
+            case Collect() as step:
+                return collect(d, frame, step)
+            case Action() as step:
+                return _action(d, frame, step)
+            case Call(call=flow):
+                enter(d, frame, flow)
+            case Link(link=flow):
+                link(d, frame, flow)
+            case step:
+                for slot, value in (step.values if isinstance(step, SetSlots) else {}).items():
+                    d.set_slot(slot, d.typed(slot, value))
+                frame.phase = "leave"
+    return None
+
+
+def _begin(d: Dialogue, frame: Frame) -> None:
+    if frame.flow == "pattern_stuck":
+        d.session.misses = 0
+    # A flow that waited in the queue may have lost its right to start.
+    if frame.context.pop("guarded", False) and not d.may_start(frame.flow):
+        end(d, frame, "cancelled", quietly=True)
+        d.push("pattern_cannot_handle", reason="cannot_handle_not_supported")
+    else:
+        begin(d, frame)
+
+
+def _action(d: Dialogue, frame: Frame, step: Action) -> Need | None:
+    name = step.action
+    if "{{" in name:
+        name = template(name).render(d.scope(frame), d.voice.style)
+        step = step.model_copy(update={"action": name})
+    if name in d.playbook.tools:
+        return calls.request(d, frame, step)
+    need, place = None, frame.place
+    if name in d.definition.responses:
+        reply = d.render(name, frame)
+        reply.buttons = reply.buttons or [Button(**b) for b in frame.context.pop("buttons", ())]
+        d.say(reply)
+    elif name in ACTIONS:
+        need = ACTIONS[name](d, frame)
+    else:
+        raise RenderError(f"there is no action '{name}'")
+    if not isinstance(need, Request) and frame.place == place:
+        d.event("action", name)
+        frame.phase = "leave"
+    return need

@@ -1,0 +1,55 @@
+"""A write runs only after a yes to the values that the customer was shown."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from cuecard.core.session import Consent, Frame
+from cuecard.core.templates import ExpiredError, lookup
+from cuecard.definition.flows import Collect
+from cuecard.dialogue.dialogue import Dialogue
+
+
+def put(d: Dialogue, frame: Frame, step: Collect) -> None:
+    """Remember what the confirmation that is being asked shows."""
+    response = d.definition.responses.get(step.question)
+    paths = [path for path in response.paths if path[0] != "std"] if response else []
+    slots = {slot: value for slot, value in d.filled.items() if slot != step.collect}
+    frame.consent = Consent(place=frame.place, shown=_values(d, frame, map(".".join, paths)), slots=slots)
+
+
+def require_fresh(d: Dialogue, frame: Frame, paths: Iterable[tuple[str, ...]]) -> None:
+    """Raise `ExpiredError` for the first of these values that comes from a read of an earlier turn."""
+    scope = d.scope(frame)
+    for root, *rest in paths:
+        slot = rest[0] if root == "slots" and rest else root
+        call = scope.fetched(root) or next((c for c in d.session.fetched if slot in c.slots), None)
+        if call and not call.write and call.name not in d.fresh:
+            raise ExpiredError(call.name)
+
+
+def covers(d: Dialogue, frame: Frame, used: Iterable[str]) -> bool:
+    """Whether the customer agreed to a write with these slots, and nothing they saw has changed since."""
+    consent = frame.consent
+    if not (consent and consent.given):
+        return False
+    require_fresh(d, frame, [tuple(path.split(".")) for path in consent.shown])
+    steps = d.definition.collects(frame.flow)
+    from_tools = {slot for call in d.session.fetched for slot in call.slots}
+    answered = [slot for slot in steps if slot in consent.slots]
+    watched = [
+        s for s in (*used, *answered) if s not in from_tools and not (s in steps and steps[s].confirms)
+    ]
+    unchanged = all(d.slot(slot) == consent.slots.get(slot) for slot in watched)
+    return unchanged and _values(d, frame, consent.shown) == consent.shown
+
+
+def _values(d: Dialogue, frame: Frame, paths: Iterable[str]) -> dict[str, Any]:
+    """Each path's value, or that of as much of it as is data: `name.title` reads `name`."""
+    scope = d.scope(frame, stale=True)
+    values = {}
+    for path in paths:
+        keys = path.split(".")
+        least = 2 if keys[0] in ("slots", "context") else 1
+        found = (lookup(scope, keys[:length], ...) for length in range(len(keys), least - 1, -1))
+        values[path] = next((value for value in found if value is not ...), None)
+    return values

@@ -1,0 +1,221 @@
+"""One session during one turn, and the small moves that all dialogue logic is made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from cuecard.core.codec import plain
+from cuecard.core.context import Context
+from cuecard.core.masking import spellings
+from cuecard.core.predicates import predicate
+from cuecard.core.record import Event, Reply, Turn
+from cuecard.core.session import Frame, Session
+from cuecard.definition.base import MODES, Mode
+from cuecard.definition.builtin import builtin_responses, ships
+from cuecard.definition.flows import Collect, is_pattern
+from cuecard.definition.program import Node
+from cuecard.dialogue.playbook import Playbook
+from cuecard.dialogue.scope import Scope, Slots
+from cuecard.language.style import LocalStyle
+from cuecard.language.values import coerce
+from cuecard.language.wording import language_of, wording
+from cuecard.replies.render import Voice, render
+
+
+@dataclass(frozen=True)
+class Open:
+    """The dialogue waits for a reply that no step names."""
+
+    kind: Literal["search", "chitchat", "guideline", "interview"]
+
+
+class Dialogue:
+    def __init__(self, playbook: Playbook, session: Session, context: Context, turn: Turn) -> None:
+        self.playbook, self.session, self.context, self.turn = playbook, session, context, turn
+        self.definition = playbook.definition
+        self.now = context.now().astimezone(self.definition.zone)
+        self.locale = (context.locale or self.definition.language).replace("-", "_")
+        self.thread: str | None = None
+        """The caller's name for the session."""
+        self.listening = False
+        """Nothing more happens until the customer speaks."""
+        self.unread = False
+        """The session is starting and its first message has yet to be read, so nothing is asked."""
+        self.asking: int | None = None
+        self.missed = False
+        self.steps = 0
+        self.failures = 0
+        self.fresh: set[str] = set()
+        """The fields read in this turn, since its last write."""
+        self.rejected: set[str] = set()
+        self.notices: list[dict[str, Any]] = []
+        """Flows that changed since the last turn, of which the customer has yet to be told."""
+        self.supplied: list[str] = []
+        """Whole replies that tools offered in this turn."""
+        self.least_mode: Mode = "fluid"
+        self.extra: dict[str, Any] = {}
+        """Further values for this turn's templates."""
+
+    # The stack
+
+    @property
+    def top(self) -> Frame | None:
+        return self.session.stack[-1] if self.session.stack else None
+
+    @property
+    def flows(self) -> list[Frame]:
+        """The frames that the customer knows of, topmost first: all but repair patterns."""
+        return [frame for frame in reversed(self.session.stack) if not is_pattern(frame.flow)]
+
+    @property
+    def active(self) -> Frame | None:
+        return next(iter(self.flows), None)
+
+    @property
+    def waiting(self) -> Collect | None:
+        """The collect step whose question has been put."""
+        node = self.node(self.top) if self.top and self.top.phase == "asked" else None
+        running = self.top is not None and self.top.status == "running"
+        return node.step if running and node and isinstance(node.step, Collect) else None
+
+    def frame(self, run: int | None) -> Frame | None:
+        return next((frame for frame in self.session.stack if frame.run == run), None)
+
+    def node(self, frame: Frame) -> Node | None:
+        """The step that a frame stands at, or None at the end of a flow."""
+        flow, step = frame.place[-1] if frame.place else ("", "")
+        program = self.definition.programs.get(flow)
+        return program.nodes.get(step) if program else None
+
+    def push(self, flow: str, /, *, at: int | None = None, **context: Any) -> Frame:
+        self.session.runs += 1
+        frame = Frame(run=self.session.runs, flow=flow, context=context)
+        self.session.stack.insert(len(self.session.stack) if at is None else at, frame)
+        return frame
+
+    def miss(self) -> None:
+        """This message got the customer nowhere."""
+        self.session.misses += not self.missed
+        self.missed = True
+
+    @property
+    def stuck(self) -> bool:
+        return self.missed and self.session.misses >= self.definition.limits.failed_asks
+
+    @property
+    def mode(self) -> Mode:
+        """The strictest of the assistant's, the active flow's and its callees', and the guidelines'."""
+        frame = self.active
+        names = {frame.flow, *(flow for flow, _ in frame.place)} if frame else ()
+        modes = [self.definition.flows[name].mode for name in names if name in self.definition.flows]
+        modes += [self.definition.guidelines[name].mode for name in self.turn.guidelines]
+        return max([self.least_mode, self.definition.mode, *filter(None, modes)], key=MODES.index)
+
+    # Slots
+
+    def slot(self, name: str, frame: Frame | None = None) -> Any:
+        """A slot's last known value, as `frame` sees it."""
+        if frame and name in frame.held:
+            return frame.held[name]
+        return self.session.slots.get(name, self.playbook.initial.get(name))
+
+    @property
+    def filled(self) -> dict[str, Any]:
+        """The slots that have a value which has not expired."""
+        expired = {slot for call in self.session.fetched if call.expired for slot in call.slots}
+        values = self.playbook.initial | self.session.slots
+        return {name: value for name, value in values.items() if value is not None and name not in expired}
+
+    def set_slot(self, name: str, value: Any, frame: Frame | None = None) -> None:
+        """Store a value, with `frame` if that is not running."""
+        self.guard_secret(name, self.slot(name, frame), value)
+        if frame and frame.status != "running":
+            frame.held[name] = value
+            return
+        self.session.slots[name] = value
+        for call in self.session.fetched:
+            call.slots = [slot for slot in call.slots if slot != name]
+        self.event("slot_set", name, value)
+
+    def reset_slot(self, name: str) -> None:
+        if name in self.session.slots:
+            self.set_slot(name, self.playbook.initial.get(name))
+            del self.session.slots[name]
+
+    def typed(self, name: str, value: Any) -> Any:
+        return coerce(self.definition.slots[name], value, self.now, self.locale)
+
+    def guard_secret(self, name: str, *values: Any) -> None:
+        if name in self.playbook.sensitive:
+            self.turn.secrets += [*spellings(values), *(self.show(v) for v in values if v is not None)]
+
+    # Reading values and saying things
+
+    def scope(
+        self,
+        frame: Frame | None = None,
+        values: Mapping[str, Any] | None = None,
+        *,
+        slots: Mapping[str, Any] | None = None,
+        stale: bool = False,
+    ) -> Scope:
+        view = Slots(self.playbook, self.session, slots or {}, stale)
+        return Scope(view, frame, {"std": self.std, **self.extra, **(values or {})})
+
+    def holds(self, condition: str | bool, scope: Scope) -> bool:
+        return predicate(condition).holds(scope, self.voice.style)
+
+    def may_start(self, flow: str, slots: Mapping[str, Any] | None = None) -> bool:
+        guard = self.definition.flows[flow].guard
+        return guard is True or self.holds(guard, self.scope(slots=slots, stale=True))
+
+    def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
+        response = self.definition.responses[name]
+        if self.voice.language != language_of(self.definition.language) and ships(self.voice.language):
+            overridden = response is not builtin_responses(self.definition.language).get(name)
+            response = response if overridden else builtin_responses(self.voice.language)[name]
+        return render(name, response, self.scope(frame, values), self.voice)
+
+    def last_resort(self) -> Reply:
+        name = "utter_internal_error_rasa"
+        return render(name, builtin_responses(self.voice.language)[name], {}, self.voice)
+
+    def say(self, reply: Reply) -> None:
+        reply.mode = self.mode
+        self.turn.replies.append(reply)
+        self.asking = None
+
+    def show(self, value: Any) -> str:
+        return self.voice.style.show(value)
+
+    def title(self, flow: str) -> str:
+        return self.definition.title(flow, self.voice.language)
+
+    def event(self, kind: Any, name: str, value: Any = None) -> None:
+        self.turn.events.append(Event(kind=kind, name=name, value=plain(value)))
+
+    @cached_property
+    def voice(self) -> Voice:
+        definition = self.definition
+        spoken = {language_of(name) for name in (definition.language, *definition.additional_languages)}
+        wanted = language_of(self.context.locale or str(self.slot("language") or self.locale))
+        style = LocalStyle(self.locale, definition.zone, definition.currency)
+        language = wanted if wanted in spoken else language_of(definition.language)
+        return Voice(style, language, self.context.channel, f"{self.session.uid}{self.session.turns}")
+
+    @cached_property
+    def std(self) -> dict[str, Any]:
+        profile = self.context.profile
+        guest = wording(self.voice.language, "engine")["guest"]
+        defaults = {name: variable.default for name, variable in self.definition.variables.items()}
+        return {
+            "agent": {"name": self.definition.name, "description": self.definition.description},
+            "customer": profile | {"name": profile.get("name") or guest},
+            "variables": defaults | dict(self.context.variables),
+            "glossary": {name: term.description for name, term in self.definition.glossary.items()},
+            "missing_params": None,
+            "invalid_params": None,
+            "now": self.now,
+            "today": self.now.date(),
+        }

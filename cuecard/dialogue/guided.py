@@ -1,0 +1,128 @@
+"""What guidelines allow in a turn: which apply, which responses may be chosen, which tools may be called."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+from cuecard.core.codec import plain
+from cuecard.core.commands import ApplyGuideline, CallTool, Command
+from cuecard.core.record import Refused
+from cuecard.definition.base import MODES
+from cuecard.definition.responses import Response
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.scope import fields_of
+
+MAX_VARIANTS = 6
+
+
+def active_flows(d: Dialogue) -> set[str]:
+    return {d.active.flow, *(flow for flow, _ in d.active.place)} if d.active else set()
+
+
+def may_apply(d: Dialogue, name: str) -> bool:
+    guideline = d.definition.guidelines.get(name)
+    if guideline is None or name in d.session.spent:
+        return False
+    return not guideline.flows or not active_flows(d).isdisjoint(guideline.flows)
+
+
+def match_guidelines(d: Dialogue, commands: Sequence[Command]) -> list[Refused]:
+    """Put the guidelines that these commands name in force, and return those turned away."""
+    guidelines = d.definition.guidelines
+    named = [command.guideline for command in commands if isinstance(command, ApplyGuideline)]
+    why = {name: "no such guideline may apply now" for name in named if not may_apply(d, name)}
+    applying = [name for name in dict.fromkeys([*d.turn.guidelines, *named]) if name not in why]
+    why |= {
+        other: f"{name} overrides it"
+        for name in applying
+        for other in guidelines[name].overrides
+        if other in applying
+    }
+    # Setting a guideline aside drops its action, never the caution that it asked for.
+    d.least_mode = max([d.least_mode, *filter(None, (guidelines[n].mode for n in applying))], key=MODES.index)
+    d.turn.guidelines = [name for name in applying if name not in why]
+    return [Refused(command=str(ApplyGuideline(name)), why=reason) for name, reason in why.items()]
+
+
+def may_choose(d: Dialogue, name: str, guidelines: Sequence[str] | None = None) -> bool:
+    """Whether an open response's scope is in force, given these guidelines or else the turn's."""
+    response, owners = d.definition.open_responses.get(name), d.definition.guided.get(name)
+    if response is None or not (owners or response.flows):
+        return response is not None
+    in_force = d.turn.guidelines if guidelines is None else guidelines
+    return not (owners or set()).isdisjoint(in_force) or not active_flows(d).isdisjoint(response.flows)
+
+
+def variants(d: Dialogue, response: Response) -> list[tuple[str, dict[str, Any]]]:
+    """The ways to fill a response, one for each call of a tool that it reads, each with its arguments."""
+    roots = {path[0] for path in response.paths} | {path.partition(".")[0] for path in response.requires}
+    groups = []
+    for root in sorted(roots):
+        live = [call for call in reversed(d.session.fetched) if call.name == root and not call.expired]
+        if calls := [call for call in live if call.at == d.now and root in d.fresh] or live:
+            groups.append(calls)
+    return [
+        (
+            "; ".join(
+                f"{name}={d.show(v)}" for call in calls for name, v in call.args.items() if v is not None
+            ),
+            {call.name: fields_of(call) for call in calls},
+        )
+        for calls in islice(product(*groups), MAX_VARIANTS)
+    ]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A call that a guideline allows. With a missing or invalid argument, it only leads to a question."""
+
+    tool: str
+    args: dict[str, Any]
+    valid: bool
+    needs_consent: bool
+
+    def context(self, d: Dialogue) -> dict[str, Any]:
+        """What `pattern_tool_call` works from."""
+        own = f"utter_confirm_{self.tool}"
+        return {
+            "tool": self.tool,
+            "title": self.tool.replace("_", " "),
+            "args": self.args,
+            "shown": [[d.definition.label(name), value] for name, value in self.args.items()],
+            "args_valid": self.valid,
+            "needs_consent": self.needs_consent,
+            "guidelines": d.turn.guidelines,
+            **({"question": own} if own in d.definition.responses else {}),
+        }
+
+
+def propose(d: Dialogue, command: CallTool, traced: Callable[[str, Any], bool]) -> Proposal | str:
+    """The call as it may be made, or why it may not."""
+    name = command.tool
+    if not any(name in d.definition.guidelines[guideline].tools for guideline in d.turn.guidelines):
+        return "no guideline that applies has this tool"
+    if not isinstance(command.value, dict):
+        return "its arguments must be given by name"
+    signature = d.playbook.tools[name]
+    given = {k: v for k, v in command.value.items() if k in signature.parameters and v not in (None, "")}
+    for argument, value in given.items():
+        d.guard_secret(argument, value)
+    args, invalid = signature.check(given, d.now)
+    choices = signature.choices
+    untraced = [
+        k for k, v in given.items() if k not in args or k not in choices if not traced("text", args.get(k, v))
+    ]
+    args = {k: v for k, v in args.items() if k not in untraced}
+    invalid = [k for k in invalid if k in given and k not in untraced]
+    missing = [k for k, required in signature.parameters.items() if required and k not in (*args, *invalid)]
+    # Leaving out a value that the model gave would make a different call from the one it meant.
+    missing += [k for k in untraced if k not in missing]
+    if missing:
+        d.std["missing_params"] = [*(d.std["missing_params"] or ()), *map(d.definition.label, missing)]
+    if invalid:
+        d.std["invalid_params"] = {d.definition.label(k): given[k] for k in invalid}
+    valid = not (missing or invalid)
+    if valid and any((call.name, call.args) == (name, plain(args)) for call in d.turn.tool_calls):
+        return "this call has just been made"
+    return Proposal(name, args, valid, valid and signature.settings.needs_consent)

@@ -1,0 +1,46 @@
+"""A session in mid-flow meets a definition that may have changed since its last turn."""
+
+from cuecard.core.session import Frame
+from cuecard.definition.flows import Call, is_pattern
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.frames import end
+
+
+def reconcile(d: Dialogue) -> None:
+    """A flow carries on if all that it has passed is unchanged. Otherwise it restarts with its answers."""
+    session, slots = d.session, d.definition.slots
+    session.slots = {name: value for name, value in session.slots.items() if name in slots}
+    if session.ended and not (
+        session.ended.flow in d.definition.flows and session.ended.slots.keys() <= slots.keys()
+    ):
+        session.ended = None
+    for frame in list(session.stack):
+        frame.held = {name: value for name, value in frame.held.items() if name in slots}
+        frame.inherited = [name for name in frame.inherited if name in slots]
+        if _unchanged(d, frame):
+            continue
+        session.asking = None
+        # Going over a finished write again would ask for it a second time.
+        if frame.written or is_pattern(frame.flow) or frame.flow not in d.definition.flows:
+            end(d, frame, "cancelled", quietly=True)
+        else:
+            start = d.definition.programs[frame.flow].start
+            frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
+        if not is_pattern(frame.flow):
+            d.notices.append({"flow_name": d.title(frame.flow), "restarted": frame in session.stack})
+
+
+def _unchanged(d: Dialogue, frame: Frame) -> bool:
+    program = d.definition.programs.get(frame.flow)
+    if program is None or not frame.place:
+        return program is not None
+    programs = d.definition.programs
+    for place, digest in [*frame.trail, (frame.place, None)]:
+        nodes = [programs[flow].nodes.get(step) if flow in programs else None for flow, step in place]
+        for node, (inner, _) in zip(nodes, place[1:], strict=False):
+            if not (node and isinstance(node.step, Call) and node.step.call == inner):
+                return False
+        if place[-1][1] != "END" and (nodes[-1] is None or digest not in (None, nodes[-1].digest)):
+            return False
+    first = frame.trail[0][0] if frame.trail else frame.place
+    return first[0][1] == program.start

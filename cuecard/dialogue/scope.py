@@ -1,0 +1,84 @@
+"""The values that templates, predicates and arguments may read."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cuecard.core.session import Fetched, Frame, Session
+from cuecard.core.templates import ExpiredError
+from cuecard.dialogue.playbook import Playbook
+
+
+def fields_of(call: Fetched) -> Any:
+    """A call's result, with its arguments beside the fields so that a reply can say what was asked for."""
+    return call.args | call.data if isinstance(call.data, dict) and call.data else call.data
+
+
+@dataclass(frozen=True, eq=False)
+class Slots(Mapping[str, Any]):
+    """Every slot's value. Reading one that has expired raises `ExpiredError`, unless `stale` allows it."""
+
+    playbook: Playbook
+    session: Session
+    overlay: Mapping[str, Any] = field(default_factory=dict)
+    stale: bool = False
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.overlay:
+            return self.overlay[name]
+        if name not in self:
+            raise KeyError(name)
+        for fetched in () if self.stale else self.session.fetched:
+            if fetched.expired and name in fetched.slots:
+                raise ExpiredError(fetched.name)
+        return self.session.slots.get(name, self.playbook.initial.get(name))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.playbook.definition.slots
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.playbook.definition.slots)
+
+    def __len__(self) -> int:
+        return len(self.playbook.definition.slots)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope(Mapping[str, Any]):
+    """`slots`, `context` and `std`, then each slot and each tool's result by its bare name."""
+
+    slots: Slots
+    frame: Frame | None
+    given: Mapping[str, Any]
+
+    def fetched(self, name: str) -> Fetched | None:
+        """The run's own call of that name, or else the latest. One run never sees another's write."""
+        calls = [call for call in reversed(self.slots.session.fetched) if call.name == name]
+        if self.frame is None:
+            return next(iter(calls), None)
+        own = (call for call in calls if call.run == self.frame.run)
+        return next(own, None) or next((call for call in calls if not call.write), None)
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.given:
+            return self.given[name]
+        if name == "slots":
+            return self.slots
+        if name == "context":
+            return self.frame.context if self.frame else {}
+        if call := self.fetched(name):
+            if call.expired and not self.slots.stale:
+                raise ExpiredError(name)
+            return fields_of(call)
+        return self.slots[name]
+
+    def __contains__(self, name: object) -> bool:
+        known = name in self.given or name in ("slots", "context") or name in self.slots
+        return known or self.fetched(str(name)) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        names = [*self.given, "slots", "context", *self.slots, *(c.name for c in self.slots.session.fetched)]
+        return (name for name in dict.fromkeys(names) if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,0 +1,84 @@
+"""The state of the dialogue as readers, guards and people need to see it."""
+
+from typing import Any
+
+from cuecard.core.record import Position
+from cuecard.core.session import Frame
+from cuecard.definition.flows import is_pattern
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.payloads import read_payload
+from cuecard.language.evidence import Evidence
+from cuecard.language.situation import Option, Situation
+
+
+def situation(d: Dialogue) -> Situation:
+    step, ended = d.waiting, None if d.active else d.session.ended
+    replies = d.session.last_replies
+    buttons = [button for reply in replies for button in reply.buttons]
+    slots: dict[str, Any] = {}
+    for frame in d.session.stack:
+        slots |= {slot: d.slot(slot, frame) for slot in settable(d, frame)}
+    return Situation(
+        now=d.now,
+        locale=d.locale,
+        flow=d.active.flow if d.active else None,
+        asked=step.collect if step else None,
+        said=replies[-1].text if replies else "",
+        confirming=confirming(d),
+        slots=slots,
+        recent_flow=ended.flow if ended else None,
+        recent=ended.slots if ended else {},
+        blocked=frozenset(flow for flow in d.definition.guarded_flows if not d.may_start(flow)),
+        offered=[Option(b.title, tuple(read_payload(d.playbook, b.payload) or ())) for b in buttons],
+    )
+
+
+def confirming(d: Dialogue) -> bool:
+    """Whether the last thing said was a confirmation, so that a yes can only be to that."""
+    return bool(d.top and d.waiting and d.waiting.confirms and d.session.asking == d.top.run)
+
+
+def settable(d: Dialogue, frame: Frame) -> list[str]:
+    """The slots that a message may set for a frame."""
+    asked = d.waiting.collect if d.waiting and frame is d.top else None
+    steps = d.definition.collects(frame.flow)
+    names = [] if is_pattern(frame.flow) else [*steps, *frame.inherited]
+    return [
+        slot
+        for slot in dict.fromkeys([*names, *filter(None, [asked])])
+        if not d.definition.slots[slot].controlled
+        and (slot == asked or (slot in steps and not steps[slot].confirms) or slot in frame.frozen)
+    ]
+
+
+def evidence(d: Dialogue) -> Evidence:
+    """What names and numbers must be traced to.
+
+    Earlier replies are left out: the fields in them may have expired, and those that have not are here.
+    """
+    found = Evidence(d.now, d.locale)
+    found.add([d.definition.name, d.definition.description, d.context.profile, d.std["variables"]])
+    for said in d.session.history:
+        if said.speaker != "assistant":
+            found.add(said.text, said.at)
+    for call in d.session.fetched:
+        if not call.expired:
+            found.add([call.args, call.data])
+    found.add([button.title for reply in d.session.last_replies for button in reply.buttons])
+    found.add([list(d.filled.values()), [list(frame.held.values()) for frame in d.session.stack]])
+    found.add(list(d.session.ended.slots.values()) if d.session.ended else None)
+    found.add(d.turn.message)
+    return found
+
+
+def positions(d: Dialogue) -> list[Position]:
+    """The stack, topmost first."""
+    return [
+        Position(
+            flow=frame.flow,
+            step=frame.place[-1][1] if frame.place else None,
+            status=frame.status,
+            inside=[flow for flow, _ in frame.place[1:]],
+        )
+        for frame in reversed(d.session.stack)
+    ]

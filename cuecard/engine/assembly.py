@@ -1,0 +1,151 @@
+"""Put a definition and its code together, and check them against each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from cuecard.core.errors import DefinitionError, Problem, suggest
+from cuecard.definition.builtin import builtin_responses, with_builtins
+from cuecard.definition.checks import Checker, check
+from cuecard.definition.loader import Loading
+from cuecard.definition.model import Definition, ToolSettings
+from cuecard.definition.responses import Response
+from cuecard.definition.validation import validate
+from cuecard.dialogue.actions import ACTIONS
+from cuecard.dialogue.playbook import HANDOFF
+from cuecard.engine.kit import Kit
+from cuecard.language.embeddings import embedder_for
+from cuecard.language.values import coerce
+from cuecard.stores.documents import Documents
+from cuecard.tools.api import tool
+from cuecard.tools.module import import_tools, tools_in
+from cuecard.tools.tool import Tool
+
+HOOKS = (HANDOFF, "on_no_match", "on_variables")
+
+
+@dataclass
+class Code:
+    """The Python side of an assistant."""
+
+    tools: list[Any] = field(default_factory=list)
+    retrievers: dict[str, Any] = field(default_factory=dict)
+    hooks: dict[str, Callable[..., Any]] = field(default_factory=dict)
+
+    def over(self, file: Path) -> "Code":
+        """What `file` defines, with what was given here taking its place."""
+        module = import_tools(file)
+        members = vars(module)
+        hooks = {name: members[name] for name in HOOKS if name in members}
+        tools = [found for found in tools_in(module) if not any(found is hook for hook in hooks.values())]
+        retrievers = {
+            name: value
+            for name, value in members.items()
+            if any(kind.__name__ == "BaseRetriever" for kind in type(value).__mro__)
+            and not name.startswith("_")
+        }
+        return Code([*tools, *self.tools], retrievers | self.retrievers, hooks | self.hooks)
+
+
+def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit, list[Problem]]:
+    """The kit and the warnings, or a `DefinitionError` with every mistake."""
+    own = loading.finish()
+    definition = with_builtins(own)
+    folder = loading.path and (loading.path if loading.path.is_dir() else loading.path.parent)
+    problems = loading.problems
+    try:
+        code = code.over(folder / "tools.py") if folder and (folder / "tools.py").exists() else code
+    except DefinitionError as error:
+        problems += error.problems
+        loading.unreadable = True
+    tools = _tools(code, definition, loading)
+    named = definition.embeddings
+    if named and folder and (folder / named).is_dir():
+        named = str(folder / named)
+    embedder = embedder_for(_hardest_language(definition), embeddings or named)
+    documents = None
+    if definition.documents:
+        try:
+            documents = Documents(
+                (folder or Path()) / definition.documents, embedder, definition.retrieval.chroma_url
+            )
+        except DefinitionError as error:
+            problems += error.problems
+    kit = Kit(definition, tools, embedder, code.retrievers, documents, code.hooks)
+    if not loading.unreadable:
+        parts = {(key, name) for key in ("slots", "flows", "responses") for name in getattr(own, key)}
+        problems += check(_checker(kit, loading), parts)
+    problems.sort(key=lambda problem: (problem.file or "", problem.line or 0))
+    if any(problem.severity == "error" for problem in problems):
+        raise DefinitionError(problems)
+    return kit, problems
+
+
+def revise(kit: Kit, name: str, response: Any) -> Kit:
+    """A kit with one response set or, given None, removed. A change that breaks anything is refused."""
+    definition, loading = kit.definition, Loading()
+    responses = dict(definition.responses)
+    if response is not None:
+        responses[name] = validate(Response, response, ("responses", name), loading.sources, loading.problems)  # type: ignore[assignment]
+    elif responses.pop(name, None) is None:
+        loading.problems.append(Problem(f"There is no response '{name}'.", suggest(name, responses)))
+    if not loading.problems:
+        kit = kit.with_definition(
+            definition.changed(responses=builtin_responses(definition.language) | responses)
+        )
+        parts = {
+            ("responses", name),
+            *((key, n) for key in ("slots", "flows") for n in getattr(definition, key)),
+        }
+        loading.problems += [p for p in check(_checker(kit, loading), parts) if p.severity == "error"]
+    if loading.problems:
+        raise DefinitionError(loading.problems)
+    return kit
+
+
+def _tools(code: Code, definition: Definition, loading: Loading) -> dict[str, Tool]:
+    tools = {}
+    for target in code.tools:
+        try:
+            made = Tool(target, definition.tools)
+            tools[made.name] = made
+        except (TypeError, ValidationError) as error:
+            name = getattr(target, "name", None) or getattr(target, "__name__", repr(target))
+            cause = error if isinstance(error, TypeError) else _misdeclared(error)
+            loading.problems.append(Problem(f"The tool '{name}' is declared wrongly. {cause}"))
+            loading.broken.add(name)
+    if handler := code.hooks.get(HANDOFF):
+
+        def hand_over(handoff: Any) -> Any:
+            return handler(handoff)
+
+        tools[HANDOFF] = Tool(tool(hand_over, name=HANDOFF, confirm=False), definition.tools)
+    return tools
+
+
+def _misdeclared(error: ValidationError) -> str:
+    known = [*ToolSettings.model_fields, "observation", "transform", "name"]
+    return " ".join(
+        f"{e['loc'][0]}: {e['msg']}. {suggest(e['loc'][0], set(known) - {e['loc'][0]})}"
+        for e in error.errors()
+    ).strip()
+
+
+def _hardest_language(definition: Definition) -> str:
+    """An assistant with any language but English needs the multilingual model."""
+    languages = (definition.language, *definition.additional_languages)
+    return next((name for name in languages if not name.startswith("en")), definition.language)
+
+
+def _checker(kit: Kit, loading: Loading) -> Checker:
+    definition = kit.definition
+    now = datetime.now(definition.zone)
+
+    def typed(slot: Any, value: Any) -> Any:
+        return coerce(slot, value, now, definition.language)
+
+    return Checker(definition, loading, kit.playbook.tools, ACTIONS, typed, kit.retrievers)

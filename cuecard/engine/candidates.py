@@ -1,0 +1,107 @@
+"""Approved replies as candidates: filling them, and the rules that no model's choice can override."""
+
+import re
+from typing import Any
+
+from cuecard.core.record import Candidate, Reply
+from cuecard.core.templates import RenderError
+from cuecard.dialogue.guided import may_choose, variants
+from cuecard.engine.work import Choice, Work
+from cuecard.language.evidence import Evidence
+from cuecard.language.facts import Fact, find_facts, tokens
+from cuecard.stores.documents import Passage
+
+GENERATIVE_CHARACTERS = 40
+GENERATIVE_WORDS = 6
+NEAR_DUPLICATE = 0.8
+
+
+def fill(work: Work, name: str, score: float | None = None) -> tuple[list[Choice], list[Candidate]]:
+    """A response's fillings, one for each call of a tool that it reads, and the record of each attempt."""
+    d = work.d
+    if not may_choose(d, name):
+        return [], [Candidate(id=name, score=score, dropped="its flow or guideline is not in force")]
+    response = d.definition.responses[name]
+    generative = tuple(sorted({path[1] for path in response.paths if path[0] == "generative" and path[1:]}))
+    ways, choices, log = variants(d, response), [], []
+    for number, (about, values) in enumerate(ways, 1):
+        entry = Candidate(id=name if len(ways) == 1 else f"{name}#{number}", score=score)
+        try:
+            reply = d.render(name, None, **values, generative={field: f"«{field}»" for field in generative})
+        except RenderError as error:
+            entry.dropped = str(error)
+        else:
+            entry.text = reply.text
+            choices.append(Choice(entry.id, reply, about if len(ways) > 1 else "", values, generative))
+        log.append(entry)
+    return choices, log
+
+
+def cited(work: Work, reply: Reply, source: str) -> Reply:
+    reply.text += "\n" + work.d.render("utter_source", None, source=source).text
+    reply.metadata["source"] = source
+    return reply
+
+
+def quote(work: Work, passage: Passage) -> Reply:
+    return cited(work, Reply(text=passage.text, source="quote"), passage.source)
+
+
+def word_for_word(draft: str, choices: list[Choice]) -> Choice | None:
+    """The candidate that the draft repeats, but for case, spacing and its closing stop."""
+
+    def bare(text: str) -> str:
+        return " ".join(text.casefold().replace("’", "'").split()).rstrip(".!。！")
+
+    return next((c for c in choices if not c.generative and bare(c.reply.text) == bare(draft)), None)
+
+
+def completed(work: Work, choice: Choice, fields: Any, evidence: Evidence) -> Reply | str:
+    """The reply with its generative fields filled, or why it must be dropped."""
+    if not choice.generative:
+        return choice.reply
+    values = {}
+    for name in choice.generative:
+        value = fields.get(name) if isinstance(fields, dict) else None
+        text = " ".join(str(value).split()) if isinstance(value, str | int | float) else ""
+        if not tokens(text):
+            return f"generative.{name} was not filled"
+        if len(text) > GENERATIVE_CHARACTERS or len(text.split()) > GENERATIVE_WORDS or _STOP.search(text):
+            return f"generative.{name} is more than a short phrase"
+        facts = find_facts(text, work.d.now, work.d.locale)
+        one_fact = len(facts) == 1 and facts[0].text == text and evidence.holds(facts[0])
+        if not (one_fact or evidence.says(text)):
+            return f"generative.{name} cannot be traced to the conversation or an observation"
+        values[name] = text
+    try:
+        return work.d.render(choice.reply.response or "", None, **choice.values, generative=values)
+    except RenderError as error:
+        return str(error)
+
+
+_STOP = re.compile(r"[.!?;]\s|[。！？；]")
+
+
+def unsaid(work: Work, text: str, others: str) -> list[Fact]:
+    """The numbers, times and ids of `text` that `others` does not state."""
+    stated = Evidence(work.d.now, work.d.locale).including(others)
+    return [fact for fact in find_facts(text, work.d.now, work.d.locale) if not stated.holds(fact)]
+
+
+def contradicts(work: Work, reply: str, draft: str, together: str) -> bool:
+    """Whether `reply` has a value of its own where the draft has another that nothing in `together` says."""
+
+    def sorts(facts: list[Fact]) -> set[str]:
+        return {"date" if fact.kind in ("date", "datetime") else "number" for fact in facts}
+
+    return bool(sorts(unsaid(work, reply, draft)) & sorts(unsaid(work, draft, together)))
+
+
+def repeats(work: Work, follow_up: str, first: str) -> bool:
+    """Whether a follow-up says again what the first reply said. Another value in the same words is news."""
+    if unsaid(work, follow_up, first):
+        return False
+    vectors = work.kit.embedder.embed([follow_up, first])
+    return bool(vectors[0] @ vectors[1] >= NEAR_DUPLICATE) or " ".join(tokens(follow_up)) in " ".join(
+        tokens(first)
+    )

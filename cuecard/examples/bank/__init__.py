@@ -1,0 +1,1 @@
+"""A retail bank: flows, consent and a funds check, in strict mode."""

@@ -1,0 +1,33 @@
+"""LangGraph's compiled graph, with the three defaults that a customer-facing graph needs changed."""
+
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+
+from cuecard.graph.stage import MAX_STAGES
+
+
+class TurnGraph(CompiledStateGraph[Any, Any, Any, Any]):
+    @classmethod
+    def of(cls, graph: CompiledStateGraph[Any, Any, Any, Any]) -> "TurnGraph":
+        graph.__class__ = cls
+        # `values` and `updates` would otherwise stream the scratch, drafts and all.
+        graph.stream_channels = ["messages", "turn", "session"]
+        graph.config = {**(graph.config or {}), "recursion_limit": 2 * MAX_STAGES}
+        return cast("TurnGraph", graph)
+
+    def _own_checkpoint_config(self, config: RunnableConfig) -> RunnableConfig:
+        """As a subgraph, keep one session for the host's thread instead of a new one each turn."""
+        configurable = config.get("configurable", {})
+        if not (namespace := configurable.get("checkpoint_ns")):
+            return config
+        lasting = "|".join(part.partition(":")[0] for part in namespace.split("|"))
+        return {**config, "configurable": {**configurable, "checkpoint_ns": lasting}}
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        """LangGraph's own picture is drawn by a remote service."""
+        return {
+            "text/plain": repr(self),
+            "text/markdown": f"```mermaid\n{self.get_graph().draw_mermaid()}```",
+        }

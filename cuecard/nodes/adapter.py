@@ -1,0 +1,35 @@
+"""Turn the raw result into a typed observation."""
+
+from functools import partial
+
+from cuecard.core.bridge import either
+from cuecard.engine.secrets import guard_fields
+from cuecard.engine.work import Work
+
+
+async def adapter(work: Work) -> None:
+    request, outcome, d = work.request, work.outcome, work.d
+    if (
+        not (request and outcome and outcome.status == "done")
+        or outcome.data is None
+        or request.purpose == "handoff"
+    ):
+        return
+    entry, adapt = work.turn.tool_calls[-1], work.kit.tools[request.tool].adapter.adapt
+    raw, outcome.data = outcome.data, None
+    try:
+        observation = await either(partial(adapt, raw, now=d.now, locale=d.locale, tool=request.tool))
+    except Exception as error:
+        entry.error = outcome.error = f"Its result cannot be read: {error}"
+        # A write that returned is done, even if nothing can be made of what it said.
+        entry.outcome = outcome.status = "done" if request.key else "failed"
+        return
+    if observation.error:
+        entry.error = outcome.error = observation.error
+        entry.outcome = outcome.status = "unknown" if request.key else "failed"
+        return
+    outcome.data = observation.data
+    work.observations[id(observation.data)] = observation
+    if guard_fields(work, observation):
+        # The raw result may spell a sensitive value in a way that masking would miss.
+        entry.raw = work.kit.tools[request.tool].adapter.masked(observation.data)

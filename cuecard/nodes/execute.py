@@ -1,0 +1,96 @@
+"""Validate the commands and advance the dialogue stack. No model is called here."""
+
+from cuecard.core.calls import Request
+from cuecard.core.commands import Command
+from cuecard.core.record import Composition
+from cuecard.core.templates import RenderError
+from cuecard.dialogue.advance import advance
+from cuecard.dialogue.apply import apply
+from cuecard.dialogue.calls import absorb
+from cuecard.dialogue.dialogue import Open
+from cuecard.dialogue.frames import fail
+from cuecard.dialogue.guards import screen
+from cuecard.dialogue.situation import situation
+from cuecard.engine.work import Composing, Work
+
+
+async def execute(work: Work) -> str:
+    _take_outcome(work)
+    if work.crashed:
+        await _recover(work)
+    if work.commands is not None:
+        commands, work.commands = work.commands, None
+        _take_commands(work, commands)
+    d = work.d
+    while d.notices and not (d.unread or d.session.paused):
+        d.push("pattern_code_change", **d.notices.pop())
+    need = advance(d)
+    if isinstance(need, Request):
+        work.request = need
+        return "tool"
+    if isinstance(need, Open):
+        return _compose(work, need)
+    if d.unread:
+        d.unread = d.listening = False
+        return "session started"
+    return "reword" if _reword(work) else "waits"
+
+
+def _take_outcome(work: Work) -> None:
+    request, outcome, work.request, work.outcome = work.request, work.outcome, None, None
+    if request and outcome:
+        try:
+            absorb(work.d, request, outcome)
+        except RenderError as error:
+            fail(work.d, work.d.frame(request.run), f"The reply of {request.tool} cannot be filled: {error}")
+
+
+async def _recover(work: Work) -> None:
+    """After a fault the session is as it was, unless a write has run: that cannot be unsaid."""
+    work.crashed, work.commands, work.composing = False, None, None
+    wrote = any(call.write and call.outcome in ("done", "unknown") for call in work.turn.tool_calls)
+    if wrote:
+        return fail(work.d, work.d.top, "The turn failed after a write.", "after_write")
+    await work.start_over()
+    work.to_read = False
+    work.d.miss()
+    work.d.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
+    return None
+
+
+def _take_commands(work: Work, commands: list[Command]) -> None:
+    d, reader = work.d, work.kit.reader
+    work.turn.proposed += map(str, commands)
+
+    def hears_yes() -> bool:
+        consent = d.top and d.top.consent
+        return bool(consent and reader.consents(work.message, situation(d), consent.shown))
+
+    apply(d, screen(d, commands, hears_yes), lambda: reader.small_talk(work.message))
+
+
+def _compose(work: Work, need: Open) -> str:
+    d = work.d
+    if need.kind == "guideline":
+        # A draft from before the tools ran knows nothing of what they returned.
+        work.planned = None
+        work.rounds += 1
+        blocked = (
+            d.std["missing_params"] or d.std["invalid_params"] or any(c.write for c in d.turn.tool_calls)
+        )
+        if work.turn.reader == "model" and not blocked and work.rounds < d.definition.limits.tool_rounds:
+            return "model again"
+    work.composing = Composing(need.kind, Composition(mode=d.mode))
+    work.turn.compositions.append(work.composing.log)
+    return "open reply"
+
+
+def _reword(work: Work) -> bool:
+    """Take up the next named reply that asks to be rephrased, if its mode and a model allow it."""
+    for position, reply in enumerate(work.turn.replies):
+        if reply.metadata.pop("rephrase", False) and reply.text and reply.mode != "strict" and work.rig.chat:
+            log = Composition(mode=reply.mode, draft=reply.text)
+            work.composing = Composing("rephrase", log, draft=reply.text, position=position)
+            work.turn.compositions.append(log)
+            return True
+    return False

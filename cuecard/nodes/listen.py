@@ -1,0 +1,53 @@
+"""Read the message with no chat model, if that can be done safely."""
+
+from functools import partial
+
+from cuecard.core.bridge import either
+from cuecard.core.commands import ChitChat, Command, SearchAndReply, parse_command
+from cuecard.dialogue.payloads import read_payload
+from cuecard.dialogue.situation import situation
+from cuecard.engine.work import Work
+
+
+async def listen(work: Work) -> str:
+    d, turn = work.d, work.turn
+    if not turn.number:
+        await work.open()
+        # What an author runs at the start of a session may decide which flows can be asked for.
+        if work.to_read and turn.number == 1:
+            d.unread = work.kit.starts_with_work
+            if d.unread:
+                return "sure"
+            d.session.stack.pop()
+    if not work.to_read:
+        return "sure"
+    work.to_read = False
+    if (commands := _pressed(work)) is not None:
+        turn.reader = "button"
+    elif work.context.commands is not None:
+        turn.reader, commands = "given", [_command(command) for command in work.context.commands]
+    elif work.rig.chat and not work.rig.local_reader:
+        return "unsure"
+    else:
+        reading = await either(partial(work.kit.reader.read, work.message, situation(d)))
+        # Only the model can tell whether a guideline bears on a question or on small talk.
+        steered = d.definition.guidelines and any(
+            isinstance(c, ChitChat | SearchAndReply) for c in reading.commands
+        )
+        if work.rig.chat and (steered or not reading.sure):
+            return "unsure"
+        turn.reader, turn.reasoning, commands = "local", reading.why, reading.commands
+    work.commands = commands
+    return "sure"
+
+
+def _pressed(work: Work) -> list[Command] | None:
+    """The commands of a payload, or of a button whose very title was sent."""
+    buttons = [button for reply in work.d.session.last_replies for button in reply.buttons]
+    typed = work.message.strip().casefold()
+    named = {button.payload for button in buttons if button.title.casefold() == typed}
+    return read_payload(work.d.playbook, named.pop() if len(named) == 1 else work.message)
+
+
+def _command(command: Command | str) -> Command:
+    return parse_command(command) if isinstance(command, str) else command

@@ -1,0 +1,30 @@
+"""Shortlist the approved responses nearest to the draft. Similarity never chooses among them."""
+
+from functools import partial
+
+from cuecard.core.bridge import either
+from cuecard.dialogue.guided import may_choose
+from cuecard.engine.knowledge import conversation
+from cuecard.engine.work import Work
+
+
+async def retrieve(work: Work) -> None:
+    job, d = work.composing, work.d
+    assert job
+    # A guideline's own responses were written for this very moment, however far their wording is.
+    own = [name for guideline in d.turn.guidelines for name in d.definition.guidelines[guideline].responses]
+    hits = await either(partial(_search, work, job.draft or "")) if d.definition.open_responses else {}
+    job.hits = [*((name, None) for name in dict.fromkeys(own) if name not in hits), *hits.items()]
+
+
+def _search(work: Work, draft: str) -> dict[str, float]:
+    d, settings = work.d, work.d.definition.retrieval
+    barred = {name for name in work.kit.scoped if not may_choose(d, name)}
+    hits = work.kit.index.search(
+        draft,
+        limit=settings.candidates,
+        floor=settings.floor,
+        among=d.definition.open_responses.keys() - barred if barred else None,
+        context=[text for _, text in conversation(work)],
+    )
+    return {hit.id: round(hit.score, 3) for hit in hits}

@@ -1,0 +1,115 @@
+"""A chat model that says what it is told to. It is for tests and timing, and says nothing about accuracy."""
+
+import json
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import PrivateAttr
+
+from cuecard.core.bridge import pause, run_sync
+from cuecard.core.commands import Command
+
+
+@dataclass(frozen=True)
+class Call:
+    """One question put to the model."""
+
+    task: str
+    """`plan`, `draft`, `select`, `recompose`, `interview` or `final_update`; empty if cuecard did not ask."""
+    messages: list[BaseMessage]
+
+    @property
+    def prompt(self) -> str:
+        return "\n\n".join(message.text for message in self.messages)
+
+
+def plan(*commands: Command | str, draft: str | None = None, **keys: Any) -> dict[str, Any]:
+    """An answer to `plan`: `plan("StartFlow(transfer_money)", "SetSlot(amount, 50)")`."""
+    return {
+        "reasoning": "Scripted.",
+        "commands": [str(command) for command in commands],
+        "draft": draft,
+        **keys,
+    }
+
+
+class ScriptedModel(BaseChatModel):
+    """Gives its answers in order, or whatever a function makes of each `Call`.
+
+    An answer is text, a dict (sent as JSON), an `AIMessage`, an exception to raise, or a function of the call.
+    A turn survives a model's failure, so use the model in a `with` block, or call `assert_done`, to hear of a
+    call that the script did not expect or an answer that was never used.
+    """
+
+    delay: float = 0
+    """Seconds that each call takes."""
+
+    _answers: list[Any] = PrivateAttr(default_factory=list)
+    _respond: Callable[[Call], Any] | None = None
+    _calls: list[Call] = PrivateAttr(default_factory=list)
+    _unexpected: list[Call] = PrivateAttr(default_factory=list)
+    _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
+
+    def __init__(self, script: Iterable[Any] | Callable[[Call], Any] = (), /, **options: Any) -> None:
+        super().__init__(**options)
+        if callable(script):
+            self._respond = script
+        else:
+            self.add(*script)
+
+    @property
+    def calls(self) -> list[Call]:
+        return self._calls
+
+    def add(self, *answers: Any) -> None:
+        self._answers.extend(answers)
+
+    def assert_done(self) -> None:
+        if self._unexpected:
+            call = self._unexpected[0]
+            raise AssertionError(f"The script has no answer for this call ({call.task}):\n{call.prompt}")
+        if self._answers:
+            raise AssertionError(f"The script's last answers were never asked for: {self._answers}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        if kind is None:
+            self.assert_done()
+
+    def bind_tools(self, tools: Any, **options: Any) -> Self:
+        return self
+
+    @property
+    def _llm_type(self) -> str:
+        return "scripted"
+
+    def _generate(
+        self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
+    ) -> ChatResult:
+        return run_sync(self._agenerate(messages, stop, run_manager))
+
+    async def _agenerate(
+        self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
+    ) -> ChatResult:
+        call = Call(run_manager.metadata.get("cuecard_task", "") if run_manager else "", messages)
+        with self._lock:
+            self._calls.append(call)
+            if not (self._respond or self._answers):
+                self._unexpected.append(call)
+                self.assert_done()
+            answer = self._respond or self._answers.pop(0)
+        if self.delay:
+            await pause(self.delay)
+        answer = answer(call) if callable(answer) else answer
+        if isinstance(answer, BaseException):
+            raise answer
+        if not isinstance(answer, AIMessage):
+            answer = AIMessage(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+        return ChatResult(generations=[ChatGeneration(message=answer)])

@@ -1,0 +1,102 @@
+"""What a tool's author works with."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial, update_wrapper
+from typing import Any, TypeVar, overload
+
+from pydantic import BaseModel
+
+from cuecard.core.record import Reply
+
+T = TypeVar("T")
+
+DECLARED = "cuecard"
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """Given to a tool that has a parameter of this type, or an unannotated one called `context`."""
+
+    customer: str | None
+    """The customer's id, from the trusted side."""
+    profile: Mapping[str, Any]
+    slots: Mapping[str, Any]
+    variables: Mapping[str, Any]
+    now: datetime
+    locale: str
+    session: str | None
+    message: str | None
+    model: Any = None
+    """The chat model, or None. Its output never reaches the customer's stream."""
+    idempotency_key: str | None = None
+    """For a write, the same on every attempt at the same action."""
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    history: Sequence[tuple[str, str]] = ()
+    """The recent messages, as (speaker, text)."""
+
+
+@dataclass
+class Result:
+    """Return this instead of bare data to do more than supply fields."""
+
+    data: Any = None
+    slots: Mapping[str, Any] = field(default_factory=dict)
+    say: Sequence[str | Reply] | str = ()
+    """Sent at once, as text."""
+    responses: Sequence[str] = ()
+    """Whole replies that may be chosen for an open reply in this turn."""
+
+
+class Refusal(Exception):
+    """Raise this to decline for a business reason, having changed nothing.
+
+    The customer is told `reason` as written, or the approved `response` filled with `values`.
+    `ask` names the slot to ask for again; without it the flow ends.
+    """
+
+    def __init__(
+        self, reason: str = "", *, response: str | None = None, ask: str | None = None, **values: Any
+    ) -> None:
+        super().__init__(reason or response)
+        self.reason, self.response, self.ask, self.values = reason, response, ask, values
+
+
+@overload
+def tool(function: T, /, **declared: Any) -> T: ...
+
+
+@overload
+def tool(
+    *,
+    read_only: bool = ...,
+    confirm: bool = ...,
+    idempotent: bool = ...,
+    timeout: float = ...,
+    observation: type[BaseModel] | None = ...,
+    transform: Callable[[Any], Any] | None = ...,
+    **declared: Any,
+) -> Callable[[T], T]: ...
+
+
+def tool(function: Any = None, /, **declared: Any) -> Any:
+    """Declare how a function or a LangChain tool may be used. An undeclared tool is a write."""
+    if function is None:
+        return lambda function: tool(function, **declared)
+    if is_langchain(function):
+        return function.model_copy(update={"metadata": {**(function.metadata or {}), DECLARED: declared}})
+    if not hasattr(function, "__dict__") or hasattr(function, "__self__"):
+        function = _own_copy(function)
+    setattr(function, DECLARED, declared)
+    return function
+
+
+def is_langchain(candidate: Any) -> bool:
+    """Judged by class name, since importing LangChain's tools is slow and most assistants have none."""
+    return any(kind.__name__ == "BaseTool" for kind in type(candidate).__mro__)
+
+
+def _own_copy(method: Callable[..., Any]) -> Any:
+    """A bound method takes no attributes, but a partial of it does."""
+    return update_wrapper(partial(method), method)

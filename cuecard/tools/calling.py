@@ -1,0 +1,65 @@
+"""The one path by which any tool is called: validated, timed out and, for a write, journalled."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from cuecard.core.bridge import either, within
+from cuecard.core.calls import Journal, Outcome, Request
+from cuecard.core.codec import plain
+from cuecard.core.record import Reply
+from cuecard.tools.api import Refusal, Result, ToolContext
+from cuecard.tools.tool import Tool
+
+log = logging.getLogger("cuecard")
+
+
+async def call(tool: Tool, request: Request, context: ToolContext, journal: Journal) -> Outcome:
+    try:
+        args = tool.validated(request.args)
+    except ValidationError as error:
+        causes = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        return Outcome("failed", error=f"Its arguments are not valid ({causes}).")
+    if request.key is None:
+        return await _run(tool, args, context)
+    earlier = await either(partial(journal.begin, request))
+    if earlier is not None:
+        same = plain(earlier.args) == plain(request.args)
+        # An attempt that was refused with other values changed nothing, so it does not stand in the way.
+        retry = tool.settings.idempotent and same if earlier.status == "unknown" else not same
+        if earlier.status == "done" or not retry:
+            return replace(earlier, replayed=True, args=None if same else earlier.args)
+        if not same:
+            return await call(tool, replace(request, key=f"{request.key}+"), context, journal)
+    outcome = await _run(tool, args, replace(context, idempotency_key=request.key))
+    try:
+        await either(partial(journal.finish, request, outcome))
+    except Exception:
+        # The write has happened and the customer must hear so. Its entry stays open, which bars a repeat.
+        log.exception("The outcome of %s could not be journalled", tool.name)
+    return outcome
+
+
+async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcome:
+    try:
+        result = await within(tool.settings.timeout, tool.bound(args, context))
+    except Refusal as refusal:
+        source = "template" if refusal.response else "tool"
+        reply = Reply(
+            text="" if refusal.response else refusal.reason, source=source, response=refusal.response
+        )
+        replies = [reply] if refusal.response or refusal.reason else []
+        return Outcome("refused", replies=replies, values=refusal.values, ask=refusal.ask)
+    except Exception as error:
+        log.debug("The tool %s raised", tool.name, exc_info=True)
+        late = isinstance(error, TimeoutError) and not str(error)
+        cause = f"No answer in {tool.settings.timeout:g} s." if late else f"{type(error).__name__}: {error}"
+        return Outcome("failed" if tool.settings.read_only else "unknown", error=cause)
+    if not isinstance(result, Result):
+        return Outcome("done", result)
+    said = [result.say] if isinstance(result.say, str) else result.say
+    replies = [item if isinstance(item, Reply) else Reply(text=item, source="tool") for item in said]
+    return Outcome("done", result.data, dict(result.slots), replies, responses=list(result.responses))

@@ -1,0 +1,147 @@
+"""A function or a LangChain tool behind one interface."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cached_property, partial
+from typing import Annotated, Any, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+
+from cuecard.core.bridge import is_blocking
+from cuecard.core.codec import decode, encode, plain
+from cuecard.definition.checks import Signature
+from cuecard.definition.model import ToolSettings
+from cuecard.tools.adapter import Adapter
+from cuecard.tools.api import DECLARED, ToolContext, is_langchain
+
+_ARGUMENTS = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
+
+
+class Tool:
+    def __init__(self, target: Any, settings: Mapping[str, ToolSettings]) -> None:
+        self.target = target
+        self.langchain = is_langchain(target)
+        if not (self.langchain or (callable(target) and hasattr(target, "__name__"))):
+            raise TypeError(f"A tool is a named function or a LangChain tool, not {target!r}.")
+        declared = dict(
+            (target.metadata or {}).get(DECLARED, {}) if self.langchain else getattr(target, DECLARED, {})
+        )
+        self.name: str = declared.pop("name", None) or (target.name if self.langchain else target.__name__)
+        self.adapter = Adapter(declared.pop("observation", None), transform=declared.pop("transform", None))
+        written = settings[self.name].model_dump(exclude_unset=True) if self.name in settings else {}
+        self._adapters: dict[str, TypeAdapter[Any]] = {}
+        self.settings = ToolSettings(**declared | written)
+
+    @cached_property
+    def signature(self) -> Signature:
+        if self.langchain:
+            required = self._json_schema.get("required", ())
+            parameters = {name: name in required for name in self._json_schema.get("properties", ())}
+            description = self.target.description
+        else:
+            parameters = {name: p.default is p.empty for name, p in self._parameters.items()}
+            description = inspect.getdoc(self.target) or ""
+        parameters.pop(self._context_parameter or "", None)
+        return Signature(
+            self.settings, parameters, description.partition("\n\n")[0], self._schema, self._check
+        )
+
+    def validated(self, args: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments as the tool's own types, or a `ValidationError`. An empty slot means the default."""
+        required = self.signature.parameters
+        args = {name: value for name, value in args.items() if value is not None or required.get(name)}
+        if self._model is None:
+            return dict(plain(args))
+        try:
+            model = self._model.model_validate(args)
+        except ValidationError:
+            # A date slot may feed a parameter that is declared as text.
+            model = self._model.model_validate(plain(args))
+        names = {field.alias or key: key for key, field in type(model).model_fields.items()}
+        return {name: getattr(model, names[name]) for name in args if name in names}
+
+    def bound(self, args: dict[str, Any], context: ToolContext) -> Callable[[], Any]:
+        """The call, ready to make. It may return a coroutine."""
+        if self._context_parameter:
+            args = args | {self._context_parameter: context}
+        if not self.langchain:
+            return partial(self.target, **args)
+        # A tool that handles its own errors would report them as an ordinary result.
+        strict = self.target.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
+        blocking = is_blocking() and getattr(strict, "func", True) is not None
+        return partial(strict.invoke if blocking else strict.ainvoke, args)
+
+    @cached_property
+    def _parameters(self) -> dict[str, inspect.Parameter]:
+        function = self.target
+        if self.langchain:
+            function = (
+                getattr(function, "func", None) or getattr(function, "coroutine", None) or function._run
+            )
+        try:
+            signature = inspect.signature(function, eval_str=True)
+        except NameError:
+            signature = inspect.signature(function)
+        spread = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+        return {name: p for name, p in signature.parameters.items() if p.kind not in spread}
+
+    @cached_property
+    def _context_parameter(self) -> str | None:
+        for name, parameter in self._parameters.items():
+            kind = parameter.annotation
+            kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+            if kind in (ToolContext, "ToolContext") or (kind is parameter.empty and name == "context"):
+                return name
+        return None
+
+    @cached_property
+    def _model(self) -> type[BaseModel] | None:
+        if self.langchain:
+            schema = self.target.tool_call_schema
+            return schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
+        fields: dict[str, Any] = {}
+        for index, (name, p) in enumerate(self._parameters.items()):
+            if name != self._context_parameter:
+                kind = Any if p.annotation is p.empty or isinstance(p.annotation, str) else p.annotation
+                default = ... if p.default is p.empty else p.default
+                # Aliased, so that a parameter may have a name that pydantic reserves.
+                fields[f"p{index}"] = (kind, Field(default, alias=name))
+        return create_model(self.name, __config__=_ARGUMENTS, **fields)
+
+    @cached_property
+    def _json_schema(self) -> dict[str, Any]:
+        from langchain_core.utils.json_schema import dereference_refs
+
+        return dereference_refs(
+            self._model.model_json_schema() if self._model else self.target.tool_call_schema
+        )
+
+    def _schema(self) -> dict[str, Any]:
+        """Each argument's schema, without the null that makes it optional."""
+        schemas = {}
+        for name in self.signature.parameters:
+            schema = self._json_schema["properties"][name]
+            schemas[name] = schema | next((s for s in schema.get("anyOf", ()) if s.get("type") != "null"), {})
+        return schemas
+
+    def _check(self, args: Mapping[str, Any], now: datetime) -> tuple[dict[str, Any], list[str]]:
+        valid, invalid = {}, []
+        for name, value in args.items():
+            try:
+                typed = self._adapter(name).validate_python(value)
+            except ValidationError:
+                invalid.append(name)
+            else:
+                naive = isinstance(typed, datetime) and typed.tzinfo is None
+                valid[name] = typed.replace(tzinfo=now.tzinfo) if naive else decode(encode(typed))
+        return valid, invalid
+
+    def _adapter(self, name: str) -> TypeAdapter[Any]:
+        if name not in self._adapters:
+            fields = self._model.model_fields if self._model else {}
+            field = next((f for key, f in fields.items() if (f.alias or key) == name), None)
+            kind: Any = field.rebuild_annotation() if field else Any
+            # Inside a union, any type may be given a configuration, a model's too.
+            self._adapters[name] = TypeAdapter(kind | None, config=_ARGUMENTS)
+        return self._adapters[name]
