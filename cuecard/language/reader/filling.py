@@ -62,15 +62,13 @@ class _Pick:
     """Other slots that it fits nearly as well."""
 
 
-def fill(source: Source, tokens: Sequence[Token], setting: Setting, currency: str | None) -> Filling:
-    return _Filler(source, tokens, setting, currency).run()
+def fill(source: Source, tokens: Sequence[Token], setting: Setting) -> Filling:
+    return _Filler(source, tokens, setting).run()
 
 
 class _Filler:
-    def __init__(
-        self, source: Source, tokens: Sequence[Token], setting: Setting, currency: str | None
-    ) -> None:
-        self.source, self.tokens, self.currency = source, tokens, currency
+    def __init__(self, source: Source, tokens: Sequence[Token], setting: Setting) -> None:
+        self.source, self.tokens = source, tokens
         self.form, self.values, self.asked = setting.form, setting.values, setting.asked
         self.correcting = setting.correcting or any(token.has("change", "replaced") for token in tokens)
         self.blanks = [blank for blank in self.form.blanks.values() if blank.type not in ("bool", "record")]
@@ -211,8 +209,11 @@ class _Filler:
         return None
 
     def _number(self, number: Number, blank: Blank) -> Any:
-        foreign = number.currency and self.currency and number.currency != self.currency
-        if foreign or number.kind == "ordinal" or (number.kind == "money" and "count" in blank.roles):
+        if (
+            self.source.is_foreign(number)
+            or number.kind == "ordinal"
+            or (number.kind == "money" and "count" in blank.roles)
+        ):
             return None
         if number.kind == "percent" and blank.roles & {"money", "count"}:
             return None

@@ -69,15 +69,11 @@ class Form:
 
     @cached_property
     def _characters(self) -> set[str]:
-        return {character for stem in self.stems if not stem.isascii() for character in stem}
+        return self.stems | {character for stem in self.stems if not stem.isascii() for character in stem}
 
     def knows(self, token: Token, lexicon: Lexicon) -> bool:
-        if token.stem in self.stems:
-            return True
-        # A segmenter cuts the same Chinese words in different ways.
-        return not (token.name or token.word.isascii()) and all(
-            lexicon.stem(c) in self.stems or c in self._characters or "filler" in lexicon.marks.get(c, ())
-            for c in token.word
+        return token.stem in self.stems or (
+            not token.name and lexicon.spelled_from(token.word, self._characters)
         )
 
 

@@ -16,8 +16,8 @@ RIDGE = 0.1
 
 ERRORS = 0.02
 """The share of sure verdicts that may be wrong."""
-STRANGERS = 0.06
-"""How many messages are taken to be about a class that is missing, for each one about a known class."""
+MISSING = 4
+"""Customers are taken to ask about this many classes that the assistant lacks, however many it has."""
 USUAL_MARGIN = 0.4
 USUAL_WEIGHT = 100
 """With this many examples, an assistant's own margin counts as much as the usual one."""
@@ -66,7 +66,7 @@ class Head:
         scores = np.concatenate([alone[own], strange[own]])
         best = scores.argmax(1)
         margins = np.diff(np.sort(scores)[:, -2:])[:, 0] * (self._labels[best] < judged)
-        weights = np.repeat([1, STRANGERS], own.sum())
+        weights = np.repeat([1, min(MISSING / judged, 0.5)], own.sum())
         wrong = weights * (best != np.tile(self._classes[own], 2))
         order = np.argsort(-margins)
         safe = np.cumsum(wrong[order]) <= ERRORS * np.cumsum(weights[order])

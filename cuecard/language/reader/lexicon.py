@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -79,6 +79,12 @@ class Lexicon:
         """The same for a word's inflections and its synonyms."""
         root = self._root(word)
         return self._synonyms.get(root, root)
+
+    def spelled_from(self, word: str, stems: Container[str]) -> bool:
+        """Whether a Chinese word is only known characters, since a segmenter cuts in different ways."""
+        return not word.isascii() and all(
+            self.stem(character) in stems or "filler" in self.marks.get(character, ()) for character in word
+        )
 
     def singular(self, word: str) -> str:
         """Stricter than a stem, for declared values: "check" does not name a checking account."""

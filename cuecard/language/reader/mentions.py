@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal
 
+from cuecard.definition.model import Definition
 from cuecard.language.names import find_names
 from cuecard.language.numbers import Number, find_numbers
 from cuecard.language.reader.forms import Form
@@ -37,9 +38,9 @@ class Mention:
 class Source:
     """A message's text, and what the typed readers find in it. Each runs at most once."""
 
-    def __init__(self, text: str, situation: Situation, lexicon: Lexicon, pipeline: str | None) -> None:
+    def __init__(self, text: str, situation: Situation, definition: Definition, lexicon: Lexicon) -> None:
         self.text, self.situation, self.lexicon = text, situation, lexicon
-        self._pipeline = pipeline
+        self._pipeline, self._currency = definition.spacy_pipeline, definition.currency
         self._moments: dict[str, list[Moment]] = {}
 
     @cached_property
@@ -50,6 +51,10 @@ class Source:
         if prefer not in self._moments:
             self._moments[prefer] = find_times(self.text, self.situation.now, self.situation.locale, prefer)
         return self._moments[prefer]
+
+    def is_foreign(self, number: Number) -> bool:
+        """Whether it is an amount in another currency than the assistant's."""
+        return bool(number.currency and self._currency) and number.currency != self._currency
 
     def written(self, tokens: Sequence[Token]) -> str:
         return self.text[tokens[0].start : tokens[-1].end]

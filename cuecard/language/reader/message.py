@@ -99,7 +99,7 @@ def _split(text: str, lexicon: Lexicon) -> Iterator[Token]:
             ending = next((e for e in lexicon.contractions if word.endswith(e) and word != e), "")
             cut = end - len(ending)
             name = text[start].isupper() and (
-                not opens_sentence(text, start) or text[start:cut].isupper() and cut - start > 1
+                not opens_sentence(text, start) or (text[start:cut].isupper() and cut - start > 1)
             )
             yield Token(word[: cut - start], start, cut, name and word not in word_set("en", "generic"))
             if ending:
@@ -192,6 +192,10 @@ class Clause:
         ):
             return acts | {"refusal" if self.has("refusal") else "no"}
         return None if rest else acts
+
+
+def tokens_of(clauses: Sequence[Clause]) -> list[Token]:
+    return [token for clause in clauses for token in clause.tokens]
 
 
 def clauses_of(tokens: list[Token], lexicon: Lexicon) -> list[Clause]:

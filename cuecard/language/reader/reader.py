@@ -5,11 +5,12 @@ from typing import Any
 
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
-
 from cuecard.language.reader.knowledge import Knowledge
-
+from cuecard.language.reader.message import tokens_of
+from cuecard.language.reader.parts import MAX_CLAUSES
+from cuecard.language.reader.scene import Scene
 from cuecard.language.reader.talk import SmallTalk, small_talk
-from cuecard.language.reader.turn import MAX_CLAUSES, Reading, Turn
+from cuecard.language.reader.turn import Reading, read
 from cuecard.language.situation import Situation
 
 
@@ -21,11 +22,11 @@ class Reader:
 
     def read(self, message: str, situation: Situation) -> Reading:
         """The commands that a message amounts to. When not sure, only those that are no guess."""
-        return Turn(self._knowledge, message, situation).read()
+        return read(Scene(self._knowledge, message, situation))
 
     def consents(self, message: str, situation: Situation, shown: Mapping[str, Any]) -> bool:
         """Whether the message is an unconditional yes to `situation.said`, which shows the values `shown`."""
-        return Turn(self._knowledge, message, situation).consents(shown)
+        return Scene(self._knowledge, message, situation).consents(shown)
 
     def declines(self, message: str) -> bool:
         """Whether the message rejects or cancels what was just shown."""
@@ -54,5 +55,5 @@ class Reader:
 
     def answer(self, message: str) -> str | None:
         """The response that answers the message, if one is likely enough to send with no model."""
-        verdict = self._knowledge.topics.judge(message)
+        verdict = self._knowledge.judge(message, tokens_of(self._knowledge.parse(message)))
         return verdict.topic.name if verdict.likely and verdict.topic.kind == "answer" else None

@@ -8,7 +8,7 @@ from cuecard.language.reader.filling import Filling, Setting, fill
 from cuecard.language.reader.forms import Form
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.mentions import Source
-from cuecard.language.reader.message import Clause, Token
+from cuecard.language.reader.message import Clause, Token, tokens_of
 from cuecard.language.reader.topics import Topic, Verdict
 
 CLOSE = 0.7
@@ -24,10 +24,6 @@ class Subject:
     """The flow is named only to say that it is not wanted."""
 
 
-def tokens_of(clauses: Sequence[Clause]) -> list[Token]:
-    return [token for clause in clauses for token in clause.tokens]
-
-
 class Subjects:
     def __init__(self, knowledge: Knowledge, source: Source) -> None:
         self._knowledge, self._source = knowledge, source
@@ -35,13 +31,13 @@ class Subjects:
 
     def verdict(self, clauses: Sequence[Clause]) -> Verdict:
         tokens = tokens_of(clauses)
-        verdict = self._judge(" ".join(self._written(clause.tokens) for clause in clauses))
+        verdict = self._judge(" ".join(self._written(clause.tokens) for clause in clauses), tokens)
         if verdict.sure or verdict.topic.kind == "answer":
             return verdict
         # Names and figures pull a sentence away from examples that have other ones.
         bare = [token for token in tokens if not (token.name or token.word[0].isdigit())]
         if 1 < len(bare) < len(tokens):
-            second = self._judge(self._written(bare))
+            second = self._judge(self._written(bare), bare)
             if second.topic.kind == "flow" and second.margin > verdict.margin:
                 return second
         return verdict
@@ -73,9 +69,7 @@ class Subjects:
             and (fits[best].refused or self._plausible(fits[best], verdict, asks))
         ):
             topic, sure = best, verdict.sure
-        elif flows and not asks and not (verdict.sure and best.kind == "talk") and fits[flows[0]].evident:
-            topic, sure = flows[0], False
-        elif (
+        elif (flows and not asks and not (verdict.sure and best.kind == "talk") and fits[flows[0]].evident) or (
             len(wanted := [t for t, fit in fits.items() if fit.wanted]) == 1
             and not asks
             and wanted[0] == flows[0]
@@ -100,9 +94,9 @@ class Subjects:
         strange = bool(content) and content[0] in fit.left and not asks and not fit.verb
         return not strange or (verdict.sure and close) or bool(fit.filling.commands and verdict.sure)
 
-    def _judge(self, text: str) -> Verdict:
+    def _judge(self, text: str, tokens: Sequence[Token]) -> Verdict:
         if text not in self._verdicts:
-            self._verdicts[text] = self._knowledge.topics.judge(text)
+            self._verdicts[text] = self._knowledge.judge(text, tokens)
         return self._verdicts[text]
 
     def _written(self, tokens: Sequence[Token]) -> str:
@@ -124,7 +118,7 @@ class _Fit:
         self.tokens = tokens
         self.form: Form = knowledge.forms.of(flow)
         form = self.form
-        self.filling: Filling = fill(source, tokens, Setting(form), knowledge.definition.currency)
+        self.filling: Filling = fill(source, tokens, Setting(form))
         verbs = [
             at for at, t in enumerate(tokens) if at not in self.filling.used and _is_verb(t, form, source)
         ]

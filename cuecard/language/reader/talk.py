@@ -5,7 +5,6 @@ from typing import Literal
 
 from cuecard.core.commands import (
     CancelFlow,
-    ChitChat,
     Command,
     HumanHandoff,
     RepeatLastBotMessages,
@@ -21,7 +20,6 @@ ORDERS: dict[str, Command] = {
     "repeat": RepeatLastBotMessages(),
 }
 """Acts that ask for something, the weightiest first."""
-CHAT = ChitChat()
 
 
 def small_talk(acts: Set[str]) -> SmallTalk | None:

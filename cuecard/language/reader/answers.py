@@ -1,0 +1,127 @@
+"""Answers to the question at hand: values, corrections, choices and free text."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from cuecard.core.commands import CancelFlow, Command, SetSlot, StartFlow
+from cuecard.language.reader.filling import Filling
+from cuecard.language.reader.message import Clause, Token, tokens_of
+from cuecard.language.reader.parts import Part
+from cuecard.language.reader.scene import Scene
+from cuecard.language.reader.talk import ORDERS
+
+SYNONYM, SYNONYM_LEAD = 0.6, 0.2
+
+
+def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
+    """Values for the open flow, the one just ended, or the one on offer."""
+    situation, tokens = scene.situation, tokens_of(clauses)
+    if scene.answer and situation.confirming:
+        return []
+    if scene.answer and len(situation.offered) == 1 and not scene.wants_answer:
+        match situation.offered[0].commands:
+            case (StartFlow(flow),):
+                return scene.start(flow, tokens)
+    filling = scene.fill(clauses)
+    scene.note(filling, set())
+    filling.commands += _by_meaning(scene, filling)
+    if not filling.commands:
+        return _without_values(scene, tokens, filling) if situation.flow and not filling.stray else []
+    corrects = bool(scene.marks & {"change", "no"})
+    flow = situation.flow or situation.recent_flow or ""
+    if not situation.flow:
+        if filling.left or filling.loose:
+            return []
+        scene.doubt("it may go on to another flow", scene.answer and not corrects)
+        if scene.form.confirms:
+            scene.doubt(f"it may be another run of {flow}", not corrects or "another" in scene.marks)
+            if not corrects:
+                return scene.start(flow, tokens) if scene.marks & {"joiner", "another"} else []
+    elif scene.asked and not (scene.wants_answer or corrects):
+        scene.doubt("the question is not answered", not _answered(scene, filling))
+    news = [command for command in filling.commands if not scene.holds(command)]
+    return [*(news or filling.commands), *(c for run in filling.again for c in (StartFlow(flow), *run))]
+
+
+def _answered(scene: Scene, filling: Filling) -> bool:
+    return any(getattr(command, "slot", None) == scene.situation.asked for command in filling.commands)
+
+
+def _by_meaning(scene: Scene, filling: Filling) -> list[Command]:
+    """The asked slot's value that the unexplained words plainly mean, as "songs" means music."""
+    asked, words = scene.asked, filling.left
+    if not asked or len(asked.slot.values) < 2 or filling.stray or _answered(scene, filling):
+        return []
+    if not 0 < len(words) <= 3 or any(word.marks for word in words):
+        return []
+    embedder = scene.knowledge.embedder
+    near = embedder.embed(asked.slot.values, keep=True) @ embedder.query(" ".join(w.word for w in words))
+    second, best = near.argsort()[-2:]
+    plain = near[best] >= SYNONYM and near[best] - near[second] >= SYNONYM_LEAD
+    return [SetSlot(asked.name, asked.slot.values[best])] if plain else []
+
+
+def _without_values(scene: Scene, tokens: list[Token], filling: Filling) -> list[Command]:
+    """Words about the open flow that give no value: "don't send it", or "change the amount"."""
+    stems = {token.stem for token in tokens if not token.carrier}
+    against = [token for token in tokens if token.has("cancel", "refusal", "negator")]
+    if against and set(filling.left) <= set(against) and scene.answer is None:
+        stops = any(token.has("cancel") for token in against) or stems & scene.form.verbs
+        return [CancelFlow()] if stops else []
+    if any(token.has("change", "no") for token in tokens) and all(t.has("no", "vague") for t in filling.left):
+        filled = [blank for blank in scene.form.blanks.values() if scene.values.get(blank.name) is not None]
+        named = [blank for blank in filled if stems.intersection(blank.title)]
+        named = named or [blank for blank in filled if blank.hints & stems - scene.form.verbs]
+        if len(named) == 1:
+            scene.doubt(f"no new value is given for {named[0].name}")
+            return [SetSlot(named[0].name, None)]
+    return []
+
+
+def every_value(scene: Scene, tokens: Sequence[Token]) -> list[Command]:
+    """ "Both" or "all": each offered value of the asked slot, in a run of its own unless the slot is a list."""
+    asked, flow = scene.asked, scene.situation.flow
+    if not (asked and flow and any(token.has("all") for token in tokens)) or scene.wants_answer:
+        return []
+    if not all(t.has("all") or t.carrier or scene.form.knows(t, scene.source.lexicon) for t in tokens):
+        return []
+    offered = [c for option in scene.situation.offered for c in option.commands if isinstance(c, SetSlot)]
+    found = [c.value for c in offered if c.slot == asked.name] or [*dict.fromkeys(asked.choices.values())]
+    if found and asked.slot.type == "list":
+        return [
+            SetSlot(
+                asked.name, [v for value in found for v in (value if isinstance(value, list) else [value])]
+            )
+        ]
+    return [command for value in found for command in (StartFlow(flow), SetSlot(asked.name, value))][1:]
+
+
+def prose(scene: Scene, parts: list[Part]) -> list[Command]:
+    """The answer to a question for a note or an address: all of it but the words that lead up to it."""
+    asked, flow = scene.asked, scene.situation.flow
+    if not asked or asked.slot.type == "list" or "prose" not in asked.roles or scene.acts & ORDERS.keys():
+        return []
+    subjects = [part.subject for part in parts if part.subject]
+    if any(part.asks for part in parts) or any(
+        s.refused or (s.sure and s.topic.name != flow) for s in subjects
+    ):
+        return []
+    if (
+        (filling := scene.fill(scene.content)).clean
+        and scene.marks & {"change"}
+        and not _answered(scene, filling)
+    ):
+        return []
+    tokens = tokens_of(scene.clauses[scene.clauses.index(scene.content[0]) :])
+    lead = list(takewhile(lambda token: token.carrier or token.stem in scene.form.verbs, tokens))
+    cued = [
+        at
+        for at, token in enumerate(lead)
+        if token.has("quoting") or ("end" in asked.roles and token.phrase in asked.cues)
+    ]
+    tokens = tokens[cued[-1] + 1 :] if cued else tokens
+    while tokens and tokens[-1].has("stop", "thanks", "please"):
+        tokens.pop()
+    words = [token for token in tokens if not token.has("stop")]
+    scene.doubt("any words could be the text")
+    return [SetSlot(asked.name, scene.source.written(words))] if words else []
