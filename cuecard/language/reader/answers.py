@@ -7,10 +7,8 @@ from cuecard.core.commands import CancelFlow, Command, SetSlot, StartFlow
 from cuecard.language.reader.filling import Filling
 from cuecard.language.reader.message import Clause, Token, tokens_of
 from cuecard.language.reader.parts import Part
-from cuecard.language.reader.scene import Scene
+from cuecard.language.reader.scene import Scene, runs
 from cuecard.language.reader.talk import ORDERS
-
-SYNONYM, SYNONYM_LEAD = 0.6, 0.2
 
 
 def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
@@ -24,7 +22,7 @@ def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
                 return scene.start(flow, tokens)
     filling = scene.fill(clauses)
     scene.note(filling, set())
-    filling.commands += _by_meaning(scene, filling)
+
     if not filling.commands:
         return _without_values(scene, tokens, filling) if situation.flow and not filling.stray else []
     corrects = bool(scene.marks & {"change", "no"})
@@ -40,25 +38,11 @@ def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
     elif scene.asked and not (scene.wants_answer or corrects):
         scene.doubt("the question is not answered", not _answered(scene, filling))
     news = [command for command in filling.commands if not scene.holds(command)]
-    return [*(news or filling.commands), *(c for run in filling.again for c in (StartFlow(flow), *run))]
+    return [*(news or filling.commands), *runs(flow, filling.again)]
 
 
 def _answered(scene: Scene, filling: Filling) -> bool:
     return any(getattr(command, "slot", None) == scene.situation.asked for command in filling.commands)
-
-
-def _by_meaning(scene: Scene, filling: Filling) -> list[Command]:
-    """The asked slot's value that the unexplained words plainly mean, as "songs" means music."""
-    asked, words = scene.asked, filling.left
-    if not asked or len(asked.slot.values) < 2 or filling.stray or _answered(scene, filling):
-        return []
-    if not 0 < len(words) <= 3 or any(word.marks for word in words):
-        return []
-    embedder = scene.knowledge.embedder
-    near = embedder.embed(asked.slot.values, keep=True) @ embedder.query(" ".join(w.word for w in words))
-    second, best = near.argsort()[-2:]
-    plain = near[best] >= SYNONYM and near[best] - near[second] >= SYNONYM_LEAD
-    return [SetSlot(asked.name, asked.slot.values[best])] if plain else []
 
 
 def _without_values(scene: Scene, tokens: list[Token], filling: Filling) -> list[Command]:
@@ -79,7 +63,7 @@ def _without_values(scene: Scene, tokens: list[Token], filling: Filling) -> list
 
 
 def every_value(scene: Scene, tokens: Sequence[Token]) -> list[Command]:
-    """ "Both" or "all": each offered value of the asked slot, in a run of its own unless the slot is a list."""
+    """For "both" or "all": each offered value of the asked slot, in a run of its own or in one list."""
     asked, flow = scene.asked, scene.situation.flow
     if not (asked and flow and any(token.has("all") for token in tokens)) or scene.wants_answer:
         return []
@@ -93,7 +77,7 @@ def every_value(scene: Scene, tokens: Sequence[Token]) -> list[Command]:
                 asked.name, [v for value in found for v in (value if isinstance(value, list) else [value])]
             )
         ]
-    return [command for value in found for command in (StartFlow(flow), SetSlot(asked.name, value))][1:]
+    return runs(flow, [[SetSlot(asked.name, value)] for value in found])[1:]
 
 
 def prose(scene: Scene, parts: list[Part]) -> list[Command]:

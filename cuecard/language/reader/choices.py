@@ -6,7 +6,8 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
-from cuecard.language.numbers import find_numbers, number_words
+from cuecard.language.numbers import find_numbers
+from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import Form, spaced
 from cuecard.language.reader.lexicon import Extreme

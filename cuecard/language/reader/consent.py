@@ -26,6 +26,10 @@ class Question:
     def __init__(self, source: Source, subjects: Subjects, form: Form, shown: Mapping[str, Any]) -> None:
         self._source, self._subjects, self._form = source, subjects, form
         self._values = list(_flat(shown.values()))
+        titles = [
+            blank.title for blank in form.blanks.values() if blank.name in shown and blank.type != "bool"
+        ]
+        self._about = form.purpose.union(*titles)
         texts = [source.situation.said, *(value for value in self._values if isinstance(value, str))]
         self._stems = {token.stem for text in texts for token in tokenize(text, source.lexicon)}
 
@@ -34,8 +38,14 @@ class Question:
         if not agreed or not all(map(self._allows, clauses)):
             return False
         # "OK, what is the fee?" may only be a way to begin the question.
-        mild = all(word.carrier or word.has("mild") for clause in agreed for word in clause.words)
-        return not (mild and any(clause.asks or self._goes_elsewhere(clause) for clause in clauses))
+        signs = [word for clause in agreed for word in clause.words if word.has(*AGREEING)]
+        mild = bool(signs) and all(word.has("mild") for word in signs)
+        return not (
+            mild
+            and any(
+                clause.asks or clause.has("goodbye") or self._goes_elsewhere(clause) for clause in clauses
+            )
+        )
 
     def _agrees(self, clause: Clause) -> bool:
         if clause.asks or (clause.queried and not clause.has("request")):
@@ -97,7 +107,7 @@ class Question:
         """Whether a word only repeats the question, its values or the name of the flow."""
         if word.has(*ALTERING):
             return False
-        lexicon, known = self._source.lexicon, self._stems | (set() if word.name else self._form.purpose)
+        lexicon, known = self._source.lexicon, self._stems if word.name else self._stems | self._about
         return word.stem in known or (not word.name and lexicon.spelled_from(word.word, known))
 
     def _repeated(self, clause: Clause) -> set[Token] | None:

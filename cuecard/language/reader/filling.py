@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import Any
 
 from cuecard.core.commands import AddItem, Command, RemoveItem, SetSlot
-from cuecard.language.numbers import Number
+from cuecard.language.numbers import Number, fold
 from cuecard.language.reader.forms import Blank, Form
 from cuecard.language.reader.mentions import Mention, Source, text_mentions, typed_mentions
 from cuecard.language.reader.message import Token
+from cuecard.language.wording import wording
 
 ASKED = 1.25
 """What it counts for a slot that its question is the one being answered."""
@@ -118,7 +119,7 @@ class _Filler:
         ):
             return True
         # "65 is fine" and "good restaurants" differ in what follows.
-        return token.has("ok", "yes") and all(after.marks for after in self.tokens[at + 1 : at + 2])
+        return token.has("ok", "yes", "no") and all(after.marks for after in self.tokens[at + 1 : at + 2])
 
     def _may_be_text(self, at: int, token: Token) -> bool:
         if token.name:
@@ -132,7 +133,12 @@ class _Filler:
 
     def _idle(self, mention: Mention) -> bool:
         """Whether it is a small word used as one, like the "one" of "find me one"."""
-        if not all(self.tokens[at].carrier for at in mention.places) or mention.kind not in (
+        words = self.tokens[mention.first : mention.end]
+        if mention.kind == "number" and all(
+            w.phrase != w.word and w.has(*self.source.lexicon.acts) for w in words
+        ):
+            return True
+        if not all(word.carrier for word in words) or mention.kind not in (
             "number",
             "choice",
         ):
@@ -176,7 +182,7 @@ class _Filler:
         )
         score += 2 * HINT * (mention.side in blank.roles) - HINT * (cue in blank.against)
         if mention.kind == "text":
-            return score
+            return score + CLEAR * ("code" in blank.roles and any(map(str.isdigit, mention.value)))
         # The slot's own name: "check out on Monday", "two tickets".
         lead = [token.stem for token in (self.tokens[mention.first], *self._before(mention))][::-1]
         after = [token.stem for token in self.tokens[mention.end : mention.end + 1] if not token.carrier]
@@ -189,7 +195,15 @@ class _Filler:
 
     def _hinted(self, mention: Mention, blank: Blank) -> bool:
         near = [*self._before(mention), *self.tokens[mention.end : mention.end + 1]]
-        return any(t.stem in blank.hints and not t.carrier and t.stem not in self.form.purpose for t in near)
+        return any(
+            (
+                t.stem in blank.hints
+                or (not t.word.isascii() and any(hint.startswith(t.word) for hint in blank.hints))
+            )
+            and not t.carrier
+            and t.stem not in self.form.purpose
+            for t in near
+        )
 
     def _value(self, mention: Mention, blank: Blank) -> Any:
         """The mention as the slot's type, or None."""
@@ -197,7 +211,7 @@ class _Filler:
         if kind == "choice":
             return blank.choices.get(value)
         if kind == "number":
-            return self._number(value, blank)
+            return self._number(value, blank) if self._counts(mention, blank) else None
         if kind == blank.type:
             return value
         if kind == "datetime" and blank.type in ("date", "time"):
@@ -207,6 +221,16 @@ class _Filler:
             day, clock = (value, old.time()) if kind == "date" else (old.date(), value)
             return datetime.combine(day, clock, self.source.situation.now.tzinfo)
         return None
+
+    def _counts(self, mention: Mention, blank: Blank) -> bool:
+        """Whether a number is in the slot's own unit: "one week" is no answer to "how many days"."""
+        number, last = mention.value, self.tokens[mention.end - 1]
+        spans = [m for m in self.source.moments() if m.kind == "duration" and m.start <= number.start < m.end]
+        unit = fold(self.source.text[number.end : max([last.end, *(span.end for span in spans)])]).strip()
+        measures = wording("zh", "numbers")["measures"]
+        if unit.isascii():
+            return not spans or not unit or self.source.lexicon.stem(unit.split()[0]) in blank.hints
+        return any(unit[0] in hint for hint in blank.hints) or (not spans and unit[0] in measures)
 
     def _number(self, number: Number, blank: Blank) -> Any:
         if (
@@ -234,6 +258,8 @@ class _Filler:
             opens = all(token.has("determiner", "change") for token in self._before(mention))
             plain = len(words) <= 3 and (opens or cue in blank.cues)
             return plain or self._named(mention) or not blank.roles & {"person", "place"}
+        if cue in blank.against and cue not in blank.cues:
+            return False
         if blank.slot.type == "list":
             return any(token.has("add", "remove", "replaced") for token in self.tokens) or cue in blank.cues
         if "prose" in blank.roles:
@@ -241,7 +267,9 @@ class _Filler:
         if any(word.has("relation") for word in words) and "person" not in blank.roles:
             return False
         if all(self.source.is_name(word) or word.carrier for word in words) or any(w.name for w in words):
-            person = words[0].name and ("person" in blank.roles or not words[0].word.isascii())
+            person = (words[0].name or words[0].has("relation")) and (
+                "person" in blank.roles or not words[0].word.isascii()
+            )
             return cue in blank.cues or self.correcting or person or self._hinted(mention, blank)
         if "naming" in self.source.lexicon.marks.get(cue, ()):
             return cue in blank.cues
@@ -322,7 +350,7 @@ class _Filler:
             self.used.update(pick.mention.places)
             mention, filled = pick.mention, [other.blank for other in picks if other.score > CLEAR]
             if not all(rival in filled for rival in pick.rivals) or (
-                mention.kind == "text" and pick.score < CLEAR / 2
+                mention.kind == "text" and pick.score < CLEAR / 2 and not self.correcting
             ):
                 self.result.doubts.append(f"'{pick.value}' may not be for {pick.blank.name}")
             if (

@@ -94,7 +94,9 @@ class Forms:
         for slot in definition.slots.values():
             texts += [slot.description, *slot.values, *(w for words in slot.synonyms.values() for w in words)]
         texts += [example for response in definition.responses.values() for example in response.examples]
-        return set(re.findall(r"\b[a-z]+", " ".join(text[:1].lower() + text[1:] for text in texts)))
+        names = [flow.name or "" for flow in definition.user_flows.values()]
+        verbs = {name[:size] for name in names for size in (1, 2) if not name.isascii()}
+        return verbs.union(re.findall(r"\b[a-z]+", " ".join(text[:1].lower() + text[1:] for text in texts)))
 
     def of(self, flow: str | None, also: Iterable[str] = ()) -> Form:
         """The form of a flow, with `also` the slots of other open flows."""

@@ -82,4 +82,5 @@ def _likeness(meaning: Vectors, spelling: Vectors) -> Vectors:
 
 
 def _kernel(likeness: Vectors) -> Vectors:
-    return np.exp(SHARPNESS * (likeness - 1))
+    kernel: Vectors = np.exp(SHARPNESS * (likeness - 1))
+    return kernel

@@ -36,11 +36,15 @@ class Lexicon:
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         tables = [wording(language, "reader") for language in languages]
-        self.endings: list[str] = [ending for table in tables for ending in table.get("endings", ())]
-        self.opposites: list[str] = [prefix for table in tables for prefix in table.get("opposites", ())]
-        self.viewing: set[str] = {word for table in tables for word in table["viewing"]}
+
+        def listed(key: str) -> list[str]:
+            return [word for table in tables for word in table.get(key, ())]
+
+        self.endings, self.opposites = listed("endings"), listed("opposites")
+        self.prefixes, self.suffixes = listed("prefixes"), listed("suffixes")
+        self.viewing, self.obtaining = set(listed("viewing")), set(listed("obtaining"))
+        self.inward = listed("inward")
         self.plural: str = tables[0]["plural"]
-        self.obtaining: set[str] = {word for table in tables for word in table["obtaining"]}
         self.contractions: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self.acts = frozenset(act for table in tables for act in table["acts"])

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from cuecard.definition.model import Definition
-from cuecard.language.names import find_names
+from cuecard.language.names import find_names, word_set
 from cuecard.language.numbers import Number, find_numbers
 from cuecard.language.reader.forms import Form
 from cuecard.language.reader.lexicon import Lexicon
@@ -181,8 +181,9 @@ def _possessive(owner: Token, token: Token) -> bool:
 
 def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -> bool:
     if not between:
-        figures = before.word[0].isdigit() or token.word[0].isdigit() or not token.word.isascii()
-        return before.name == token.name or figures
+        if not token.word.isascii():
+            return token.word not in word_set("zh", "trailing")
+        return before.name == token.name or before.word[0].isdigit() or token.word[0].isdigit()
     if not (before.name and token.name):
         return False
     if len(between) == 1 and between[0].word in (",", "and"):

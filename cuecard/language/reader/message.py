@@ -48,7 +48,7 @@ class Token:
 
 def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -> list[Token]:
     """The words and stops of `text`. Slips of the keyboard are put right if `known` words are given."""
-    tokens = list(_split(text, lexicon))
+    tokens = list(_split(text, lexicon, known or ()))
     words = [token for token in tokens if token.word.isascii() and token.word.isalpha()]
     cased = len(words) < 4 or not all(text[token.start].isupper() for token in words)
     for token in words:
@@ -82,14 +82,21 @@ def is_proper(word: str) -> bool:
     return not (is_ordinary(word) and simplemma.lemmatize(word.title(), "en").islower())
 
 
-def _split(text: str, lexicon: Lexicon) -> Iterator[Token]:
+def _split(text: str, lexicon: Lexicon, known: Container[str]) -> Iterator[Token]:
     last = ""
     for piece in _PIECES.finditer(fold(text)):
         word, (start, end) = piece[0], piece.span()
         if piece.lastgroup == "han":
             for a, b, tag in segment(word):
                 name = tag[:2] in ("nr", "ns", "nt", "nz") and word[a:b] not in word_set("zh", "generic")
-                yield Token(word[a:b], start + a, start + b, name and word[a:b] not in lexicon.marks)
+                for part in _pry(word[a:b], lexicon, known):
+                    yield Token(
+                        part,
+                        start + a,
+                        start + a + len(part),
+                        name and part == word[a:b] and part not in lexicon.marks,
+                    )
+                    a += len(part)
         elif piece.lastgroup == "stop":
             if not (word == "." and last != "no" and last in word_set("en", "abbreviations")):
                 yield Token(word, start, end, marks=STOP)
@@ -105,6 +112,17 @@ def _split(text: str, lexicon: Lexicon) -> Iterator[Token]:
             if ending:
                 yield Token(lexicon.contractions[ending], cut, end)
         last = word
+
+
+def _pry(word: str, lexicon: Lexicon, known: Container[str]) -> list[str]:
+    """A Chinese word, or its parts if it is a known word with a small one stuck to it, like 别转了."""
+    head = word[0] if word[0] in lexicon.prefixes else ""
+    tail = word[-1] if word[-1] in lexicon.suffixes else ""
+    for before, after in (("", ""), ("", tail), (head, ""), (head, tail)):
+        core = word[len(before) : len(word) - len(after)]
+        if core and (core in lexicon.words or core in known):
+            return list(filter(None, (before, core, after)))
+    return [word]
 
 
 def _respell(word: str, known: Container[str], lexicon: Lexicon) -> str:
@@ -162,7 +180,10 @@ class Clause:
         fetches = self.has("fetching") and self.has("information")
         # A statement with a question mark, unless it is as short as a value.
         wonders = (
-            self.queried and len(self.words) > 3 and not self.has("request", "change", "joiner", "contrast")
+            self.queried
+            and self.has("auxiliary")
+            and len(self.words) > 3
+            and not self.has("request", "change", "joiner", "contrast")
         )
         return self.has("inquiry") or fetches or wonders or self._goes_on_asking
 

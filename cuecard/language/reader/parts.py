@@ -35,6 +35,8 @@ def parts_of(scene: Scene) -> list[Part]:
         whole = _subject(scene, content)
         if whole and all(s.topic == whole.topic or (whole.sure and not s.sure) for s in subjects):
             return [Part(whole, content)]
+        if not whole and all(s.topic.kind == "answer" and not s.sure for s in subjects):
+            return [Part(None, content)]
         scene.doubt("the parts and the whole differ", any(s.topic.kind == "answer" for s in subjects))
     parts = singles[:1]
     for part in singles[1:]:

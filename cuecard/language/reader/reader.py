@@ -40,6 +40,12 @@ class Reader:
         """Which kind of small talk the message is, if it is nothing else."""
         clauses = self._knowledge.parse(message)
         acts = {act for clause in clauses for act in clause.acts or ()}
+        if (
+            clauses
+            and not acts
+            and all(clause.acts is not None and clause.has("doubt") for clause in clauses)
+        ):
+            return "ok"
         if any(clause.acts is None for clause in clauses) or (clauses and not acts):
             verdict = self._knowledge.topics.judge(message)
             if not (verdict.likely and verdict.topic.kind == "talk" and verdict.topic.name != "other"):

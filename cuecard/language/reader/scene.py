@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from cuecard.core.commands import Command, SetSlot, StartFlow
 from cuecard.language.reader.consent import AGREEING, Question
 from cuecard.language.reader.filling import Filling, Setting, fill, same
+from cuecard.language.reader.forms import Form
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.mentions import Source
 from cuecard.language.reader.message import Clause, Token, tokens_of
@@ -14,6 +16,23 @@ from cuecard.language.reader.subjects import Subjects
 from cuecard.language.situation import Situation
 
 DECLARED = ("categorical", "int", "float", "date", "time", "datetime")
+
+
+def runs(flow: str, values: Sequence[Sequence[Command]]) -> list[Command]:
+    return [command for run in values for command in (StartFlow(flow), *run)]
+
+
+def _for_each(form: Form, tokens: Sequence[Token], filling: Filling) -> list[list[Command]]:
+    """For "block both cards": a run for each declared value of the slot that is named."""
+    words = [token for token in tokens if not token.carrier]
+    nouns = {noun.stem for word, noun in pairwise(words) if word.has("all")}
+    unset = form.blanks.keys() - {getattr(command, "slot", "") for command in filling.commands}
+    named = [
+        blank for name, blank in form.blanks.items() if name in unset and nouns.intersection(blank.title)
+    ]
+    return [
+        [*filling.commands, SetSlot(blank.name, value)] for blank in named[:1] for value in blank.slot.values
+    ]
 
 
 class Scene:
@@ -90,7 +109,7 @@ class Scene:
         form = self.knowledge.forms.of(flow)
         filling = fill(self.source, tokens, Setting(form))
         self.note(filling, set() if filling.commands else form.own)
-        return [command for run in (filling.commands, *filling.again) for command in (StartFlow(flow), *run)]
+        return runs(flow, _for_each(form, tokens, filling) or [filling.commands, *filling.again])
 
     def note(self, filling: Filling, known: set[str]) -> None:
         self.doubts += filling.doubts

@@ -52,9 +52,7 @@ class Subjects:
             topic for topic, match in verdict.ranked if topic.kind == "flow" and match.score >= POSSIBLE_SCORE
         ]
         fits = {topic: _Fit(self._knowledge, self._source, tokens, topic.name) for topic in flows}
-        named = [
-            t for t, fit in fits.items() if (fit.verb and not asks) or (asks and fit.inquired and t == best)
-        ]
+        named = [t for t, fit in fits.items() if (fit.inquired and t == best if asks else fit.verb)]
         covered = [topic for topic in named if not fits[topic].left]
         if len(covered) == 1 and (covered[0] == best or not verdict.sure):
             topic = covered[0]
@@ -69,7 +67,9 @@ class Subjects:
             and (fits[best].refused or self._plausible(fits[best], verdict, asks))
         ):
             topic, sure = best, verdict.sure
-        elif (flows and not asks and not (verdict.sure and best.kind == "talk") and fits[flows[0]].evident) or (
+        elif (
+            flows and not asks and not (verdict.sure and best.kind == "talk") and fits[flows[0]].evident
+        ) or (
             len(wanted := [t for t, fit in fits.items() if fit.wanted]) == 1
             and not asks
             and wanted[0] == flows[0]
@@ -137,7 +137,12 @@ class _Fit:
         )
         """It asks for the thing that the flow gets."""
         self.refused = _refused(tokens, verbs, form)
-        self.opposed = any(
+        # "Mia sent me 50" runs the other way.
+        to_person = any("person" in blank.roles for blank in form.blanks.values())
+        inward = to_person and any(
+            word.word in source.lexicon.inward for at in verbs for word in tokens[at + 1 : at + 2]
+        )
+        self.opposed = inward or any(
             token.word.startswith(prefix) and source.lexicon.stem(token.word[len(prefix) :]) in form.own
             for token in self.left
             for prefix in source.lexicon.opposites

@@ -53,7 +53,10 @@ def _commands(scene: Scene) -> list[Command]:
     parts = [Part(None, scene.content)] if forced else parts_of(scene)
     if prose := answers.prose(scene, parts):
         return prose
-    return _with_talk(scene, [command for part in parts for command in _part(scene, part)]) or nearest(scene)
+    commands = [command for part in parts for command in _part(scene, part)]
+    if len(commands) > 1 and all(isinstance(command, SearchAndReply) for command in commands):
+        commands = commands[: scene.answer is not None]
+    return _with_talk(scene, commands) or nearest(scene)
 
 
 def _talk(scene: Scene) -> list[Command]:
@@ -96,7 +99,10 @@ def _order(scene: Scene, order: str) -> list[Command]:
     if order == "cancel" and not situation.flow and scene.acts & {"no", "thanks", "goodbye"}:
         return [ChitChat()]
     scene.doubt(
-        f"'{order}' may not be meant", len(scene.acts & {*ORDERS, "yes"}) > 1 or "hedge" in scene.marks
+        f"'{order}' may not be meant",
+        len(scene.acts & {*ORDERS, "yes"}) > 1
+        or (order == "skip" and scene.wants_answer)
+        or "hedge" in scene.marks,
     )
     return [] if order == "skip" and not situation.asked else [ORDERS[order]]
 

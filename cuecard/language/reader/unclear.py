@@ -6,7 +6,7 @@ from cuecard.language.reader.scene import Scene
 from cuecard.language.reader.talk import ORDERS
 
 NEAR_SCORE = 0.2
-NEAR, VERY_NEAR = 0.35, 0.55
+NEAR, VERY_NEAR = 0.35, 0.5
 """Likenesses at which a topic is worth offering: as a rule, and when something else is expected."""
 MAX_OFFERED = 3
 
@@ -17,6 +17,11 @@ def nearest(scene: Scene) -> list[Command]:
     clauses, situation = scene.content or scene.clauses, scene.situation
     if not clauses:
         return []
+    words = [word for clause in clauses for word in clause.words]
+    if words and all(word.has("doubt", "please") for word in words):
+        return [ChitChat()]
+    if len(words) == 1 and words[0].has("asking") and situation.said:
+        return [ORDERS["repeat"]]
     verdict = scene.subjects.verdict(clauses)
     best, asks = verdict.topic, any(clause.asks for clause in clauses)
     refuses = any(clause.has("refusal", "cancel") for clause in clauses)
