@@ -145,6 +145,8 @@ responses:
       - what time do you close
       - what are your opening hours
       - are branches open on Saturday
+      - are you open on the weekend
+      - branch hours
   transfer_time:
     text: A transfer arrives within one business day.
     examples:
@@ -160,15 +162,19 @@ responses:
       - how much does a transfer cost
       - do you charge for sending money
       - is there a monthly charge on my account
+      - is it free
+      - what will this cost me
   change_pin:
     text: You can change your PIN at any of our cash machines, under PIN services.
     examples:
       - how do I change my PIN
       - I forgot my PIN
       - I want a new PIN number
+      - can I reset the PIN of my card
   interest:
     text: Savings earn 3% a year, paid monthly. Checking accounts earn no interest.
     examples:
       - what is the interest rate
       - how much interest do my savings earn
       - do I get interest on my account
+      - what rate do you pay on savings
