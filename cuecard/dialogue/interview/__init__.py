@@ -1,0 +1,1 @@
+"""Interviews: a typed form, a budget and an agenda."""

@@ -1,0 +1,176 @@
+"""A value, however it was written, as input for the author's validators."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from pydantic import BaseModel, RootModel, SecretStr
+from pydantic_core import from_json
+
+from cuecard.core.codec import decode, encode
+from cuecard.core.errors import UnreadableError, suggest
+from cuecard.definition.slots import Slot
+from cuecard.dialogue.interview.shapes import Shape, members, type_text
+from cuecard.language.numbers import read_number
+from cuecard.language.times import read_time
+from cuecard.language.values import coerce
+
+MAX_DEPTH = 32
+MAX_ITEMS = 1000
+
+_BOOL = Slot(type="bool")
+
+
+def bare(value: Any, depth: int = 0) -> Any:
+    """`value` as it comes back from JSON, so that a restored artifact validates the very same input."""
+    if depth > MAX_DEPTH:
+        raise UnreadableError(f"It is nested more than {MAX_DEPTH} deep.")
+    match value:
+        case Enum():
+            return bare(value.value, depth)
+        case SecretStr():
+            return value.get_secret_value()
+        case RootModel():
+            return bare(value.root, depth)
+        case BaseModel():
+            return bare({name: item for name, item in value if name in value.model_fields_set}, depth)
+        case Mapping() | list() | tuple() | set() | frozenset() if len(value) > MAX_ITEMS:
+            raise UnreadableError(f"It has more than {MAX_ITEMS} items.")
+        case Mapping():
+            return {str(bare(key)): bare(item, depth + 1) for key, item in value.items()}
+        case list() | tuple() | set() | frozenset():
+            return [bare(item, depth + 1) for item in value]
+    return decode(encode(value))
+
+
+def parsed(value: Any) -> Any:
+    """The list or object that JSON text stands for. Anything else is returned as it is."""
+    if not (isinstance(value, str) and value.strip()[:1] + value.strip()[-1:] in ("[]", "{}")):
+        return value
+    try:
+        data = from_json(value)
+    except (ValueError, TypeError):
+        raise UnreadableError("It is not valid JSON.") from None
+    return bare(data)
+
+
+def is_null(shape: Shape, value: Any) -> bool:
+    if value is None and not shape.nullable:
+        raise UnreadableError("It cannot be null.")
+    return value is None or (shape.nullable and shape.kind != "text" and value == "null")
+
+
+def member_name(model: type[BaseModel], key: str) -> str:
+    """The name of the field that `key` is the name or the alias of."""
+    known = members(model)
+    name = key if key in known else next((name for name, each in known.items() if each.key == key), None)
+    if name is None:
+        raise UnreadableError(f"There is no field {key[:80]!r}. {suggest(key[:80], known)}".strip())
+    return name
+
+
+@dataclass(frozen=True)
+class Coercion:
+    now: datetime | None
+    locale: str
+
+    def read(self, shape: Shape, value: Any) -> Any:
+        """A bare value as the type that `shape` asks for."""
+        if is_null(shape, value):
+            return None
+        match shape.kind:
+            case "list":
+                items = parsed(value)
+                items = items if isinstance(items, list) else [items]
+                return [self.read(shape.parts[0], item) for item in items]
+            case "record":
+                return self._record(shape, parsed(value))
+            case "any":
+                return self._open(shape, value)
+        if isinstance(value, list | dict):
+            raise UnreadableError(f"It takes a single value: {type_text(shape)}.")
+        return self._scalar(shape, value)
+
+    def placed(self, shape: Shape, held: Any, steps: list[str], value: Any) -> Any:
+        """A copy of `held` with `value` at the end of `steps`. The index after the last appends."""
+        if not steps:
+            return self.read(shape, value)
+        step, *rest = steps
+        if shape.kind == "record":
+            member = members(shape.base)[member_name(shape.base, step)]
+            record = held if isinstance(held, dict) else {}
+            return record | {member.key: self.placed(member.shape, record.get(member.key), rest, value)}
+        if shape.kind != "list":
+            raise UnreadableError(f"It has no part {step[:80]!r}.")
+        items = list(held) if isinstance(held, list) else []
+        if step not in map(str, range(len(items) + 1)):
+            raise UnreadableError(f"The index must be from 0 to {len(items)}.")
+        at = int(step)
+        items[at : at + 1] = [
+            self.placed(shape.parts[0], items[at] if at < len(items) else None, rest, value)
+        ]
+        return items
+
+    def _scalar(self, shape: Shape, value: Any) -> Any:
+        now = self.now or datetime.now(UTC)
+        match shape.kind:
+            case "bool":
+                return coerce(_BOOL, value, now, self.locale)
+            case "int" | "float":
+                number = read_number(value, self.locale)
+                if shape.kind == "float":
+                    return number if shape.base is Decimal else float(number)
+                if number != number.to_integral_value():
+                    raise UnreadableError("It takes a whole number.")
+                return int(number)
+            case "date" | "time" | "datetime":
+                kind: Any = shape.kind
+                return read_time(value, kind, now, self.locale)
+            case "categorical":
+                return self._choice(shape, value)
+        if isinstance(value, bool):
+            raise UnreadableError("It takes text.")
+        return str(value)
+
+    def _choice(self, shape: Shape, value: Any) -> Any:
+        text = str(value).strip()
+        if text in shape.choices:
+            return shape.choices[text]
+        alike = [choice for word, choice in shape.choices.items() if word.casefold() == text.casefold()]
+        if not alike:
+            with suppress(UnreadableError):
+                number = read_number(value, self.locale)
+                alike = [each for each in shape.choices.values() if each == number or each == str(number)]
+        if len(alike) != 1:
+            raise UnreadableError(f"It takes one of {', '.join(shape.choices)}.")
+        return alike[0]
+
+    def _record(self, shape: Shape, value: Any) -> dict[str, Any]:
+        if not isinstance(value, dict):
+            raise UnreadableError(f"It takes an object: {type_text(shape)}.")
+        record = {}
+        for key, item in value.items():
+            if shape.base.model_config.get("extra") == "allow" and key not in members(shape.base):
+                record[key] = item
+                continue
+            member = members(shape.base)[member_name(shape.base, key)]
+            try:
+                record[member.key] = self.read(member.shape, item)
+            except UnreadableError as error:
+                raise UnreadableError(f"{key}: {error}", error.why, error.readings) from None
+        return record
+
+    def _open(self, shape: Shape, value: Any) -> Any:
+        """A union takes its first alternative that reads; other types are left to pydantic."""
+        if any(type(value) is part.base for part in shape.parts if part.kind != "list"):
+            return value
+        for part in shape.parts:
+            with suppress(UnreadableError):
+                return self.read(part, value)
+        if shape.parts:
+            raise UnreadableError(f"It takes {type_text(shape)}.")
+        return parsed(value) if shape.base else value
