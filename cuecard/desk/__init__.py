@@ -1,0 +1,9 @@
+"""Sessions that last: a lock for each, a journal of writes and the log of turns, around the turn graph."""
+
+from cuecard.desk.archive import Archive, History, Line
+from cuecard.desk.desk import Desk
+from cuecard.desk.locks import BusyError
+from cuecard.desk.session import Session
+from cuecard.stores.sessions import SessionError, SessionInfo
+
+__all__ = ["Archive", "BusyError", "Desk", "History", "Line", "Session", "SessionError", "SessionInfo"]

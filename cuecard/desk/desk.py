@@ -1,0 +1,108 @@
+"""An assistant at work on a database of sessions."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, Self
+from uuid import uuid4
+
+from langgraph.store.base import BaseStore
+
+from cuecard.core.calls import Journal
+from cuecard.core.record import Turn
+from cuecard.core.state import Resumed
+from cuecard.desk.archive import Archive
+from cuecard.desk.attempt import CurrentJournal
+from cuecard.desk.runner import Runner
+from cuecard.desk.session import Session
+from cuecard.engine.work import HasKit, Rig
+from cuecard.graph.turn import build
+from cuecard.stores import sessions
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+
+class Rigged(HasKit, Protocol):
+    """What a desk needs of an assistant."""
+
+    def rig(self, model: Any, journal: Journal, *, base_url: str | None = None, **options: Any) -> Rig: ...
+
+
+class Desk(Archive):
+    """Safe to share between threads and tasks. Any number of desks, in any processes, may share a database."""
+
+    def __init__(
+        self,
+        assistant: Rigged,
+        model: "BaseChatModel | str | None" = None,
+        db: str | Path | None = None,
+        *,
+        base_url: str | None = None,
+        clock: Callable[[], datetime] | None = None,
+        local_reader: bool = True,
+        on_turn: Callable[[Turn], Any] | None = None,
+        store: BaseStore | None = None,
+        raw_days: float = 30,
+        lock_seconds: float = 60,
+    ) -> None:
+        self.assistant: Any = assistant
+        self.rig = assistant.rig(model, CurrentJournal(), base_url=base_url, local_reader=local_reader)
+        super().__init__(db, clock=clock, store=store, raw_days=raw_days, lock_seconds=lock_seconds)
+        self.graph = build(self.rig, input_schema=Resumed, store=self.store, name="cuecard")
+        self.listeners: list[Callable[[str, Turn], Any]] = []
+        """Each is given the session's id and the masked record after a turn is stored."""
+        if on_turn:
+            self.listeners.append(lambda _, turn: on_turn(turn))
+        self._runner = Runner(self, self.graph, self.listeners)
+
+    def session(
+        self,
+        id: str | None = None,
+        *,
+        customer: str | Mapping[str, Any] | None = None,
+        locale: str | None = None,
+        variables: Mapping[str, Any] | None = None,
+        channel: str | None = None,
+        meta: Mapping[str, Any] | None = None,
+    ) -> Session:
+        """Resume the session or create it. What is given is stored, so later the id alone is enough."""
+        id = uuid4().hex if id is None else sessions.checked_id(id, "session")
+        settings = {"customer": customer, "locale": locale, "variables": variables, "channel": channel}
+        given = {name: value for name, value in settings.items() if value is not None}
+        with self.db.transaction() as db:
+            if not sessions.create(db, id, given) and given:
+                sessions.configure(db, id, given)
+            if meta is not None:
+                db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
+        return Session(self._runner, id)
+
+    def find(self, id: str) -> Session | None:
+        return Session(self._runner, id) if self.exists(id) else None
+
+    async def asession(self, id: str | None = None, **settings: Any) -> Session:
+        return await asyncio.to_thread(partial(self.session, id, **settings))
+
+    async def afind(self, id: str) -> Session | None:
+        return await asyncio.to_thread(self.find, id)
+
+    def close(self) -> None:
+        """Turns that are under way finish first."""
+        self._runner.join()
+        super().close()
+
+    async def aclose(self) -> None:
+        await self._runner.ajoin()
+        await asyncio.to_thread(self.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *details: object) -> None:
+        await self.aclose()
+
+    def __repr__(self) -> str:
+        return f"<Desk of {self.assistant.kit.definition.name}, {self.db.name}>"

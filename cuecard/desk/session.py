@@ -1,0 +1,182 @@
+"""One conversation. The object holds only the id, so it is never out of date."""
+
+import asyncio
+import json
+import queue
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
+from dataclasses import fields
+from functools import partial
+from typing import Any, Literal, TypeVar
+from uuid import uuid4
+
+from cuecard.core.bridge import either, run_sync
+from cuecard.core.commands import Command
+from cuecard.core.context import Context
+from cuecard.core.errors import suggest
+from cuecard.core.record import Turn
+from cuecard.desk import checkpoints
+from cuecard.desk.archive import History
+from cuecard.desk.attempt import Contact, Emit
+from cuecard.desk.runner import Runner, Told
+from cuecard.stores.sessions import Row, SessionError, checked_id
+
+T = TypeVar("T")
+Commands = Sequence[Command | str] | None
+Event = dict[str, Any]
+Review = Literal["auto", "manual"]
+
+
+class Session(History):
+    """Every method that runs a turn returns only once it is stored. `context` takes fields of `Context`."""
+
+    def __init__(self, runner: Runner, id: str) -> None:
+        super().__init__(runner.archive, id)
+        self._runner = runner
+
+    def set_meta(self, meta: Mapping[str, Any]) -> None:
+        with self._db.transaction() as db:
+            db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), self.id])
+
+    def send(self, text: str, *, id: str | None = None, commands: Commands = None, **context: Any) -> Turn:
+        """Answer a message. One with an `id` that has been answered gets that answer, and nothing runs."""
+        return run_sync(self._run(_message(text, id, commands, context)))
+
+    async def asend(
+        self, text: str, *, id: str | None = None, commands: Commands = None, **context: Any
+    ) -> Turn:
+        return await self._kept(self._run(_message(text, id, commands, context)))
+
+    def stream(
+        self, text: str, *, id: str | None = None, commands: Commands = None, **context: Any
+    ) -> Iterator[Event]:
+        """The graph's events as they happen, then each reply and last the turn, once that is stored.
+
+        The turn starts with the first event that is asked for, and finishes whether or not the rest are.
+        """
+        contact, events = _message(text, id, commands, context), queue.SimpleQueue[Event | Exception | None]()
+        self._runner.on_thread(lambda: run_sync(self._narrate(contact, events.put)))
+        while event := events.get():
+            yield _raised(event)
+
+    async def astream(
+        self, text: str, *, id: str | None = None, commands: Commands = None, **context: Any
+    ) -> AsyncIterator[Event]:
+        contact, events = _message(text, id, commands, context), asyncio.Queue[Event | Exception | None]()
+        self._runner.detach(self._narrate(contact, events.put_nowait))
+        while event := await events.get():
+            yield _raised(event)
+
+    def start(self, **context: Any) -> Turn:
+        """Let the assistant speak first. If the session has turns, nothing runs or is stored."""
+        return run_sync(self._run(Contact(context=_checked(context), opening=True)))
+
+    async def astart(self, **context: Any) -> Turn:
+        return await self._kept(self._run(Contact(context=_checked(context), opening=True)))
+
+    def take_over(self, **context: Any) -> Turn:
+        """Silence the assistant. Messages are still stored."""
+        return run_sync(self._event(context, event="take_over"))
+
+    async def atake_over(self, **context: Any) -> Turn:
+        return await self._kept(self._event(context, event="take_over"))
+
+    def reply_as_human(self, text: str, **context: Any) -> Turn:
+        """Say a person's words to the customer. It takes the session over."""
+        return run_sync(self._event(context, human_reply=_storable(text)))
+
+    async def areply_as_human(self, text: str, **context: Any) -> Turn:
+        return await self._kept(self._event(context, human_reply=_storable(text)))
+
+    def hand_back(self, **context: Any) -> Turn:
+        return run_sync(self._event(context, event="hand_back"))
+
+    async def ahand_back(self, **context: Any) -> Turn:
+        return await self._kept(self._event(context, event="hand_back"))
+
+    def tick(self, **context: Any) -> Turn:
+        """Let time pass. If nothing comes of it, the answer has no replies and is not stored."""
+        return run_sync(self._event(context, event="tick"))
+
+    async def atick(self, **context: Any) -> Turn:
+        return await self._kept(self._event(context, event="tick"))
+
+    def set_review(self, mode: Review, **context: Any) -> Turn:
+        return run_sync(self._event(context, review=mode))
+
+    async def aset_review(self, mode: Review, **context: Any) -> Turn:
+        return await self._kept(self._event(context, review=mode))
+
+    def rewind(self, n: int) -> None:
+        """Drop the turns after `n`. Writes stay made, and are not made again."""
+        run_sync(self._rewind(n))
+
+    async def arewind(self, n: int) -> None:
+        await self._kept(self._rewind(n))
+
+    def fork(self, n: int | None = None, id: str | None = None) -> "Session":
+        """A new session of the same customer, with this one's turns up to `n`. It repeats no write."""
+        return run_sync(self._fork(n, id))
+
+    async def afork(self, n: int | None = None, id: str | None = None) -> "Session":
+        return await self._kept(self._fork(n, id))
+
+    async def _run(self, contact: Contact, emit: Emit | None = None) -> Turn:
+        return await self._runner.contact(self.id, contact, emit)
+
+    async def _event(self, context: dict[str, Any], **event: str) -> Turn:
+        if event.get("review", "auto") not in ("auto", "manual"):
+            raise SessionError(f"The review mode is 'auto' or 'manual', not {event['review']!r}.")
+        return await self._run(Contact(context=_checked(context | event)))
+
+    async def _kept(self, logic: Coroutine[Any, Any, T]) -> T:
+        return await asyncio.shield(self._runner.detach(logic))
+
+    async def _narrate(self, contact: Contact, put: Any) -> None:
+        try:
+            turn = await self._run(contact, put)
+            for reply in turn.replies:
+                put({"type": "reply", **reply.model_dump(mode="json")})
+            put({"type": "turn", "turn": turn})
+        except Exception as error:
+            put(error)
+        finally:
+            put(None)
+
+    async def _rewind(self, n: int) -> None:
+        async def action(row: Row, _: Told) -> None:
+            await either(partial(checkpoints.rewind, self._db, row, n))
+
+        await self._runner.locked(self.id, Contact(), action)
+
+    async def _fork(self, n: int | None, id: str | None) -> "Session":
+        name = uuid4().hex if id is None else checked_id(id, "session")
+
+        async def action(row: Row, _: Told) -> None:
+            await either(partial(checkpoints.fork, self._db, row, n, name))
+
+        await self._runner.locked(self.id, Contact(), action)
+        return Session(self._runner, name)
+
+
+def _message(text: str, id: str | None, commands: Commands, context: dict[str, Any]) -> Contact:
+    message_id = None if id is None else checked_id(id, "message")
+    return Contact(_storable(text), message_id, _checked(context | {"commands": commands}))
+
+
+def _storable(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"A message is text, not {type(text).__name__}.")
+    return text.encode("utf-8", "replace").decode()
+
+
+def _checked(context: dict[str, Any]) -> dict[str, Any]:
+    known = [field.name for field in fields(Context)]
+    for name in context.keys() - known:
+        raise TypeError(f"'{name}' is not a field of Context. {suggest(name, known)}".strip())
+    return {name: value for name, value in context.items() if value is not None}
+
+
+def _raised(event: Event | Exception) -> Event:
+    if isinstance(event, Exception):
+        raise event
+    return event

@@ -1,0 +1,202 @@
+"""Sessions and their turns as rows. Whoever changes a session holds its lock."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import uuid4
+
+from cuecard.core.codec import decode, encode
+from cuecard.core.errors import CuecardError, StoreError
+from cuecard.core.record import Turn
+from cuecard.core.session import Session
+from cuecard.stores.database import Connection, Database, pack, unpack
+
+MAX_ID = 200
+_EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+
+
+class SessionError(CuecardError):
+    """A session or a turn that does not exist, or a change that a session does not allow."""
+
+
+@dataclass(frozen=True)
+class SessionInfo:
+    id: str
+    customer: str | None
+    turns: int
+    flagged: int
+    """How many of its turns a person should look at."""
+    paused: bool
+    flow: str | None
+    updated: datetime
+
+
+@dataclass
+class Head:
+    """A session's latest checkpoint: the only place where sensitive values rest."""
+
+    state: dict[str, Any]
+    answer: list[dict[str, Any]] | None = None
+    """The last turn's replies, if its record masks them."""
+    unheard: list[dict[str, Any]] = field(default_factory=list)
+    """The replies of a turn that was finished after its caller had gone."""
+    secrets: list[str] = field(default_factory=list)
+    """The sensitive values that those replies may show."""
+    origins: list[tuple[int, str]] = field(default_factory=list)
+    """For a fork, the last flow run that it shares with each ancestor, and that ancestor's uid."""
+    spent: list[str] = field(default_factory=list)
+    """The journal's keys of writes that were made in turns which this session no longer has."""
+
+
+@dataclass
+class Row:
+    id: str
+    family: str
+    """Shared by a session and its forks."""
+    customer: str | None
+    settings: dict[str, Any]
+    meta: dict[str, Any]
+    version: str
+    turns: int
+    head: Head
+    pending: dict[str, Any] | None
+    """The turn that began a write and has not been stored."""
+    answered: int | None
+    """The turn that answered the message id which was asked about."""
+
+
+def checked_id(value: object, kind: str) -> str:
+    text = str(value)
+    if not (0 < len(text) <= MAX_ID and text.isprintable()):
+        raise SessionError(f"A {kind} id is 1 to {MAX_ID} printable characters.")
+    return text
+
+
+def customer_id(customer: str | Mapping[str, Any] | None) -> str | None:
+    given = customer.get("id") if isinstance(customer, Mapping) else customer
+    return None if given is None else checked_id(given, "customer")
+
+
+def load(db: Database, id: str, message_id: str | None = None) -> Row | None:
+    rows = db.query(
+        "SELECT family, customer, settings, meta, version, turns, head, pending, "
+        "(SELECT number FROM turns WHERE session = ? AND message_id = ?) FROM sessions WHERE id = ?",
+        [id, message_id, id],
+    )
+    if not rows:
+        return None
+    family, customer, settings, meta, version, turns, head, pending, answered = rows[0]
+    settings, meta, head = decode(json.loads(settings)), json.loads(meta), Head(**unpack(head))
+    return Row(
+        id, family, customer, settings, meta, version, turns, head, pending and unpack(pending), answered
+    )
+
+
+def require(db: Database, id: str, message_id: str | None = None) -> Row:
+    if row := load(db, id, message_id):
+        return row
+    raise SessionError(f"There is no session '{id}'.")
+
+
+def create(db: Connection, id: str, settings: dict[str, Any], family: str | None = None) -> str | None:
+    """Add an empty session and return its version, or None if the id is taken."""
+    state, version = Session().dump(), uuid4().hex
+    owner, head = customer_id(settings.get("customer")), pack({"state": state})
+    added = db.execute(
+        "INSERT INTO sessions VALUES (?, ?, ?, ?, '{}', ?, 0, 0, 0, NULL, ?, ?, NULL) ON CONFLICT DO NOTHING",
+        [id, family or state["uid"], owner, json.dumps(encode(settings)), version, _now(), head],
+    )
+    return version if added.rowcount else None
+
+
+def configure(db: Connection, id: str, given: dict[str, Any]) -> None:
+    """Change what is stored of the customer, locale, variables and channel."""
+    # An update, unlike a select, makes a second worker wait.
+    found = db.execute("UPDATE sessions SET meta = meta WHERE id = ? RETURNING settings", [id]).fetchall()
+    if not found:
+        raise SessionError(f"There is no session '{id}'.")
+    settings = merged(id, decode(json.loads(found[0][0])), given)
+    db.execute(
+        "UPDATE sessions SET customer = ?, settings = ? WHERE id = ?",
+        [customer_id(settings.get("customer")), json.dumps(encode(settings)), id],
+    )
+
+
+def merged(id: str, stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """`given` over `stored`. A guest may become a customer, but one customer never becomes another."""
+    settings = stored | given
+    if "variables" in settings:
+        settings["variables"] = {**stored.get("variables", {}), **given.get("variables", {})}
+    if owner := customer_id(stored.get("customer")):
+        if customer_id(settings["customer"]) != owner:
+            raise SessionError(f"The session '{id}' belongs to another customer. Start a new session.")
+        if not isinstance(settings["customer"], Mapping):
+            settings["customer"] = stored["customer"]
+    return settings
+
+
+def change(db: Connection, row: Row, assignments: str, values: list[Any], version: str | None = None) -> None:
+    """Update the session, unless another worker has since it was loaded: an outage can void a lock."""
+    changed = db.execute(
+        f"UPDATE sessions SET {assignments}, version = ? WHERE id = ? AND version = ?",
+        [*values, version or row.version, row.id, row.version],
+    )
+    if not changed.rowcount:
+        raise StoreError(f"The session '{row.id}' changed while its lock was lost. Send the message again.")
+
+
+def move_head(db: Connection, row: Row, head: Head, last: Turn, flagged: int) -> None:
+    """Make `last` the session's latest turn, and add `flagged` to its count."""
+    version = uuid4().hex
+    change(
+        db,
+        row,
+        "head = ?, turns = ?, flagged = flagged + ?, paused = ?, flow = ?, updated = ?, pending = NULL",
+        [pack(vars(head)), last.number, flagged, int(last.paused), last.flow, _now()],
+        version,
+    )
+    row.version, row.head, row.turns, row.pending = version, head, last.number, None
+
+
+def amend_head(db: Connection, row: Row, head: Head) -> None:
+    head.secrets = head.secrets if head.unheard else []
+    change(db, row, "head = ?", [pack(vars(head))])
+
+
+def listing(
+    db: Database, flagged: bool, customer: str | None, limit: int | None, before: datetime | None
+) -> list[SessionInfo]:
+    wanted = {
+        "flagged > ?": 0 if flagged else None,
+        "customer = ?": customer_id(customer),
+        "updated < ?": before and (before.astimezone(UTC) - _EPOCH) // _TICK,
+    }
+    conditions = {condition: value for condition, value in wanted.items() if value is not None}
+    rows = db.query(
+        "SELECT id, customer, turns, flagged, paused, flow, updated FROM sessions "
+        f"WHERE {' AND '.join(conditions) or 'TRUE'} ORDER BY updated DESC LIMIT ?",
+        [*conditions.values(), 2**62 if limit is None else max(limit, 0)],
+    )
+    return [
+        SessionInfo(id, owner, turns, flags, bool(paused), flow, _EPOCH + updated * _TICK)
+        for id, owner, turns, flags, paused, flow, updated in rows
+    ]
+
+
+def delete(db: Connection, id: str) -> bool:
+    """A write's bare key stays while a fork could repeat it. Its arguments and result go at once."""
+    found = db.execute("DELETE FROM sessions WHERE id = ? RETURNING family, head", [id]).fetchall()
+    for family, head in found:
+        uid = unpack(head)["state"]["uid"]
+        db.execute("UPDATE journal SET body = NULL WHERE family = ? AND uid = ?", [family, uid])
+        db.execute(
+            "DELETE FROM journal WHERE family = ? AND NOT EXISTS (SELECT 1 FROM sessions WHERE family = ?)",
+            [family, family],
+        )
+    return bool(found)
+
+
+def _now() -> int:
+    return (datetime.now(UTC) - _EPOCH) // _TICK

@@ -1,0 +1,73 @@
+"""The log of turns: each one's masked record with the checkpoint after it, and raw results kept apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cuecard.core.codec import plain
+from cuecard.core.record import Turn
+from cuecard.stores.database import Connection, Database, pack, unpack
+from cuecard.stores.sessions import SessionError
+
+
+@dataclass
+class Stored:
+    turn: Turn
+    state: dict[str, Any]
+    writes: list[str]
+    """The journal's keys of the writes that the turn made or met."""
+    context: dict[str, Any]
+    """The operator's part in the turn, which a replay needs."""
+
+
+def is_flagged(turn: Turn) -> bool:
+    return bool(turn.flags or turn.errors)
+
+
+def append(db: Connection, session: str, stored: Stored, message_id: str | None, at: float) -> None:
+    turn = stored.turn
+    # One blob, because a checkpoint repeats much of its record and they compress better together.
+    body = pack(vars(stored) | {"turn": turn.model_dump(mode="json", exclude_defaults=True)})
+    db.execute(
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)",
+        [session, turn.number, message_id, at, int(is_flagged(turn)), body],
+    )
+
+
+def keep_raw(db: Connection, session: str, turn: Turn, at: float) -> None:
+    results = [call.raw for call in turn.tool_calls]
+    if any(result is not None for result in results):
+        body = pack(plain(results))
+        db.execute("INSERT INTO raw_results VALUES (?, ?, ?, ?)", [session, turn.number, at, body])
+
+
+def read(db: Database, session: str, first: int = 1, last: int = 2**31 - 1) -> list[Stored]:
+    query = "SELECT body FROM turns WHERE session = ? AND number BETWEEN ? AND ? ORDER BY number"
+    bodies = (unpack(body) for (body,) in db.query(query, [session, first, last]))
+    return [Stored(**body | {"turn": Turn.model_validate(body["turn"])}) for body in bodies]
+
+
+def one(db: Database, session: str, number: int) -> Stored:
+    if 0 < number < 2**31 and (found := read(db, session, number, number)):
+        return found[0]
+    raise SessionError(f"The session '{session}' has no turn {number}.")
+
+
+def raw(db: Database, session: str, since: float) -> dict[int, list[Any]]:
+    """The results of each turn's tool calls, by the turn's number."""
+    rows = db.query("SELECT turn, body FROM raw_results WHERE session = ? AND at >= ?", [session, since])
+    return {number: unpack(body) for number, body in rows}
+
+
+def raw_of(db: Database, session: str, number: int, since: float) -> list[Any]:
+    query = "SELECT body FROM raw_results WHERE session = ? AND turn = ? AND at >= ?"
+    return next((unpack(body) for (body,) in db.query(query, [session, number, since])), [])
+
+
+def forget_raw(db: Connection, before: float) -> None:
+    """The journal holds results too. An unfinished turn still needs its own."""
+    db.execute("DELETE FROM raw_results WHERE at < ?", [before])
+    db.execute(
+        "UPDATE journal SET body = NULL WHERE at < ? AND body IS NOT NULL AND NOT EXISTS "
+        "(SELECT 1 FROM sessions WHERE sessions.family = journal.family AND pending IS NOT NULL)",
+        [before],
+    )

@@ -1,0 +1,106 @@
+"""The durable journal of one turn's writes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cuecard.core.calls import Outcome, Request
+from cuecard.core.codec import decode, encode, plain
+from cuecard.core.masking import mask
+from cuecard.core.record import Reply
+from cuecard.stores.database import Connection, Database, pack, unpack
+from cuecard.stores.sessions import Row, change
+
+_SILENT = Outcome("unknown", error="It never reported back.")
+_UNKNOWN_ARGS = {"": None}
+"""Equal to no call's arguments, so an outcome that bears them is neither retried nor told as a receipt."""
+_SELECT = "SELECT uid, tool, status, body FROM journal WHERE family = ? AND key = ?"
+
+
+class Writes:
+    """Implements `Journal`. A write's claim and the message that led to it reach the disk together."""
+
+    def __init__(
+        self,
+        db: Database,
+        row: Row,
+        at: float,
+        describe: Callable[[], dict[str, Any]],
+        secrets: Callable[[], list[str]],
+    ) -> None:
+        self._db, self._row, self._at, self._describe, self._secrets = db, row, at, describe, secrets
+        self._uid = row.head.state["uid"]
+        self._begun: dict[str, str] = dict(row.pending["writes"]) if row.pending else {}
+        self.met: dict[str, str] = {}
+        """The tool of each key that this turn has claimed or found."""
+
+    @property
+    def missed(self) -> dict[str, str]:
+        """What an interrupted attempt at this turn began, and this one has not come to."""
+        return {key: tool for key, tool in self._begun.items() if key not in self.met}
+
+    def begin(self, request: Request) -> Outcome | None:
+        key, row = self._key(request), self._row
+        with self._db.transaction() as db:
+            key = self._made_before(db, key, request) or key
+            pending = self._describe() | {"writes": self._begun | self.met | {key: request.tool}}
+            change(db, row, "pending = ?", [pack(pending)])
+            claimed = db.execute(
+                "INSERT INTO journal VALUES (?, ?, ?, ?, 'unknown', ?, ?) ON CONFLICT DO NOTHING",
+                [row.family, key, self._uid, request.tool, self._at, _body(request, _SILENT)],
+            ).rowcount
+            found = None if claimed else db.execute(_SELECT, [row.family, key]).fetchone()
+        self.met[key] = request.tool
+        if found is None:
+            return None
+        uid, _, status, body = found
+        earlier = Outcome(status, args=_UNKNOWN_ARGS)
+        if body:
+            fields = decode(unpack(body))
+            earlier = Outcome(status, **fields | {"replies": [Reply(**r) for r in fields["replies"]]})
+        # A retry is safe only under the idempotency key of the first attempt.
+        if status == "unknown" and (uid != self._uid or key != self._key(request)):
+            earlier.args = _UNKNOWN_ARGS
+        return earlier
+
+    def finish(self, request: Request, outcome: Outcome) -> None:
+        with self._db.transaction() as db:
+            db.execute(
+                "UPDATE journal SET status = ?, body = ? WHERE family = ? AND key = ?",
+                [outcome.status, _body(request, outcome), self._row.family, self._key(request)],
+            )
+
+    def hide(self, db: Connection, secrets: list[str]) -> None:
+        """Once the turn is stored, an entry with a sensitive value need only bar a repeat."""
+        for key in (self._begun | self.met) if secrets else ():
+            body = db.execute(_SELECT, [self._row.family, key]).fetchone()[3]
+            fields = plain(decode(unpack(body))) if body else None
+            if fields and (hidden := mask(fields, secrets)) != fields:
+                kept = {"args": hidden["args"] | _UNKNOWN_ARGS, "replies": []}
+                query = "UPDATE journal SET body = ? WHERE family = ? AND key = ?"
+                db.execute(query, [pack(kept), self._row.family, key])
+
+    def _key(self, request: Request) -> str:
+        """A flow run that began before a fork is one run in both sessions, and writes once."""
+        assert request.key
+        uid = next((uid for runs, uid in self._row.head.origins if request.run <= runs), self._uid)
+        return request.key.replace(self._uid, uid, 1)
+
+    def _made_before(self, db: Connection, key: str, request: Request) -> str | None:
+        """The key under which a turn that was rewound, or left out of a fork, made this very call."""
+        spent = [other for other in self._row.head.spent if other not in self.met]
+        if not spent or db.execute(_SELECT, [self._row.family, key]).fetchone():
+            return None
+        for other in spent:
+            _, tool, status, body = db.execute(_SELECT, [self._row.family, other]).fetchone()
+            if tool == request.tool and status in ("done", "unknown") and body:
+                args = {name: value for name, value in decode(unpack(body))["args"].items() if name}
+                if plain(args) in (plain(request.args), mask(request.args, self._secrets())):
+                    return other
+        return None
+
+
+def _body(request: Request, outcome: Outcome) -> bytes:
+    fields = {name: value for name, value in vars(outcome).items() if name != "status"}
+    if isinstance(outcome.data, bytes):
+        fields["data"] = outcome.data.decode(errors="replace")
+    return pack(encode(fields | {"args": request.args}))
