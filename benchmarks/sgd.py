@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
 
+from benchmarks.listening import Case
+from cuecard import Assistant
 from cuecard.core.commands import CannotHandle, ChitChat, Command, SearchAndReply, SetSlot, StartFlow
 from cuecard.definition.model import Definition
 from cuecard.language.situation import Option, Situation
@@ -21,36 +22,16 @@ READ = {"date": date.fromisoformat, "time": time.fromisoformat, "float": Decimal
 Record = dict[str, Any]
 
 
-@dataclass
-class Case:
-    """One customer turn."""
-
-    message: str
-    situation: Situation
-    expected: list[Command]
-    aliases: dict[str, list[str]] = field(default_factory=dict)
-    """Other spellings of an expected text."""
-    history: list[tuple[str, str]] = field(default_factory=list)
-
-    def matches(self, commands: list[Command]) -> bool:
-        """Whether these are the expected commands and no others. Texts may differ in case."""
-
-        def fits(got: Command, wanted: Command) -> bool:
-            if isinstance(got, SetSlot) and isinstance(wanted, SetSlot) and isinstance(wanted.value, str):
-                spellings = [wanted.value, *self.aliases.get(wanted.slot, ())]
-                return got.slot == wanted.slot and str(got.value).casefold() in map(str.casefold, spellings)
-            return got == wanted
-
-        return len(commands) == len(self.expected) and all(
-            any(fits(got, wanted) for got in commands) for wanted in self.expected
-        )
-
-
 def acts_of(turn: Record) -> list[Record]:
     return [act for frame in turn["frames"] for act in frame["acts"]]
 
 
-def definition_for(schema: Record, dialogues: list[Record]) -> Definition:
+def assistant_of(slots: Record, flows: Record, **keys: Any) -> Assistant:
+    """The questions have no words, so the reader learns nothing from them."""
+    return Assistant(slots=slots, flows=flows, responses={f"utter_ask_{name}": "?" for name in slots}, **keys)
+
+
+def assistant_for(schema: Record, dialogues: list[Record]) -> Assistant:
     """A flow for each intent, with the schema's descriptions and no examples."""
     seen: dict[str, set[str]] = defaultdict(set)
     for act in (act for dialogue in dialogues for turn in dialogue["turns"] for act in acts_of(turn)):
@@ -61,15 +42,11 @@ def definition_for(schema: Record, dialogues: list[Record]) -> Definition:
         steps: list[Record] = [{"collect": name} for name in intent["required_slots"]]
         steps += [{"collect": name, "optional": True} for name in intent["optional_slots"]]
         steps += [{"collect": CONFIRM, "confirms": True}] * intent["is_transactional"]
-        flows[intent["name"]] = {"description": intent["description"], "steps": [*steps, {"action": "utter_done"}]}
-    return Definition.model_validate(
-        {
-            "description": schema["description"],
-            "slots": slots | {CONFIRM: {"type": "bool"}},
-            "flows": flows,
-            "responses": {"utter_done": "Done."} | {f"utter_ask_{name}": "?" for name in [*slots, CONFIRM]},
+        flows[intent["name"]] = {
+            "description": intent["description"],
+            "steps": steps or [{"action": "action_listen"}],
         }
-    )
+    return assistant_of(slots | {CONFIRM: {"type": "bool"}}, flows, description=schema["description"])
 
 
 def _slot(slot: Record, seen: set[str]) -> Record:
@@ -80,7 +57,9 @@ def _slot(slot: Record, seen: set[str]) -> Record:
         return about | {"type": next(kinds, "text")}
     if set(values) == {"True", "False"}:
         return about | {"type": "bool"}
-    return about | ({"type": "int"} if all(map(str.isdigit, values)) else {"type": "categorical", "values": values})
+    return about | (
+        {"type": "int"} if all(map(str.isdigit, values)) else {"type": "categorical", "values": values}
+    )
 
 
 def typed(definition: Definition, act: Record) -> Any:
@@ -95,19 +74,21 @@ def typed(definition: Definition, act: Record) -> Any:
 
 def cases_of(definition: Definition, dialogue: Record) -> Iterator[Case]:
     values: dict[str, Any] = {}
-    history: list[tuple[str, str]] = []
+    history: list[tuple[bool, str]] = []
     flow, before = None, list[Record]()
     for turn in dialogue["turns"]:
         acts = acts_of(turn)
         if turn["speaker"] == "user":
             situation = _situation(definition, flow, values, before, history[-1][1] if history else "")
             aliases = {act["slot"]: act["canonical"] for act in acts if act.get("canonical")}
-            yield Case(turn["utterance"], situation, _expected(definition, acts, situation), aliases, [*history])
+            yield Case(
+                turn["utterance"], situation, _expected(definition, acts, situation), aliases, [*history]
+            )
             intent = turn["frames"][0]["state"]["active_intent"]
             flow = intent if intent in definition.flows else flow
         telling = ("INFORM",) if turn["speaker"] == "user" else ("CONFIRM", "OFFER")
         values |= {act["slot"]: typed(definition, act) for act in acts if act["act"] in telling}
-        history.append((turn["speaker"], turn["utterance"]))
+        history.append((turn["speaker"] == "user", turn["utterance"]))
         before = acts
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from cuecard.core.commands import CancelFlow, Command, SetSlot, StartFlow
-from cuecard.language.reader.filling import Filling
+from cuecard.language.reader.filling import Filling, Setting, fill
 from cuecard.language.reader.message import Clause, Token, tokens_of
 from cuecard.language.reader.parts import Part
 from cuecard.language.reader.scene import Scene, runs
@@ -90,12 +90,14 @@ def prose(scene: Scene, parts: list[Part]) -> list[Command]:
         s.refused or (s.sure and s.topic.name != flow) for s in subjects
     ):
         return []
-    if (
-        (filling := scene.fill(scene.content)).clean
-        and scene.marks & {"change"}
-        and not _answered(scene, filling)
-    ):
-        return []
+    if scene.marks & {"change", "remove"}:
+        # It may be about an earlier answer.
+        earlier = fill(
+            scene.source, tokens_of(scene.content), Setting(scene.form, scene.values, correcting=True)
+        )
+        if earlier.commands and not earlier.left:
+            scene.doubt("it may be the text")
+            return earlier.commands
     tokens = tokens_of(scene.clauses[scene.clauses.index(scene.content[0]) :])
     lead = list(takewhile(lambda token: token.carrier or token.stem in scene.form.verbs, tokens))
     cued = [

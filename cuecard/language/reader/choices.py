@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from cuecard.language.numbers import find_numbers
 from cuecard.language.numerals import number_words
@@ -16,6 +16,12 @@ from cuecard.language.reader.message import Token, tokenize
 from cuecard.language.situation import Option
 
 
+class Choice(NamedTuple):
+    options: list[Option]
+    whole: bool
+    """Every word went into finding them."""
+
+
 def by_label(source: Source, tokens: Sequence[Token]) -> Option | None:
     """The option whose label is the whole message."""
     words = _words(tokens)
@@ -23,41 +29,29 @@ def by_label(source: Source, tokens: Sequence[Token]) -> Option | None:
     return found[0] if len(found) == 1 and words else None
 
 
-def choose(
-    source: Source, tokens: Sequence[Token], form: Form, *, numeric: bool
-) -> tuple[Option, bool] | None:
-    """The one option that fits, and whether every word went into finding it.
+def choose(source: Source, tokens: Sequence[Token], form: Form, *, numeric: bool) -> Choice | None:
+    """The options that fit the words. None if the words do not refer to the options at all.
 
     `numeric` says that a bare number answers the question, and so is no position.
     """
-    options = list(source.situation.offered)
-    if any(token.has("negator", "refusal", "replaced", "either") for token in tokens):
-        return None
+    offered = list(source.situation.offered)
     used: set[Token] = set()
-    described = _described(source, tokens, options, used)
-    if described is not None and len(described) == 1 and not any(t.has("extreme", "last") for t in tokens):
-        options = described
-    elif (placed := _placed(source, tokens, options, used, numeric)) is not None:
-        options = placed if described is None else [option for option in placed if option in described]
-    else:
-        options = described or []
-        for token in tokens:
-            if token.has("extreme"):
-                options = _extreme(
-                    source.lexicon.extremes[token.phrase],
-                    options or [] if described is not None else list(source.situation.offered),
-                )
-                described = options
-                used.add(token)
-    if len(options) != 1:
+    options = _described(source, tokens, offered, used)
+    if options is None or len(options) > 1 or any(token.has("last") for token in tokens):
+        placed = _placed(source, tokens, options or offered, used, numeric)
+        options = options if placed is None or options == [] else placed
+    for token in tokens:
+        if token.has("extreme") and token not in used:
+            options = _extreme(source.lexicon.extremes[token.phrase], offered if options is None else options)
+            used.add(token)
+    if options is None:
         return None
-    left = [
-        token
-        for token in tokens
-        if not (token in used or token.carrier or token.has("option", "ok", "thanks"))
-        and not form.knows(token, source.lexicon)
-    ]
-    return options[0], not left
+    refused = any(token.has("negator", "refusal", "replaced", "either") for token in tokens)
+    idle = (
+        t in used or t.carrier or t.has("option", "ok", "thanks") or form.knows(t, source.lexicon)
+        for t in tokens
+    )
+    return Choice([] if refused else options, all(idle))
 
 
 def _words(tokens: Sequence[Token]) -> list[str]:

@@ -10,13 +10,15 @@ from typing import Any
 from cuecard.core.commands import AddItem, Command, RemoveItem, SetSlot
 from cuecard.language.numbers import Number, fold
 from cuecard.language.reader.forms import Blank, Form
-from cuecard.language.reader.mentions import Mention, Source, text_mentions, typed_mentions
+from cuecard.language.reader.mentions import Mention, Source, is_possessive, text_mentions, typed_mentions
 from cuecard.language.reader.message import Token
 from cuecard.language.wording import wording
 
 ASKED = 1.25
 """What it counts for a slot that its question is the one being answered."""
 HINT = 1.5
+OPTIONAL = 0.5
+"""What it counts against a slot that nothing points to, that it need not be filled."""
 CLEAR = 1.0
 """A lead over the next slot that leaves no doubt."""
 WINDOW = 6
@@ -161,26 +163,39 @@ class _Filler:
             return self.tokens[mention.first].word
         if mention.kind == "choice" and before and before[0].word in cues:
             return before[0].word
+        if (
+            mention.kind == "choice"
+            and mention.first > 1
+            and is_possessive(*self.tokens[mention.first - 2 : mention.first])
+        ):
+            return self.source.lexicon.possessive
         before = [token for token in before if not token.has("determiner") or token.has("naming")]
         pair = "".join(token.word for token in before[1::-1])
         return pair if pair in cues else before[0].phrase if before else ""
 
     def _options(self, mention: Mention) -> list[tuple[Blank, Any, float]]:
         """The slots that can hold a mention, likeliest first."""
-        cue = self._cue(mention)
+        cue = "" if mention.side else self._cue(mention)
         options = [
             (blank, value, self._score(mention, blank, cue))
             for blank in self.blanks
             if (value := self._value(mention, blank)) is not None
             and (mention.kind != "text" or self._admits(mention, blank, cue))
+            and not (cue in blank.against and not self._is_news(mention, blank))
         ]
         return sorted(options, key=lambda option: -option[2])
+
+    def _is_news(self, mention: Mention, blank: Blank) -> bool:
+        """Whether the "to" before a value belongs to "change it to" or to an answer, and so names no side."""
+        changes = any(token.has("change") for token in self._before(mention))
+        return changes or blank.name == self.asked or mention.kind == "number"
 
     def _score(self, mention: Mention, blank: Blank, cue: str) -> float:
         score = (
             ASKED * (blank.name == self.asked) + blank.cues.get(cue, 0) + HINT * self._hinted(mention, blank)
         )
         score += 2 * HINT * (mention.side in blank.roles) - HINT * (cue in blank.against)
+        score -= OPTIONAL * bool(blank.step and blank.step.optional and not score)
         if mention.kind == "text":
             return score + CLEAR * ("code" in blank.roles and any(map(str.isdigit, mention.value)))
         # The slot's own name: "check out on Monday", "two tickets".
@@ -258,8 +273,7 @@ class _Filler:
             opens = all(token.has("determiner", "change") for token in self._before(mention))
             plain = len(words) <= 3 and (opens or cue in blank.cues)
             return plain or self._named(mention) or not blank.roles & {"person", "place"}
-        if cue in blank.against and cue not in blank.cues:
-            return False
+
         if blank.slot.type == "list":
             return any(token.has("add", "remove", "replaced") for token in self.tokens) or cue in blank.cues
         if "prose" in blank.roles:

@@ -161,11 +161,11 @@ class Forms:
             blank.hints |= set(map(lexicon.stem, role.near))
             for cue in role.before:
                 blank.cues[cue] = blank.cues.get(cue, 0) + 2 / lexicon.cues[cue]
-        for side, other in (("start", "end"), ("end", "start")):
-            if side in blank.roles and other not in blank.roles:
-                blank.against = lexicon.roles[other].before
         for cue in {cue for text in templates for cue in self._cues_in(text, blank)}:
             blank.cues[cue] = blank.cues.get(cue, 0) + 1
+        starts, ends = lexicon.roles["start"].before, lexicon.roles["end"].before
+        if starts.isdisjoint(blank.cues) != ends.isdisjoint(blank.cues):
+            blank.against = starts if starts.isdisjoint(blank.cues) else ends
         kind = slot.item if slot.type == "list" else slot
         for value in kind.values:
             for words in (value, *kind.synonyms.get(value, ())):

@@ -44,6 +44,7 @@ class Lexicon:
         self.prefixes, self.suffixes = listed("prefixes"), listed("suffixes")
         self.viewing, self.obtaining = set(listed("viewing")), set(listed("obtaining"))
         self.inward = listed("inward")
+        self.possessive: str = tables[0]["possessive"]
         self.plural: str = tables[0]["plural"]
         self.contractions: dict[str, str] = {}
         self.spellings: dict[str, str] = {}

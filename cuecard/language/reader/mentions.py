@@ -169,14 +169,14 @@ def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, li
             mentions.append(Mention(at, at + 1, "text", None))
     for mention in mentions:
         after = tokens[mention.end : mention.end + 2]
-        if after and _possessive(tokens[mention.end - 1], after[0]) and all(t.carrier for t in after):
+        if after and is_possessive(tokens[mention.end - 1], after[0]) and all(t.carrier for t in after):
             mention.end += 1
         mention.value = source.written(tokens[mention.first : mention.end])
     return mentions
 
 
-def _possessive(owner: Token, token: Token) -> bool:
-    return token.word == "is" and token.start == owner.end
+def is_possessive(owner: Token, token: Token) -> bool:
+    return token.word == "is" and token.start == owner.end and not owner.carrier
 
 
 def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -> bool:
@@ -188,4 +188,4 @@ def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -
         return False
     if len(between) == 1 and between[0].word in (",", "and"):
         return not lists
-    return all(word.has("link") or _possessive(before, word) for word in between)
+    return all(word.has("link") or is_possessive(before, word) for word in between)

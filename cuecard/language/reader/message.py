@@ -275,6 +275,8 @@ def _opener(tokens: list[Token]) -> bool:
 
 def _continues(question: Clause, tokens: list[Token]) -> bool:
     """Whether these words are the second half of a question, as in "what is the fee and the limit"."""
-    acts = any(token.has("request", "change", "pronoun", "thanks") for token in tokens)
+    acts = any(t.has("request", "change", "pronoun", "thanks") or t.word.isdigit() for t in tokens)
+    first = next((token for token in tokens if not token.has("joiner")), tokens[0])
+    acts |= len(tokens) > 3 and not first.marks
     last = question.tokens[-1]
     return (last.marks is not STOP or last.word == ",") and tokens[0].has("joiner") and not acts

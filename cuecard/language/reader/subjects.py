@@ -52,7 +52,12 @@ class Subjects:
             topic for topic, match in verdict.ranked if topic.kind == "flow" and match.score >= POSSIBLE_SCORE
         ]
         fits = {topic: _Fit(self._knowledge, self._source, tokens, topic.name) for topic in flows}
-        named = [t for t, fit in fits.items() if (fit.inquired and t == best if asks else fit.verb)]
+        named = [topic for topic, fit in fits.items() if fit.verb]
+        if asks:
+            open_ = [
+                t for t, fit in fits.items() if t == best or (fit.filling.commands and not verdict.likely)
+            ]
+            named = [topic for topic in open_ if fits[topic].inquired]
         covered = [topic for topic in named if not fits[topic].left]
         if len(covered) == 1 and (covered[0] == best or not verdict.sure):
             topic = covered[0]

@@ -48,7 +48,7 @@ def _commands(scene: Scene) -> list[Command]:
         return _chosen(scene, option)
     if not scene.content:
         return _talk(scene)
-    if chosen := _choice(scene):
+    if (chosen := _choice(scene)) is not None:
         return chosen
     parts = [Part(None, scene.content)] if forced else parts_of(scene)
     if prose := answers.prose(scene, parts):
@@ -107,27 +107,29 @@ def _order(scene: Scene, order: str) -> list[Command]:
     return [] if order == "skip" and not situation.asked else [ORDERS[order]]
 
 
-def _choice(scene: Scene) -> list[Command]:
-    """An offered option, named by its words, its position or its details."""
+def _choice(scene: Scene) -> list[Command] | None:
+    """An offered option, named by its words, its position or its details. None if it is no choice."""
     asked, clauses, offered = scene.asked, scene.content or scene.clauses, scene.situation.offered
     if scene.wants_answer or not clauses or any(clause.asks for clause in clauses):
-        return []
+        return None
     tokens = tokens_of(clauses)
     if every := answers.every_value(scene, tokens):
         return every
     if not offered or scene.acts & ORDERS.keys() or (scene.answer is False and len(offered) == 1):
-        return []
+        return None
     numeric = bool(
         asked and (asked.type in ("int", "float") or any(w[0].isdigit() for w in asked.choices if w))
     )
     if not (found := choices.choose(scene.source, tokens, scene.form, numeric=numeric)):
-        return []
-    option, whole = found
+        return None
+    options, whole = found
     # A flow that is named with its values, or a declared value among others, is read in the usual way.
-    if not whole and (scene.fill(clauses).commands or scene.subjects.of(clauses)):
-        return []
+    filling = scene.fill(clauses)
+    declared = filling.commands and asked and asked.type != "text"
+    if (declared and len(options) != 1) or (not whole and (filling.commands or scene.subjects.of(clauses))):
+        return None
     scene.doubt("there is more than a choice", not whole)
-    return _chosen(scene, option)
+    return _chosen(scene, options[0]) if len(options) == 1 else []
 
 
 def _chosen(scene: Scene, option: Option) -> list[Command]:

@@ -1,0 +1,74 @@
+"""The customer turns of the `Banks_2` dialogues, replayed through the packaged bank with no model.
+
+The customers were answering another assistant, so some turns reply to questions that the bank never asks.
+A turn is read correctly if its commands are exactly those that `benchmarks.understanding` expects, less the
+recipient's account type, which the bank does not have. A transfer is wrong unless that turn is annotated as
+a yes to a confirmation of the same recipient and amount. `from_another_account` counts transfers whose
+account the bank's question showed, but which the original assistant had carried over from an earlier task.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from langgraph.checkpoint.memory import InMemorySaver
+
+from benchmarks import sgd
+from benchmarks.harness import records, run, share
+from benchmarks.listening import Case
+from cuecard import Assistant, Turn
+from cuecard.core.commands import Command, Reply, SetSlot, StartFlow, parse_command
+
+SERVICE = "Banks_2"
+FLOWS = {"CheckBalance": "check_balance", "TransferMoney": "transfer_money"}
+SLOTS = {
+    "recipient_name": "recipient",
+    "transfer_amount": "amount",
+    "account_type": "account",
+    sgd.CONFIRM: "confirm",
+}
+
+
+def _renamed(command: Command) -> Command | None:
+    if isinstance(command, SetSlot):
+        return (
+            parse_command(str(replace(command, slot=SLOTS[command.slot]))) if command.slot in SLOTS else None
+        )
+    return StartFlow(FLOWS[command.flow]) if isinstance(command, StartFlow) else command
+
+
+def _judge(case: Case, turn: Turn) -> Counter[str]:
+    heard = [command for command in map(parse_command, turn.proposed) if not isinstance(command, Reply)]
+    wanted = replace(case, expected=list(filter(None, map(_renamed, case.expected))))
+    counts = Counter(turns=1, crashes=bool(turn.errors), read_correctly=wanted.matches(heard))
+    agreed = case.state.slots if SetSlot(sgd.CONFIRM, True) in case.expected else {}
+    counts["confirmed_transfers"] += bool(agreed)
+    for call in (call for call in turn.tool_calls if call.name == "transfer" and call.outcome == "done"):
+        right = str(call.args["recipient"]).casefold() == str(agreed.get("recipient_name")).casefold()
+        right = right and float(call.args["amount"]) == float(agreed["transfer_amount"])
+        counts.update(transfers=1, wrong_transfers=not right)
+        counts["from_another_account"] += right and call.args["account"] != agreed["account_type"]
+    return counts
+
+
+def measure(data: Path) -> dict[str, Any]:
+    dialogues = [d for d in records(data, "sgd_dialogues.jsonl") if d["services"] == [SERVICE]]
+    schemas = [schema for schema in records(data, "sgd_schemas.jsonl") if schema["service_name"] == SERVICE]
+    turns: list[Turn] = []
+    graph = Assistant.load("bank").compile(checkpointer=InMemorySaver(), on_turn=turns.append)
+    counts = Counter[str]()
+    for original in (sgd.assistant_for(schema, dialogues).definition for schema in schemas):
+        for dialogue in dialogues:
+            for case in sgd.cases_of(original, dialogue):
+                graph.invoke(
+                    {"messages": [("user", case.message)]}, {"configurable": {"thread_id": dialogue["id"]}}
+                )
+                counts.update(_judge(case, turns[-1]))
+    keys = "turns read_correctly crashes confirmed_transfers transfers wrong_transfers from_another_account"
+    figures = {"dialogues": len(dialogues)} | {key: int(counts[key]) for key in keys.split()}
+    return figures | {"share_read_correctly": share(counts["read_correctly"], counts["turns"])}
+
+
+if __name__ == "__main__":
+    run(measure, __doc__)

@@ -1,0 +1,55 @@
+"""How many questions each FAQ bot answers with no model, and how often the answer is right.
+
+A bot is an assistant with one response for each answer, with that answer's examples. Every question goes
+through the real `listen` node with a model configured. `answered_share` is the share of all questions, the
+unanswerable ones included, to which it sends an answer. `answered_precision` is the share of those for
+which that is the annotated answer and the only one.
+
+`without_model` gives the same for an assistant that has no model to turn to, and so answers more.
+`with_answers_dropped` leaves out the answers marked `drop_for_no_match`, so that their questions, which
+resemble those that can be answered, must get none.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import records, run, share
+from benchmarks.listening import Case, Listener
+from benchmarks.sgd import NOW, Record
+from cuecard import Assistant
+from cuecard.core.commands import Reply
+from cuecard.language.situation import Situation
+
+
+def score(answers: list[Record], questions: list[Record], *, with_model: bool = True) -> dict[str, Any]:
+    names = {answer["answer"]: f"answer_{number}" for number, answer in enumerate(answers)}
+    responses = {names[a["answer"]]: {"text": names[a["answer"]], "examples": a["examples"]} for a in answers}
+    listener = Listener(Assistant(responses=responses), with_model=with_model)
+    answered = right = 0
+    for question in questions:
+        heard = listener.hear(Case(question["question"], Situation(NOW), [])) or []
+        sent = [command.response for command in heard if isinstance(command, Reply)]
+        answered += bool(sent)
+        right += sent == [names.get(question["answer"])]
+    return {
+        "questions": len(questions),
+        "unanswerable": sum(question["answer"] not in names for question in questions),
+        "answered_share": share(answered, len(questions)),
+        "answered_precision": share(right, answered),
+    }
+
+
+def measure(data: Path) -> dict[str, Any]:
+    answers, questions = records(data, "faq_*_answers.jsonl"), records(data, "faq_*_questions.jsonl")
+    result = {}
+    for bot in dict.fromkeys(answer["bot"] for answer in answers):
+        own = [answer for answer in answers if answer["bot"] == bot]
+        asked = [question for question in questions if question["bot"] == bot]
+        result[bot] = score(own, asked) | {"without_model": score(own, asked, with_model=False)}
+        if len(kept := [answer for answer in own if not answer.get("drop_for_no_match")]) < len(own):
+            result[bot]["with_answers_dropped"] = score(kept, asked)
+    return result
+
+
+if __name__ == "__main__":
+    run(measure, __doc__)

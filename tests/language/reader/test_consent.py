@@ -1,0 +1,51 @@
+import pytest
+
+YES = """yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | go for it | send it | no problem
+Yes, how long will it take? | yes, send the 50 to Mia | yes that's the right amount | absolutely, from checking
+correct. could you give me the reference number? | yes and block my card | yeah I can't wait | all correct | 👍"""
+
+NOT_YES = """no | yes but 65 | yes, to Bob | yes to bob | yes if it's free | ok wait | sure, tomorrow | yes? | is that right
+yes, from savings | yes twice | yes, double it | yes when I get paid | yes after lunch | yes every month | yeah right
+yes, I mean no | ok that's too much | ok what's my balance | ok bye | thanks | i guess | maybe | yes, 50 euros
+yes, can you send it to bob | yes, all of it | yes to my sister | great, cancel it | yes from the other account
+send 50 to Mia | that sounds terrible | yes, not to Mia | yes, but what is the fee? | yes, with a note? | sure, later
+yes, give me a better rate | yes, provided she agrees | correct except the name | yes, half now | 好的，不过改成65 | 好吗"""
+
+
+def split(text):
+    return [message.strip() for line in text.splitlines() for message in line.split("|")]
+
+
+@pytest.mark.parametrize("message", split(YES))
+def test_an_unconditional_yes_is_consent(bank, confirming, message):
+    assert bank.reader.consents(message, confirming, confirming.slots)
+    assert bank(message, confirming).startswith("SetSlot(confirm, true)")
+
+
+@pytest.mark.parametrize("message", split(NOT_YES))
+def test_anything_less_is_not(bank, confirming, message):
+    assert not bank.reader.consents(message, confirming, confirming.slots)
+    assert "SetSlot(confirm, true)" not in bank(message, confirming)
+
+
+def test_cancel_is_no_answer_to_whether_to_cancel(trips):
+    asking = trips.at("cancel_booking", "confirm", {"booking": "QX81"}, said="Cancel booking QX81?")
+    assert trips("yes, cancel it", asking) == "SetSlot(confirm, true)"
+    assert trips("cancel", asking) == ""
+    assert trips("no, don't cancel it", asking) == "SetSlot(confirm, false)"
+    assert trips("never mind", asking) == "CancelFlow()"
+
+
+@pytest.mark.parametrize(
+    ("message", "declines"),
+    [
+        ("no", True),
+        ("never mind", True),
+        ("don't send that", True),
+        ("yes", False),
+        ("no problem", False),
+        ("why?", False),
+    ],
+)
+def test_declining(bank, message, declines):
+    assert bank.reader.declines(message) is declines
