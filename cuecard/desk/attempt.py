@@ -76,7 +76,7 @@ class Attempt:
         call: dict[str, Any] = {
             "input": {"messages": said, "session": state},
             "config": {"configurable": {"thread_id": row.id}},
-            "context": Context(**{"clock": clock} | merged(row.id, row.settings, contact.context)),
+            "context": Context.of({"clock": clock} | merged(row.id, row.settings, contact.context)),
             "stream_mode": ["values", "custom"] if emit else ["values"],
             "output_keys": ["work", "session", "record"],
         }
@@ -107,7 +107,9 @@ class Attempt:
     def _describe(self) -> dict[str, Any]:
         turn = self.work.turn
         context = {name: value for name, value in self.contact.context.items() if name != "clock"}
-        if turn.reader:
-            # A model might read the message another way the second time.
+        # A model might read the message another way the second time. Buttons and the local reader will not.
+        if turn.reader == "model":
             context["commands"] = turn.proposed
+        elif "commands" in context:
+            context["commands"] = list(map(str, context["commands"]))
         return {"text": self.contact.text, "id": self.contact.id, "at": turn.at, "context": encode(context)}

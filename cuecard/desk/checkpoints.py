@@ -45,6 +45,12 @@ def masked_state(state: dict[str, Any], secrets: Iterable[str]) -> dict[str, Any
     return hidden | {_LOST: [key for key in state if hidden[key] != state[key]]}
 
 
+def lingering(state: dict[str, Any], secrets: list[str]) -> list[str]:
+    """The secrets that outlast their slots, in a finished call's arguments or the last flow's values."""
+    kept: dict[str, Any] = {key: state[key] for key in ("fetched", "ended") if key in state}
+    return [secret for secret in secrets if masked_state(kept, [secret])[_LOST]]
+
+
 def rewind(db: Database, row: Row, n: int) -> None:
     if n == row.turns:
         return
@@ -68,7 +74,8 @@ def fork(db: Database, row: Row, n: int | None, id: str) -> None:
             copied,
         )
         connection.execute(
-            "INSERT INTO raw_results SELECT ?, turn, at, body FROM raw_results WHERE session = ? AND turn <= ?",
+            "INSERT INTO raw_results SELECT ?, turn, at, body FROM raw_results "
+            "WHERE session = ? AND turn <= ?",
             copied,
         )
         count = "SELECT count(*) FROM turns WHERE session = ? AND flagged = 1"

@@ -33,7 +33,7 @@ class Rigged(HasKit, Protocol):
 
 
 class Desk(Archive):
-    """Safe to share between threads and tasks. Any number of desks, in any processes, may share a database."""
+    """Safe to share between threads and tasks. Desks in any number of processes may share a database."""
 
     def __init__(
         self,

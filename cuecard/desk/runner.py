@@ -19,7 +19,7 @@ from cuecard.core.record import Reply, Turn
 from cuecard.core.templates import RenderError
 from cuecard.desk.archive import RETOLD, Archive
 from cuecard.desk.attempt import Attempt, Contact, Emit
-from cuecard.desk.checkpoints import masked_state
+from cuecard.desk.checkpoints import lingering, masked_state
 from cuecard.graph.compiled import TurnGraph
 from cuecard.stores import sessions, turns
 from cuecard.stores.sessions import Row
@@ -30,7 +30,7 @@ Told = list[Turn]
 
 LISTENER_SECONDS = 10
 SWEEP_SECONDS = 3600
-REPLAYED = ("event", "review", "slots")
+REPLAYED = ("event", "human_reply", "review", "slots")
 """The fields of the context that are stored with a turn."""
 
 log = logging.getLogger("cuecard")
@@ -56,6 +56,8 @@ class Runner:
                 id, partial(sessions.require, self._db, id, contact.id)
             ) as row:
                 sessions.merged(id, row.settings, contact.context)
+                if row.customer is None and sessions.customer_id(contact.context.get("customer")):
+                    await either(partial(self._adopt, id, contact.context["customer"]))
                 if row.pending:
                     await self._settle(row, row.pending, contact, told)
                 return await action(row, told)
@@ -66,6 +68,11 @@ class Runner:
                         await within(LISTENER_SECONDS, listener, id, turn)
                     except Exception:
                         log.exception("A listener raised")
+
+    def _adopt(self, id: str, customer: Any) -> None:
+        """A guest's session is the customer's from the first call that names one."""
+        with self._db.transaction() as db:
+            sessions.configure(db, id, {"customer": customer})
 
     async def _settle(self, row: Row, pending: dict[str, Any], contact: Contact, told: Told) -> None:
         """Run the interrupted turn again. The journal answers for the writes that it had begun."""
@@ -123,9 +130,8 @@ class Runner:
         """The record and the checkpoint, in one transaction."""
         row, turn, contact, writes = attempt.row, attempt.turn, attempt.contact, attempt.writes
         unheard = row.head.unheard
+        turn.secrets = list(dict.fromkeys([*turn.secrets, *row.head.secrets]))
         if heard and unheard:
-            # They may spell a value that was sensitive only in their own turn.
-            turn.secrets += row.head.secrets
             turn.replies, unheard = [*(Reply(**reply) for reply in unheard), *turn.replies], []
         elif row.pending:
             retold = [
@@ -140,7 +146,7 @@ class Runner:
             if record is turn or plain(record.replies) == plain(turn.replies)
             else plain(turn.replies),
             unheard=unheard,
-            secrets=[*row.head.secrets, *turn.secrets] if unheard else [],
+            secrets=turn.secrets if unheard else lingering(attempt.state, turn.secrets),
             spent=[key for key in row.head.spent if key not in writes.met] + list(writes.missed),
         )
         context = plain({name: contact.context[name] for name in REPLAYED if name in contact.context})
@@ -198,4 +204,4 @@ def _idle(attempt: Attempt) -> bool:
     turn, before, after = attempt.turn, attempt.row.head.state, attempt.state
     changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
     busy = turn.replies or turn.tool_calls or turn.flags or turn.errors or attempt.row.head.unheard
-    return not busy and changed <= {"turns", "fetched"}
+    return not busy and changed <= {"turns", "fetched", "last_replies"}

@@ -43,7 +43,7 @@ class Head:
     unheard: list[dict[str, Any]] = field(default_factory=list)
     """The replies of a turn that was finished after its caller had gone."""
     secrets: list[str] = field(default_factory=list)
-    """The sensitive values that those replies may show."""
+    """The sensitive values that those replies or the state still hold, for later turns to mask."""
     origins: list[tuple[int, str]] = field(default_factory=list)
     """For a fork, the last flow run that it shares with each ancestor, and that ancestor's uid."""
     spent: list[str] = field(default_factory=list)
@@ -137,31 +137,30 @@ def merged(id: str, stored: dict[str, Any], given: dict[str, Any]) -> dict[str, 
     return settings
 
 
-def change(db: Connection, row: Row, assignments: str, values: list[Any], version: str | None = None) -> None:
+def change(db: Connection, row: Row, assignments: str, values: list[Any]) -> None:
     """Update the session, unless another worker has since it was loaded: an outage can void a lock."""
+    version = uuid4().hex
     changed = db.execute(
         f"UPDATE sessions SET {assignments}, version = ? WHERE id = ? AND version = ?",
-        [*values, version or row.version, row.id, row.version],
+        [*values, version, row.id, row.version],
     )
     if not changed.rowcount:
         raise StoreError(f"The session '{row.id}' changed while its lock was lost. Send the message again.")
+    row.version = version
 
 
 def move_head(db: Connection, row: Row, head: Head, last: Turn, flagged: int) -> None:
     """Make `last` the session's latest turn, and add `flagged` to its count."""
-    version = uuid4().hex
     change(
         db,
         row,
         "head = ?, turns = ?, flagged = flagged + ?, paused = ?, flow = ?, updated = ?, pending = NULL",
         [pack(vars(head)), last.number, flagged, int(last.paused), last.flow, _now()],
-        version,
     )
-    row.version, row.head, row.turns, row.pending = version, head, last.number, None
+    row.head, row.turns, row.pending = head, last.number, None
 
 
 def amend_head(db: Connection, row: Row, head: Head) -> None:
-    head.secrets = head.secrets if head.unheard else []
     change(db, row, "head = ?", [pack(vars(head))])
 
 

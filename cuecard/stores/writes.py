@@ -6,7 +6,7 @@ from typing import Any
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.codec import decode, encode, plain
 from cuecard.core.masking import mask
-from cuecard.core.record import Reply
+from cuecard.core.record import Reply, Status
 from cuecard.stores.database import Connection, Database, pack, unpack
 from cuecard.stores.sessions import Row, change
 
@@ -53,10 +53,7 @@ class Writes:
         if found is None:
             return None
         uid, _, status, body = found
-        earlier = Outcome(status, args=_UNKNOWN_ARGS)
-        if body:
-            fields = decode(unpack(body))
-            earlier = Outcome(status, **fields | {"replies": [Reply(**r) for r in fields["replies"]]})
+        earlier = _outcome(status, body)
         # A retry is safe only under the idempotency key of the first attempt.
         if status == "unknown" and (uid != self._uid or key != self._key(request)):
             earlier.args = _UNKNOWN_ARGS
@@ -97,6 +94,19 @@ class Writes:
                 if plain(args) in (plain(request.args), mask(request.args, self._secrets())):
                     return other
         return None
+
+
+def outcomes(db: Database, family: str, keys: list[str]) -> list[tuple[str, Outcome]]:
+    """The tool and the outcome of each of these writes."""
+    rows = (row for key in keys for row in db.query(_SELECT, [family, key]))
+    return [(tool, _outcome(status, body)) for _, tool, status, body in rows]
+
+
+def _outcome(status: Status, body: bytes | None) -> Outcome:
+    if not body:
+        return Outcome(status, args=_UNKNOWN_ARGS)
+    fields = decode(unpack(body))
+    return Outcome(status, **fields | {"replies": [Reply(**reply) for reply in fields["replies"]]})
 
 
 def _body(request: Request, outcome: Outcome) -> bytes:

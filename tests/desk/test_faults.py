@@ -1,0 +1,193 @@
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from cuecard.core.errors import StoreError
+from cuecard.desk import Archive
+from cuecard.stores import turns
+from cuecard.stores.writes import Writes
+from cuecard.testing.model import ScriptedModel, plan
+
+
+@pytest.fixture
+def crash(monkeypatch):
+    """The turn in the block makes its write and is never stored. Nor is the outcome, unless `journalled`."""
+
+    def fail(*args):
+        raise StoreError("gone")
+
+    @contextmanager
+    def crashing(journalled=True):
+        with monkeypatch.context() as patch, pytest.raises(StoreError, match="gone"):
+            patch.setattr(turns, "append", fail)
+            if not journalled:
+                patch.setattr(Writes, "finish", fail)
+            yield
+
+    return crashing
+
+
+@pytest.mark.parametrize("id", ["m", None])
+def test_the_same_message_again_finishes_the_interrupted_turn(shop, desk, worker, crash, id):
+    shop.ask(desk.session("s"), 7)
+    with crash():
+        shop.yes(desk.session("s"), id=id)
+    session = worker().session("s")
+    turn = shop.yes(session, id=id)
+    assert (turn.number, turn.replies[0].text, shop.paid) == (2, "Paid as P-7.", [7])
+    assert shop.count(session).replies[0].text == "Count 1."
+
+
+def test_any_other_message_hears_the_outcome_first(shop, desk, crash):
+    session = desk.session()
+    shop.ask(session, 7)
+    with crash():
+        shop.yes(session)
+    session.take_over(), session.hand_back()
+    turn = shop.count(session)
+    assert turn.replies[0].text == "Paid as P-7." and "Count 1." in turn.text
+    assert [line.text for line in session.transcript()].count("Paid as P-7.") == 1
+    assert "Paid" not in shop.count(session).text
+    assert shop.paid == [7]
+
+
+def test_an_unknown_outcome_is_told_and_flagged_and_never_retried(shop, desk, crash):
+    session = desk.session()
+    shop.ask(session, 7)
+    with crash(journalled=False):
+        shop.yes(session)
+    assert session.tick().replies[0].response == "utter_outcome_unknown"
+    assert session.turn(2).flags and desk.sessions(flagged=True)
+    shop.yes(session.fork(1))
+    assert shop.paid == [7]
+
+
+def test_an_idempotent_write_is_retried_with_its_key(shop, worker, crash):
+    session = worker(shop.assistant(idempotent=True)).session()
+    shop.ask(session, 7)
+    fork = session.fork()
+    with crash(journalled=False):
+        shop.yes(session, id="m")
+    # The fork would pass another key, so it may not try.
+    assert shop.yes(fork).replies[0].response == "utter_outcome_unknown"
+    assert shop.yes(session, id="m").replies[0].text == "Paid as P-7."
+    assert shop.paid == [7] and shop.keys[0] == shop.keys[1]
+
+
+def test_the_model_is_not_asked_to_read_an_interrupted_message_again(shop, worker, crash):
+    with ScriptedModel([plan("SetSlot(sure, true)")]) as model:
+        session = worker(model=model, local_reader=False).session()
+        shop.ask(session, 7)
+        with crash():
+            session.send("yes please")
+        assert session.start().replies[0].text == "Paid as P-7."
+
+
+def test_a_write_whose_flow_is_gone_is_still_told_and_flagged(shop, desk, worker, crash):
+    shop.ask(desk.session("s"), 7)
+    with crash():
+        shop.yes(desk.session("s"))
+    flows = {"count": {"description": "Count.", "steps": [{"action": "look"}, {"action": "utter_count"}]}}
+    session = worker(shop.assistant(flows=flows, responses={"utter_count": {"text": "One."}})).session("s")
+    assert shop.count(session).replies[0].response == "utter_outcome_unknown"
+    assert "pay was begun in an interrupted turn." in session.turn(2).flags
+
+
+def test_killed_processes_lose_no_turn_and_double_no_write(db, tmp_path):
+    # In a process of its own, because forking a test runner's threads is not safe.
+    script = (
+        "import json, pathlib, sys; from benchmarks.faults import kill_workers;"
+        "print(json.dumps(kill_workers(sys.argv[1], pathlib.Path(sys.argv[2]), 6)))"
+    )
+    command = [sys.executable, "-c", script, db, str(tmp_path)]
+    figures = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
+    wanted = {"kills": 6, "lost_turns": 0, "double_actions": 0, "untold_actions": 0}
+    assert {key: figures[key] for key in wanted} == wanted
+
+
+@contextmanager
+def outage(url):
+    import psycopg
+
+    name = urlsplit(url).path[1:]
+    with psycopg.connect(os.environ["CUECARD_TEST_POSTGRES"], autocommit=True) as admin:
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        admin.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name]
+        )
+        try:
+            yield
+        finally:
+            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+
+def test_an_outage_is_a_clear_error_and_service_resumes(shop, postgres, monkeypatch):
+    monkeypatch.setattr("cuecard.stores.postgres.RETRY_SECONDS", 0)
+    with shop.assistant().open(db=postgres) as desk:
+        session = desk.session()
+        shop.ask(session, 7)
+        with outage(postgres):
+            assert not desk.healthy()
+            with pytest.raises(StoreError, match="not currently accepting connections"):
+                shop.yes(session)
+        assert desk.healthy() and shop.yes(session).number == 2
+
+
+def test_a_worker_whose_lock_was_lost_cannot_overwrite_a_newer_turn(shop, postgres):
+    with shop.assistant().open(db=postgres) as first, shop.assistant().open(db=postgres) as second:
+
+        def overtake():
+            with outage(postgres):
+                pass
+            shop.count(second.session("s"))
+
+        shop.after_paying = overtake
+        shop.ask(first.session("s"), 7)
+        with pytest.raises(StoreError, match="lock was lost"):
+            shop.yes(first.session("s"))
+        assert [bool(turn.flags) for turn in first.session("s").turns()] == [False, True, False]
+    assert shop.paid == [7]
+
+
+@pytest.mark.parametrize("password", ["hunter2", "hun@ter2", "hun/ter2", "hun%ter2"])
+def test_no_error_shows_the_password(postgres, password):
+    place = urlsplit(postgres).netloc.rpartition("@")[2]
+    with pytest.raises(StoreError) as raised:
+        Archive(f"postgresql://nobody:{password}@{place}/absent")
+    assert "ter2" not in f"{raised.value} {raised.value.__cause__}"
+
+
+def test_a_newer_format_is_refused(db):
+    with Archive(db) as archive, archive.db.transaction() as connection:
+        connection.execute(
+            "UPDATE cuecard_format SET version = 99" if "://" in db else "PRAGMA user_version=99"
+        )
+    with pytest.raises(StoreError, match="format 99, from a newer cuecard"):
+        Archive(db)
+
+
+def test_a_file_that_is_not_ours_is_not_touched(tmp_path):
+    (tmp_path / "notes").write_text("Dear diary, " * 100)
+    with closing(sqlite3.connect(tmp_path / "other")) as other:
+        other.execute("CREATE TABLE sessions (id)")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for path in before:
+        with pytest.raises(StoreError, match="not a database"):
+            Archive(path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_missing_driver_or_an_unknown_scheme_is_explained(monkeypatch):
+    monkeypatch.delitem(sys.modules, "cuecard.stores.postgres", raising=False)
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(StoreError, match=r"cuecard\[postgres\]"):
+        Archive("postgresql:///cuecard")
+    with pytest.raises(StoreError, match="'mysql://' is not supported"):
+        Archive("mysql:///cuecard")
