@@ -120,7 +120,7 @@ class Assistant:
     def open(
         self, model: "BaseChatModel | str | None" = None, db: str | Path | None = None, **options: Any
     ) -> "Desk":
-        """A desk for this assistant's sessions, kept in a SQLite file, in PostgreSQL or, with no `db`, in memory.
+        """A desk for its sessions, kept in a SQLite file, in PostgreSQL or, with no `db`, in memory.
 
         It adds a lock for each session, a durable journal of writes and the log of turns to the graph.
         """

@@ -5,6 +5,8 @@ from typing import Any, Literal, Protocol
 
 from cuecard.core.record import Reply, Status
 
+Purpose = Literal["step", "refresh", "ask", "validate", "handoff", "undo", "generate", "apply"]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -13,7 +15,7 @@ class Request:
     name: str
     """What templates call the result."""
     run: int
-    purpose: Literal["step", "refresh", "ask", "validate", "handoff", "undo"] = "step"
+    purpose: Purpose = "step"
     key: str | None = None
     """A write's identity: session, flow run, step and visit. None for a read."""
 

@@ -122,6 +122,57 @@ class CannotHandle(Command):
 
 
 @dataclass(frozen=True)
+class UpdateField(Command):
+    """Fill a field of an interview's artifact."""
+
+    field: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class UpdateAgenda(Command):
+    """`value` lists the items, each with a title and its turns."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
+class EndInterview(Command):
+    reason: str = "done"
+    """`done`, `rule` or `customer_left`."""
+
+
+@dataclass(frozen=True)
+class AcceptCard(Command):
+    card: str = ""
+    """Its id, so that a button pressed twice cannot accept the next card."""
+
+
+@dataclass(frozen=True)
+class EditCard(Command):
+    value: Any
+
+
+@dataclass(frozen=True)
+class RegenerateCard(Command):
+    value: Any = None
+    """An instruction for the next version."""
+
+
+@dataclass(frozen=True)
+class ReviewMode(Command):
+    mode: str
+    """`manual` or `auto`."""
+
+
+@dataclass(frozen=True)
+class UseLastChoices(Command):
+    """Start a flow, or fill the open one, with what the customer chose last time."""
+
+    flow: str
+
+
+@dataclass(frozen=True)
 class SessionStart(Command):
     """Only a payload can give this."""
 

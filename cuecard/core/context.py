@@ -23,6 +23,8 @@ class Context:
     slots: Mapping[str, Any] = field(default_factory=dict)
     """Set before the message is read."""
     event: Literal["take_over", "hand_back", "tick"] | None = None
+    review: Literal["manual", "auto"] | None = None
+    """Switches how this session's cards are accepted."""
     human_reply: str | None = None
     """What a person who has the session says to the customer."""
 
@@ -31,8 +33,11 @@ class Context:
         """Our part of a context, which may be a host graph's own mapping or object."""
         if isinstance(given, cls):
             return given
-        get = given.get if isinstance(given, Mapping) else lambda name: getattr(given, name, None)
-        return cls(**{f.name: value for f in fields(cls) if (value := get(f.name)) is not None})
+        names = [f.name for f in fields(cls)]
+        values: Mapping[str, Any] = (
+            given if isinstance(given, Mapping) else {name: getattr(given, name, None) for name in names}
+        )
+        return cls(**{name: values[name] for name in names if values.get(name) is not None})
 
     @property
     def profile(self) -> dict[str, Any]:

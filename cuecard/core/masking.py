@@ -7,7 +7,19 @@ from typing import Any
 from cuecard.core.codec import plain
 from cuecard.core.observation import MASK
 
-_STRUCTURE = {"kind", "source", "outcome", "ms", "score", "quality", "facts"}
+_STRUCTURE = {
+    "kind",
+    "source",
+    "outcome",
+    "ms",
+    "score",
+    "quality",
+    "facts",
+    "status",
+    "filled",
+    "total",
+    "turns_left",
+}
 """Keys whose values are the record's own, and must stay valid whatever a secret happens to spell."""
 
 
@@ -34,7 +46,9 @@ def mask(data: Any, secrets: Iterable[str]) -> Any:
 
     def hide(value: Any) -> Any:
         if isinstance(value, dict):
-            own = not value.keys().isdisjoint(("outcome", "source", "kind", "quality"))
+            own = not value.keys().isdisjoint(
+                ("outcome", "source", "kind", "quality", "note", "deadline", "over")
+            )
             return {k: v if own and k in _STRUCTURE else hide(v) for k, v in value.items()}
         if isinstance(value, list):
             return [hide(item) for item in value]

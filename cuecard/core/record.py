@@ -111,6 +111,45 @@ class Composition(Entry):
     no_match: bool = False
 
 
+class Card(Entry):
+    """Content that a person should see before it lands anywhere."""
+
+    id: str
+    title: str
+    content: Any
+    status: Literal["pending", "accepted", "skipped", "discarded"] = "pending"
+    deadline: str | None = None
+    """In auto mode, when the client should send a tick."""
+
+
+class Task(Entry):
+    """One line of a flow's checklist."""
+
+    title: str
+    status: Literal["todo", "doing", "done"]
+    note: str = ""
+
+
+class Progress(Entry):
+    """How far an interview has come."""
+
+    name: str
+    over: bool = False
+    reason: str | None = None
+    """Why it ended: `done`, `rule`, `customer_left`, `budget` or `cancelled`."""
+    filled: int = 0
+    total: int = 0
+    turns_left: int | None = None
+    values: dict[str, Any] = Field(default_factory=dict)
+    missing: dict[str, str] = Field(default_factory=dict)
+    """Each field without a value, and why."""
+    agenda: list[dict[str, Any]] = Field(default_factory=list)
+    changes: list[dict[str, Any]] = Field(default_factory=list)
+    """What `final_update` changed: field, before and after."""
+    result: Any = Field(default=None, exclude=True, repr=False)
+    """Once it is over and complete, an instance of the author's model."""
+
+
 class Turn(Entry):
     number: int = 0
     at: str = ""
@@ -132,6 +171,10 @@ class Turn(Entry):
     tool_calls: list[ToolCall] = Field(default_factory=list)
     guidelines: list[str] = Field(default_factory=list)
     compositions: list[Composition] = Field(default_factory=list)
+    cards: list[Card] = Field(default_factory=list)
+    """Those that this turn settled, then the one that waits."""
+    checklist: list[Task] = Field(default_factory=list)
+    interview: Progress | None = None
     preamble: str | None = None
     events: list[Event] = Field(default_factory=list)
     flags: list[str] = Field(default_factory=list)
@@ -170,7 +213,12 @@ class Turn(Entry):
         copy = Turn.model_validate(data | {"secrets": self.secrets})
         for call, original in zip(copy.tool_calls, self.tool_calls, strict=True):
             call.raw = mask(original.raw, self.secrets)
+        if copy.interview and self.interview and not replies:
+            copy.interview.result = self.interview.result
         return copy
 
 
-PUBLIC = {"number", "replies", "flow", "paused"}
+PUBLIC: dict[str, Any] = {
+    **dict.fromkeys(("number", "replies", "flow", "paused", "cards", "checklist"), True),
+    "interview": {"name", "over", "filled", "total", "turns_left"},
+}

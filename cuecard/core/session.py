@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import StoreError
-from cuecard.core.record import Entry, Reply
+from cuecard.core.record import Card, Entry, Reply
 
 FORMAT = 1
 
@@ -25,6 +25,44 @@ class Consent(Entry):
     slots: dict[str, Any]
     """All slots at that moment. A write may use no other values."""
     given: bool | None = None
+
+
+class Interviewing(Entry):
+    """An interview under way."""
+
+    name: str
+    artifact: dict[str, Any] = Field(default_factory=dict)
+    agenda: list[Any] = Field(default_factory=list)
+    pace: dict[str, Any] | None = None
+    transcript: list["Said"] = Field(default_factory=list)
+    asked: str | None = None
+    """The field whose approved question was put."""
+    question: list[Reply] = Field(default_factory=list)
+    """Its last replies, to come back to after a digression."""
+    ending: str | None = None
+    reread: bool = False
+    """`final_update` has run."""
+
+
+class Choice(Entry):
+    value: Any
+    label: str
+    details: dict[str, Any] = Field(default_factory=dict)
+
+
+class Reviewing(Entry):
+    """A card under review."""
+
+    card: Card
+    args: dict[str, Any]
+    """What it was generated from."""
+    instruction: str | None = None
+    decision: Literal["accept", "skip", "regenerate", "decline"] | None = None
+
+
+class Undo(Entry):
+    tool: str
+    args: dict[str, Any]
 
 
 class Frame(Entry):
@@ -52,6 +90,17 @@ class Frame(Entry):
     """The slots that a finished write has used."""
     wrote: bool = False
     """A write that the customer agreed to is done."""
+    irreversible: bool = False
+    """One of those has no undo."""
+    undos: list[Undo] = Field(default_factory=list)
+    settled: dict[str, Any] = Field(default_factory=dict)
+    """The passes through interviews and reviews that are over, each with what it depended on."""
+    interview: Interviewing | None = None
+    review: Reviewing | None = None
+    options: dict[str, list[Choice]] = Field(default_factory=dict)
+    notes: dict[str, str] = Field(default_factory=dict)
+    part: str | None = None
+    """The field of a record that is being asked for, such as `passengers.2.born`."""
 
     def __eq__(self, other: object) -> bool:
         return self is other
@@ -68,6 +117,10 @@ class Fetched(Entry):
     at: datetime
     write: bool = False
     expired: bool = False
+    lasting: bool = False
+    """An interview's artifact, which no write makes untrue."""
+    composed: list[str] = Field(default_factory=list)
+    """The paths in it that a model wrote."""
     slots: list[str] = Field(default_factory=list)
     """The slots set from it, which expire with it."""
 
@@ -105,6 +158,7 @@ class Session(Entry):
     spent: list[str] = Field(default_factory=list)
     """The apply-once guidelines that have applied."""
     paused: bool = False
+    auto_review: bool = False
     seen: str | None = None
     """The id of the last message that was answered."""
 

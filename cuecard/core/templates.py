@@ -151,7 +151,7 @@ def _check(tree: nodes.Template) -> None:
         )
         if used.name not in known:
             raise ValueError(f"The template uses a {kind} '{used.name}', which does not exist.")
-    if tree.find((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)):
+    if any(tree.find(kind) for kind in (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)):
         raise ValueError("A template cannot include, import or extend another.")
 
 

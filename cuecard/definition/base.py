@@ -1,9 +1,20 @@
 """What all definitions share: strict keys, and text whose syntax is checked when it is defined."""
 
+from collections.abc import Mapping
+from contextvars import ContextVar
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    WithJsonSchema,
+)
 
+from cuecard.core.errors import suggest
 from cuecard.core.predicates import predicate
 from cuecard.core.templates import template
 
@@ -46,6 +57,24 @@ Jinja = Annotated[str, AfterValidator(_jinja)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Many = Annotated[list[T], BeforeValidator(_listed)]
 """A list that may be written as its only item."""
+
+
+MODELS: ContextVar[Mapping[str, Any]] = ContextVar("cuecard_models")
+"""What tools.py defines, while the YAML beside it is being validated."""
+
+
+def _model_named(name: Any) -> Any:
+    if not isinstance(name, str):
+        return name
+    models = {k: v for k, v in MODELS.get({}).items() if isinstance(v, type) and issubclass(v, BaseModel)}
+    if name not in models:
+        raise ValueError(
+            f"tools.py has no pydantic model '{name}'. {suggest(name, models, 'Define it there.')}"
+        )
+    return models[name]
+
+
+ModelClass = Annotated[type[BaseModel], BeforeValidator(_model_named), WithJsonSchema({"type": "string"})]
 
 
 class Rejection(Part):

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, StringConstraints, Tag, field_validator, model_validator
 
-from cuecard.definition.base import Condition, Many, Mode, Part, Rejection, Text
+from cuecard.definition.base import Condition, Jinja, Many, Mode, Part, Rejection, Text
 
 END = "END"
 
@@ -23,22 +23,60 @@ class BaseStep(Part):
     id: str | None = None
     next: "Next | None" = None
     description: str = ""
+    title: str | None = None
+    """Shows the step in the flow's checklist."""
+    note: Jinja | None = None
+    """What the checklist says of the step once it is done."""
     metadata: dict[str, Any] = Field(default_factory=dict)
 
 
-class Action(BaseStep):
-    """Send a response, call a tool or run a built-in action."""
-
-    action: Text
+class ToolStep(BaseStep):
+    undo: str | None = None
+    """The tool that takes this step's write back if the flow is cancelled."""
     args: dict[str, Argument] = Field(default_factory=dict)
     """Where a tool's arguments come from, when not from the slots of the same name."""
-    alias: str | None = Field(default=None, alias="as")
-    """The name of the result in templates. By default the tool's."""
 
     @property
     def sources(self) -> dict[str, tuple[str, ...]]:
         """The path that each argument in `args` is read from, fixed values aside."""
         return {name: tuple(a.split(".")) for name, a in self.args.items() if isinstance(a, str)}
+
+
+class Action(ToolStep):
+    """Send a response, call a tool or run a built-in action."""
+
+    action: Text
+    alias: str | None = Field(default=None, alias="as")
+    """The name of the result in templates. By default the tool's."""
+
+
+class Review(ToolStep):
+    """Show a read-only tool's output as a card, and wait for it to be accepted, changed or skipped."""
+
+    review: Text
+    into: str | None = None
+    """The slot that takes the accepted content."""
+    apply: str | None = None
+    """The write that lands it. Accepting the card is the consent."""
+
+
+class Conduct(BaseStep):
+    """Hold an interview. Authors write `call`, since each interview is also a flow of this one step."""
+
+    interview: Text
+
+
+class Options(Part):
+    """Choices that come from a tool's result."""
+
+    source: str = Field(alias="from")
+    """The path of a list, such as `search.flights`."""
+    value: str | None = None
+    """The field of each item that the slot takes. By default the item itself."""
+    label: Jinja | None = None
+    """A field's name, or a template over `item`. By default the value."""
+    empty: str = "utter_no_options"
+    """The reply when the list is empty. The flow then ends."""
 
 
 class Collect(BaseStep):
@@ -49,6 +87,7 @@ class Collect(BaseStep):
     ask_before_filling: bool = False
     confirms: bool = False
     """This question is the customer's consent to the next write."""
+    options: Options | None = None
     optional: bool = False
     """The customer may skip the question."""
     reset_after_flow_ends: bool = True
@@ -111,6 +150,8 @@ STEP_KEYS: dict[str, type[BaseStep]] = {
     "noop": Noop,
     "call": Call,
     "link": Link,
+    "review": Review,
+    "interview": Conduct,
 }
 
 
@@ -126,7 +167,9 @@ Step = Annotated[
     | Annotated[SetSlots, Tag("SetSlots")]
     | Annotated[Noop, Tag("Noop")]
     | Annotated[Call, Tag("Call")]
-    | Annotated[Link, Tag("Link")],
+    | Annotated[Link, Tag("Link")]
+    | Annotated[Review, Tag("Review")]
+    | Annotated[Conduct, Tag("Conduct")],
     Discriminator(
         _step_kind,
         custom_error_type="step_kind",

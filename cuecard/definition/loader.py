@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from cuecard.core.errors import DefinitionError, Problem
+from cuecard.definition.base import MODELS
 from cuecard.definition.model import Definition
 from cuecard.definition.validation import validate
 from cuecard.definition.yaml import Sources, read_yaml
@@ -93,15 +94,25 @@ class Loading:
         cause = f"'{path[-1]}' is already defined in {file}:{line}."
         self.problems.append(sources.problem(path, cause, "Remove or rename one."))
 
-    def finish(self) -> Definition:
-        """Everything that validates. Each part stands alone, so that one mistake hides no other."""
+    def finish(self, models: Mapping[str, Any] | None = None) -> Definition:
+        """Everything that validates. Each part stands alone, so that one mistake hides no other.
+
+        `models` is where the names of artifacts and records are looked up.
+        """
+        token = MODELS.set(models or {})
+        try:
+            return self._finish()
+        finally:
+            MODELS.reset(token)
+
+    def _finish(self) -> Definition:
         settings = {key: value for key, value in self.data.items() if key not in SECTIONS}
         definition = self._validate(Definition, settings, ())
         sections: dict[str, dict[str, Any]] = {key: {} for key in SECTIONS}
         for key, model in SECTIONS.items():
             misspelt = settings.get(key) if isinstance(settings.get(key), dict) else {}
             for name, raw in (misspelt | self.data.get(key, {})).items():
-                if key in ("slots", "flows") and not re.fullmatch(r"\w[\w-]*", name):
+                if key in ("slots", "flows", "interviews") and not re.fullmatch(r"\w[\w-]*", name):
                     fix = "Use letters, digits, `_` and `-`."
                     self.problems.append(
                         self.sources.problem((key, name), f"'{name}' is not a valid name.", fix)

@@ -9,11 +9,13 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
 from cuecard.definition.base import Many, Mode, Part
-from cuecard.definition.flows import Action, Call, Collect, Flow, Link, SetSlots, is_pattern
+from cuecard.definition.flows import Action, Call, Collect, Flow, Link, Review, SetSlots, is_pattern
 from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
+from cuecard.definition.interviews import Interview
 from cuecard.definition.program import Node, Program
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
+from cuecard.definition.tools import ToolSettings
 
 
 def _zone(name: str) -> str:
@@ -37,23 +39,6 @@ def _locale(name: str) -> str:
 
 LocaleName = Annotated[str, AfterValidator(_locale)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
-
-
-class ToolSettings(Part):
-    """How a tool may be used. Given by `@tool(...)`, or under `tools` in YAML."""
-
-    read_only: bool = False
-    """It changes nothing, so it needs no consent and may run again."""
-    confirm: bool = True
-    """False lets a write run with no confirmation."""
-    idempotent: bool = False
-    """A second call with the same idempotency key has no further effect."""
-    timeout: float = Field(default=15, gt=0)
-    """Seconds."""
-
-    @property
-    def needs_consent(self) -> bool:
-        return self.confirm and not self.read_only
 
 
 class Limits(Part):
@@ -88,6 +73,11 @@ class Definition(Part):
     limits: Limits = Field(default_factory=lambda: Limits())
     slots: dict[Name, Slot] = Field(default_factory=dict)
     flows: dict[Name, Flow] = Field(default_factory=dict)
+    interviews: dict[Name, Interview] = Field(default_factory=dict)
+    start: str | None = None
+    """The flow or interview that every session opens with. An only interview needs no mention."""
+    review_seconds: float = Field(default=5, ge=0)
+    """In auto mode, how long a card waits before it is accepted."""
     responses: dict[str, Response] = Field(default_factory=dict)
     guidelines: dict[str, Guideline] = Field(default_factory=dict)
     glossary: dict[str, Term] = Field(default_factory=dict)
@@ -120,6 +110,17 @@ class Definition(Part):
     def user_flows(self) -> dict[str, Flow]:
         """The flows that a customer may ask for, guards allowing."""
         return {name: f for name, f in self.flows.items() if not is_pattern(name) and f.guard is not False}
+
+    @cached_property
+    def opening(self) -> str | None:
+        only = len(self.interviews) == 1 and self.user_flows.keys() == self.interviews.keys()
+        return self.start or (next(iter(self.interviews)) if only else None)
+
+    @cached_property
+    def remembers(self) -> bool:
+        """Whether anything depends on a customer's earlier sessions."""
+        read = any(path[:2] == ("std", "familiarity") for r in self.responses.values() for path in r.paths)
+        return read or any(slot.remember for slot in self.slots.values())
 
     @cached_property
     def guarded_flows(self) -> dict[str, Flow]:
@@ -169,6 +170,13 @@ class Definition(Part):
                     seen.add(other)
                     waiting.append(other)
 
+    def tasks(self, flow: str) -> list[tuple[str, Node]]:
+        """The steps that a flow's checklist shows, each with its flow."""
+        if flow not in self._tasks:
+            steps = [(program.name, node) for program, node in self.walk(flow)]
+            self._tasks[flow] = [(name, n) for name, n in steps if n.step.title or isinstance(n.step, Review)]
+        return self._tasks[flow]
+
     def collects(self, flow: str) -> dict[str, Collect]:
         """The slots that a customer may fill for a flow, each with its first collect step."""
         if flow not in self._collects:
@@ -187,6 +195,8 @@ class Definition(Part):
             kept.update(program.flow.persisted_slots)
             if isinstance(node.step, SetSlots):
                 owned.update(dict.fromkeys(node.step.values))
+            elif isinstance(node.step, Review) and node.step.into:
+                owned[node.step.into] = None
             elif isinstance(node.step, Collect):
                 owned[node.step.collect] = None
                 if not node.step.reset_after_flow_ends:
@@ -202,6 +212,10 @@ class Definition(Part):
     def label(self, slot: str) -> str:
         """What customers call a slot."""
         return (slot in self.slots and self.slots[slot].label) or slot.replace("_", " ")
+
+    @cached_property
+    def _tasks(self) -> dict[str, list[tuple[str, Node]]]:
+        return {}
 
     @cached_property
     def _collects(self) -> dict[str, dict[str, Collect]]:

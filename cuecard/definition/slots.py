@@ -2,10 +2,11 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from cuecard.definition.base import Many, Part, Rejection, Text
+from cuecard.definition.base import Jinja, Many, ModelClass, Part, Rejection, Text
 
+Model = type[BaseModel]
 SlotType = Literal[
     "text", "bool", "float", "int", "categorical", "date", "time", "datetime", "list", "record", "any"
 ]
@@ -44,8 +45,14 @@ class Slot(Part):
     """Which Friday "Friday" means."""
     items: "Slot | None" = None
     """What a list holds. Text by default."""
+    model: ModelClass | None = None
+    """A record's pydantic model, or its name in tools.py."""
     min_items: int = Field(default=1, ge=0)
     max_items: int = Field(default=20, ge=1)
+    display: Jinja | None = None
+    """How repair replies print its value, such as `{{ value }} days`."""
+    remember: bool = False
+    """Learned from completed flows, and offered to the same customer next time."""
     sensitive: bool = False
     """Masked in records, reports and webhooks."""
     mappings: Many[SlotMapping] = Field(default_factory=list)
@@ -64,6 +71,10 @@ class Slot(Part):
             raise ValueError("A categorical slot needs its choices. Add `values: [...]`.")
         if stray := set(self.synonyms) - set(self.values):
             raise ValueError(f"`synonyms` names {sorted(stray)}, which `values` does not list.")
+        if (self.type == "record") != (self.model is not None):
+            raise ValueError("A record has both `type: record` and `model: NAME`.")
+        if self.remember and self.sensitive:
+            raise ValueError("A sensitive slot is never remembered. Remove `remember`.")
         if self.items and self.type != "list":
             raise ValueError("Only a list has `items`. Write `type: list`.")
         if self.min_value is not None and self.max_value is not None and self.min_value > self.max_value:
@@ -75,6 +86,11 @@ class Slot(Part):
     @property
     def item(self) -> "Slot":
         return self.items or Slot()
+
+    @property
+    def record(self) -> Model | None:
+        """The model of a record, or of a list's items."""
+        return self.model or (self.items.model if self.items else None)
 
     @property
     def controlled(self) -> bool:

@@ -60,9 +60,8 @@ def validate(
 def _follow(data: Any, location: Path) -> Iterator[tuple[Any, str | int]]:
     """The keys of an error's location that the author wrote, each with what holds it."""
     for key in location:
-        if (isinstance(data, dict) and key in data) or (
-            isinstance(data, list) and isinstance(key, int) and key < len(data)
-        ):
+        keys = data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()
+        if key in keys:
             yield data, key
             data = data[key]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path as FilePath
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, ScalarNode, YAMLError
-from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml import YAML, MappingNode, ScalarNode
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.definition.program import Path
@@ -57,7 +57,7 @@ def read_yaml(file: FilePath) -> tuple[Any, Sources]:
         raise refuse(f"This is not valid YAML: {problem}.", fix, mark and mark.line + 1) from None
     except YAMLError as error:
         raise refuse(f"This is not UTF-8 text: {str(error).splitlines()[0]}.", "Save it as UTF-8.") from None
-    documents = [d for d in documents if not (isinstance(d, ScalarNode) and d.tag.endswith(":null"))]
+    documents = [d for d in documents if not (isinstance(d, ScalarNode) and str(d.tag).endswith(":null"))]
     if len(documents) > 1:
         line = documents[1].start_mark.line + 1
         raise refuse("The file holds a second YAML document.", "Remove the `---` or split the file.", line)
@@ -92,7 +92,7 @@ class _Builder:
         for key, value in sorted(node.value, key=lambda pair: not pair[0].tag.endswith(":merge")):
             if not isinstance(key, ScalarNode):
                 self.refuse(key, "YAML reads text that starts with '{' as a mapping.", "Put it in quotes.")
-            elif key.tag.endswith(":merge"):
+            elif str(key.tag).endswith(":merge"):
                 for source in reversed([value] if isinstance(value, MappingNode) else value.value or [value]):
                     if isinstance(source, MappingNode):
                         merged |= self.merge(source, path)
@@ -120,7 +120,7 @@ class _Builder:
 
 def _scalar(node: ScalarNode) -> Any:
     """Dates, and numbers whose spelling would be lost (007, 1.50), stay text until a type is known."""
-    kind, text = node.tag.rpartition(":")[2], node.value
+    kind, text = str(node.tag).rpartition(":")[2], node.value
     if kind == "null":
         return None
     if kind == "bool":

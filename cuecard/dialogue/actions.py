@@ -5,14 +5,14 @@ from collections.abc import Callable
 from cuecard.core.calls import Request
 from cuecard.core.commands import CancelFlow, Command, HumanHandoff, Reply, StartFlow
 from cuecard.core.session import Frame
-from cuecard.definition.flows import Action, Fixed
+from cuecard.definition.flows import Action
 from cuecard.dialogue import calls
-from cuecard.dialogue.collect import button
-from cuecard.dialogue.dialogue import Dialogue, Open
+from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.frames import collected_at, end, rewind
 from cuecard.dialogue.guided import variants
 from cuecard.dialogue.handoff import hand_over
 from cuecard.dialogue.playbook import HANDOFF
+from cuecard.dialogue.recall import shortcut
 from cuecard.language.display import join
 
 Builtin = Callable[[Dialogue, Frame], Request | Open | None]
@@ -33,7 +33,20 @@ def action_listen(d: Dialogue, frame: Frame) -> None:
 
 @builtin
 def action_session_start(d: Dialogue, frame: Frame) -> None:
-    """A place for an author's tool of this name."""
+    """An author's tool of this name runs instead."""
+    frame.context["buttons"] = [again.model_dump() for again in shortcut(d)]
+
+
+@builtin
+def action_undo(d: Dialogue, frame: Frame) -> Request | None:
+    if gone := [undo for undo in frame.undos if undo.tool not in d.playbook.tools]:
+        frame.context["incomplete"], frame.undos = True, [undo for undo in frame.undos if undo not in gone]
+        d.turn.flags.append(f"The undo {gone[0].tool} no longer exists.")
+    return (
+        calls.identified(d, frame, frame.undos[-1].tool, frame.undos[-1].args, "undo")
+        if frame.undos
+        else None
+    )
 
 
 @builtin
@@ -62,7 +75,7 @@ def correct(d: Dialogue, frame: Frame, values: dict[str, object]) -> None:
     for slot, value in values.items():
         d.set_slot(slot, value, frame)
     frame.skipped = [slot for slot in frame.skipped if slot not in values]
-    rewind(frame, collected_at(d, frame, set(values)))
+    rewind(d, frame, collected_at(d, frame, set(values)))
 
 
 @builtin
@@ -70,7 +83,7 @@ def action_cancel_flow(d: Dialogue, frame: Frame) -> None:
     runs = frame.context.get("canceled_frames", [d.active.run] if d.active else [])
     for target in filter(None, map(d.frame, runs)):
         end(d, target, "cancelled")
-        if target.wrote:
+        if target.irreversible:
             d.push("pattern_already_done")
 
 
@@ -126,8 +139,7 @@ def action_call_tool(d: Dialogue, frame: Frame) -> Request | None:
     context = frame.context
     if not context["args_valid"]:
         return None
-    args = {name: Fixed(value=value) for name, value in context["args"].items()}
-    return calls.request(d, frame, Action(action=context["tool"], args=dict(args)), only=True)
+    return calls.request(d, frame, Action(action=context["tool"]), args=context["args"])
 
 
 @builtin

@@ -5,12 +5,14 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Button
 from cuecard.core.session import Frame
 from cuecard.core.templates import ExpiredError, RenderError, template
-from cuecard.definition.flows import Action, Call, Collect, Link, SetSlots, is_pattern
-from cuecard.dialogue import calls
+from cuecard.definition.flows import Action, Call, Collect, Conduct, Link, Review, SetSlots, is_pattern
+from cuecard.dialogue import calls, checklist
 from cuecard.dialogue.actions import ACTIONS
+from cuecard.dialogue.cards import review
 from cuecard.dialogue.collect import collect
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.frames import begin, end, enter, fail, leave_flow, link, move_on
+from cuecard.dialogue.interview.frame import conduct
 
 Need = Request | Open
 
@@ -62,6 +64,7 @@ def _step(d: Dialogue, frame: Frame) -> Need | None:
     elif frame.phase == "leave":
         move_on(d, frame)
     else:
+        checklist.update(d, frame)
         if frame.phase == "enter" and not is_pattern(frame.flow):
             d.event("step", frame.place[-1][0], node.id)
         match node.step:
@@ -69,6 +72,10 @@ def _step(d: Dialogue, frame: Frame) -> Need | None:
                 return collect(d, frame, step)
             case Action() as step:
                 return _action(d, frame, step)
+            case Review() as step:
+                return review(d, frame, step)
+            case Conduct() as step:
+                return conduct(d, frame, step)
             case Call(call=flow):
                 enter(d, frame, flow)
             case Link(link=flow):

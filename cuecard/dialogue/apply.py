@@ -8,10 +8,16 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.definition.flows import is_pattern
+from cuecard.dialogue import cards
 from cuecard.dialogue.collect import may_skip
-from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.frames import collected_at, end
-from cuecard.dialogue.guards import Verdict
+from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.dialogue.interview.updates import take
+from cuecard.dialogue.recall import use_last_choices
+from cuecard.dialogue.records import FieldError
+from cuecard.dialogue.verdict import UNCLEAR, Verdict
+from cuecard.language.reader import Reader
 from cuecard.language.values import OutOfRangeError
 
 Pattern = tuple[str, dict[str, Any]]
@@ -29,23 +35,58 @@ _PATTERNS: dict[type[c.Command], str] = {
 }
 
 
-def apply(d: Dialogue, verdict: Verdict, small_talk: Callable[[], str | None]) -> None:
+def apply(d: Dialogue, verdict: Verdict, reader: Reader) -> None:
     """Repairs run first, in a fixed order; then the flows that were named; then whatever was open."""
+    message = d.turn.message or ""
+    taken = cards.decide(d, verdict, lambda: reader.declines(message)) or _interview(d, verdict)
     d.turn.commands += map(str, verdict.accepted)
     d.turn.refused += verdict.refused
     patterns = [*_cancellation(d, verdict), *_skip(d, verdict), *_values(d, verdict)]
-    patterns += _asides(d, verdict, small_talk)
+    if not (taken and verdict.accepted == [c.ChitChat()]):
+        patterns += _asides(d, verdict, lambda: reader.small_talk(message))
     for slot, value, why in verdict.invalid:
         _reject(d, slot, value, why)
-    if not (patterns or verdict.accepted or verdict.invalid):
+    if not (taken or patterns or verdict.accepted or verdict.invalid):
         d.miss()
         if verdict.reason or not d.session.stack:
             d.turn.commands.append(str(c.CannotHandle()))
-            patterns.append(("pattern_cannot_handle", {"reason": verdict.reason or "cannot_handle_default"}))
+            patterns.append(("pattern_cannot_handle", {"reason": verdict.reason or UNCLEAR}))
     _leave_unanswered_patterns(d, verdict)
-    _start(d, verdict)
+    _start(d, verdict, first=taken and _settles(d))
+    for command in verdict.accepted:
+        if isinstance(command, c.UseLastChoices):
+            use_last_choices(d, next(frame for frame in d.flows if frame.flow == command.flow))
+        elif isinstance(command, c.ReviewMode):
+            cards.set_mode(d, command.mode)
+            d.say(d.render("utter_review_mode", None, auto=command.mode == "auto"))
     for pattern, context in reversed(patterns):
         d.push(pattern).context.update(context)
+
+
+def _interview(d: Dialogue, verdict: Verdict) -> bool:
+    """Let the interview that has the floor take its part of the message. True if it has an answer to give."""
+    if not (d.top and d.interviewing):
+        return False
+    sitting = Sitting.of(d, d.interviewing)
+    answers = verdict.has(c.UpdateField, c.SkipQuestion, c.EndInterview) or sitting.plans > 0
+    asked = sitting.state.asked
+    if not (answers or verdict.accepted) and asked:
+        sitting.artifact.fail(asked, "The answer was not understood.")
+        answers = asked in sitting.artifact.set_aside
+    take(sitting, verdict)
+    # A draft written while the customer broke off would be stale by the time they came back.
+    if verdict.starts or verdict.calls or verdict.resumed:
+        sitting.plans, sitting.complaints = 0, []
+    elif answers:
+        d.top.phase = "fill"
+    return answers or not sitting.state.question
+
+
+def _settles(d: Dialogue) -> bool:
+    """Whether the message has closed the top frame's card or interview."""
+    if d.interviewing:
+        return bool(d.interviewing.ending) or Sitting.of(d, d.interviewing).out_of_budget
+    return bool(d.top and d.top.review and d.top.review.decision == "accept")
 
 
 def _cancellation(d: Dialogue, verdict: Verdict) -> list[Pattern]:
@@ -60,7 +101,7 @@ def _cancellation(d: Dialogue, verdict: Verdict) -> list[Pattern]:
 
 def _skip(d: Dialogue, verdict: Verdict) -> list[Pattern]:
     step, frame = d.waiting, d.top
-    if not (step and frame and verdict.has(c.SkipQuestion)) or verdict.has(c.CancelFlow):
+    if not (step and frame and verdict.has(c.SkipQuestion)) or verdict.has(c.CancelFlow) or step is CARD:
         return []
     if step.collect in verdict.changes.get(frame.run, ()):
         return []
@@ -75,7 +116,7 @@ def _skip(d: Dialogue, verdict: Verdict) -> list[Pattern]:
 def _values(d: Dialogue, verdict: Verdict) -> list[Pattern]:
     top, step = d.top, d.waiting
     patterns: list[Pattern] = []
-    if verdict.consent is not None and top and step and top.consent:
+    if verdict.consent is not None and top and step and step is not CARD and top.consent:
         top.consent.given = verdict.consent
         d.set_slot(step.collect, verdict.consent)
     for run, values in verdict.changes.items():
@@ -84,7 +125,10 @@ def _values(d: Dialogue, verdict: Verdict) -> list[Pattern]:
         corrected = {}
         for slot, value in values.items():
             given_before = d.slot(slot, frame) not in (None, d.playbook.initial.get(slot))
-            if collected_at(d, frame, {slot}) or (given_before and frame.status != "queued"):
+            answering = frame is top and step is not None and step.collect == slot
+            if not answering and (
+                collected_at(d, frame, {slot}) or (given_before and frame.status != "queued")
+            ):
                 corrected[slot] = value
             else:
                 d.set_slot(slot, value, frame)
@@ -100,7 +144,10 @@ def _values(d: Dialogue, verdict: Verdict) -> list[Pattern]:
 def _correction(d: Dialogue, frame: Frame, values: dict[str, Any]) -> dict[str, Any]:
     steps = d.definition.collects(frame.flow)
     told = {s: v for s, v in values.items() if v is not None and not (s in steps and steps[s].always_asks)}
-    shown = {slot: MASK if slot in d.playbook.sensitive else value for slot, value in told.items()}
+    shown = {
+        slot: MASK if slot in d.playbook.sensitive else d.shown(slot, value, frame)
+        for slot, value in told.items()
+    }
     return {
         "run": frame.run,
         "corrected_slots": values,
@@ -118,7 +165,7 @@ def _asides(d: Dialogue, verdict: Verdict, small_talk: Callable[[], str | None])
         ordered = sorted(verdict.calls, key=lambda proposal: proposal.needs_consent)
         patterns += [("pattern_tool_call", proposal.context(d)) for proposal in ordered]
     elif answers or verdict.has(c.SearchAndReply):
-        patterns += [("pattern_search", {"response": name}) for name in answers or [None]]
+        patterns += [("pattern_search", {"response": name}) for name in answers or [""]]
     # Small talk beside a request is politeness, and needs no answer of its own.
     if verdict.accepted == [c.ChitChat()] and not verdict.invalid:
         kind = None if d.turn.guidelines and d.turn.reader == "model" else small_talk()
@@ -145,6 +192,8 @@ def _reject(d: Dialogue, name: str, value: Any, why: UnreadableError | str) -> N
         response, values = why, {name: value}
     elif isinstance(why, OutOfRangeError):
         response = "utter_list_slot_rejection" if slot.type == "list" else "utter_range_slot_rejection"
+    elif isinstance(why, FieldError):
+        response, values["label"] = "utter_slot_rejection", why.field.replace("_", " ") or values["label"]
     elif why.why == "ambiguous" and why.readings:
         response, values["readings"] = "utter_ambiguous_slot_rejection", why.readings
     else:
@@ -166,18 +215,19 @@ def _leave_unanswered_patterns(d: Dialogue, verdict: Verdict) -> None:
                 end(d, frame, "cancelled")
 
 
-def _start(d: Dialogue, verdict: Verdict) -> None:
-    stack = d.session.stack
-    # What the customer has just agreed to, or answered, comes before what they ask for next.
-    answered = d.top and (verdict.consent is not None or any(s.flow == d.top.flow for s in verdict.starts))
-    at = len(stack) - 1 if answered and not verdict.has(c.CancelFlow) else len(stack)
+def _start(d: Dialogue, verdict: Verdict, *, first: bool) -> None:
+    """Queue the flows that were named. What the customer has just agreed to is carried out before them."""
+    stack, top = d.session.stack, d.top
+    again = any(top and start.flow == top.flow for start in verdict.starts)
+    below = top and (first or again or verdict.consent is not None) and not verdict.has(c.CancelFlow)
     if verdict.resumed:
         stack.remove(verdict.resumed)
-        at -= 1
-        stack.insert(at, verdict.resumed)
-        at += not answered
+        stack.insert(len(stack) - bool(below), verdict.resumed)
+    at = len(stack) - bool(below)
     for start in verdict.starts:
-        guarded = start.flow in d.definition.guarded_flows
-        frame = d.push(start.flow, at=at, **{"guarded": True} if guarded else {})
+        frame = d.push(start.flow, at=at)
+        frame.context |= {"guarded": True} if start.flow in d.definition.guarded_flows else {}
+        # Another run of the same flow waits for its end; anything else only until its next question.
+        frame.context |= {"next": True} if below and not again else {}
         for slot, value in start.values.items():
             d.set_slot(slot, value, frame)

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 
 from cuecard.core.calls import Request
-from cuecard.core.commands import Command, SetSlot, SkipQuestion
-from cuecard.core.record import Button
+from cuecard.core.commands import SetSlot, SkipQuestion
+from cuecard.core.record import Button, Reply
 from cuecard.core.session import Frame
 from cuecard.definition.base import Rejection
 from cuecard.definition.flows import Action, Collect
 from cuecard.dialogue import calls, consent
-from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.choices import chosen, load_options
+from cuecard.dialogue.dialogue import Dialogue, button
+from cuecard.dialogue.frames import end, give_way
+from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.recall import offer_last_choices
+from cuecard.dialogue.records import headline, missing_part
 from cuecard.dialogue.scope import Scope
 
 MAX_BUTTONS = 12
@@ -17,29 +22,28 @@ MAX_BUTTONS = 12
 
 def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     slot = step.collect
-    if frame.phase == "enter":
-        if step.always_asks:
-            _clear(d, slot)
-            frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
-        frame.phase = "fill"
     # Only the customer's answer fills a confirmation, whatever else wrote to its slot meanwhile.
-    if step.confirms and not (frame.phase != "fill" and frame.consent and frame.consent.given is not None):
+    answered = frame.phase == "asked" and frame.consent is not None and frame.consent.given is not None
+    if (frame.phase == "enter" and step.always_asks) or (step.confirms and not answered):
         _clear(d, slot)
-    if d.slot(slot) is not None and frame.phase != "checked":
+        frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
+    frame.phase = "fill" if frame.phase == "enter" else frame.phase
+    if step.options and not _check_choice(d, frame, step):
+        return None
+    part = missing_part(d, d.definition.slots[slot], d.slot(slot))
+    frame.part = part and f"{slot}.{part}"
+    if frame.phase == "checked" and d.slot(slot) is None:
+        d.miss()
+    elif frame.phase != "checked" and d.slot(slot) is not None and not part:
         rules = [*d.definition.slots[slot].validation.rejections, *step.rejections]
         if rejection := first_broken(d, rules, d.scope(frame)):
-            d.say(d.render(rejection.utter, frame))
-            d.rejected.add(slot)
-            d.miss()
-            _clear(d, slot)
+            _reject(d, slot, d.render(rejection.utter, frame))
         elif f"validate_{slot}" in d.playbook.tools:
             return calls.request(d, frame, Action(action=f"validate_{slot}"), "validate")
-    elif frame.phase == "checked" and d.slot(slot) is None:
-        d.miss()
-    if d.slot(slot) is not None or slot in frame.skipped:
-        frame.phase = "leave"
-        return None
-    return _ask(d, frame, step)
+    if (d.slot(slot) is None and slot not in frame.skipped) or part:
+        return _ask(d, frame, step)
+    frame.phase = "leave"
+    return None
 
 
 def first_broken(d: Dialogue, rules: Iterable[Rejection], scope: Scope) -> Rejection | None:
@@ -50,53 +54,104 @@ def may_skip(d: Dialogue, step: Collect) -> bool:
     return step.optional or (step.collect in d.playbook.initial and not step.confirms)
 
 
-def button(title: str, command: Command) -> Button:
-    return Button(title=title, payload=f"/{command}")
-
-
 def _clear(d: Dialogue, slot: str) -> None:
     if d.slot(slot) is not None:
         d.set_slot(slot, None)
 
 
+def _reject(d: Dialogue, slot: str, reply: Reply) -> None:
+    d.say(reply)
+    d.rejected.add(slot)
+    d.miss()
+    _clear(d, slot)
+
+
+def _check_choice(d: Dialogue, frame: Frame, step: Collect) -> bool:
+    """Hold the slot to the live options. False if there are none, and the flow has ended."""
+    assert step.options
+    options, value = load_options(d, frame, step), d.slot(step.collect)
+    if not options and step.optional:
+        _clear(d, step.collect)
+        frame.skipped.append(step.collect)
+    elif not options:
+        d.say(d.render(step.options.empty, frame))
+        end(d, frame, "refused")
+        return False
+    elif value is not None:
+        option = chosen(d, options, value)
+        if option is None:
+            _reject(d, step.collect, d.render("utter_not_an_option"))
+        elif option.value != value:
+            d.set_slot(step.collect, option.value)
+    return True
+
+
 def _ask(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
-    slot, name = step.collect, step.question
+    slot, name = step.collect, frame.context.get("question", step.question)
     frame.phase = "fill"
-    if d.unread:
-        d.listening = True
-        return None
-    if d.stuck:
-        d.push("pattern_stuck")
+    if give_way(d, frame):
         return None
     if slot in d.rejected:
         name = d.definition.slots[slot].validation.refill_utter or name
-    if name not in d.definition.responses and f"action_ask_{slot}" not in d.playbook.tools:
+    if frame.part:
+        question = _part_question(d, frame, step)
+    elif name in d.definition.responses:
+        question = d.render(name, frame, **frame.context.get("args", {}))
+        question.buttons = question.buttons or _buttons(d, frame, step)
+    elif f"action_ask_{slot}" in d.playbook.tools:
+        consent.put(d, frame, step)
+        return calls.request(d, frame, Action(action=f"action_ask_{slot}"), "ask")
+    else:
         # A slot with an initial value needs no question, so clearing it brings that value back.
         d.reset_slot(slot)
         frame.phase = "leave"
         return None
-    if name not in d.definition.responses:
-        if step.confirms:
-            consent.put(d, frame, step)
-        return calls.request(d, frame, Action(action=f"action_ask_{slot}"), "ask")
-    question = d.render(frame.context.get("question", name), frame, **frame.context.get("args", {}))
-    question.buttons = question.buttons or _buttons(d, step)
+    consent.put(d, frame, step)
     if step.confirms:
-        consent.put(d, frame, step)
-        question.metadata["rephrase"] = False
+        question.metadata.pop("rephrase", None)
     d.say(question)
-    frame.phase, d.asking, d.listening = "asked", frame.run, True
+    offer_last_choices(d, frame, slot)
+    d.wait(frame)
     return None
 
 
-def _buttons(d: Dialogue, step: Collect) -> list[Button]:
+def _part_question(d: Dialogue, frame: Frame, step: Collect) -> Reply:
+    """Ask for the one field that a record lacks."""
+    slot, value = d.definition.slots[step.collect], d.slot(step.collect)
+    assert frame.part and slot.record
+    field = frame.part.partition(".")[2]
+    position, _, field = field.partition(".") if slot.type == "list" else ("1", "", field)
+    item, view = (
+        value[int(position) - 1] if slot.type == "list" else value,
+        Artifact(slot.record).fields[field],
+    )
+    own = f"utter_ask_{step.collect}_{field.replace('.', '_')}"
+    question = d.render(
+        own if own in d.definition.responses else "utter_ask_part",
+        frame,
+        item=item,
+        position=int(position),
+        whose=headline(item),
+        field=view.description.rstrip(".。") or field.replace("_", " ").replace(".", " "),
+    )
+    question.buttons = question.buttons or [
+        button(c, SetSlot(frame.part, c)) for c in view.choices[:MAX_BUTTONS]
+    ]
+    return question
+
+
+def _buttons(d: Dialogue, frame: Frame, step: Collect) -> list[Button]:
     """The choices of a question whose author gave it no buttons."""
     slot = d.definition.slots[step.collect]
-    values: list[object] = [True, False] if slot.type == "bool" else [*slot.values]
-    titles = [d.show(value).capitalize() if isinstance(value, bool) else d.show(value) for value in values]
-    buttons = [button(title, SetSlot(step.collect, v)) for title, v in zip(titles, values, strict=True)]
-    if len(buttons) > MAX_BUTTONS:
-        buttons = []
-    return (
-        [*buttons, button(d.render("utter_button_skip").text, SkipQuestion())] if step.optional else buttons
-    )
+    choices: list[tuple[str, object]] = [
+        (value, value) for value in slot.values if len(slot.values) <= MAX_BUTTONS
+    ]
+    if step.options:
+        choices = [(option.label, option.value) for option in frame.options[step.collect]]
+    elif slot.type == "bool":
+        choices = [(d.show(value).capitalize(), value) for value in (True, False)]
+    buttons = [button(title, SetSlot(step.collect, value)) for title, value in choices]
+    return [
+        *buttons,
+        *([button(d.render("utter_button_skip").text, SkipQuestion())] if step.optional else []),
+    ]

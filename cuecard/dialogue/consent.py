@@ -10,7 +10,9 @@ from cuecard.dialogue.dialogue import Dialogue
 
 
 def put(d: Dialogue, frame: Frame, step: Collect) -> None:
-    """Remember what the confirmation that is being asked shows."""
+    """If the question that is being asked is a confirmation, remember what it shows."""
+    if not step.confirms:
+        return
     response = d.definition.responses.get(step.question)
     paths = [path for path in response.paths if path[0] != "std"] if response else []
     slots = {slot: value for slot, value in d.filled.items() if slot != step.collect}
@@ -23,7 +25,7 @@ def require_fresh(d: Dialogue, frame: Frame, paths: Iterable[tuple[str, ...]]) -
     for root, *rest in paths:
         slot = rest[0] if root == "slots" and rest else root
         call = scope.fetched(root) or next((c for c in d.session.fetched if slot in c.slots), None)
-        if call and not call.write and call.name not in d.fresh:
+        if call and not (call.write or call.lasting) and call.name not in d.fresh:
             raise ExpiredError(call.name)
 
 

@@ -1,21 +1,24 @@
 """One session during one turn, and the small moves that all dialogue logic is made of."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from cuecard.core.codec import plain
+from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
-from cuecard.core.record import Event, Reply, Turn
-from cuecard.core.session import Frame, Session
+from cuecard.core.record import Button, Event, Reply, Turn
+from cuecard.core.session import Frame, Interviewing, Session
+from cuecard.core.templates import template
 from cuecard.definition.base import MODES, Mode
 from cuecard.definition.builtin import builtin_responses, ships
-from cuecard.definition.flows import Collect, is_pattern
+from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
 from cuecard.dialogue.playbook import Playbook
+from cuecard.dialogue.preferences import Preferences
 from cuecard.dialogue.scope import Scope, Slots
 from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
@@ -25,9 +28,17 @@ from cuecard.replies.render import Voice, render
 
 @dataclass(frozen=True)
 class Open:
-    """The dialogue waits for a reply that no step names."""
+    """The dialogue waits for a model, or for a reply that no step names."""
 
-    kind: Literal["search", "chitchat", "guideline", "interview"]
+    kind: Literal["search", "chitchat", "guideline", "interview", "interview plan", "final update"]
+
+
+CARD = Collect(collect="card_accepted", confirms=True, optional=True)
+"""To readers and guards, a card that waits is a confirmation."""
+
+
+def button(title: str, command: Command) -> Button:
+    return Button(title=title, payload=f"/{command}")
 
 
 class Dialogue:
@@ -38,6 +49,13 @@ class Dialogue:
         self.locale = (context.locale or self.definition.language).replace("-", "_")
         self.thread: str | None = None
         """The caller's name for the session."""
+        self.has_model = False
+        self.emit: Callable[[Any], None] = lambda event: None
+        """Writes to the `custom` stream, which a customer may see."""
+        self.preferences = Preferences()
+        self.learned: list[tuple[str, dict[str, Any]]] = []
+        """Each flow completed in this turn, with its choices to remember."""
+        self.sittings: dict[int, Any] = {}
         self.listening = False
         """Nothing more happens until the customer speaks."""
         self.unread = False
@@ -77,7 +95,18 @@ class Dialogue:
         """The collect step whose question has been put."""
         node = self.node(self.top) if self.top and self.top.phase == "asked" else None
         running = self.top is not None and self.top.status == "running"
-        return node.step if running and node and isinstance(node.step, Collect) else None
+        step = node.step if running and node else None
+        return step if isinstance(step, Collect) else CARD if isinstance(step, Review) else None
+
+    @property
+    def interviewing(self) -> Interviewing | None:
+        """The interview that has the floor."""
+        node = self.node(self.top) if self.top and self.top.status == "running" else None
+        return self.top.interview if self.top and node and isinstance(node.step, Conduct) else None
+
+    def wait(self, frame: Frame) -> None:
+        """The frame's question has been put, and the turn is over."""
+        frame.phase, self.asking, self.listening = "asked", frame.run, True
 
     def frame(self, run: int | None) -> Frame | None:
         return next((frame for frame in self.session.stack if frame.run == run), None)
@@ -161,7 +190,12 @@ class Dialogue:
         stale: bool = False,
     ) -> Scope:
         view = Slots(self.playbook, self.session, slots or {}, stale)
-        return Scope(view, frame, {"std": self.std, **self.extra, **(values or {})})
+        labels = {
+            slot: self.shown(slot, self.slot(slot), frame)
+            for slot in (frame.options if frame else ())
+            if self.slot(slot) is not None
+        }
+        return Scope(view, frame, {"std": self.std, "labels": labels, **self.extra, **(values or {})})
 
     def holds(self, condition: str | bool, scope: Scope) -> bool:
         return predicate(condition).holds(scope, self.voice.style)
@@ -175,7 +209,10 @@ class Dialogue:
         if self.voice.language != language_of(self.definition.language) and ships(self.voice.language):
             overridden = response is not builtin_responses(self.definition.language).get(name)
             response = response if overridden else builtin_responses(self.voice.language)[name]
-        return render(name, response, self.scope(frame, values), self.voice)
+        scope = self.scope(frame, values)
+        return render(
+            name, response, replace(scope, approved=True) if self.mode == "strict" else scope, self.voice
+        )
 
     def last_resort(self) -> Reply:
         name = "utter_internal_error_rasa"
@@ -188,6 +225,14 @@ class Dialogue:
 
     def show(self, value: Any) -> str:
         return self.voice.style.show(value)
+
+    def shown(self, slot: str, value: Any, frame: Frame | None = None) -> str:
+        """A slot's value as the customer knows it: an option's label, or in the slot's own `display`."""
+        for option in frame.options.get(slot, ()) if frame else ():
+            if option.value == value:
+                return option.label
+        display = self.definition.slots[slot].display
+        return template(display).render({"value": value}, self.voice.style) if display else self.show(value)
 
     def title(self, flow: str) -> str:
         return self.definition.title(flow, self.voice.language)
@@ -214,6 +259,9 @@ class Dialogue:
             "customer": profile | {"name": profile.get("name") or guest},
             "variables": defaults | dict(self.context.variables),
             "glossary": {name: term.description for name, term in self.definition.glossary.items()},
+            "preferences": self.preferences.slots,
+            "familiarity": self.preferences.familiarity,
+            "completed_runs": self.preferences.runs,
             "missing_params": None,
             "invalid_params": None,
             "now": self.now,

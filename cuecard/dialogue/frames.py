@@ -4,7 +4,9 @@ from typing import Literal
 
 from cuecard.core.session import Ended, Frame, Place
 from cuecard.definition.flows import END, Collect, is_pattern
+from cuecard.dialogue import checklist
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.interview.sitting import Sitting
 
 MAX_FAILURES = 3
 
@@ -22,7 +24,10 @@ def begin(d: Dialogue, frame: Frame) -> None:
             if other.status == "running":
                 other.held = {slot: value for slot in owned(d, other) if (value := d.slot(slot)) is not None}
                 other.status = "interrupted"
+                if other.review:
+                    other.review.card.deadline = None
     frame.status = "running"
+    frame.context.pop("next", None)
     held, frame.held = frame.held, {}
     for slot, value in held.items():
         if not resumed or d.slot(slot) != value:
@@ -47,6 +52,7 @@ def move_on(d: Dialogue, frame: Frame) -> None:
     scope = d.scope(frame)
     edges = (edge for edge in node.edges if edge.condition is None or d.holds(edge.condition, scope))
     target = next((edge.target for edge in edges), END)
+    checklist.note(d, frame, node)
     frame.trail.append((frame.place, node.digest))
     frame.place, frame.phase = (*frame.place[:-1], (frame.place[-1][0], target)), "enter"
 
@@ -74,7 +80,8 @@ def link(d: Dialogue, frame: Frame, flow: str) -> None:
             d.reset_slot(slot)
         frame.frozen = [slot for slot in frame.frozen if slot not in d.definition.owns(flow)]
     frame.context["linked_from"] = list(dict.fromkeys(chain))
-    frame.flow, frame.place, frame.trail, frame.written, frame.consent = flow, (), [], [], None
+    frame.flow, frame.place, frame.trail, frame.consent = flow, (), [], None
+    frame.written, frame.settled = [], {}
     enter(d, frame, flow)
 
 
@@ -88,10 +95,42 @@ def collected_at(d: Dialogue, frame: Frame, slots: set[str]) -> Place | None:
     return None
 
 
-def rewind(frame: Frame, place: Place | None) -> None:
+def step_of(frame: Frame) -> str:
+    return ">".join(f"{flow}.{step}" for flow, step in frame.place)
+
+
+def pass_of(frame: Frame) -> str:
+    """Tells this pass through a step from the next round of a loop, but not from a replay after a rewind."""
+    return f"{step_of(frame)}#{sum(place == frame.place for place, _ in frame.trail)}"
+
+
+def give_way(d: Dialogue, frame: Frame) -> bool:
+    """Before a frame puts a question, see whether something else must come first."""
+    asked_for = [
+        other for other in d.session.stack if other is not frame and other.context.pop("next", False)
+    ]
+    if d.unread:
+        d.listening = True
+    elif asked_for:
+        d.session.stack = [*(other for other in d.session.stack if other not in asked_for), *asked_for]
+    elif d.stuck:
+        d.push("pattern_stuck")
+    else:
+        return False
+    return True
+
+
+def discard_card(d: Dialogue, frame: Frame) -> None:
+    if frame.review:
+        d.turn.cards.append(frame.review.card.model_copy(update={"status": "discarded", "deadline": None}))
+        frame.review = None
+
+
+def rewind(d: Dialogue, frame: Frame, place: Place | None) -> None:
     """Go back to the first pass of a step, so that everything since is decided again."""
     places = [passed for passed, _ in frame.trail]
     if place in places:
+        discard_card(d, frame)
         del frame.trail[places.index(place) :]
         frame.place, frame.phase, frame.consent = place, "enter", None
 
@@ -101,6 +140,7 @@ def end(
 ) -> None:
     """Take a frame off the stack and reset its slots."""
     d.session.stack.remove(frame)
+    _wind_up(d, frame, how)
     for flow in reversed([flow for flow, _ in frame.place] or [frame.flow]):
         d.event("flow_completed" if how == "completed" else "flow_cancelled", flow)
     if how != "cancelled" and not is_pattern(frame.flow):
@@ -116,9 +156,30 @@ def end(
         for slot in owned(d, frame):
             if slot not in in_use:
                 d.reset_slot(slot)
-    flow = d.definition.flows.get(frame.flow)
-    if not (quietly or is_pattern(frame.flow) or d.flows) and (flow is None or flow.run_pattern_completed):
+    ended = d.definition.flows.get(frame.flow)
+    if not (quietly or is_pattern(frame.flow) or d.flows) and (ended is None or ended.run_pattern_completed):
         d.push("pattern_completed", at=0, previous_flow_name=d.title(frame.flow))
+
+
+def _wind_up(d: Dialogue, frame: Frame, how: str) -> None:
+    """Learn from a flow that the customer saw through; take back what a cancelled one can."""
+    discard_card(d, frame)
+    if frame.interview and frame.interview.name in d.definition.interviews:
+        d.turn.interview = Sitting.of(d, frame.interview).progress("cancelled")
+    if how == "cancelled" and frame.undos and not is_pattern(frame.flow):
+        d.push("pattern_undo").undos = frame.undos
+    if how == "completed":
+        checklist.update(d, frame, finished=True)
+    elif d.definition.tasks(frame.flow):
+        d.turn.checklist = []
+    declined = frame.consent is not None and frame.consent.given is False
+    if how == "completed" and not declined and not is_pattern(frame.flow):
+        slots = [
+            slot
+            for slot in (*frame.inherited, *d.definition.collects(frame.flow))
+            if d.definition.slots[slot].remember
+        ]
+        d.learned.append((frame.flow, {slot: d.slot(slot) for slot in slots if d.slot(slot) is not None}))
 
 
 def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_internal_error_default") -> None:
@@ -128,7 +189,7 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
     d.steps = 0
     if frame in d.session.stack:
         assert frame
-        kind = "after_write" if frame.wrote and kind != "outcome_unknown" else kind
+        kind = "after_write" if frame.irreversible and kind != "outcome_unknown" else kind
         end(d, frame, "cancelled", quietly=True)
     if d.failures < MAX_FAILURES and not (frame and frame.flow == "pattern_internal_error"):
         d.push("pattern_internal_error", error_type=kind, info={})

@@ -97,7 +97,7 @@ class Proposal:
         }
 
 
-def propose(d: Dialogue, command: CallTool, traced: Callable[[str, Any], bool]) -> Proposal | str:
+def propose(d: Dialogue, command: CallTool, traced: Callable[[Any], bool]) -> Proposal | str:
     """The call as it may be made, or why it may not."""
     name = command.tool
     if not any(name in d.definition.guidelines[guideline].tools for guideline in d.turn.guidelines):
@@ -111,7 +111,7 @@ def propose(d: Dialogue, command: CallTool, traced: Callable[[str, Any], bool]) 
     args, invalid = signature.check(given, d.now)
     choices = signature.choices
     untraced = [
-        k for k, v in given.items() if k not in args or k not in choices if not traced("text", args.get(k, v))
+        k for k, v in given.items() if k not in args or k not in choices if not traced(args.get(k, v))
     ]
     args = {k: v for k, v in args.items() if k not in untraced}
     invalid = [k for k in invalid if k in given and k not in untraced]
@@ -123,6 +123,8 @@ def propose(d: Dialogue, command: CallTool, traced: Callable[[str, Any], bool]) 
     if invalid:
         d.std["invalid_params"] = {d.definition.label(k): given[k] for k in invalid}
     valid = not (missing or invalid)
-    if valid and any((call.name, call.args) == (name, plain(args)) for call in d.turn.tool_calls):
+    if valid and any(
+        call.name == name and plain(args).items() <= call.args.items() for call in d.turn.tool_calls
+    ):
         return "this call has just been made"
     return Proposal(name, args, valid, valid and signature.settings.needs_consent)

@@ -33,7 +33,7 @@ def hand_over(d: Dialogue, frame: Frame) -> Request | None:
         d.turn.flags.append("The customer asked for a person, and nobody took over.")
         return None
     slots = {name: MASK if name in d.playbook.sensitive else value for name, value in d.filled.items()}
-    transcript = [(said.speaker, said.text) for said in d.session.history]
+    transcript: list[tuple[str, str]] = [(said.speaker, said.text) for said in d.session.history]
     transcript += [("customer", mask(d.turn.message, d.turn.secrets))] if d.turn.message else []
     flow = d.active.flow if d.active else None
     handoff = Handoff(

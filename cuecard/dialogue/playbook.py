@@ -38,6 +38,11 @@ class Playbook:
         return frozenset(name for name, slot in self.definition.slots.items() if slot.sensitive)
 
     @cached_property
+    def collected(self) -> frozenset[str]:
+        """The slots that some flow asks the customer for."""
+        return frozenset(slot for flow in self.definition.flows for slot in self.definition.collects(flow))
+
+    @cached_property
     def triggers(self) -> dict[str, str]:
         """The flow that each `/intent` payload starts."""
         return {intent: name for name, flow in self.definition.flows.items() for intent in flow.nlu_trigger}

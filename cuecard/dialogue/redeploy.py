@@ -3,7 +3,7 @@
 from cuecard.core.session import Frame
 from cuecard.definition.flows import Call, is_pattern
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.frames import end
+from cuecard.dialogue.frames import discard_card, end
 
 
 def reconcile(d: Dialogue) -> None:
@@ -17,6 +17,9 @@ def reconcile(d: Dialogue) -> None:
     for frame in list(session.stack):
         frame.held = {name: value for name, value in frame.held.items() if name in slots}
         frame.inherited = [name for name in frame.inherited if name in slots]
+        frame.options = {name: options for name, options in frame.options.items() if name in slots}
+        if frame.interview and frame.interview.name not in d.definition.interviews:
+            frame.interview = None
         if _unchanged(d, frame):
             continue
         session.asking = None
@@ -24,6 +27,7 @@ def reconcile(d: Dialogue) -> None:
         if frame.written or is_pattern(frame.flow) or frame.flow not in d.definition.flows:
             end(d, frame, "cancelled", quietly=True)
         else:
+            discard_card(d, frame)
             start = d.definition.programs[frame.flow].start
             frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
         if not is_pattern(frame.flow):
@@ -35,6 +39,8 @@ def _unchanged(d: Dialogue, frame: Frame) -> bool:
     if program is None or not frame.place:
         return program is not None
     programs = d.definition.programs
+    if "tool" in frame.context and frame.context["tool"] not in d.playbook.tools:
+        return False
     for place, digest in [*frame.trail, (frame.place, None)]:
         nodes = [programs[flow].nodes.get(step) if flow in programs else None for flow, step in place]
         for node, (inner, _) in zip(nodes, place[1:], strict=False):

@@ -14,6 +14,18 @@ def fields_of(call: Fetched) -> Any:
     return call.args | call.data if isinstance(call.data, dict) and call.data else call.data
 
 
+def approved_part(call: Fetched) -> Any:
+    """A result without the fields that a model wrote."""
+    return _without(call.data, call.composed) if call.composed else call.data
+
+
+def _without(data: Any, paths: list[str]) -> Any:
+    if not isinstance(data, dict):
+        return data
+    inner = {key: [path.partition(".")[2] for path in paths if path.startswith(f"{key}.")] for key in data}
+    return {key: _without(value, inner[key]) for key, value in data.items() if key not in paths}
+
+
 @dataclass(frozen=True, eq=False)
 class Slots(Mapping[str, Any]):
     """Every slot's value. Reading one that has expired raises `ExpiredError`, unless `stale` allows it."""
@@ -50,6 +62,8 @@ class Scope(Mapping[str, Any]):
     slots: Slots
     frame: Frame | None
     given: Mapping[str, Any]
+    approved: bool = False
+    """Leave out the fields of an artifact that a model wrote."""
 
     def fetched(self, name: str) -> Fetched | None:
         """The run's own call of that name, or else the latest. One run never sees another's write."""
@@ -69,7 +83,7 @@ class Scope(Mapping[str, Any]):
         if call := self.fetched(name):
             if call.expired and not self.slots.stale:
                 raise ExpiredError(name)
-            return fields_of(call)
+            return approved_part(call) if self.approved and call.composed else fields_of(call)
         return self.slots[name]
 
     def __contains__(self, name: object) -> bool:

@@ -7,7 +7,6 @@ from cuecard.core.session import Frame
 from cuecard.definition.flows import is_pattern
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.payloads import read_payload
-from cuecard.language.evidence import Evidence
 from cuecard.language.situation import Option, Situation
 
 
@@ -15,6 +14,11 @@ def situation(d: Dialogue) -> Situation:
     step, ended = d.waiting, None if d.active else d.session.ended
     replies = d.session.last_replies
     buttons = [button for reply in replies for button in reply.buttons]
+    details = (
+        {option.label: option.details for option in d.top.options.get(step.collect, ())}
+        if step and d.top
+        else {}
+    )
     slots: dict[str, Any] = {}
     for frame in d.session.stack:
         slots |= {slot: d.slot(slot, frame) for slot in settable(d, frame)}
@@ -29,7 +33,10 @@ def situation(d: Dialogue) -> Situation:
         recent_flow=ended.flow if ended else None,
         recent=ended.slots if ended else {},
         blocked=frozenset(flow for flow in d.definition.guarded_flows if not d.may_start(flow)),
-        offered=[Option(b.title, tuple(read_payload(d.playbook, b.payload) or ())) for b in buttons],
+        offered=[
+            Option(b.title, tuple(read_payload(d.playbook, b.payload) or ()), details.get(b.title, {}))
+            for b in buttons
+        ],
     )
 
 
@@ -49,26 +56,6 @@ def settable(d: Dialogue, frame: Frame) -> list[str]:
         if not d.definition.slots[slot].controlled
         and (slot == asked or (slot in steps and not steps[slot].confirms) or slot in frame.frozen)
     ]
-
-
-def evidence(d: Dialogue) -> Evidence:
-    """What names and numbers must be traced to.
-
-    Earlier replies are left out: the fields in them may have expired, and those that have not are here.
-    """
-    found = Evidence(d.now, d.locale)
-    found.add([d.definition.name, d.definition.description, d.context.profile, d.std["variables"]])
-    for said in d.session.history:
-        if said.speaker != "assistant":
-            found.add(said.text, said.at)
-    for call in d.session.fetched:
-        if not call.expired:
-            found.add([call.args, call.data])
-    found.add([button.title for reply in d.session.last_replies for button in reply.buttons])
-    found.add([list(d.filled.values()), [list(frame.held.values()) for frame in d.session.stack]])
-    found.add(list(d.session.ended.slots.values()) if d.session.ended else None)
-    found.add(d.turn.message)
-    return found
 
 
 def positions(d: Dialogue) -> list[Position]:

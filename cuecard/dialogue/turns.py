@@ -9,8 +9,10 @@ from cuecard.core.masking import mask
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Said
 from cuecard.definition.flows import is_pattern
-from cuecard.dialogue.calls import expire
+from cuecard.dialogue import cards, checklist
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.dialogue.outcomes import expire
 from cuecard.dialogue.redeploy import reconcile
 from cuecard.dialogue.situation import positions
 
@@ -27,7 +29,7 @@ def open_turn(d: Dialogue) -> bool:
     reconcile(d)
     oldest = d.now - timedelta(seconds=d.definition.limits.field_seconds)
     for call in session.fetched:
-        call.expired |= call.at < oldest and not (call.write and d.frame(call.run))
+        call.expired |= call.at < oldest and not (call.lasting or (call.write and d.frame(call.run)))
     for slot in d.playbook.sensitive:
         d.guard_secret(slot, d.slot(slot), *(frame.held.get(slot) for frame in session.stack))
     if d.waiting and message:
@@ -36,13 +38,30 @@ def open_turn(d: Dialogue) -> bool:
     for slot, value in context.slots.items():
         d.set_slot(slot, d.typed(slot, value))
     _human(d)
+    if context.review:
+        cards.set_mode(d, context.review)
     if session.paused:
         return False
     if session.turns == 1:
-        d.push("pattern_session_start", speaks_first=message is None)
-    elif message is None and context.event != "hand_back" and not d.turn.replies:
-        d.listening = not any(frame.status == "queued" for frame in session.stack[-1:])
-    return message is not None and _fit_to_read(d, message)
+        opening = d.definition.opening
+        if opening:
+            d.push(opening)
+        d.push("pattern_session_start", speaks_first=message is None and not opening)
+    elif message is None and context.event != "hand_back":
+        # With no message, only a countdown or a time budget that has run out moves anything.
+        late = d.interviewing is not None and Sitting.of(d, d.interviewing).out_of_budget
+        d.listening, d.asking = not (context.event == "tick" and (cards.tick(d) or late)), session.asking
+    if message is None or not _fit_to_read(d, message):
+        return False
+    if d.interviewing:
+        sitting = Sitting.of(d, d.interviewing)
+        sitting.spend()
+        if (
+            sitting.state.asked in sitting.artifact.fields
+            and sitting.artifact.fields[sitting.state.asked or ""].sensitive
+        ):
+            d.turn.secrets.append(message)
+    return True
 
 
 def _human(d: Dialogue) -> None:
@@ -83,6 +102,7 @@ def close_turn(d: Dialogue) -> None:
     for reply in turn.replies:
         speaker = "human" if reply.source == "human" else "assistant"
         said.append(Said(speaker=speaker, text=reply.text, at=d.now))
+    _close_frames(d, said)
     for entry in said:
         entry.text = mask(entry.text, turn.secrets)
     session.history = [*session.history, *said][-d.definition.limits.history_messages :]
@@ -99,6 +119,25 @@ def close_turn(d: Dialogue) -> None:
     turn.stack, turn.slots, turn.paused = positions(d), plain(d.filled), session.paused
 
 
+def _close_frames(d: Dialogue, said: list[Said]) -> None:
+    for frame in d.session.stack:
+        # A yes is for now: one that was not acted on in its turn must be given again.
+        if frame.consent and frame.consent.place == frame.place:
+            frame.consent.given = None
+        if frame.review and frame.review.decision == "accept":
+            frame.review.decision = None
+        if frame.interview:
+            frame.interview.transcript += [entry.model_copy() for entry in said]
+            sitting = Sitting.of(d, frame.interview)
+            sitting.save()
+            progress = sitting.progress()
+            d.turn.interview = d.turn.interview if d.turn.interview and d.turn.interview.over else progress
+    if d.active and d.active.review:
+        d.turn.cards.append(d.active.review.card)
+    if d.active:
+        checklist.update(d, d.active)
+
+
 def _prune(d: Dialogue) -> None:
     session = d.session
     latest = {call.name: call for call in session.fetched}
@@ -111,6 +150,10 @@ def _prune(d: Dialogue) -> None:
 
     session.fetched = list(filter(needed, session.fetched))
     for call in session.fetched:
-        large = call.at == d.now and not call.write and len(to_json(call.data, fallback=str)) > MAX_KEPT_BYTES
+        large = (
+            call.at == d.now
+            and not (call.write or call.lasting)
+            and len(to_json(call.data, fallback=str)) > MAX_KEPT_BYTES
+        )
         if large:
             call.data, call.expired = None, True

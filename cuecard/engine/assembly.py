@@ -12,8 +12,9 @@ from cuecard.core.errors import DefinitionError, Problem, suggest
 from cuecard.definition.builtin import builtin_responses, with_builtins
 from cuecard.definition.checks import Checker, check
 from cuecard.definition.loader import Loading
-from cuecard.definition.model import Definition, ToolSettings
+from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
+from cuecard.definition.tools import ToolSettings
 from cuecard.definition.validation import validate
 from cuecard.dialogue.actions import ACTIONS
 from cuecard.dialogue.playbook import HANDOFF
@@ -35,6 +36,7 @@ class Code:
     tools: list[Any] = field(default_factory=list)
     retrievers: dict[str, Any] = field(default_factory=dict)
     hooks: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    members: dict[str, Any] = field(default_factory=dict)
 
     def over(self, file: Path) -> "Code":
         """What `file` defines, with what was given here taking its place."""
@@ -48,13 +50,11 @@ class Code:
             if any(kind.__name__ == "BaseRetriever" for kind in type(value).__mro__)
             and not name.startswith("_")
         }
-        return Code([*tools, *self.tools], retrievers | self.retrievers, hooks | self.hooks)
+        return Code([*tools, *self.tools], retrievers | self.retrievers, hooks | self.hooks, members)
 
 
 def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit, list[Problem]]:
     """The kit and the warnings, or a `DefinitionError` with every mistake."""
-    own = loading.finish()
-    definition = with_builtins(own)
     folder = loading.path and (loading.path if loading.path.is_dir() else loading.path.parent)
     problems = loading.problems
     try:
@@ -62,6 +62,8 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit,
     except DefinitionError as error:
         problems += error.problems
         loading.unreadable = True
+    own = loading.finish(code.members)
+    definition = with_builtins(own)
     tools = _tools(code, definition, loading)
     named = definition.embeddings
     if named and folder and (folder / named).is_dir():
@@ -112,6 +114,7 @@ def _tools(code: Code, definition: Definition, loading: Loading) -> dict[str, To
     for target in code.tools:
         try:
             made = Tool(target, definition.tools)
+            _ = made.signature  # Read now, so that a wrong declaration is reported with the rest.
             tools[made.name] = made
         except (TypeError, ValidationError) as error:
             name = getattr(target, "name", None) or getattr(target, "__name__", repr(target))

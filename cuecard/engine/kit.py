@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from cuecard.definition.base import MODES
 from cuecard.definition.builtin import with_builtins
+from cuecard.definition.flows import Review
 from cuecard.definition.model import Definition
 from cuecard.dialogue.playbook import Playbook
+from cuecard.dialogue.standins import with_standins
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader import Reader
 from cuecard.language.shortlist import Shortlist
@@ -42,7 +44,7 @@ class Kit:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(self.definition, self.embedder)
+        return Reader(with_standins(self.definition), self.embedder)
 
     @cached_property
     def calibrator(self) -> Calibrator:
@@ -97,11 +99,17 @@ class Kit:
     @cached_property
     def starts_with_work(self) -> bool:
         """Whether the author does anything at the start of a session, beyond greeting."""
+        if self.definition.opening:
+            return True
         built_in = with_builtins(Definition()).flows["pattern_session_start"]
         return (
             "action_session_start" in self.tools
             or self.definition.flows["pattern_session_start"] is not built_in
         )
+
+    @cached_property
+    def has_cards(self) -> bool:
+        return any(isinstance(n.step, Review) for p in self.definition.programs.values() for n in p.listed)
 
     @cached_property
     def slot_types(self) -> set[str]:

@@ -8,7 +8,8 @@ from cuecard.core.observation import Observation
 from cuecard.core.session import Fetched
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guided import may_choose, variants
-from cuecard.dialogue.situation import evidence
+from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.dialogue.tracing import evidence
 from cuecard.engine.work import Work
 from cuecard.language.evidence import Evidence
 from cuecard.stores.documents import Passage
@@ -82,7 +83,12 @@ def terms(work: Work) -> list[tuple[str, Any]]:
 
 
 def conversation(work: Work, last: int | None = None) -> list[tuple[str, str]]:
-    said = [(entry.speaker, entry.text[:EARLIER_MESSAGE_CHARACTERS]) for entry in work.d.session.history]
+    """The recent messages or, in an interview, all of its own."""
+    said: list[tuple[str, str]] = [
+        (e.speaker, e.text[:EARLIER_MESSAGE_CHARACTERS]) for e in work.d.session.history
+    ]
+    if work.d.interviewing and work.d.interviewing.transcript:
+        said = [(entry.speaker, entry.text) for entry in work.d.interviewing.transcript]
     said += [("customer", work.message)] if work.message else []
     said += [("assistant", reply.text) for reply in work.turn.replies]
     return said[-last:] if last else said
@@ -93,6 +99,8 @@ def knowledge(work: Work) -> dict[str, Any]:
     d, definition = work.d, work.d.definition
     about = {name: variable.description for name, variable in definition.variables.items()}
     known = {"name": work.context.profile.get("name"), **d.std["variables"]}
+    if d.preferences.slots:
+        known["earlier choices, for style only; never a slot's value"] = d.preferences.slots
     observations = [
         (
             f"{call.tool}({', '.join(f'{k}={d.show(v)!r}' for k, v in call.args.items() if v is not None)})",
@@ -119,7 +127,13 @@ def reply_evidence(work: Work) -> Evidence:
     guidelines = [d.definition.guidelines[name] for name in work.turn.guidelines]
     approved = [text for _, text in approved_replies(work, work.turn.guidelines)]
     approved += [choice.reply.text for choice in work.composing.choices] if work.composing else []
+    if d.interviewing:
+        sitting = Sitting.of(d, d.interviewing)
+        interview, pace = sitting.definition, sitting.pace
+        approved += [*interview.rules, interview.context, interview.conversation_flow, interview.description]
+        approved += [sitting.artifact.describe(), str(pace.turns_left(d.now) if pace else "")]
     return evidence(d).including(
+        list(d.preferences.slots.values()),
         [[guideline.condition, guideline.action] for guideline in guidelines],
         [[name, term.description, term.synonyms] for name, term in terms(work)],
         [[passage.source, passage.text] for passage in work.passages or ()],

@@ -1,84 +1,94 @@
-"""The one question put to the model about a message: its prompt, its schema, and reading its answer."""
+"""The one question put to the model about a message: its prompt and its schema."""
 
 import json
-from dataclasses import dataclass, fields
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from cuecard.core import commands as c
 from cuecard.core.codec import plain
-from cuecard.core.errors import UnreadableError, suggest
 from cuecard.definition.base import MODES
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
+from cuecard.dialogue.dialogue import CARD
 from cuecard.dialogue.guided import may_apply
+from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.situation import situation
 from cuecard.engine.knowledge import approved_replies, knowledge
 from cuecard.engine.work import Work
-from cuecard.language.chat import BadAnswerError
 from cuecard.language.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
 from cuecard.language.situation import Situation
 
 MOST_TIGHTENING = 40
+CARD_CHARACTERS = 1000
 _ALWAYS = ("SearchAndReply", "ChitChat", "HumanHandoff", "RepeatLastBotMessages")
 
 
-@dataclass(frozen=True)
-class Plan:
-    reasoning: str
-    commands: list[c.Command]
-    draft: str | None
-    source: str | None
+class Steering:
+    """The guidelines, their tools and the approved replies that this turn's prompt shows."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, self.guidelines = work, work.d.definition.guidelines
+        self.shown, self.tightening = _guidelines(work)
+        self.tools = list(dict.fromkeys(tool for name in self.shown for tool in self.guidelines[name].tools))
+        self.replies = approved_replies(work, self.shown)
+
+    def values(self) -> dict[str, Any]:
+        return {
+            "has_guidelines": bool(self.guidelines),
+            "replies": self.replies,
+            "guidelines": [(n, self.guidelines[n], n in self.shown) for n in (*self.shown, *self.tightening)],
+            "tools": [_tool_line(self.work, name) for name in self.tools],
+        }
+
+    def schema(self) -> dict[str, Any]:
+        names = [*self.shown, *self.tightening]
+        return {"guidelines": many(one_of(*names))} if names else {}
+
+    def forms(self) -> list[dict[str, Any]]:
+        forms = (
+            [record(command=one_of("Reply"), response=one_of(*dict(self.replies)))] if self.replies else []
+        )
+        for name in self.tools:
+            forms.append(
+                record(command=one_of("CallTool"), tool=one_of(name), args=_arguments(self.work, name))
+            )
+        return forms
 
 
 def brief(work: Work) -> tuple[list[BaseMessage], dict[str, Any]]:
     """The prompt, and a schema that lists only what is legal now."""
-    definition, now = work.d.definition, situation(work.d)
-    flows = _flows(work, now)
-    shown, tightening = _guidelines(work)
-    tools = list(dict.fromkeys(tool for name in shown for tool in definition.guidelines[name].tools))
-    replies = approved_replies(work, shown)
-    kinds = work.kit.slot_types
+    definition, now, steering = work.d.definition, situation(work.d), Steering(work)
+    flows = shortlisted_flows(work, now)
     messages = prompt(
         "plan",
-        **knowledge(work),
+        **knowledge(work) | steering.values(),
         has_flows=bool(definition.user_flows or definition.guidelines),
-        has_lists="list" in kinds,
-        has_records="record" in kinds,
-        has_cards=False,
-        has_guidelines=bool(definition.guidelines),
+        has_lists="list" in work.kit.slot_types,
+        has_records="record" in work.kit.slot_types,
+        has_cards=work.kit.has_cards,
         all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
-        flows=[
-            {"id": name, "description": definition.flows[name].description, "slots": _slots(work, name)}
-            for name in flows
-        ],
-        replies=replies,
-        guidelines=[(name, definition.guidelines[name], name in shown) for name in (*shown, *tightening)],
-        tools=[_tool_line(work, name) for name in tools],
+        flows=listed_flows(work, flows),
         state=_state(work, now),
         again=work.rounds > 0,
         complaint=work.complaints[-1] if work.complaints else None,
     )
-    forms = [record(command=one_of("Reply"), response=one_of(*dict(replies)))] if replies else []
-    forms += [
-        record(command=one_of("CallTool"), tool=one_of(name), args=_arguments(work, name)) for name in tools
-    ]
-    forms = (
-        [*forms, record(command=one_of("SearchAndReply"))]
-        if work.rounds
-        else [*_moves(work, now, flows), *forms]
-    )
-    answer = {"reasoning": TEXT}
-    if shown or tightening:
-        answer["guidelines"] = many(one_of(*shown, *tightening))
-    answer |= {"commands": many({"anyOf": forms}), "draft": or_null(TEXT)}
+    forms = [record(command=one_of("SearchAndReply"))] if work.rounds else _moves(work, now, flows)
+    commands = many({"anyOf": [*forms, *steering.forms()]})
+    answer = {"reasoning": TEXT, **steering.schema(), "commands": commands, "draft": or_null(TEXT)}
     if work.passages:
         answer["source"] = or_null(one_of(*(passage.source for passage in work.passages)))
     return messages, record(**answer)
 
 
-def _flows(work: Work, now: Situation) -> list[str]:
+def listed_flows(work: Work, flows: list[str]) -> list[dict[str, Any]]:
+    descriptions = work.d.definition.flows
+    return [
+        {"id": name, "description": descriptions[name].description, "slots": _slots(work, name)}
+        for name in flows
+    ]
+
+
+def shortlisted_flows(work: Work, now: Situation) -> list[str]:
     definition, limit = work.d.definition, work.d.definition.limits.flows_in_prompt
     names = list(definition.user_flows) if len(definition.user_flows) <= limit else None
     if names is None:
@@ -112,6 +122,8 @@ def describe(slot: Slot, step: Collect | None = None) -> str:
     kind = "|".join(slot.values) if slot.values else slot.type
     if slot.type == "list":
         kind = f"list of {describe(slot.item)}"
+    elif slot.model:
+        kind = "record {" + "; ".join(Artifact(slot.model).describe().splitlines()) + "}"
     about = (step and step.description) or slot.description
     return f"({kind}) {about}".strip()
 
@@ -136,36 +148,47 @@ def _state(work: Work, now: Situation) -> list[str]:
     lines += [f"Also open: {frame.flow}" for frame in d.flows[1:]]
     lines += [f"Slots: {quoted(now.slots)}"] if now.slots else []
     lines += [f"Just ended: {now.recent_flow} with {quoted(now.recent)}"] if now.recent_flow else []
-    if now.asked and d.waiting:
+    if d.top and d.top.review and d.waiting is CARD:
+        card = d.top.review.card
+        lines.append(f"Card under review: {quoted({card.title: card.content})[:CARD_CHARACTERS]}")
+    elif now.asked and d.waiting and d.top:
         kind = "the confirmation" if d.waiting.confirms else "slot"
-        lines.append(f"Waiting for {kind} {now.asked} {describe(d.definition.slots[now.asked], d.waiting)}")
+        about = describe(d.definition.slots[now.asked], d.waiting)
+        lines.append(f"Waiting for {kind} {d.top.part or now.asked} {about}")
     for option in [] if now.confirming else now.offered:
-        lines.append(
-            f"Offered: {json.dumps(option.label, ensure_ascii=False)} = {', '.join(map(str, option.commands))}"
-        )
+        means = ", ".join(map(str, option.commands))
+        lines.append(f"Offered: {json.dumps(option.label, ensure_ascii=False)} = {means}")
+    for slot, options in (d.active.options if d.active else {}).items():
+        if slot != now.asked:
+            lines.append(f"Choices for {slot}: {quoted({option.label: option.value for option in options})}")
     return lines
 
 
-def _moves(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
-    """The forms of the commands that move the stack."""
-    definition = work.d.definition
-    slots = list(
-        dict.fromkeys([*now.slots, *now.recent, *(s for flow in flows for s, _ in _slots(work, flow))])
-    )
-    lists = [slot for slot in slots if definition.slots[slot].type == "list"]
-    value = or_null(*SCALARS, *([many({"anyOf": SCALARS})] if lists else []))
-    bare = [
-        *_ALWAYS,
-        *["CancelFlow"] * bool(now.flow or now.asked or now.recent_flow),
-        *["SkipQuestion"] * bool(now.asked),
-    ]
+def flow_forms(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
+    """The forms of the commands that start flows and fill their slots."""
+    names = [*now.slots, *now.recent, *(slot for flow in flows for slot, _ in _slots(work, flow))]
+    slots = {name: work.d.definition.slots[name] for name in names}
+    lists = [name for name, slot in slots.items() if slot.type == "list"]
     forms = [record(command=one_of("StartFlow"), flow=one_of(*flows))] if flows else []
     if slots:
-        forms.append(record(command=one_of("SetSlot"), slot=one_of(*slots), value=value))
+        # A path into a record cannot be listed.
+        slot = TEXT if any(slot.record for slot in slots.values()) else one_of(*slots)
+        value = or_null(*SCALARS, *([many({"anyOf": SCALARS})] if lists else []))
+        forms.append(record(command=one_of("SetSlot"), slot=slot, value=value))
     if lists:
         forms.append(
             record(command=one_of("AddItem", "RemoveItem"), slot=one_of(*lists), value={"anyOf": SCALARS})
         )
+    return forms
+
+
+def _moves(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
+    forms, bare = flow_forms(work, now, flows), list(_ALWAYS)
+    bare += ["CancelFlow"] if now.flow or now.asked or now.recent_flow else []
+    bare += ["SkipQuestion"] if now.asked else []
+    if work.d.waiting is CARD:
+        bare.append("AcceptCard")
+        forms.append(record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT)))
     if len(flows) > 1:
         forms.append(record(command=one_of("Clarify"), options=many(one_of(*flows))))
     return [*forms, record(command=one_of(*bare))]
@@ -198,55 +221,3 @@ def _arguments(work: Work, name: str) -> dict[str, Any]:
     return record(
         **{argument: or_null(form(s)) for argument, s in work.d.playbook.tools[name].schema().items()}
     )
-
-
-def read_plan(work: Work, answer: dict[str, Any], *, lenient: bool) -> Plan:
-    """The answer as commands. Unless `lenient`, a name that does not exist is worth asking again."""
-    listed, guidelines = answer.get("commands"), answer.get("guidelines") or []
-    if not isinstance(listed, list) or not isinstance(guidelines, list):
-        raise BadAnswerError('It needs "commands", a list.')
-    commands: list[c.Command] = [c.ApplyGuideline(str(name)) for name in guidelines]
-    for item in listed:
-        try:
-            command = read_command(item)
-            if not lenient:
-                _check_names(work, command)
-            commands.append(command)
-        except UnreadableError as error:
-            if not lenient or len(listed) == 1:
-                raise BadAnswerError(str(error)) from None
-    draft, source = text_of(answer, "draft"), text_of(answer, "source")
-    speaks = any(isinstance(x, c.SearchAndReply | c.Reply | c.ChitChat | c.CallTool) for x in commands)
-    if not speaks and ((draft and (guidelines or not listed)) or (guidelines and not listed)):
-        commands.append(c.SearchAndReply())
-    return Plan(text_of(answer, "reasoning") or "", commands, draft, source)
-
-
-def text_of(answer: dict[str, Any], key: str) -> str | None:
-    value = answer.get(key)
-    text = value.encode("utf-8", "replace").decode().strip() if isinstance(value, str) else ""
-    return text if text.lower() not in ("", "null", "none") else None
-
-
-def read_command(item: Any) -> c.Command:
-    """A command from its JSON object or its text form."""
-    if isinstance(item, str):
-        return c.parse_command(item)
-    if not isinstance(item, dict):
-        raise UnreadableError('Each command is an object with a "command" key.')
-    name = str(item.get("command"))
-    if "(" in name:
-        return c.parse_command(name)
-    if name == "Clarify":
-        options = item.get("options")
-        return c.build_command(name, options if isinstance(options, list) else [])
-    item = {"value": item["args"], **item} if "args" in item else item
-    keys = [field.name for field in fields(c.Command.kinds[name])] if name in c.Command.kinds else []
-    return c.build_command(name, [item[key] for key in keys if key in item])
-
-
-def _check_names(work: Work, command: c.Command) -> None:
-    definition = work.d.definition
-    for kind, known in (("flow", definition.flows), ("slot", definition.slots), ("tool", work.kit.tools)):
-        if (name := getattr(command, kind, None)) is not None and name.partition(".")[0] not in known:
-            raise UnreadableError(f"There is no {kind} '{name[:60]}'. {suggest(name[:60], known)}".strip())

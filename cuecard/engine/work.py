@@ -20,11 +20,12 @@ from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.turns import open_turn
 from cuecard.engine.kit import Kit
+from cuecard.engine.memory import load_preferences
 from cuecard.language.chat import BadAnswerError, Chat
 from cuecard.tools.api import ToolContext
 
 if TYPE_CHECKING:
-    from langgraph.store.base import BaseStore
+    from langgraph.runtime import Runtime
 
     from cuecard.stores.documents import Passage
 
@@ -80,12 +81,18 @@ class Composing:
 
 
 class Work:
-    def __init__(self, rig: Rig, state: Any, context: Context, thread: str | None) -> None:
+    def __init__(
+        self,
+        rig: Rig,
+        state: Any,
+        context: Context,
+        thread: str | None = None,
+        runtime: "Runtime[Any] | None" = None,
+    ) -> None:
         self.started = time.perf_counter()
         self.rig, self.kit, self.context, self.thread = rig, rig.assistant.kit, context, thread
-        self.store: BaseStore | None = None
-        self.emit: Callable[[Any], None] = lambda event: None
-        """Writes to the `custom` stream, which a customer may see."""
+        self.runtime = runtime
+        self.store = runtime.store if runtime else None
         self._stored = state.get("session")
         self._messages: list[AnyMessage] = state.get("messages", [])
         self.turn = Turn()
@@ -113,10 +120,15 @@ class Work:
         session = Session.restore(self._stored)
         self.turn.message = _take_message(self._messages, session)
         d = Dialogue(self.kit.playbook, session, self.context, self.turn)
-        d.thread = self.thread
+        d.thread, d.has_model = self.thread, self.rig.chat is not None
+        d.emit = self.runtime.stream_writer if self.runtime else d.emit
         return d
 
     async def open(self) -> None:
+        try:
+            await load_preferences(self.d, self.store)
+        except Exception as error:
+            self.turn.errors.append(f"The customer's preferences could not be read: {error!r}")
         self.to_read = open_turn(self.d)
         if hook := self.kit.hooks.get("on_variables"):
             try:
@@ -138,6 +150,7 @@ class Work:
     async def start_over(self) -> None:
         """Back to the session as it was stored, as if the message had said nothing."""
         self.turn.replies, self.turn.commands, self.turn.events, self.turn.guidelines = [], [], [], []
+        self.turn.cards, self.turn.checklist, self.turn.interview = [], [], None
         self.d = self._dialogue()
         await self.open()
 
@@ -155,7 +168,7 @@ class Work:
             try:
                 if not flows or (d.active and d.active.flow in flows):
                     self.turn.preamble = d.render(name).text
-                    return self.emit({"type": "preamble", "text": self.turn.preamble})
+                    return d.emit({"type": "preamble", "text": self.turn.preamble})
             except RenderError:
                 continue
         return None
@@ -173,6 +186,7 @@ class Work:
             message=self.turn.message,
             model=self.rig.chat.model if self.rig.chat else None,
             metadata=self.context.metadata,
+            preferences=deepcopy(d.preferences.slots),
             history=[(said.speaker, said.text) for said in d.session.history],
         )
 

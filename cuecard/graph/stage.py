@@ -56,8 +56,9 @@ class Stage(Runnable[State, dict[str, Any]]):
     def _begin(self, state: State, config: RunnableConfig) -> Work:
         runtime = get_runtime()
         thread = config.get("configurable", {}).get("thread_id")
-        work = Work(self._rig, state, Context.of(runtime.context), None if thread is None else str(thread))
-        work.emit, work.store = runtime.stream_writer, runtime.store
+        work = Work(
+            self._rig, state, Context.of(runtime.context), None if thread is None else str(thread), runtime
+        )
         # Scratch is not checkpointed, so a run resumed in mid-turn can only apologise.
         work.crashed = self.name != "listen"
         return work

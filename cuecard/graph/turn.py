@@ -15,6 +15,7 @@ from cuecard.nodes.calibrator import calibrator
 from cuecard.nodes.draft import draft
 from cuecard.nodes.execute import execute
 from cuecard.nodes.feedback_check import feedback_check
+from cuecard.nodes.final_update import final_update
 from cuecard.nodes.listen import listen
 from cuecard.nodes.no_match import no_match
 from cuecard.nodes.plan import plan
@@ -25,7 +26,7 @@ from cuecard.nodes.select import select
 from cuecard.nodes.send import send
 from cuecard.nodes.tool_call import tool_call
 
-READING = (listen, plan, execute)
+READING = (listen, plan, execute, final_update)
 OBSERVING = (tool_call, adapter, calibrator)
 REPLYING = (draft, retrieve, render, select, recompose, feedback_check, no_match, send)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -155,7 +156,7 @@ def _wait(error: Exception, status: int | None, failures: int) -> float | None:
 def read_object(text: str, *, whole: bool = False) -> dict[str, Any]:
     """The JSON object in `text`, through fences and prose. Unless `whole`, missing closers are supplied."""
     start = max(text.find("{"), 0)
-    readers = [lambda: json.JSONDecoder(strict=False).raw_decode(text, start)[0]]
+    readers: list[Callable[[], Any]] = [lambda: json.JSONDecoder(strict=False).raw_decode(text, start)[0]]
     readers.append(lambda: parse_json_markdown(text, parser=json.loads))
     if not whole:
         readers.append(lambda: parse_partial_json(text[start:].strip("` \n\t")[:4000]))

@@ -4,6 +4,8 @@ import re
 from datetime import datetime
 from typing import Any
 
+from pydantic import BaseModel
+
 from cuecard.core.errors import UnreadableError
 from cuecard.definition.slots import Slot
 from cuecard.language.display import display
@@ -23,6 +25,9 @@ def coerce(slot: Slot, value: Any, now: datetime, locale: str = "en") -> Any:
         return value
     if slot.type == "list":
         return _list(slot, value, now, locale)
+    if slot.type == "record":
+        # Its fields are validated one by one as they are given, since a record may be incomplete.
+        return value.model_dump() if isinstance(value, BaseModel) else value
     if isinstance(value, list | dict):
         raise UnreadableError(f"It takes a single {slot.type} value.")
     match slot.type:

@@ -15,6 +15,8 @@ async def adapter(work: Work) -> None:
         or request.purpose == "handoff"
     ):
         return
+    if request.purpose == "generate" and isinstance(outcome.data, str):
+        return  # Prose for a card is shown as written, even if it looks like a table or a date.
     entry, adapt = work.turn.tool_calls[-1], work.kit.tools[request.tool].adapter.adapt
     raw, outcome.data = outcome.data, None
     try:

@@ -7,9 +7,9 @@ from langchain_core.messages import BaseMessage
 
 from cuecard.core.bridge import either
 from cuecard.core.record import Reply
+from cuecard.engine.answers import text_of
 from cuecard.engine.candidates import fill, quote
 from cuecard.engine.knowledge import approved_replies, knowledge, look_up
-from cuecard.engine.planning import text_of
 from cuecard.engine.work import Work
 from cuecard.language.prompts import TEXT, one_of, or_null, prompt, record
 
@@ -17,7 +17,7 @@ from cuecard.language.prompts import TEXT, one_of, or_null, prompt, record
 async def draft(work: Work) -> str:
     job = work.composing
     assert job
-    if work.planned is not None and (work.planned[0] or job.kind == "search"):
+    if work.planned is not None and (work.planned[0] or job.kind in ("search", "interview")):
         (job.draft, job.source), work.planned = work.planned, None
     elif work.rig.chat:
         work.preamble()
@@ -34,12 +34,14 @@ async def draft(work: Work) -> str:
 def _brief(work: Work) -> tuple[list[BaseMessage], dict[str, Any]]:
     d, job = work.d, work.composing
     assert job
+    instructions = [action for name in d.turn.guidelines if (action := d.definition.guidelines[name].action)]
+    if d.interviewing:
+        interview = d.definition.interviews[d.interviewing.name]
+        instructions += filter(None, [interview.description, *interview.rules, interview.context])
     messages = prompt(
         "draft",
         **knowledge(work),
-        instructions=[
-            action for name in d.turn.guidelines if (action := d.definition.guidelines[name].action)
-        ],
+        instructions=instructions,
         replies=[*approved_replies(work, d.turn.guidelines), *(("", text) for text in d.supplied)],
         missing=d.std["missing_params"],
         invalid=d.std["invalid_params"],
@@ -65,4 +67,4 @@ def _without_model(work: Work) -> Reply | None:
     if len(replies) == 1:
         return replies[0]
     passage = kit.documents.quote(work.message) if kit.documents and job.kind == "search" else None
-    return passage and quote(work, passage)
+    return quote(work, passage) if passage else None

@@ -6,12 +6,14 @@ from cuecard.core.record import Composition
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.advance import advance
 from cuecard.dialogue.apply import apply
-from cuecard.dialogue.calls import absorb
-from cuecard.dialogue.dialogue import Open
+from cuecard.dialogue.dialogue import CARD, Open
 from cuecard.dialogue.frames import fail
 from cuecard.dialogue.guards import screen
+from cuecard.dialogue.outcomes import absorb
 from cuecard.dialogue.situation import situation
+from cuecard.dialogue.standins import for_reader
 from cuecard.engine.work import Composing, Work
+from cuecard.language.shortcuts import says_only
 
 
 async def execute(work: Work) -> str:
@@ -63,14 +65,18 @@ def _take_commands(work: Work, commands: list[Command]) -> None:
     work.turn.proposed += map(str, commands)
 
     def hears_yes() -> bool:
-        consent = d.top and d.top.consent
-        return bool(consent and reader.consents(work.message, situation(d), consent.shown))
+        if d.waiting is CARD and says_only(work.message, d.locale, "accept"):
+            return True
+        shown = d.top.consent.shown if d.top and d.top.consent and d.waiting is not CARD else {}
+        return reader.consents(work.message, for_reader(d, situation(d)), shown)
 
-    apply(d, screen(d, commands, hears_yes), lambda: reader.small_talk(work.message))
+    apply(d, screen(d, commands, hears_yes), reader)
 
 
 def _compose(work: Work, need: Open) -> str:
     d = work.d
+    if need.kind in ("interview plan", "final update"):
+        return "model again" if need.kind == "interview plan" else "interview ends"
     if need.kind == "guideline":
         # A draft from before the tools ran knows nothing of what they returned.
         work.planned = None
@@ -78,7 +84,8 @@ def _compose(work: Work, need: Open) -> str:
         blocked = (
             d.std["missing_params"] or d.std["invalid_params"] or any(c.write for c in d.turn.tool_calls)
         )
-        if work.turn.reader == "model" and not blocked and work.rounds < d.definition.limits.tool_rounds:
+        chains = work.turn.reader == "model" and not blocked and not (d.active and d.active.interview)
+        if chains and work.rounds < d.definition.limits.tool_rounds:
             return "model again"
     work.composing = Composing(need.kind, Composition(mode=d.mode))
     work.turn.compositions.append(work.composing.log)

@@ -5,13 +5,13 @@ from functools import partial
 from cuecard.core.bridge import either
 from cuecard.core.commands import ChitChat, Command, SearchAndReply, parse_command
 from cuecard.dialogue.payloads import read_payload
-from cuecard.dialogue.situation import situation
+from cuecard.engine.hearing import read_locally
 from cuecard.engine.work import Work
 
 
 async def listen(work: Work) -> str:
     d, turn = work.d, work.turn
-    if not turn.number:
+    if not turn.path:
         await work.open()
         # What an author runs at the start of a session may decide which flows can be asked for.
         if work.to_read and turn.number == 1:
@@ -26,10 +26,10 @@ async def listen(work: Work) -> str:
         turn.reader = "button"
     elif work.context.commands is not None:
         turn.reader, commands = "given", [_command(command) for command in work.context.commands]
-    elif work.rig.chat and not work.rig.local_reader:
+    elif work.rig.chat and (d.interviewing or not work.rig.local_reader):
         return "unsure"
     else:
-        reading = await either(partial(work.kit.reader.read, work.message, situation(d)))
+        reading = await either(partial(read_locally, work))
         # Only the model can tell whether a guideline bears on a question or on small talk.
         steered = d.definition.guidelines and any(
             isinstance(c, ChitChat | SearchAndReply) for c in reading.commands

@@ -9,6 +9,8 @@ async def no_match(work: Work) -> None:
     job, d = work.composing, work.d
     assert job
     job.log.no_match = True
+    if job.kind == "interview":
+        return None  # It goes on with a field's approved question.
     if any(call.write and call.outcome == "done" for call in d.turn.tool_calls) and job.kind == "guideline":
         return d.say(d.render("utter_call_done"))
     d.miss()

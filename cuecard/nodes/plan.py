@@ -4,8 +4,11 @@ from functools import partial
 
 from cuecard.core.bridge import either
 from cuecard.core.commands import ApplyGuideline, CallTool, Reply, SearchAndReply
+from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.engine.answers import read_plan
+from cuecard.engine.interviewing import brief_interview, read_interview
 from cuecard.engine.knowledge import look_up
-from cuecard.engine.planning import brief, read_plan
+from cuecard.engine.planning import brief
 from cuecard.engine.work import Work
 from cuecard.language.chat import BadAnswerError
 
@@ -14,23 +17,28 @@ RETRIES = 2
 
 async def plan(work: Work) -> str:
     assert work.rig.chat
+    sitting = Sitting.of(work.d, work.d.interviewing) if work.d.interviewing else None
     work.preamble()
     await look_up(work)
-    messages, schema = await either(partial(brief, work))
+    messages, schema = await either(
+        partial(brief_interview, work, sitting) if sitting else partial(brief, work)
+    )
     last_try = len(work.complaints) >= RETRIES
     try:
-        answer = read_plan(
-            work, await work.rig.chat.ask("plan", messages, schema, work.turn), lenient=last_try
-        )
+        answer = await work.rig.chat.ask("interview" if sitting else "plan", messages, schema, work.turn)
+        found = read_plan(work, answer, lenient=last_try)
+        commands = read_interview(work, sitting, found, last_try=last_try) if sitting else found.commands
     except BadAnswerError as error:
         if last_try:
             raise
         work.complaints.append(str(error))
         return "invalid"
-    work.turn.reader, work.turn.reasoning = "model", f"{work.turn.reasoning} {answer.reasoning}".strip()
-    work.commands, work.planned, work.complaints = answer.commands, (answer.draft, answer.source), []
-    if work.rounds:
+    if work.rounds and not sitting:
         # The message has been acted on. All that is left is to fetch more, or to reply.
-        kept = [c for c in answer.commands if isinstance(c, ApplyGuideline | CallTool | Reply)]
-        work.commands = [*kept, SearchAndReply()]
+        commands = [
+            *(c for c in commands if isinstance(c, ApplyGuideline | CallTool | Reply)),
+            SearchAndReply(),
+        ]
+    work.turn.reader, work.turn.reasoning = "model", f"{work.turn.reasoning} {found.reasoning}".strip()
+    work.commands, work.planned, work.complaints = commands, (found.draft, found.source), []
     return "commands"

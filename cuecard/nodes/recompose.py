@@ -1,9 +1,9 @@
 """Reword the draft in the candidates' voice, or a named reply that asks for it, with its meaning kept."""
 
 from cuecard.core.record import Reply
+from cuecard.engine.answers import text_of
 from cuecard.engine.candidates import unsaid, word_for_word
 from cuecard.engine.knowledge import conversation
-from cuecard.engine.planning import text_of
 from cuecard.engine.work import Work
 from cuecard.language.prompts import TEXT, prompt, record
 

@@ -13,8 +13,16 @@ async def retrieve(work: Work) -> None:
     assert job
     # A guideline's own responses were written for this very moment, however far their wording is.
     own = [name for guideline in d.turn.guidelines for name in d.definition.guidelines[guideline].responses]
-    hits = await either(partial(_search, work, job.draft or "")) if d.definition.open_responses else {}
+    hits = await either(partial(_search, work, job.draft or "")) if _worth_searching(work) else {}
     job.hits = [*((name, None) for name in dict.fromkeys(own) if name not in hits), *hits.items()]
+
+
+def _worth_searching(work: Work) -> bool:
+    """A fluid interview speaks for itself, unless the author wrote responses for it."""
+    assert work.composing
+    if work.composing.kind == "interview" and work.composing.log.mode == "fluid":
+        return any(may_choose(work.d, name) for name in work.kit.scoped)
+    return bool(work.d.definition.open_responses)
 
 
 def _search(work: Work, draft: str) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cuecard.core.record import Reply
-from cuecard.dialogue.situation import evidence
+from cuecard.dialogue.tracing import evidence
 from cuecard.engine.candidates import completed, contradicts, repeats, word_for_word
 from cuecard.engine.knowledge import conversation, knowledge
 from cuecard.engine.work import Composing, Work

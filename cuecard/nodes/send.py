@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage
 from cuecard.core.bridge import either
 from cuecard.core.record import Source, Stage
 from cuecard.dialogue.turns import close_turn
+from cuecard.engine.memory import save_preferences
 from cuecard.engine.secrets import guard_session_fields
 from cuecard.engine.work import Work
 
@@ -30,6 +31,10 @@ async def send(work: Work) -> dict[str, Any]:
         turn.replies = allowed or [d.last_resort()]
     guard_session_fields(work)
     close_turn(d)
+    try:
+        await save_preferences(d, work.store)
+    except Exception as error:
+        turn.errors.append(f"The customer's preferences could not be saved: {error!r}")
     session = d.session.dump()
     turn.path.append(Stage(node="send", ms=round((time.perf_counter() - started) * 1000, 2)))
     turn.ms = round((time.perf_counter() - work.started) * 1000, 2)
@@ -45,4 +50,6 @@ async def send(work: Work) -> dict[str, Any]:
         )
         for reply in turn.replies
     ]
-    return {"messages": messages, "turn": turn.public(), "session": session, "record": record}
+    # The host is trusted with an interview's values; `Turn.public` is what a customer may see.
+    result = turn.public() | turn.model_dump(mode="json", include={"interview"})
+    return {"messages": messages, "turn": result, "session": session, "record": record}

@@ -1,42 +1,25 @@
 """Call the tool that the dialogue asked for."""
 
-import time
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.outputs import LLMResult
 from langgraph.config import get_config
 
-from cuecard.core.codec import plain
-from cuecard.core.record import ToolCall, Turn
+from cuecard.core.record import Turn
+from cuecard.engine.conditions import guarded_call
 from cuecard.engine.work import Work
 from cuecard.language.chat import count_usage
-from cuecard.tools.calling import call
 
 
 async def tool_call(work: Work) -> None:
     request = work.request
     assert request
     work.preamble()
-    work.emit({"type": "progress", "tool": request.tool})
+    work.d.emit({"type": "progress", "tool": request.tool})
     if isinstance(callbacks := get_config().get("callbacks"), BaseCallbackManager):
         callbacks.add_handler(_Meter(work.turn))
-    started = time.perf_counter()
-    outcome = work.outcome = await call(
-        work.kit.tools[request.tool], request, work.tool_context(), work.rig.journal
-    )
-    work.turn.tool_calls.append(
-        ToolCall(
-            name=request.tool,
-            args=plain(request.args),
-            outcome=outcome.status,
-            write=request.key is not None,
-            replayed=outcome.replayed,
-            error=outcome.error,
-            raw=outcome.data,
-            ms=round((time.perf_counter() - started) * 1000, 2),
-        )
-    )
+    work.outcome = await guarded_call(work, work.kit.tools[request.tool], request)
 
 
 class _Meter(BaseCallbackHandler):

@@ -41,7 +41,7 @@ def plan(*commands: Command | str, draft: str | None = None, **keys: Any) -> dic
 class ScriptedModel(BaseChatModel):
     """Gives its answers in order, or whatever a function makes of each `Call`.
 
-    An answer is text, a dict (sent as JSON), an `AIMessage`, an exception to raise, or a function of the call.
+    An answer is text, a dict (sent as JSON), an `AIMessage`, an exception to raise or a function of the call.
     A turn survives a model's failure, so use the model in a `with` block, or call `assert_done`, to hear of a
     call that the script did not expect or an answer that was never used.
     """

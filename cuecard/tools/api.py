@@ -33,6 +33,8 @@ class ToolContext:
     idempotency_key: str | None = None
     """For a write, the same on every attempt at the same action."""
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    preferences: Mapping[str, Any] = field(default_factory=dict)
+    """What the customer last chose for each slot marked `remember`."""
     history: Sequence[tuple[str, str]] = ()
     """The recent messages, as (speaker, text)."""
 
@@ -74,6 +76,8 @@ def tool(
     confirm: bool = ...,
     idempotent: bool = ...,
     timeout: float = ...,
+    bind: Mapping[str, str] = ...,
+    requires: Sequence[Any] = ...,
     observation: type[BaseModel] | None = ...,
     transform: Callable[[Any], Any] | None = ...,
     **declared: Any,
@@ -87,7 +91,7 @@ def tool(function: Any = None, /, **declared: Any) -> Any:
     if is_langchain(function):
         return function.model_copy(update={"metadata": {**(function.metadata or {}), DECLARED: declared}})
     if not hasattr(function, "__dict__") or hasattr(function, "__self__"):
-        function = _own_copy(function)
+        function = partial_of(function)
     setattr(function, DECLARED, declared)
     return function
 
@@ -97,6 +101,6 @@ def is_langchain(candidate: Any) -> bool:
     return any(kind.__name__ == "BaseTool" for kind in type(candidate).__mro__)
 
 
-def _own_copy(method: Callable[..., Any]) -> Any:
-    """A bound method takes no attributes, but a partial of it does."""
+def partial_of(method: Callable[..., Any]) -> Any:
+    """A stand-in that can be declared as a tool without touching the original, which may be a method."""
     return update_wrapper(partial(method), method)

@@ -1,6 +1,7 @@
 """The one path by which any tool is called: validated, timed out and, for a write, journalled."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,24 +18,32 @@ from cuecard.tools.tool import Tool
 log = logging.getLogger("cuecard")
 
 
-async def call(tool: Tool, request: Request, context: ToolContext, journal: Journal) -> Outcome:
+Allowed = Callable[[], Awaitable[Outcome | None]]
+"""Evaluates the preconditions: None lets the call go ahead."""
+
+
+async def call(
+    tool: Tool, request: Request, context: ToolContext, journal: Journal, allowed: Allowed
+) -> Outcome:
     try:
         args = tool.validated(request.args)
     except ValidationError as error:
         causes = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         return Outcome("failed", error=f"Its arguments are not valid ({causes}).")
     if request.key is None:
-        return await _run(tool, args, context)
+        return await allowed() or await _run(tool, args, context)
+    # The journal comes first: a write that is already done may well have made its preconditions false.
     earlier = await either(partial(journal.begin, request))
     if earlier is not None:
         same = plain(earlier.args) == plain(request.args)
-        # An attempt that was refused with other values changed nothing, so it does not stand in the way.
-        retry = tool.settings.idempotent and same if earlier.status == "unknown" else not same
-        if earlier.status == "done" or not retry:
+        if earlier.status in ("refused", "failed") and not same:
+            # That attempt changed nothing, so it does not stand in the way of one with other values.
+            return await call(tool, replace(request, key=f"{request.key}+"), context, journal, allowed)
+        retry = earlier.status == "unknown" and tool.settings.idempotent and same
+        if not retry or await allowed():
             return replace(earlier, replayed=True, args=None if same else earlier.args)
-        if not same:
-            return await call(tool, replace(request, key=f"{request.key}+"), context, journal)
-    outcome = await _run(tool, args, replace(context, idempotency_key=request.key))
+    barred = None if earlier else await allowed()
+    outcome = barred or await _run(tool, args, replace(context, idempotency_key=request.key))
     try:
         await either(partial(journal.finish, request, outcome))
     except Exception:

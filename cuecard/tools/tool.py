@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from cuecard.core.bridge import is_blocking
 from cuecard.core.codec import decode, encode, plain
 from cuecard.definition.checks import Signature
-from cuecard.definition.model import ToolSettings
+from cuecard.definition.tools import ToolSettings
 from cuecard.tools.adapter import Adapter
-from cuecard.tools.api import DECLARED, ToolContext, is_langchain
+from cuecard.tools.api import DECLARED, ToolContext, is_langchain, partial_of, tool
 
 _ARGUMENTS = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
@@ -29,9 +29,19 @@ class Tool:
         )
         self.name: str = declared.pop("name", None) or (target.name if self.langchain else target.__name__)
         self.adapter = Adapter(declared.pop("observation", None), transform=declared.pop("transform", None))
-        written = settings[self.name].model_dump(exclude_unset=True) if self.name in settings else {}
+        written = (
+            {key: getattr(own, key) for key in own.model_fields_set}
+            if (own := settings.get(self.name))
+            else {}
+        )
         self._adapters: dict[str, TypeAdapter[Any]] = {}
         self.settings = ToolSettings(**declared | written)
+        self.checks = {
+            index: Tool(tool(partial_of(rule.condition), read_only=True), {})
+            for index, rule in enumerate(self.settings.requires)
+            if callable(rule.condition)
+        }
+        """The preconditions that are functions, by their position."""
 
     @cached_property
     def signature(self) -> Signature:
@@ -42,7 +52,11 @@ class Tool:
         else:
             parameters = {name: p.default is p.empty for name, p in self._parameters.items()}
             description = inspect.getdoc(self.target) or ""
-        parameters.pop(self._context_parameter or "", None)
+        if stray := self.settings.bind.keys() - parameters.keys():
+            raise TypeError(f"`bind` names {sorted(stray)}, which it does not take.")
+        # Nothing but the trusted context can supply these, so nothing else gets to see them.
+        for name in (self._context_parameter or "", *self.settings.bind):
+            parameters.pop(name, None)
         return Signature(
             self.settings, parameters, description.partition("\n\n")[0], self._schema, self._check
         )

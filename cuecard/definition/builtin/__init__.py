@@ -40,7 +40,9 @@ def builtin_responses(locale: str) -> dict[str, Response]:
 def with_builtins(definition: Definition) -> Definition:
     flows, slots = _patterns()
     return definition.changed(
-        flows=definition.flows | {k: v for k, v in flows.items() if k not in definition.flows},
+        flows={name: interview.as_flow(name) for name, interview in definition.interviews.items()}
+        | definition.flows
+        | {k: v for k, v in flows.items() if k not in definition.flows},
         slots=slots | definition.slots,
         responses=builtin_responses(definition.language) | definition.responses,
     )

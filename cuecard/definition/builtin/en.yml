@@ -66,3 +66,25 @@ utter_call_done: That's done.
 utter_missing_params: {template: "To do that I need your {{ std.missing_params | listed }}."}
 utter_invalid_params: {template: "Sorry, I can't use that {{ std.invalid_params | list | listed }}. Could you check it?"}
 utter_source: "Source: {source}"
+utter_identity_needed: Sorry, I can only do that once you are signed in.
+utter_no_options: Sorry, there is nothing to choose from.
+utter_not_an_option: Sorry, that isn't one of the choices.
+utter_ask_part: "For {whose}, I also need this: {field}."
+utter_ask_field: {template: "{% if is_question %}{{ field }}{% else %}Please tell me: {{ field }}.{% endif %}"}
+utter_interview_opening: {template: "Hello, I'm {{ std.agent.name }}. I have a few questions for you."}
+utter_interview_more: Is there anything that you would like to add?
+utter_interview_closing: Thank you, that is all for now.
+utter_review_card: "{card.title}: use this, or shall I try again?"
+utter_review_card_auto: "{card.title}: I'll use this in {seconds} seconds unless you stop me."
+utter_card_declined: I haven't used it. You can have another version, give me your own ("change it to:"), or skip it.
+utter_undo_incomplete: I couldn't undo everything, so I've flagged it for a colleague.
+utter_review_mode:
+  template: "{{ 'Cards that can be undone are now accepted automatically.' if auto else 'Each card now waits for you.' }}"
+utter_note_accepted: accepted
+utter_note_skipped: skipped
+utter_button_accept: Accept
+utter_button_regenerate: Regenerate
+utter_button_same: Same as last time
+utter_button_again: "Same as last time: {flow}"
+utter_same_as_last_time: {template: "Same as last time: {{ choices | join(', ') }}?"}
+utter_using_last_choices: {template: "As last time: {{ choices | join(', ') }}. Tell me if any of that should change."}

@@ -1,6 +1,7 @@
 slots:
   value_is_right: {type: bool, description: Whether the value that was read back is the one meant.}
   call_confirmed: {type: bool, description: Whether the customer agrees to what was proposed.}
+  card_accepted: {type: bool, description: Whether the customer accepts the card as it is.}
   confirm_correction: {type: bool}
   continue_conversation: {type: bool}
   language: {type: text, mappings: {type: controlled}}
@@ -45,6 +46,13 @@ flows:
     steps:
       - action: action_cancel_flow
       - action: utter_flow_cancelled_rasa
+
+  pattern_undo:
+    description: Take back the writes of a cancelled flow, the latest first.
+    steps:
+      - action: action_undo
+        next: [{if: context.incomplete, then: tell}, {else: END}]
+      - {id: tell, action: utter_undo_incomplete}
 
   pattern_clarification:
     description: Ask which of several things the customer means.

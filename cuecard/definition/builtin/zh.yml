@@ -57,3 +57,25 @@ utter_call_done: 已经办好了。
 utter_missing_params: {template: "办理前需要您提供{{ std.missing_params | listed }}。"}
 utter_invalid_params: {template: "抱歉，您提供的{{ std.invalid_params | list | listed }}无效，请核对一下。"}
 utter_source: 来源：{source}
+utter_identity_needed: 抱歉，需要您先登录才能办理。
+utter_no_options: 抱歉，目前没有可选的项目。
+utter_not_an_option: 抱歉，这不在可选范围内。
+utter_ask_part: 还需要{whose}的{field}。
+utter_ask_field: {template: "{% if is_question %}{{ field }}{% else %}请告诉我{{ field }}。{% endif %}"}
+utter_interview_opening: {template: "您好，我是{{ std.agent.name }}，想问您几个问题。"}
+utter_interview_more: 您还有什么要补充的吗？
+utter_interview_closing: 谢谢，这次就到这里。
+utter_review_card: "{card.title}写好了，用这一版吗？"
+utter_review_card_auto: "{card.title}写好了，{seconds}秒后自动采用。"
+utter_card_declined: 这一版还没有采用。您可以说“换一版”“改成：……”或“跳过”。
+utter_undo_incomplete: 有部分操作没能撤销，我已提交人工处理。
+utter_review_mode:
+  template: "{{ '已切换到自动模式，可撤销的内容会自动采用。' if auto else '已切换到手动模式，每一项都等您确认。' }}"
+utter_note_accepted: 已采用
+utter_note_skipped: 已跳过
+utter_button_accept: 采用
+utter_button_regenerate: 换一版
+utter_button_same: 和上次一样
+utter_button_again: 和上次一样：{flow}
+utter_same_as_last_time: {template: "和上次一样：{{ choices | join('、') }}？"}
+utter_using_last_choices: {template: "沿用上次的选择：{{ choices | join('、') }}。需要调整请告诉我。"}

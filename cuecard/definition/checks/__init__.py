@@ -4,7 +4,8 @@ from cuecard.core.errors import Problem
 from cuecard.definition.checks.checker import Checker, Signature
 from cuecard.definition.checks.consent import check_consent
 from cuecard.definition.checks.flows import check_flow
-from cuecard.definition.checks.parts import check_guideline, check_response, check_slot
+from cuecard.definition.checks.parts import check_guideline, check_response, check_slot, check_tool
+from cuecard.definition.flows import Conduct
 
 __all__ = ["Checker", "Signature", "check"]
 
@@ -25,5 +26,13 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
         check_guideline(checker, name, guideline)
     for name in definition.tools:
         checker.exists(("tools", name), "tool", name, checker.tools)
+    for name, signature in checker.tools.items():
+        check_tool(checker, name, signature)
+    for name, interview in definition.interviews.items():
+        checker.condition(("interviews", name, "if"), interview.guard)
+        if ("flows", name) in own and not isinstance(definition.flows[name].steps[0], Conduct):
+            checker.report(("interviews", name), f"A flow is also called '{name}'.", "Rename one.")
+    if definition.start:
+        checker.exists(("start",), "flow", definition.start, definition.flows)
     check_consent(checker)
     return list(dict.fromkeys(checker.problems))

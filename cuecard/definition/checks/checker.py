@@ -11,11 +11,12 @@ from cuecard.core.predicates import predicate
 from cuecard.definition.base import Rejection
 from cuecard.definition.flows import Action
 from cuecard.definition.loader import Loading
-from cuecard.definition.model import Definition, ToolSettings
+from cuecard.definition.model import Definition
 from cuecard.definition.program import Path
 from cuecard.definition.slots import Slot
+from cuecard.definition.tools import ToolSettings
 
-ROOTS = ("slots", "context", "std")
+ROOTS = ("slots", "context", "std", "labels")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Checker:
 
     def exists(self, path: Path, kind: str, name: str, known: Collection[str]) -> bool:
         if name not in known and name not in self.loading.broken:
-            home = "in tools.py" if kind == "tool" else f"under `{kind}s`"
+            home = "in tools.py" if kind in ("tool", "argument") else f"under `{kind}s`"
             self.report(path, f"There is no {kind} '{name}'.", suggest(name, known, f"Define it {home}."))
         return name in known
 
@@ -67,6 +68,7 @@ class Checker:
         return {
             *self.tools,
             *self.retrievers,
+            *self.definition.interviews,
             *(step.alias for step in steps if isinstance(step, Action) and step.alias),
         }
 
@@ -81,7 +83,7 @@ class Checker:
             cause = f"{value!r} does not fit the slot '{slot}'."
             self.report(path, cause, str(error), warning=self.loading.lenient)
 
-    def condition(self, path: Path, source: str | bool | None) -> None:
+    def condition(self, path: Path, source: object, also: Collection[str] = ()) -> None:
         if not isinstance(source, str):
             return
         parsed, lenient = predicate(source), self.loading.lenient
@@ -92,7 +94,7 @@ class Checker:
         for root, *rest in parsed.paths:
             if root == "slots" and rest:
                 self.exists(path, "slot", rest[0], self.definition.slots)
-            elif root not in ROOTS and root not in self.fields and root not in self.loading.broken:
+            elif not any(root in names for names in (ROOTS, also, self.fields, self.loading.broken)):
                 known = [*ROOTS, *self.fields]
                 fix = f"Write slots.{root}." if root in self.definition.slots else suggest(root, known)
                 cause = f"'{root}' in `{source}` is not a slot's path or a tool's result."

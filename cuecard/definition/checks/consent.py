@@ -1,7 +1,7 @@
 """Every path to a write must pass a confirmation of its own, which shows what will be written."""
 
 from cuecard.definition.checks.checker import Checker
-from cuecard.definition.flows import END, Action, Call, Collect, Link
+from cuecard.definition.flows import END, Action, Call, Collect, Link, Review
 from cuecard.definition.program import Node
 
 
@@ -44,6 +44,8 @@ class _Walker:
             case Collect(confirms=True) as step:
                 self.questions[id(step)] = step
                 return {id(step)}
+            case Review():
+                return {None}
             case Call(call=flow):
                 return self.through(flow, held)
             case Action(action=name) as step if name in self.checker.tools:
@@ -76,4 +78,4 @@ class _Walker:
 
 
 def _bare(path: tuple[str, ...]) -> tuple[str, ...]:
-    return path[1:] if path[0] == "slots" and path[1:] else path
+    return path[1:] if path[0] in ("slots", "labels") and path[1:] else path

@@ -2,7 +2,18 @@
 
 from cuecard.core.errors import suggest
 from cuecard.definition.checks.checker import Checker
-from cuecard.definition.flows import END, Action, Call, Collect, Link, SetSlots, is_pattern
+from cuecard.definition.flows import (
+    END,
+    Action,
+    Call,
+    Collect,
+    Conduct,
+    Link,
+    Review,
+    SetSlots,
+    ToolStep,
+    is_pattern,
+)
 from cuecard.definition.program import Node, Program
 
 
@@ -20,6 +31,10 @@ def check_flow(checker: Checker, program: Program) -> None:
                     path = (*node.path, "set_slots")
                     if checker.exists(path, "slot", slot, checker.definition.slots) and value is not None:
                         checker.value(path, slot, value)
+            case Review() as step:
+                _review(checker, node, step)
+            case Conduct(interview=name):
+                checker.exists((*node.path, "interview"), "interview", name, checker.definition.interviews)
             case Call() as step:
                 _call(checker, program, node, step)
             case Link() as step:
@@ -60,22 +75,53 @@ def _shape(checker: Checker, program: Program) -> None:
 def _action(checker: Checker, node: Node, step: Action) -> None:
     path, name, responses = (*node.path, "action"), step.action, checker.definition.responses
     if name in checker.tools:
-        parameters = checker.tools[name].parameters
-        for argument in step.args.keys() - parameters.keys():
-            fix = suggest(argument, parameters, f"It takes {', '.join(parameters) or 'none'}.")
-            checker.report((*node.path, "args", argument), f"'{name}' has no argument '{argument}'.", fix)
-        checker.readable((*node.path, "args"), step.sources.values())
-        for argument, required in parameters.items():
-            known = [*checker.definition.slots, *step.args, *checker.loading.broken]
-            if required and argument not in known:
-                fix = f"Define a slot of that name, or add `args: {{{argument}: slots.NAME}}`."
-                checker.report(path, f"Nothing supplies the argument '{argument}' of '{name}'.", fix)
+        _arguments(checker, node, step, name)
+        _undo(checker, node, step)
     elif name in responses:
         checker.response(path, name)
     elif "{{" not in name and name not in checker.actions and name not in checker.loading.broken:
         home = "under `responses`" if name.startswith("utter_") else "as a function in tools.py"
         fix = suggest(name, [*checker.tools, *responses, *checker.actions], f"Define it {home}.")
         checker.report(path, f"There is no tool or response '{name}'.", fix)
+
+
+def _arguments(checker: Checker, node: Node, step: ToolStep, name: str, given: tuple[str, ...] = ()) -> None:
+    signature = checker.tools[name]
+    parameters = signature.parameters
+    for argument in step.args.keys() - parameters.keys() if isinstance(step, Action) else ():
+        cause = f"'{name}' has no argument '{argument}'."
+        if argument in signature.settings.bind:
+            cause = f"The argument '{argument}' of '{name}' is bound to the trusted context."
+        fix = suggest(argument, parameters, f"It takes {', '.join(parameters) or 'none'}.")
+        checker.report((*node.path, "args", argument), cause, fix)
+    checker.readable((*node.path, "args"), step.sources.values())
+    known = {*checker.definition.slots, *step.args, *given, *checker.loading.broken}
+    for argument, required in parameters.items():
+        if required and argument not in known:
+            fix = f"Define a slot of that name, or add `args: {{{argument}: slots.NAME}}`."
+            checker.report(node.path, f"Nothing supplies the argument '{argument}' of '{name}'.", fix)
+
+
+def _undo(checker: Checker, node: Node, step: ToolStep) -> None:
+    path = (*node.path, "undo")
+    if step.undo and checker.exists(path, "tool", step.undo, checker.tools):
+        write = step.apply if isinstance(step, Review) else getattr(step, "action", None)
+        if write is None or (write in checker.tools and checker.tools[write].settings.read_only):
+            checker.report(path, "The step writes nothing, so there is nothing to undo.", "Remove `undo`.")
+
+
+def _review(checker: Checker, node: Node, step: Review) -> None:
+    path = (*node.path, "review")
+    if checker.exists(path, "tool", step.review, checker.tools):
+        _arguments(checker, node, step, step.review, ("instruction", "previous"))
+        if not checker.tools[step.review].settings.read_only:
+            cause = f"'{step.review}' runs before anything is accepted, so it must change nothing."
+            checker.report(path, cause, "Declare it `read_only`, and name the write under `apply`.")
+    if step.apply and checker.exists((*node.path, "apply"), "tool", step.apply, checker.tools):
+        _arguments(checker, node, step, step.apply, ("content",))
+    if step.into:
+        checker.exists((*node.path, "into"), "slot", step.into, checker.definition.slots)
+    _undo(checker, node, step)
 
 
 def _collect(checker: Checker, node: Node, step: Collect) -> None:
@@ -88,6 +134,11 @@ def _collect(checker: Checker, node: Node, step: Collect) -> None:
         checker.report(
             path, f"The confirmation '{name}' must be a required yes or no.", "Give it `type: bool`."
         )
+    if step.confirms and slot.remember:
+        checker.report(path, f"The confirmation '{name}' cannot be remembered.", "Remove `remember`.")
+    if step.options:
+        checker.readable((*node.path, "options", "from"), [tuple(step.options.source.split("."))])
+        checker.exists((*node.path, "options", "empty"), "response", step.options.empty, definition.responses)
     asks_by_tool = f"action_ask_{name}" in checker.tools
     if step.utter:
         checker.response((*node.path, "utter"), step.utter)
@@ -118,6 +169,7 @@ def _persisted(checker: Checker, program: Program) -> None:
     path, steps = ("flows", program.name, "persisted_slots"), [node.step for node in program.listed]
     written = {step.collect for step in steps if isinstance(step, Collect)}
     written.update(slot for step in steps if isinstance(step, SetSlots) for slot in step.values)
+    written.update(step.into for step in steps if isinstance(step, Review) and step.into)
     for slot in program.flow.persisted_slots:
         if slot not in written:
             fix = suggest(slot, written, "Remove it: a slot that only tools write is kept anyway.")

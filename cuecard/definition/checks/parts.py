@@ -1,7 +1,8 @@
 """Checks of slots and responses."""
 
+from cuecard.core.predicates import predicate
 from cuecard.definition.builtin import builtin_responses
-from cuecard.definition.checks.checker import ROOTS, Checker
+from cuecard.definition.checks.checker import ROOTS, Checker, Signature
 from cuecard.definition.guidance import Guideline
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
@@ -64,3 +65,17 @@ def check_guideline(checker: Checker, name: str, guideline: Guideline) -> None:
         if other in definition.guidelines and name in definition.guidelines[other].overrides:
             cause = f"'{name}' and '{other}' override each other."
             checker.report(("guidelines", name, "overrides"), cause, "Keep one direction.")
+
+
+def check_tool(checker: Checker, name: str, signature: Signature) -> None:
+    for index, rule in enumerate(signature.settings.requires):
+        path = ("tools", name, "requires", index)
+        checker.condition((*path, "if"), rule.condition, ["args"])
+        checker.exists((*path, "utter"), "response", rule.utter, checker.definition.responses)
+        if rule.ask:
+            checker.exists((*path, "ask"), "slot", rule.ask, checker.definition.slots)
+        for root, *rest in predicate(rule.condition).paths if isinstance(rule.condition, str) else ():
+            if root == "args" and rest:
+                checker.exists(path, "argument", rest[0], [*signature.parameters, *signature.settings.bind])
+            elif root in checker.tools and (root == name or not checker.tools[root].settings.read_only):
+                checker.report(path, f"A precondition cannot call '{root}'.", "Name another, read-only tool.")

@@ -1,0 +1,42 @@
+"""How a tool may be used."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints
+from pydantic.json_schema import SkipJsonSchema
+
+from cuecard.definition.base import Condition, Many, Part
+
+
+class Precondition(Part):
+    """What must hold before a call. The read-only tools that a predicate names are called afresh for it."""
+
+    condition: Condition | SkipJsonSchema[Callable[..., Any]] = Field(alias="if")
+    """A predicate over `args`, `slots`, `std` and reads, or a function of the call's arguments."""
+    utter: str = "utter_refused"
+    """The reply when it does not hold."""
+    ask: str | None = None
+    """The slot to ask for again. Without one the flow ends."""
+
+
+class ToolSettings(Part):
+    """Given by `@tool(...)`, or under `tools` in YAML."""
+
+    read_only: bool = False
+    """It changes nothing, so it needs no consent and may run again."""
+    confirm: bool = True
+    """False lets a write run with no confirmation."""
+    idempotent: bool = False
+    """A second call with the same idempotency key has no further effect."""
+    timeout: float = Field(default=15, gt=0)
+    """Seconds."""
+    bind: dict[str, Annotated[str, StringConstraints(pattern=r"^std\.(customer|variables)\.\w[\w.]*$")]] = (
+        Field(default_factory=dict)
+    )
+    """Arguments taken from the trusted context, such as `{customer_id: std.customer.id}`."""
+    requires: Many[Precondition] = Field(default_factory=list)
+
+    @property
+    def needs_consent(self) -> bool:
+        return self.confirm and not self.read_only

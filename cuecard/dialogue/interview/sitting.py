@@ -1,0 +1,87 @@
+"""An interview during one turn: its stored state as working objects."""
+
+from cuecard.core.codec import plain
+from cuecard.core.masking import spellings
+from cuecard.core.record import Progress
+from cuecard.core.session import Interviewing
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.interview.agenda import Agenda
+from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.interview.budget import Pace
+
+
+class Sitting:
+    def __init__(self, d: Dialogue, state: Interviewing) -> None:
+        self.d, self.state = d, state
+        self.definition = d.definition.interviews[state.name]
+        self.artifact = Artifact(self.definition.artifact, state.artifact or None)
+        budget = self.definition.budget
+        self.pace = Pace(budget, state.pace) if budget else None
+        if self.pace and state.pace is None:
+            self.pace.start(d.now)
+        self.agenda = Agenda(state.agenda)
+        self.plans = 0
+        """How often the model has planned for it in this turn."""
+        self.complaints: list[str] = []
+        """Why updates of the last plan were turned away."""
+        self.next_field: str | None = None
+        self.ended_by_model = False
+        self.spoken_from: int | None = None
+        """Where in the outbox its reply begins."""
+        self.changes: list[dict[str, object]] = []
+
+    @classmethod
+    def of(cls, d: Dialogue, state: Interviewing) -> "Sitting":
+        if id(state) not in d.sittings:
+            d.sittings[id(state)] = cls(d, state)
+        sitting: Sitting = d.sittings[id(state)]
+        return sitting
+
+    @property
+    def exact(self) -> bool:
+        return self.definition.budget is not None and self.definition.budget.mode == "exact"
+
+    @property
+    def out_of_budget(self) -> bool:
+        return self.pace is not None and self.pace.over(self.d.now)
+
+    @property
+    def askable(self) -> list[str]:
+        """The open fields that the customer, and not the model, supplies."""
+        return [path for path in self.artifact.open if not self.artifact.fields[path].composed]
+
+    def paths(self, field: str) -> list[str]:
+        """The fields that an update of `field` touches: itself, those inside it, or its list."""
+        return [
+            p for p in self.artifact.fields if f"{field}.".startswith(f"{p}.") or p.startswith(f"{field}.")
+        ]
+
+    def spend(self) -> None:
+        """The customer has taken a turn."""
+        if self.pace and self.definition.budget:
+            self.pace.spend(self.d.now)
+            self.agenda.spend()
+            self.agenda.fit(self.pace.turns_left(self.d.now), self.definition.budget.mode)
+
+    def save(self) -> None:
+        state = self.state
+        state.artifact, state.agenda = self.artifact.dump(), self.agenda.dump()
+        state.pace = self.pace.dump() if self.pace else None
+
+    def progress(self, reason: str | None = None) -> Progress:
+        artifact = self.artifact
+        answered = [path for path in artifact.fields if path not in artifact.missing]
+        self.d.turn.secrets += spellings([artifact.get(p) for p in answered if artifact.fields[p].sensitive])
+        return Progress(
+            name=self.state.name,
+            over=reason is not None,
+            reason=reason,
+            filled=artifact.filled,
+            total=artifact.total,
+            turns_left=self.pace.turns_left(self.d.now) if self.pace else None,
+            values=plain(artifact.values),
+            missing=artifact.missing,
+            agenda=[{"title": item.title, "turns": item.turns} for item in self.agenda.items],
+            changes=plain(self.changes),
+            result=artifact.result() if reason else None,
+        )

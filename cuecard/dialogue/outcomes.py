@@ -1,0 +1,170 @@
+"""Taking in how a tool call ended."""
+
+from contextlib import suppress
+
+from cuecard.core.calls import Outcome, Request
+from cuecard.core.errors import UnreadableError
+from cuecard.core.record import Reply
+from cuecard.core.session import Fetched, Frame, Undo
+from cuecard.core.templates import ExpiredError, RenderError
+from cuecard.definition.flows import Action, Review, ToolStep
+from cuecard.dialogue import cards
+from cuecard.dialogue.calls import slots_used
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.frames import collected_at, end, fail, pass_of, rewind, step_of
+
+
+def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
+    frame = d.frame(asked.run)
+    assert frame
+    d.event("action", asked.tool)
+    if asked.key:
+        frame.visits[step_of(frame)] = frame.visits.get(step_of(frame), 0) + 1
+        if asked.purpose in ("step", "apply") and outcome.status in ("done", "unknown"):
+            _wrote(d, frame, asked, outcome)
+    if asked.purpose == "handoff":
+        _handed(d, frame, outcome)
+    elif asked.purpose == "undo":
+        _undone(d, frame, asked, outcome)
+    elif outcome.status == "unknown":
+        d.turn.flags.append(f"The outcome of {asked.tool} is unknown.")
+        fail(d, frame, f"{asked.tool}: {outcome.error}", "outcome_unknown")
+    elif outcome.status == "failed":
+        fail(d, frame, f"{asked.tool}: {outcome.error}")
+    elif outcome.status == "refused":
+        _refused(d, frame, asked, outcome)
+    elif outcome.args is not None:
+        # The journal knows this very action, done with other values before a crash or a rewind.
+        end(d, frame, "cancelled", quietly=True)
+        d.push("pattern_already_done")
+    else:
+        _done(d, frame, asked, outcome)
+
+
+def expire(d: Dialogue, keep_run: int | None = None, keep_slots: list[str] | None = None) -> None:
+    """A write has happened. Its run keeps its own writes' results, and its receipt the values written."""
+    d.fresh.clear()
+    d.supplied.clear()
+    for call in d.session.fetched:
+        call.expired = call.expired or not (call.lasting or (call.write and call.run == keep_run))
+        call.slots = [slot for slot in call.slots if slot not in (keep_slots or ())]
+
+
+def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    node = d.node(frame)
+    assert node and isinstance(node.step, ToolStep)
+    step, done = node.step, outcome.status == "done"
+    inputs = slots_used(d, step, asked.tool)
+    agreed = isinstance(step, Review) or d.playbook.tools[asked.tool].settings.needs_consent
+    if agreed and isinstance(step, Action):
+        # The yes was for the whole path that led here, so none of it can be taken back.
+        inputs += [slot for slot in d.definition.collects(frame.flow) if collected_at(d, frame, {slot})]
+    if agreed:
+        frame.consent, frame.wrote = None, frame.wrote or done
+        frame.irreversible |= done and not step.undo
+    if isinstance(step, Action):
+        frame.written.append(pass_of(frame))
+    # A card that can be undone can also be made again from corrected values, and accepted again.
+    if isinstance(step, Review) and not step.undo:
+        inputs += slots_used(d, step, step.review)
+    if isinstance(step, Action) or not step.undo:
+        frame.frozen = list(dict.fromkeys([*frame.frozen, *inputs]))
+    if step.undo and done:
+        known = d.filled | asked.args | (outcome.data if isinstance(outcome.data, dict) else {})
+        args = {name: known[name] for name in d.playbook.tools[step.undo].parameters if name in known}
+        frame.undos.append(Undo(tool=step.undo, args=args))
+    expire(d, keep_run=frame.run, keep_slots=inputs)
+
+
+def _done(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    for call in d.session.fetched:
+        if call.name == asked.name and call.expired:
+            call.slots = []
+    _forget(d, asked)
+    for slot, value in outcome.slots.items():
+        if slot not in d.definition.slots:
+            return fail(d, frame, f"{asked.tool} set '{slot}', which is not a slot.")
+        # Tools are trusted: a value that does not fit the type is kept as they gave it.
+        with suppress(UnreadableError):
+            value = d.typed(slot, value)
+        d.set_slot(slot, value)
+    if asked.purpose == "generate":
+        _relay(d, frame, outcome)
+        return cards.generated(d, frame, asked, outcome.data)
+    # What the customer supplies stays theirs, even if a tool has tidied it.
+    derived = [] if asked.key else [slot for slot in outcome.slots if slot not in d.playbook.collected]
+    about = {"name": asked.name, "tool": asked.tool, "run": frame.run, "args": asked.args, "at": d.now}
+    d.session.fetched.append(
+        Fetched.model_validate(about | {"data": outcome.data, "write": bool(asked.key), "slots": derived})
+    )
+    d.fresh.add(asked.name)
+    if asked.purpose == "refresh":
+        return None
+    d.supplied += outcome.responses
+    _relay(d, frame, outcome)
+    if asked.purpose == "ask":
+        d.wait(frame)
+    elif asked.purpose == "apply":
+        cards.settle(d, frame, "accepted")
+    else:
+        frame.phase = "checked" if asked.purpose == "validate" else "leave"
+    return None
+
+
+def _forget(d: Dialogue, asked: Request) -> None:
+    """A call replaces its run's last one of that name, and a finished run's with the same arguments."""
+
+    def replaced(call: Fetched) -> bool:
+        same = call.run == asked.run or (call.args == asked.args and not d.frame(call.run))
+        return call.name == asked.name and same
+
+    d.session.fetched = [call for call in d.session.fetched if not replaced(call)]
+
+
+def _refused(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    _forget(d, asked)
+    outcome.replies = outcome.replies or [Reply(text="", response="utter_refused")]
+    _relay(d, frame, outcome)
+    frame.consent = None
+    waiting = asked.tool.removeprefix("validate_") if asked.purpose == "validate" else None
+    slot = outcome.ask or waiting
+    place = frame.place if slot and slot == waiting else collected_at(d, frame, {slot or ""})
+    if slot and place and slot not in frame.frozen:
+        rewind(d, frame, place)
+        frame.phase = "fill"
+        d.set_slot(slot, None)
+    elif frame.review:
+        frame.review.decision = "decline"
+    else:
+        return end(d, frame, "refused")
+    return d.miss()
+
+
+def _handed(d: Dialogue, frame: Frame, outcome: Outcome) -> None:
+    taken = outcome.status == "done" and outcome.data is not False
+    if outcome.error:
+        d.turn.errors.append(f"The handoff failed: {outcome.error}")
+    d.turn.flags.append("handoff" if taken else "The customer asked for a person, and nobody took over.")
+    frame.context["handed_over"], d.session.paused, frame.phase = taken, taken, "leave"
+
+
+def _undone(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    """One undo that fails does not stop the others."""
+    frame.undos.pop()
+    expire(d)
+    if outcome.status != "done":
+        frame.context["incomplete"] = True
+        d.turn.flags.append(f"{asked.tool} did not undo its step: {outcome.error or outcome.status}")
+
+
+def _relay(d: Dialogue, frame: Frame, outcome: Outcome) -> None:
+    """Say what the tool wants said. Its own words are text, never a template."""
+    for reply in outcome.replies:
+        if reply.response and not reply.text:
+            if reply.response not in d.definition.responses:
+                raise RenderError(f"a tool named the response '{reply.response}', which does not exist")
+            try:
+                reply = d.render(reply.response, frame, **outcome.values | reply.metadata)
+            except ExpiredError as error:
+                raise RenderError(f"{reply.response} needs a value that has expired: {error}") from None
+        d.say(reply.model_copy(deep=True))

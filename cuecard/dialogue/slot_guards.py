@@ -1,0 +1,132 @@
+"""Whose slot a command means, and whether its value may be stored."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cuecard.core.commands import SetSlot
+from cuecard.core.errors import UnreadableError
+from cuecard.core.session import Frame
+from cuecard.definition.slots import Slot
+from cuecard.dialogue.collect import first_broken
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.edits import Edit, edited
+from cuecard.dialogue.payloads import read_payload
+from cuecard.dialogue.situation import settable
+from cuecard.dialogue.tracing import Tracer
+from cuecard.dialogue.verdict import Start, Verdict
+
+MAX_READ_BACK = 40
+"""Characters. A longer value that nobody said is the model's prose, not a name to check."""
+
+FOLLOW_UP = -1
+"""Where, among a message's commands, the flow that a follow-up starts again is taken to stand."""
+
+
+@dataclass
+class SlotGuard:
+    d: Dialogue
+    verdict: Verdict
+    tracer: Tracer
+    frames: list[Frame]
+    """The frames that may take a value, likeliest first."""
+    starts: dict[int, Start]
+    """The flows that the message starts, by the position of their command."""
+
+    @property
+    def asked(self) -> str | None:
+        return self.d.waiting.collect if self.d.waiting else None
+
+    def edit(self, index: int, command: Edit) -> None:
+        d, verdict, name = self.d, self.verdict, command.slot.partition(".")[0]
+        slot = d.definition.slots.get(name)
+        if slot is None or (slot.controlled and not self.was_offered(command)):
+            return verdict.refuse(command, "only tools may set it" if slot else "there is no such slot")
+        owner = self.owner(index, name)
+        if owner is None:
+            return verdict.refuse(command, "no open flow collects it now")
+        pending = owner.values if isinstance(owner, Start) else verdict.changes.get(owner.run, {})
+        current = pending.get(name, None if isinstance(owner, Start) else d.slot(name, owner))
+        value = self.checked(command, name, current, owner)
+        if value is ...:
+            verdict.unsettled = True
+        elif isinstance(owner, Frame) and value == current:
+            verdict.refuse(command, "it already has that value", None)
+        elif isinstance(owner, Frame) and name in owner.frozen:
+            verdict.already_done = verdict.unsettled = True
+            verdict.refuse(command, "a write has already used it", None)
+        else:
+            pending[name] = value
+            if isinstance(owner, Frame):
+                verdict.changes[owner.run], verdict.unsettled = pending, True
+            elif owner not in self.starts.values():
+                self.starts[FOLLOW_UP] = owner
+            whole = isinstance(command, SetSlot) and not slot.record
+            verdict.accepted.append(replace(command, value=value) if whole else command)
+        return None
+
+    def owner(self, index: int, slot: str) -> Frame | Start | None:
+        """Whose slot it is: the flow named just before, the asker, a flow named later, or an open one."""
+        d = self.d
+
+        def takes(start: Start) -> bool:
+            step = d.definition.collects(start.flow).get(slot)
+            return step is not None and not step.always_asks
+
+        named = {at: start for at, start in self.starts.items() if takes(start)}
+        if earlier := [start for at, start in named.items() if at < index]:
+            return earlier[-1]
+        if slot == self.asked and d.top in self.frames and not self.verdict.resumed:
+            return d.top
+        holders = [frame for frame in self.frames if slot in settable(d, frame)]
+        later = [start for start in named.values() if not any(f.flow == start.flow for f in holders)]
+        owners: list[Frame | Start] = [*later, *holders]
+        return owners[0] if owners else self.follow_up(slot)
+
+    def follow_up(self, slot: str) -> Start | None:
+        """A value for the flow that has just ended runs it again, unless that would repeat a write."""
+        ended = self.d.session.ended
+        if ended is None or slot not in ended.slots or self.d.active or self.starts:
+            return None
+        self.verdict.already_done |= ended.wrote
+        if ended.wrote or ended.flow not in self.d.definition.user_flows:
+            return None
+        return Start(ended.flow, {name: value for name, value in ended.slots.items() if value is not None})
+
+    def checked(self, command: Edit, name: str, current: Any, owner: Frame | Start) -> Any:
+        """The slot's new value, or `...` if the command is turned away."""
+        d, verdict, slot = self.d, self.verdict, self.d.definition.slots[name]
+        try:
+            value, supplied = edited(d, command, current)
+        except UnreadableError as error:
+            # The reply may quote the value, so it must be the customer's own.
+            if self.tracer.quoted(command.value):
+                verdict.invalid.append((name, command.value, error))
+            verdict.refuse(command, str(error))
+            return ...
+        offered = isinstance(owner, Frame) and any(o.value == value for o in owner.options.get(name, ()))
+        if value != current and not offered and not self.traced(name, slot, supplied):
+            answering = owner is d.top and name == self.asked and not slot.record
+            words = d.mode == "strict" and slot.type in ("text", "list", "any")
+            if answering and not words and len(d.show(value)) <= MAX_READ_BACK:
+                verdict.doubt = (name, value)
+            verdict.refuse(command, "the value cannot be traced to the conversation")
+            return ...
+        scope = d.scope(slots={name: value}, stale=True)
+        if value is not None and (rule := first_broken(d, slot.validation.rejections, scope)):
+            verdict.invalid.append((name, value, rule.utter))
+            verdict.refuse(command, f"the rule `{rule.condition}` rejects it")
+            return ...
+        return value
+
+    def traced(self, name: str, slot: Slot, value: Any) -> bool:
+        if (slot.item if slot.type == "list" else slot).type not in ("bool", "categorical"):
+            return self.tracer.traced(value)
+        # A choice needs no evidence, unless the model may have taken it from the customer's preferences.
+        remembered = slot.type == "categorical" and value == self.d.preferences.slots.get(name, ...)
+        return not remembered or any(map(self.tracer.quoted, [value, *slot.synonyms.get(value, ())]))
+
+    def was_offered(self, command: Edit) -> bool:
+        """Whether the author's own button, in the question just asked, holds this very command."""
+        buttons = [button for reply in self.d.session.last_replies for button in reply.buttons]
+        offered = [x for button in buttons for x in read_payload(self.d.playbook, button.payload) or ()]
+        return command.slot == self.asked and str(command) in map(str, offered)

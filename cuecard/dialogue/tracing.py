@@ -1,0 +1,52 @@
+"""The slot guard: a name or a number that a model gives must be traceable to the evidence."""
+
+from functools import cached_property
+from typing import Any
+
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.scope import approved_part
+from cuecard.language.evidence import Evidence
+
+
+def evidence(d: Dialogue) -> Evidence:
+    """The one evidence set.
+
+    Earlier replies are left out: the fields in them may have expired, and those that have not are here.
+    """
+    session, found = d.session, Evidence(d.now, d.locale)
+    found.add([d.definition.name, d.definition.description, d.context.profile, d.std["variables"]])
+    interview = d.active and d.active.interview
+    for said in interview.transcript if interview else session.history:
+        if said.speaker != "assistant":
+            found.add(said.text, said.at)
+    for call in session.fetched:
+        if not call.expired:
+            found.add([call.args, approved_part(call)])
+    found.add([button.title for reply in session.last_replies for button in reply.buttons])
+    found.add([list(d.filled.values()), [list(frame.held.values()) for frame in session.stack]])
+    found.add(list(session.ended.slots.values()) if session.ended else None)
+    found.add(d.turn.message)
+    return found
+
+
+class Tracer:
+    def __init__(self, d: Dialogue, *, trusted: bool = True) -> None:
+        self.d = d
+        self.trusted = trusted and d.turn.reader in ("button", "local")
+        """These readers only ever copy from the message."""
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return evidence(self.d)
+
+    def traced(self, value: Any) -> bool:
+        # A template prints a value as it is, so in strict mode its words may not be the model's own.
+        strict = self.d.mode == "strict"
+        return self.trusted or (self.evidence.supports(value) and (not strict or self.quoted(value)))
+
+    def quoted(self, value: Any) -> bool:
+        """Whether each text in `value` stands in the evidence word for word."""
+        if isinstance(value, dict | list):
+            return all(map(self.quoted, value.values() if isinstance(value, dict) else value))
+        words = isinstance(value, str) and not self.trusted
+        return not words or self.evidence.says(value) or self.evidence.spells(value)

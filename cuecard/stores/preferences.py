@@ -1,0 +1,27 @@
+"""Customers' preferences in a LangGraph store: one item a customer, with a part for each assistant."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from cuecard.core.bridge import either
+from cuecard.core.codec import decode, encode
+
+if TYPE_CHECKING:
+    from langgraph.store.base import BaseStore
+
+NAMESPACE = ("cuecard", "preferences")
+
+
+async def read(store: "BaseStore", customer: str) -> dict[str, Any]:
+    """All that is kept of a customer, by assistant."""
+    item = await either(partial(store.get, NAMESPACE, customer), partial(store.aget, NAMESPACE, customer))
+    return decode(item.value["assistants"]) if item else {}
+
+
+async def write(store: "BaseStore", customer: str, assistants: dict[str, Any]) -> None:
+    arguments = (NAMESPACE, customer, {"format": 1, "assistants": encode(assistants)})
+    await either(partial(store.put, *arguments, index=False), partial(store.aput, *arguments, index=False))
+
+
+async def erase(store: "BaseStore", customer: str) -> None:
+    await either(partial(store.delete, NAMESPACE, customer), partial(store.adelete, NAMESPACE, customer))
