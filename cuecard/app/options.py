@@ -1,6 +1,6 @@
 """The arguments and options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -30,3 +30,8 @@ Db = Annotated[
     Option("--db", metavar="PATH_OR_URL", help="The SQLite file or PostgreSQL URL that keeps the sessions."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object to a line.")]
+
+
+def limits(timeout: float | None) -> dict[str, Any]:
+    """The keys for `Assistant.load` that `--timeout` stands for."""
+    return {} if timeout is None else {"limits": {"model_seconds": timeout}}

@@ -1,0 +1,3 @@
+from cuecard.app.cli import main
+
+main()

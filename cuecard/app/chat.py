@@ -1,0 +1,80 @@
+"""`cuecard chat`."""
+
+import io
+import sys
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from cuecard.app import options
+from cuecard.app.output import own_stdout, warn
+
+if TYPE_CHECKING:
+    from cuecard.app.screen import Screen
+    from cuecard.core.record import Turn
+    from cuecard.desk.session import Session
+
+
+def chat(
+    source: options.Source,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    db: options.Db = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Start or resume this session of --db.")
+    ] = None,
+    customer: Annotated[str | None, typer.Option(metavar="ID", help="Who is talking.")] = None,
+    locale: Annotated[str | None, typer.Option(metavar="CODE", help="Such as en_GB or zh.")] = None,
+    timeout: options.Timeout = None,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Show each turn's commands, tool calls and timings.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each turn's record as one line.")] = False,
+) -> None:
+    """Talk to an assistant. Piped, it reads a message per line."""
+    from cuecard.app.screen import Screen
+    from cuecard.assistant import Assistant
+
+    if session is not None and db is None:
+        warn(f"Without --db, the session '{session}' is in memory: it starts empty and will not be kept.")
+    interactive = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    with own_stdout() as out:
+        assistant = Assistant.load(source, **options.limits(timeout))
+        for warning in assistant.warnings:
+            warn(warning)
+        with assistant.open(model, db, base_url=base_url) as desk:
+            # A model that must be downloaded shows its progress, or its error, before the first message.
+            assistant.kit.embedder.query(assistant.definition.name)
+            talk = desk.session(session, customer=customer, locale=locale)
+            if db and session is None:
+                warn(f"To resume this conversation, add --session {talk.id}", "dim")
+            screen = Screen(assistant.definition, out, debug=debug, interactive=interactive)
+            last = next(reversed(talk.turns()), None)
+            if last:
+                screen.resumed(talk.id, last)
+            if interactive:
+                from cuecard.app.terminal import Terminal
+
+                Terminal(talk, screen, out).run(last)
+            else:
+                _piped(talk, screen, out if as_json else None, new=last is None)
+
+
+def _piped(session: "Session", screen: "Screen", records: TextIO | None, *, new: bool) -> None:
+    def show(turn: "Turn") -> None:
+        if records:
+            # Line separators that JSON leaves bare would split the record for some readers.
+            print(turn.model_dump_json().translate(_SEPARATORS), file=records, flush=True)
+        else:
+            screen.replies(turn)
+        screen.behind(turn)
+
+    if new:
+        show(session.start())
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
+    for line in sys.stdin:
+        show(session.send(line.removesuffix("\n")))
+
+
+_SEPARATORS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}

@@ -1,0 +1,148 @@
+"""How a turn looks in a terminal. Replies go to stdout, and what is for the operator goes to stderr."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from rich.console import RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from cuecard.app.output import console_on, harmless, say, warn
+from cuecard.core.record import Card, Task, Turn
+from cuecard.definition.flows import Collect
+from cuecard.definition.model import Definition
+
+_MARKS = {"todo": ("○", "dim"), "doing": ("◐", "yellow"), "done": ("●", "green")}
+
+
+class Screen:
+    def __init__(self, definition: Definition, out: TextIO, *, debug: bool, interactive: bool) -> None:
+        self.definition, self.debug, self.interactive = definition, debug, interactive
+        self.console = console_on(out)
+        self._checklist: list[Task] = []
+
+    def speak(self, text: str, style: str = "") -> None:
+        if not self.interactive:
+            self.console.print(harmless(text), soft_wrap=True)
+            return
+        row = Table.grid(padding=(0, 1))
+        row.add_column(style="bold cyan", no_wrap=True)
+        row.add_column(style=style, overflow="fold")
+        row.add_row(_text(f"{self.definition.name} ›"), _text(text))
+        self.console.print(row)
+
+    def note(self, text: str) -> None:
+        say(text, "dim", file=self.console.file)  # type: ignore[arg-type]
+
+    def replies(self, turn: Turn) -> None:
+        self.checklist(turn.checklist)
+        for card in turn.cards:
+            self.console.print(_card(card))
+        for reply in turn.replies:
+            extras = [reply.image, reply.custom and _value(reply.custom)]
+            if text := "\n".join(filter(None, [reply.text, *extras])):
+                self.speak(text)
+        if turn.buttons and self.interactive:
+            prefix = "" if self.numbers_choose(turn) else ":"
+            for number, button in enumerate(turn.buttons, 1):
+                self.console.print(Text.assemble((f"  {prefix}{number} ", "bold cyan"), _text(button.title)))
+        elif turn.buttons:
+            self.speak(" ".join(f"[{button.title}]" for button in turn.buttons))
+        if self.interactive and (interview := turn.interview):
+            left = "" if interview.turns_left is None else f", {interview.turns_left} turns left"
+            self.note(
+                f"  {interview.name}: {interview.filled} of {interview.total}{'' if interview.over else left}"
+            )
+        if self.interactive and turn.paused:
+            self.note("  A person has this session, so the assistant is silent. :back hands it back.")
+
+    def checklist(self, tasks: list[Task]) -> None:
+        """Shown only when it has changed."""
+        for task in tasks if tasks != self._checklist else ():
+            mark, style = _MARKS[task.status]
+            note = _text(f"  {task.note}" if task.note else "", "dim")
+            self.console.print(Text.assemble((f"  {mark} ", style), _text(task.title), note))
+        self._checklist = tasks
+
+    def numbers_choose(self, turn: Turn) -> bool:
+        """Whether a bare number can stand for a choice, which it cannot if it might be the answer itself."""
+        if any(letter.isdigit() for button in turn.buttons for letter in button.title):
+            return False
+        if turn.interview and not turn.interview.over:
+            return False
+        for position in turn.stack:
+            program = self.definition.programs.get([position.flow, *position.inside][-1])
+            node = program and program.nodes.get(position.step or "")
+            if node and position.status == "running" and isinstance(node.step, Collect):
+                slot = self.definition.slots.get(node.step.collect)
+                return bool(slot and slot.type in ("bool", "categorical"))
+        return True
+
+    def behind(self, turn: Turn) -> None:
+        for row in _debug(turn) if self.debug else ():
+            warn("    {:9}{}".format(*row), "dim")
+        for error in turn.errors:
+            warn(f"error: {error}", "red")
+
+    def state(self, turn: Turn, file: TextIO | None = None) -> None:
+        for row in list(_state(turn)) or [("stack", "empty")]:
+            say("  {:10}{}".format(*row), "dim", file=file or sys.stderr)
+
+    def resumed(self, session: str, last: Turn) -> None:
+        warn(f"Resuming the session '{session}' after turn {last.number}.", "dim")
+        self.state(last)
+        if self.interactive:
+            self.replies(last)
+
+
+def _state(turn: Turn) -> Iterator[tuple[str, str]]:
+    for position in reversed(turn.stack):
+        flows = " › ".join([position.flow, *position.inside])
+        yield "stack", f"{flows} at {position.step or 'its start'} ({position.status})"
+    yield from (("slot", f"{name} = {_value(value)}") for name, value in turn.slots.items())
+    if interview := turn.interview:
+        yield "interview", f"{interview.name}, {interview.filled} of {interview.total} filled"
+        yield from (("field", f"{name} = {_value(value)}") for name, value in interview.values.items())
+        yield from (("missing", f"{name}: {why}") for name, why in interview.missing.items())
+        yield from (("agenda", _value(item)) for item in interview.agenda)
+
+
+def _debug(turn: Turn) -> Iterator[tuple[str, str]]:
+    if turn.reader:
+        yield "read", f"{', '.join(turn.commands) or 'nothing'} ({turn.reader})"
+    if turn.reasoning:
+        yield "because", turn.reasoning
+    yield from (("refused", f"{refused.command}: {refused.why}") for refused in turn.refused)
+    for call in turn.tool_calls:
+        yield "tool", f"{call.name} {_value(call.args)}: {call.outcome}, {call.ms:.1f} ms"
+    yield from (("flag", flag) for flag in turn.flags)
+    spent: dict[str, float] = {}
+    for stage in turn.path:
+        spent[stage.node] = spent.get(stage.node, 0) + stage.ms
+    stages = ", ".join(f"{node} {ms:.1f}" for node, ms in spent.items())
+    yield "took", f"{turn.ms:.1f} ms ({stages}); model calls: {turn.model_calls}"
+
+
+def _card(card: Card) -> RenderableType:
+    content = card.content
+    if isinstance(content, dict):
+        content = "\n".join(f"{name}: {_value(value)}" for name, value in content.items())
+    elif isinstance(content, list):
+        content = "\n".join(f"• {_value(item)}" for item in content)
+    return Panel.fit(
+        _text(_value(content)),
+        title=_text(f"{card.title} ({card.status})"),
+        title_align="left",
+        border_style="cyan" if card.status == "pending" else "dim",
+    )
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(harmless(text), style)
+
+
+def _value(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,64 @@
+"""A flow, step by step."""
+
+import re
+from collections.abc import Mapping
+
+from cuecard.core.errors import CuecardError, suggest
+from cuecard.definition.flows import STEP_KEYS, Action, Call, Collect, Link, Noop, SetSlots, Step
+from cuecard.definition.model import Definition, ToolSettings
+from cuecard.pictures.diagram import Arrow, Box, Diagram
+from cuecard.pictures.picture import Picture
+
+_FILLED = re.compile(r"\{\{\s*([\w.]+)[^{}]*\}\}")
+"""A Jinja value, which is shown without its filters."""
+
+
+def flow_picture(
+    definition: Definition, flow: str, tools: Mapping[str, ToolSettings] | None = None
+) -> Picture:
+    """Given the settings of the `tools`, it tells reads from writes."""
+    if flow not in definition.flows:
+        fix = suggest(flow, definition.flows, f"The flows are {', '.join(definition.user_flows)}.")
+        raise CuecardError(f"There is no flow '{flow}'. {fix}")
+    program, guard = definition.programs[flow], definition.flows[flow].guard
+    diagram = Diagram(f"the flow {flow}")
+    start = diagram.add(Box(definition.title(flow), "end"))
+    boxes = {node.id: diagram.add(_box(node.step, definition, tools or {})) for node in program.listed}
+    diagram.arrows.append(Arrow(start, boxes[program.start], f"if {guard}" if isinstance(guard, str) else ""))
+    for node in program.listed:
+        exits: dict[str, list[str]] = {}
+        for edge in node.edges:
+            otherwise = "else" if len(node.edges) > 1 else ""
+            exits.setdefault(edge.target, []).append(
+                otherwise if edge.condition is None else str(edge.condition)
+            )
+        for target, labels in exits.items():
+            # Each way out has its own end, which spares long arrows across the picture.
+            box = boxes[target] if target in boxes else diagram.add(Box("end", "end"))
+            diagram.arrows.append(Arrow(boxes[node.id], box, "; ".join(labels)))
+    return Picture(diagram)
+
+
+def _box(step: Step, definition: Definition, tools: Mapping[str, ToolSettings]) -> Box:
+    def words(response: str) -> str:
+        found = definition.responses.get(response)
+        return _FILLED.sub(r"{\1}", found.variations[0].source) if found else ""
+
+    if isinstance(step, Collect):
+        if step.confirms:
+            return Box("confirm", "confirmation", words(step.question))
+        return Box(f"ask {step.collect}" + " (optional)" * step.optional, "question", words(step.question))
+    if isinstance(step, Action):
+        if step.action in definition.responses and step.action not in tools:
+            return Box(f"say {step.action}", "response", words(step.action))
+        if step.action not in tools:
+            return Box(step.action, "tool")
+        return Box(step.action, "tool", "tool: reads" if tools[step.action].read_only else "tool: writes")
+    if isinstance(step, SetSlots):
+        return Box("set", "branch", ", ".join(f"{slot} = {value}" for slot, value in step.values.items()))
+    if isinstance(step, Noop):
+        return Box(step.id or "branch", "branch")
+    key = next(key for key, kind in STEP_KEYS.items() if isinstance(step, kind))
+    value = getattr(step, key)
+    kind = "flow" if isinstance(step, Call | Link) else "stage"
+    return Box(f"{key} {value}" if isinstance(value, str) else key, kind)

@@ -1,0 +1,34 @@
+"""Turns and assistants as HTML for notebooks. The templates escape every value."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from cuecard.core.record import Turn
+from cuecard.definition.model import Definition
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["shown"] = lambda value: (
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    )
+    return environment
+
+
+def turn_html(turn: Turn) -> str:
+    """The exchange as a chat, with what happened behind it folded away. Sensitive values are hidden."""
+    return _environment().get_template("turn.html").render(turn=turn.masked())
+
+
+def assistant_html(definition: Definition) -> str:
+    return _environment().get_template("assistant.html").render(definition=definition)

@@ -1,0 +1,89 @@
+"""How a run of tests went, as data and as text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cuecard.core.errors import Problem
+from cuecard.core.record import Turn
+from cuecard.definition.flows import is_pattern
+from cuecard.definition.model import Definition
+from cuecard.testing.conversations.suite import Conversation
+from cuecard.testing.conversations.verdicts import Verdict, describe
+
+
+@dataclass
+class CaseResult:
+    conversation: Conversation
+    turns: list[Turn] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    """What failed or could not be judged."""
+
+    @property
+    def status(self) -> Literal["passed", "failed", "skipped"]:
+        """A case passes only if all of it was judged."""
+        return self.verdicts[-1].status if self.verdicts else "passed"
+
+    def explain(self) -> Iterator[str]:
+        """For a failure, the transcript and the difference. For a skipped case, why."""
+        if self.status == "failed":
+            for turn in self.turns:
+                yield from _transcript(turn)
+        for verdict in self.verdicts:
+            yield f"{self.conversation.file}:{verdict.line or self.conversation.line}:"
+            yield f"  expected  {verdict.expected}"
+            yield f"  {'found   ' if verdict.status == 'failed' else 'skipped '}  {verdict.found}"
+
+
+def _transcript(turn: Turn) -> Iterator[str]:
+    if turn.message is not None:
+        yield f"user  {turn.message}"
+        yield f"        read as {', '.join(turn.proposed) or 'nothing'} ({turn.reader or 'not read'})"
+    yield from (f"        refused {refused.command}: {refused.why}" for refused in turn.refused)
+    yield from (f"        called {describe(call)}" for call in turn.tool_calls)
+    yield from (f"        error: {error}" for error in turn.errors)
+    yield from (f"bot   {reply.text}  ({reply.response or reply.source})" for reply in turn.replies)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    flow: str
+    steps: int
+    missed: list[str]
+    """The ids of the steps that no case reached."""
+
+    @property
+    def reached(self) -> int:
+        return self.steps - len(self.missed)
+
+
+@dataclass
+class Report:
+    definition: Definition
+    warnings: list[Problem] = field(default_factory=list)
+    results: list[CaseResult] = field(default_factory=list)
+
+    @property
+    def failed(self) -> list[CaseResult]:
+        return [result for result in self.results if result.status == "failed"]
+
+    @property
+    def coverage(self) -> list[Coverage]:
+        """Of the author's flows, patterns aside, by the cases that did not fail."""
+        turns = [turn for result in self.results if result.status != "failed" for turn in result.turns]
+        reached = {(e.name, e.value) for turn in turns for e in turn.events if e.kind == "step"}
+        return [
+            Coverage(flow, len(program.nodes), [s for s in program.nodes if (flow, s) not in reached])
+            for flow, program in self.definition.programs.items()
+            if not is_pattern(flow)
+        ]
+
+    @property
+    def summary(self) -> str:
+        counts = Counter(result.status for result in self.results)
+        return f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped"
+
+    def __str__(self) -> str:
+        lines = [line for result in self.results if result.verdicts for line in result.explain()]
+        return "\n".join([*lines, self.summary])

@@ -1,0 +1,141 @@
+"""Run each case as a fresh conversation, through the same graph that serves customers."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from langgraph.checkpoint.memory import InMemorySaver
+
+from cuecard.assistant import Assistant, locate
+from cuecard.core.context import Context
+from cuecard.core.errors import CuecardError, DefinitionError, Problem
+from cuecard.core.masking import MASK
+from cuecard.core.record import Turn
+from cuecard.language.chat import Chat
+from cuecard.stores.journal import MemoryJournal
+from cuecard.testing.conversations import recordings
+from cuecard.testing.conversations.expectations import known_names
+from cuecard.testing.conversations.report import CaseResult, Report
+from cuecard.testing.conversations.stubs import stand_in
+from cuecard.testing.conversations.suite import Conversation, own_tests, read_suite
+from cuecard.testing.conversations.verdicts import Examiner, Verdict
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+
+def run_tests(
+    source: str | Path,
+    tests: Iterable[str | Path] = (),
+    *,
+    model: "BaseChatModel | str | None" = None,
+    base_url: str | None = None,
+    commands: bool = True,
+    record: bool = False,
+    on_result: Callable[[CaseResult], Any] | None = None,
+    **keys: Any,
+) -> Report:
+    """Run `tests`, by default the assistant's own. `keys` go to `Assistant.load`.
+
+    Without `commands`, written and recorded commands are ignored. Raises a `DefinitionError` that lists every
+    mistake in the assistant or, failing that, in the tests.
+    """
+    assistant = Assistant.load(source, **keys)
+    paths = list(tests) or list(own_tests(locate(source)))
+    suite = read_suite(paths, assistant)
+    if any(problem.severity == "error" for problem in suite.problems):
+        raise DefinitionError(suite.problems)
+    if not suite.conversations:
+        fix = "Write `test_cases` in a YAML file under tests/, or name the files to run."
+        raise DefinitionError([Problem("There are no test cases.", fix, str(paths[0] if paths else source))])
+    chat = assistant.rig(model, MemoryJournal(), base_url=base_url).chat
+    if record and not chat:
+        raise CuecardError("Recording saves a chat model's commands. Give one with --model or --base-url.")
+    runner = _Runner(source, keys, assistant, chat, commands, record)
+    report = Report(assistant.definition, suite.problems)
+    for conversation in suite.conversations:
+        report.results.append(result := runner.run(conversation))
+        if on_result:
+            on_result(result)
+    return report
+
+
+@dataclass
+class _Runner:
+    source: str | Path
+    keys: dict[str, Any]
+    assistant: Assistant
+    chat: Chat | None
+    commands: bool
+    record: bool
+
+    def run(self, conversation: Conversation) -> CaseResult:
+        result = CaseResult(conversation)
+        exchanges = conversation.exchanges
+        examiner = Examiner(self.assistant.definition, known_names(self.assistant), self.chat)
+        replayed = recordings.recorded(conversation) if self.commands or self.record else []
+        talk = _Talk(self._fresh(conversation), conversation, self.chat)
+        for index, exchange in enumerate(exchanges):
+            given = exchange.commands if self.commands else None
+            if given is None and self.commands and not self.record:
+                given = replayed[index]
+            result.turns.append(talk.say(exchange.message, given, exchange.metadata))
+            for verdict in examiner.verdicts(exchange, result.turns):
+                result.verdicts.append(verdict)
+                if verdict.status == "failed":
+                    return result
+        if not any(exchange.expected for exchange in exchanges):
+            result.verdicts.append(Verdict("skipped", "something", "The case expects nothing."))
+        if self.record:
+            recordings.save(conversation, [_worth_keeping(turn) for turn in result.turns])
+        return result
+
+    def _fresh(self, conversation: Conversation) -> Assistant:
+        """Loading runs tools.py again, so no case sees what another left in its memory."""
+        stubs = [stand_in(self.assistant, name, stub) for name, stub in conversation.stubs.items()]
+        return Assistant.load(self.source, **self.keys | {"tools": [*self.keys.get("tools", ()), *stubs]})
+
+
+def _worth_keeping(turn: Turn) -> list[str] | None:
+    """A command whose sensitive value the record hides could not be replayed."""
+    hidden = turn.secrets and any(MASK in command for command in turn.proposed)
+    return turn.proposed if turn.reader == "model" and not hidden else None
+
+
+@dataclass
+class _Talk:
+    assistant: Assistant
+    conversation: Conversation
+    chat: Chat | None
+    turns: list[Turn] = field(default_factory=list)
+    thread: str = field(default_factory=lambda: f"test-{uuid4().hex}")
+
+    def __post_init__(self) -> None:
+        model = self.chat.model if self.chat else None
+        self.graph = self.assistant.compile(model, InMemorySaver(), on_turn=self.turns.append)
+        self.fixtures = dict(self.conversation.slots)
+
+    def say(self, message: str | None, commands: list[str] | None, metadata: dict[str, Any]) -> Turn:
+        slots, self.fixtures = self.fixtures, {}
+        # Fixtures come after the session's start, so that they win over what that action sets.
+        if slots and message is not None and "action_session_start" in self.assistant.kit.tools:
+            self._turn(None, slots=slots, metadata=metadata)
+        turn = self._turn(message, commands=commands, slots=slots, metadata=metadata)
+        # The fixtures' own events are nothing that the assistant did.
+        for name in slots:
+            own = next((e for e in turn.events if (e.kind, e.name) == ("slot_set", name)), None)
+            turn.events = [event for event in turn.events if event is not own]
+        return turn
+
+    def _turn(self, message: str | None, **context: Any) -> Turn:
+        case = self.conversation
+        now = case.now and case.now.replace(tzinfo=case.now.tzinfo or self.assistant.definition.zone)
+        clock = (lambda: now) if now else None
+        self.graph.invoke(
+            {"messages": [] if message is None else [("user", message)]},
+            {"configurable": {"thread_id": self.thread}},
+            context=Context(customer=case.customer, locale=case.locale, clock=clock, **context),
+        )
+        return self.turns[-1]

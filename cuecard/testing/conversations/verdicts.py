@@ -1,0 +1,96 @@
+"""Hold a turn against what was expected of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from cuecard.core.errors import ModelError
+from cuecard.core.record import Event, Reply, Turn
+from cuecard.definition.model import Definition
+from cuecard.language.chat import Chat
+from cuecard.testing.conversations.expectations import Expectation, Known, kind_of, unknown_name, written
+from cuecard.testing.conversations.judge import score
+from cuecard.testing.conversations.suite import Exchange
+from cuecard.testing.conversations.timeline import Happening, timeline
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """An expectation that did not pass."""
+
+    status: Literal["failed", "skipped"]
+    expected: str
+    found: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Examiner:
+    definition: Definition
+    known: Known
+    judge: Chat | None
+
+    def verdicts(self, exchange: Exchange, turns: list[Turn]) -> Iterator[Verdict]:
+        """About the last of `turns`."""
+        turn, start = turns[-1], 0
+        # A message that nothing could read says nothing of the assistant, whatever was expected.
+        for error in turn.errors:
+            if error.startswith(("listen:", "plan:")):
+                yield Verdict("failed", "the message read", error, exchange.line)
+        happenings = [*timeline(turn), Event(kind="action", name="action_listen")]
+        for expectation in exchange.expected:
+            found = [index for index, h in enumerate(happenings) if expectation.holds_of(h, turn)]
+            later = [index for index in found if index >= start]
+            fault: tuple[Literal["failed", "skipped"], str] | None = None
+            if expectation.judged:
+                fault = self._judged(expectation, turn)
+            elif expectation.absent and found:
+                fault = "failed", "; ".join(describe(happenings[index]) for index in found)
+            elif unknown := not found and unknown_name(self.known, expectation.names):
+                fault = "skipped" if expectation.absent else "failed", unknown
+            elif not (expectation.absent or found):
+                alike = [describe(h) for h in happenings if kind_of(h) == expectation.shows]
+                fault = "failed", "; ".join(alike) or "nothing of the kind"
+            elif found and not later:
+                fault = "failed", "it came before the previous assertion's event"
+            elif later:
+                start = later[0] if exchange.ordered else 0
+                fault = self._at_step(expectation, turns)
+            if fault:
+                wanted = ("not " if expectation.absent else "") + expectation.wanted
+                yield Verdict(fault[0], wanted, fault[1], expectation.line)
+
+    def _at_step(
+        self, expectation: Expectation, turns: list[Turn]
+    ) -> tuple[Literal["failed", "skipped"], str] | None:
+        if not (ended := expectation.ended) or not (step := ended.flow_step_id):
+            return None
+        events = [event for turn in turns for event in turn.events if event.name == ended.flow_id]
+        end = max(index for index, event in enumerate(events) if event.kind == expectation.shows)
+        steps = [event.value for event in events[:end] if event.kind == "step"]
+        if not steps or step not in self.definition.programs[ended.flow_id].nodes:
+            return "skipped", f"The record of {ended.flow_id} cannot show a step '{step}'."
+        return None if steps[-1] == step else ("failed", f"it ended at {steps[-1]}, not {step}")
+
+    def _judged(
+        self, expectation: Expectation, turn: Turn
+    ) -> tuple[Literal["failed", "skipped"], str] | None:
+        assert expectation.judged
+        if self.judge is None:
+            return "skipped", "Only a chat model can judge this. Give one with --model."
+        try:
+            mark, why = score(self.judge, expectation.judged, turn)
+        except ModelError as error:
+            return "skipped", f"It could not be judged. {error}"
+        return None if mark >= expectation.judged.threshold else ("failed", f"{mark:.2f}: {why}")
+
+
+def describe(happening: Happening) -> str:
+    if isinstance(happening, Reply):
+        buttons = "".join(f" [{button.title}: {button.payload}]" for button in happening.buttons)
+        return f"{happening.response or happening.source} {written(happening.text)}{buttons}"
+    if not isinstance(happening, Event):
+        return f"{happening.name} {written(happening.args)}, {happening.outcome}"
+    if happening.kind == "clarify":
+        return ", ".join(happening.value)
+    return happening.name + (f" = {written(happening.value)}" if happening.kind == "slot_set" else "")

@@ -1,0 +1,53 @@
+"""The reply of a Rasa custom action, as a tool's result."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cuecard.core.record import Button, Reply
+from cuecard.tools.api import Result
+
+log = logging.getLogger("cuecard")
+
+_MESSAGE_KEYS = {"text", "buttons", "elements", "custom", "image", "attachment", "response", "template"}
+_WITHOUT_EFFECT = {"action", "session_started"}
+"""They only mark a place in Rasa's tracker."""
+
+
+def result_of(
+    events: Iterable[Mapping[str, Any]] | None,
+    responses: Iterable[Mapping[str, Any]] | None,
+    initial: Mapping[str, Any] | None = None,
+) -> Result:
+    """`initial` holds what each slot goes back to on a `reset_slots` event."""
+    slots: dict[str, Any] = {}
+    replies = [_reply(message) for message in responses or ()]
+    for event in events or ():
+        kind = event.get("event")
+        if kind == "slot":
+            slots[event["name"]] = event.get("value")
+        elif kind == "reset_slots" and initial is not None:
+            slots = dict(initial)
+        elif kind == "bot":
+            replies.append(_reply({**(event.get("data") or {}), "text": event.get("text")}))
+        elif kind not in _WITHOUT_EFFECT:
+            log.warning("A custom action returned the event '%s', which has no effect here.", kind)
+    said = [r for r in replies if r.text or r.response or r.buttons or r.image or r.custom]
+    return Result(slots=slots, say=said)
+
+
+def _reply(message: Mapping[str, Any]) -> Reply:
+    buttons = [
+        Button(title=str(button["title"]), payload=str(button.get("payload") or button["title"]))
+        for button in message.get("buttons") or ()
+    ]
+    extras = {key: message[key] for key in ("elements", "attachment") if message.get(key)}
+    reply = Reply(
+        text="", buttons=buttons, image=message.get("image"), custom=message.get("custom") or extras or None
+    )
+    if name := message.get("response") or message.get("template"):
+        reply.response = name
+        reply.metadata = {key: value for key, value in message.items() if key not in _MESSAGE_KEYS}
+    else:
+        reply.text, reply.source = str(message.get("text") or ""), "tool"
+    return reply
