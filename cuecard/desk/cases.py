@@ -31,7 +31,12 @@ def as_test(archive: Archive, id: str, name: str | None = None) -> tuple[str, li
     if row.settings.get("variables"):
         warnings.append("The session had variables, which a test does not set.")
     about: dict[str, Any] = {key: row.settings[key] for key in ("customer", "locale") if key in row.settings}
-    case: dict[str, Any] = {"test_case": name, **about, "now": said[0].at, "steps": [_step(turn) for turn in said]}
+    case: dict[str, Any] = {
+        "test_case": name,
+        **about,
+        "now": said[0].at,
+        "steps": [_step(turn) for turn in said],
+    }
     made = writes.outcomes(archive.db, row.family, [key for entry in stored for key in entry.writes])
     stubs = {f"{name}::{tool}": _stub(outcome) for tool, outcome in reversed(made) if tool != HANDOFF}
     yaml, text = YAML(pure=True), StringIO()
