@@ -11,7 +11,7 @@ from cuecard.core.commands import Command, SetSlot
 from cuecard.core.record import Reply
 from cuecard.core.session import Consent, Ended, Frame, Said, Session
 from cuecard.definition.flows import Collect
-from cuecard.dialogue.collect import button
+from cuecard.dialogue.dialogue import button
 from cuecard.dialogue.guards import screen
 from cuecard.dialogue.situation import situation
 from cuecard.engine.work import Work

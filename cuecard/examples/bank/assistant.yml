@@ -73,6 +73,8 @@ flows:
       - can you look up how much I've got
       - balance please
       - what's in my savings account
+      - is there enough in my account
+      - how much is available to spend
     steps:
       - collect: account
       - action: get_balance

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from cuecard.core.commands import CancelFlow, Command, SetSlot, StartFlow
-from cuecard.language.reader.filling import Filling, Setting, fill
+from cuecard.language.reader.filling import Filling, fill
 from cuecard.language.reader.message import Clause, Token, tokens_of
 from cuecard.language.reader.parts import Part
+from cuecard.language.reader.placing import Setting
 from cuecard.language.reader.scene import Scene, runs
 from cuecard.language.reader.talk import ORDERS
 
@@ -15,6 +16,7 @@ def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
     """Values for the open flow, the one just ended, or the one on offer."""
     situation, tokens = scene.situation, tokens_of(clauses)
     if scene.answer and situation.confirming:
+        scene.doubt("it also asks for something", any(c.has("information", "permission") for c in clauses))
         return []
     if scene.answer and len(situation.offered) == 1 and not scene.wants_answer:
         match situation.offered[0].commands:
@@ -22,6 +24,7 @@ def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
                 return scene.start(flow, tokens)
     filling = scene.fill(clauses)
     scene.note(filling, set())
+    _widen(scene, tokens, filling)
 
     if not filling.commands:
         return _without_values(scene, tokens, filling) if situation.flow and not filling.stray else []
@@ -39,6 +42,33 @@ def values(scene: Scene, clauses: Sequence[Clause]) -> list[Command]:
         scene.doubt("the question is not answered", not _answered(scene, filling))
     news = [command for command in filling.commands if not scene.holds(command)]
     return [*(news or filling.commands), *runs(flow, filling.again)]
+
+
+def _widen(scene: Scene, tokens: list[Token], filling: Filling) -> None:
+    """An answer in ordinary words runs to its end: "wake up" and "pizza with olives" are not cut short."""
+    asked = scene.asked
+    if (
+        not asked
+        or asked.slot.type != "text"
+        or asked.roles & {"person", "place", "code"}
+        or not filling.loose
+    ):
+        return
+    if len(filling.commands) == 1 and _answered(scene, filling):
+        first = min(
+            tokens.index(token)
+            for token in (*filling.loose, *filling.left)
+            if not token.has("negator", "refusal")
+        )
+        filling.commands = [SetSlot(asked.name, _trimmed(scene, tokens[first:]))]
+
+
+def _trimmed(scene: Scene, tokens: list[Token]) -> str:
+    """The words as written, without the stops and manners around them."""
+    while tokens and tokens[-1].has("stop", "thanks", "please"):
+        tokens = tokens[:-1]
+    words = [token for token in tokens if not token.has("stop")]
+    return scene.source.written(words) if words else ""
 
 
 def _answered(scene: Scene, filling: Filling) -> bool:
@@ -99,15 +129,14 @@ def prose(scene: Scene, parts: list[Part]) -> list[Command]:
             scene.doubt("it may be the text")
             return earlier.commands
     tokens = tokens_of(scene.clauses[scene.clauses.index(scene.content[0]) :])
-    lead = list(takewhile(lambda token: token.carrier or token.stem in scene.form.verbs, tokens))
+    lead = list(
+        takewhile(lambda token: token.carrier or scene.form.knows(token, scene.source.lexicon), tokens)
+    )
     cued = [
         at
         for at, token in enumerate(lead)
         if token.has("quoting") or ("end" in asked.roles and token.phrase in asked.cues)
     ]
-    tokens = tokens[cued[-1] + 1 :] if cued else tokens
-    while tokens and tokens[-1].has("stop", "thanks", "please"):
-        tokens.pop()
-    words = [token for token in tokens if not token.has("stop")]
+    text = _trimmed(scene, tokens[cued[-1] + 1 :] if cued else tokens)
     scene.doubt("any words could be the text")
-    return [SetSlot(asked.name, scene.source.written(words))] if words else []
+    return [SetSlot(asked.name, text)] if text else []

@@ -113,7 +113,7 @@ def _placed(
     for number in source.numbers:
         words = _inside(tokens, number.start, number.end)
         rest = [token for token in tokens if token not in words and not token.carrier]
-        bare = not numeric and all(token.has("option", "thanks", "ok") for token in rest)
+        bare = not numeric and len(options) > 1 and all(token.has("option", "thanks", "ok") for token in rest)
         if (
             words
             and used.isdisjoint(words)

@@ -6,13 +6,15 @@ except in a question, which asks for information and changes nothing.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
-from cuecard.language.reader.filling import same
+from cuecard.core.commands import SetSlot
+from cuecard.language.reader.filling import fill, same
 from cuecard.language.reader.forms import Form
 from cuecard.language.reader.mentions import Mention, Source, typed_mentions
 from cuecard.language.reader.message import Clause, Token, tokenize
+from cuecard.language.reader.placing import Setting
 from cuecard.language.reader.subjects import Subjects
 
 AGREEING = frozenset({"yes", "ok", "enough"})
@@ -25,6 +27,7 @@ class Question:
 
     def __init__(self, source: Source, subjects: Subjects, form: Form, shown: Mapping[str, Any]) -> None:
         self._source, self._subjects, self._form = source, subjects, form
+        self._shown = shown
         self._values = list(_flat(shown.values()))
         titles = [
             blank.title for blank in form.blanks.values() if blank.name in shown and blank.type != "bool"
@@ -36,6 +39,8 @@ class Question:
     def is_granted(self, clauses: Sequence[Clause]) -> bool:
         agreed = [clause for clause in clauses if self._agrees(clause)]
         if not agreed or not all(map(self._allows, clauses)):
+            return False
+        if clauses[-1].words and clauses[-1].words[-1].has("unfinished"):
             return False
         # "OK, what is the fee?" may only be a way to begin the question.
         signs = [word for clause in agreed for word in clause.words if word.has(*AGREEING)]
@@ -50,16 +55,30 @@ class Question:
     def _agrees(self, clause: Clause) -> bool:
         if clause.asks or (clause.queried and not clause.has("request")):
             return False
-        if clause.acts is not None:
-            return bool(clause.acts & AGREEING)
         words = [word for word in clause.words if not word.carrier]
-        if any(word.has(*AGREEING) for word in words):
-            return True
+        agreeing = [at for at, word in enumerate(words) if word.has(*AGREEING) and not word.has("noting")]
+        if agreeing or clause.acts is not None:
+            # "The amount is right" leaves the rest open.
+            return bool(agreeing) and not any(
+                map(self._is_detail, takewhile(lambda w: w is not words[agreeing[0]], clause.words))
+            )
         # "Send it" orders the very action that the question names.
         action = all(word.stem in self._form.verbs or word.has("proceeding") for word in words)
         return bool(words) and action and clause.has("pronoun") and not clause.has("cancel")
 
+    def _is_detail(self, word: Token) -> bool:
+        own = self._source.lexicon.marks.get(word.word, ())
+        named = not own and word.stem in self._about - self._form.purpose
+        return (
+            named
+            or (word.has("quoting", "information") and "information" in own and "chatter" not in own)
+            or word.name
+            or word.word[0].isdigit()
+        )
+
     def _allows(self, clause: Clause) -> bool:
+        if clause.asks and len(clause.words) == 1:
+            return False
         # In "how long is the wait" these words are part of the question.
         opening = takewhile(lambda word: not word.has("asking", "inquiry"), clause.words)
         weighed = opening if clause.asks else clause.words
@@ -76,6 +95,8 @@ class Question:
             return False
         if clause.asks:
             return not (clause.has("fetching") and clause.has("vague", "extreme"))
+        if self._moves_a_value(clause):
+            return False
         # "Can I bring a dog?" asks what is allowed, while "can I send it later?" asks for a change.
         about_this = clause.has("pronoun", "fetching", *ALTERING) or any(
             word.stem in self._form.verbs for word in clause.words
@@ -83,9 +104,33 @@ class Question:
         if clause.has("permission") and not about_this:
             return True
         extra = ("information", "another") if clause.has("information") else ()
-        if all(word.carrier or word.has(*HARMLESS, "proceeding", *extra) for word in rest):
+        if not clause.has("relative") and all(
+            w.carrier or w.has(*HARMLESS, "proceeding", *extra) for w in rest
+        ):
             return True
         return self._goes_elsewhere(clause) or self._praises(clause)
+
+    def _moves_a_value(self, clause: Clause) -> bool:
+        """Whether it gives a shown value to another slot, as when two cities change places."""
+        filling = fill(self._source, clause.tokens, Setting(self._form))
+        given = [
+            c for c in filling.commands if isinstance(c, SetSlot) and self._shown.get(c.slot) is not None
+        ]
+        moved = [
+            c
+            for c in given
+            if not same(c.value, self._shown[c.slot]) and any(same(c.value, v) for v in self._values)
+        ]
+        pairs = [
+            (blank, self._shown.get(name))
+            for name, blank in self._form.blanks.items()
+            if blank.type == "text"
+        ]
+        return bool(moved) or any(
+            before.word in blank.against and same(word.word, value)
+            for before, word in pairwise(clause.words)
+            for blank, value in pairs
+        )
 
     def _goes_elsewhere(self, clause: Clause) -> bool:
         """Whether it plainly asks for another flow, to follow this one."""

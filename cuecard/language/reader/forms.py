@@ -14,6 +14,9 @@ from cuecard.language.reader.message import Token, tokenize
 
 _FIELD = re.compile(r"\{\{?\s*(?:slots\.)?([\w.]+)([^{}]*)\}\}?|\{%.*?%\}")
 _PLACE = "zzvalue"
+_ROLES: dict[str, tuple[str, ...]] = {"text": ("person", "place", "title", "code", "prose")} | dict.fromkeys(
+    ("int", "float", "categorical"), ("money", "count")
+)
 
 
 def spaced(name: str) -> str:
@@ -31,6 +34,8 @@ class Blank:
     roles: set[str] = field(default_factory=set)
     cues: dict[str, float] = field(default_factory=dict)
     """Words that come straight before its value, and how strongly each points to it."""
+    learned: set[str] = field(default_factory=set)
+    """The cues that the author's own examples and replies use."""
     against: set[str] = field(default_factory=set)
     """Words that point to the other end, as "from" does for a destination."""
     hints: set[str] = field(default_factory=set)
@@ -68,12 +73,13 @@ class Form:
         return any(blank.step and blank.step.confirms for blank in self.blanks.values())
 
     @cached_property
-    def _characters(self) -> set[str]:
+    def characters(self) -> set[str]:
+        """Its stems, and each character of the Chinese ones."""
         return self.stems | {character for stem in self.stems if not stem.isascii() for character in stem}
 
     def knows(self, token: Token, lexicon: Lexicon) -> bool:
         return token.stem in self.stems or (
-            not token.name and lexicon.spelled_from(token.word, self._characters)
+            not token.name and lexicon.spelled_from(token.word, self.characters)
         )
 
 
@@ -125,8 +131,9 @@ class Forms:
         examples = [self._tokens(example) for example in flow.examples]
         texts = [blank for blank in blanks.values() if blank.type == "text"]
         for tokens in examples if len(texts) == 1 else ():
-            for cue in (_cue(tokens, at) for at, token in enumerate(tokens) if token.name):
+            for cue in filter(None, (_cue(tokens, at) for at, token in enumerate(tokens) if token.name)):
                 texts[0].cues[cue] = max(texts[0].cues.get(cue, 0), 1)
+                texts[0].learned.add(cue)
         titles = [spaced(name), flow.name or "", *(words.name for words in flow.translation.values())]
         purpose = self._stems(flow.description, *titles)
         values = {word for blank in blanks.values() for words in blank.choices for word in words}
@@ -161,7 +168,8 @@ class Forms:
             blank.hints |= set(map(lexicon.stem, role.near))
             for cue in role.before:
                 blank.cues[cue] = blank.cues.get(cue, 0) + 2 / lexicon.cues[cue]
-        for cue in {cue for text in templates for cue in self._cues_in(text, blank)}:
+        blank.learned = {cue for text in templates for cue in self._cues_in(text, blank)}
+        for cue in blank.learned:
             blank.cues[cue] = blank.cues.get(cue, 0) + 1
         starts, ends = lexicon.roles["start"].before, lexicon.roles["end"].before
         if starts.isdisjoint(blank.cues) != ends.isdisjoint(blank.cues):
@@ -193,21 +201,10 @@ class Forms:
         }
         # In a name, though not in a sentence, "to" says which end is meant.
         roles |= {name for name in ("start", "end") if self._lexicon.roles[name].before & set(words[0])}
-        numeric = blank.type in ("int", "float", "categorical")
-        roles &= (
-            {"start", "end"}
-            | ({"money", "count"} if numeric else set())
-            | (_TEXTS if blank.type == "text" else set())
-        )
-        return (
-            roles - {"title", "prose", "code"}
-            if roles & {"person", "place"} and not self._plainly(words[0])
-            else roles
-        )
-
-    def _plainly(self, title: list[str]) -> bool:
-        """Whether the slot's own name says that it is prose or a code, as `recipient_address` does."""
-        return any(self._lexicon.roles[role].signs.intersection(title) for role in ("prose", "code"))
+        roles &= {"start", "end", *_ROLES.get(blank.type, ())}
+        # "The name of the recipient" is a person, while `recipient_address` is an address.
+        named = {role for role in ("prose", "code") if self._lexicon.roles[role].signs.intersection(words[0])}
+        return roles - {"title", "prose", "code"} if roles & {"person", "place"} and not named else roles
 
     def _cues_in(self, template: str, blank: Blank) -> Iterator[str]:
         """The words before a slot's value in one of the flow's own replies."""
@@ -232,9 +229,6 @@ class Forms:
 
     def _stems(self, *texts: str) -> set[str]:
         return {stem for text in texts for stem in _stems(self._tokens(text))}
-
-
-_TEXTS = {"person", "place", "title", "code", "prose"}
 
 
 def _stems(tokens: list[Token]) -> Iterator[str]:

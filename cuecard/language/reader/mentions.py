@@ -88,7 +88,8 @@ def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[
 def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form) -> bool:
     """Whether it is only part of a name, as "Park" is of "Menlo Park" and 三 of 张三."""
     if mention.kind == "number" and tokens[mention.first].word.isdigit() and mention.value.kind == "cardinal":
-        street = any(t.name and t.word.isascii() for t in tokens[mention.end : mention.end + 1])
+        after = [t for t in tokens[mention.end : mention.end + 2] if not t.word[0].isdigit()][:1]
+        street = any(token.name and token.word.isascii() for token in after)
         return street and any("place" in blank.roles for blank in form.blanks.values())
     if not tokens[mention.first].name or mention.kind not in ("choice", "number"):
         return False
@@ -175,6 +176,24 @@ def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, li
     return mentions
 
 
+def with_capitals(source: Source, tokens: Sequence[Token], mention: Mention) -> str:
+    """Widen a title over the small words that have capitals too, as in "The Way Back"."""
+    while mention.end < len(tokens) and _small_capital(tokens[mention.end]):
+        mention.end += 1
+    alone = all(token.has("stop", "please") for token in tokens[mention.end :]) and tokens[mention.first].name
+    while mention.first:
+        before = tokens[mention.first - 1]
+        article = alone and before.has("determiner") and source.text[before.start].isupper()
+        if not (_small_capital(before) or article):
+            break
+        mention.first -= 1
+    return source.written(tokens[mention.first : mention.end])
+
+
+def _small_capital(token: Token) -> bool:
+    return token.capital and token.carrier
+
+
 def is_possessive(owner: Token, token: Token) -> bool:
     return token.word == "is" and token.start == owner.end and not owner.carrier
 
@@ -188,4 +207,4 @@ def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -
         return False
     if len(between) == 1 and between[0].word in (",", "and"):
         return not lists
-    return all(word.has("link") or is_possessive(before, word) for word in between)
+    return all(word.has("link") or word.capital or is_possessive(before, word) for word in between)

@@ -12,7 +12,7 @@ from cuecard.language.reader.lexicon import Lexicon, slips
 _LETTER = rf"[^\W_{HAN}]"
 _PIECES = re.compile(
     rf"(?P<han>[{HAN}]+)"
-    rf"|(?P<code>[a-z0-9][a-z0-9._+-]{{0,63}}@[a-z0-9.-]*[a-z]|[ap]\.m\b\.?|[a-z]*\d+(?:[-.,:/]?[a-z]*\d+)*[a-z]*)"
+    rf"|(?P<code>@{_LETTER}\w*|[a-z0-9][a-z0-9._+-]{{0,63}}@[a-z0-9.-]*[a-z]|[ap]\.m\b\.?|[a-z]*\d+(?:[-.,:/]?[a-z]*\d+)*[a-z]*)"
     rf"|(?P<word>{_LETTER}+(?:'{_LETTER}+)?|[&👍👌👎🙏])"
     r"|(?P<stop>[,.;:!?\n，。、…]+| -+ |—)"
 )
@@ -29,6 +29,8 @@ class Token:
     end: int
     name: bool = False
     """It is written or tagged as a name."""
+    capital: bool = False
+    """It has a capital in mid-sentence, even if it is too small a word to be a name."""
     mended: bool = False
     """`word` is what was meant by a slip of the keyboard."""
     stem: str = ""
@@ -52,7 +54,7 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
     words = [token for token in tokens if token.word.isascii() and token.word.isalpha()]
     cased = len(words) < 4 or not all(text[token.start].isupper() for token in words)
     for token in words:
-        token.name &= cased
+        token.name = token.capital = token.name and cased
     for token in words if known is not None else ():
         assert known is not None
         if not token.name and (meant := _respell(token.word, known, lexicon)) != token.word:
@@ -277,6 +279,6 @@ def _continues(question: Clause, tokens: list[Token]) -> bool:
     """Whether these words are the second half of a question, as in "what is the fee and the limit"."""
     acts = any(t.has("request", "change", "pronoun", "thanks") or t.word.isdigit() for t in tokens)
     first = next((token for token in tokens if not token.has("joiner")), tokens[0])
-    acts |= len(tokens) > 3 and not first.marks
+    acts |= sum(not token.has("joiner", "stop") for token in tokens) > 2 and not first.marks
     last = question.tokens[-1]
     return (last.marks is not STOP or last.word == ",") and tokens[0].has("joiner") and not acts

@@ -67,7 +67,7 @@ def _subject(scene: Scene, clauses: Sequence[Clause]) -> Subject | None:
     filling = scene.fill(clauses) if scene.form.blanks and not asks else Filling()
     strange = [*filling.left, *filling.loose]
     if filling.commands and not strange and not _asks_anew(scene, clauses):
-        return None
+        return None if scene.situation.flow else _next_flow(scene, clauses)
     subject = scene.subjects.of(clauses)
     if (
         not (subject and filling.commands and strange)
@@ -79,6 +79,13 @@ def _subject(scene: Scene, clauses: Sequence[Clause]) -> Subject | None:
     own = scene.knowledge.forms.of(subject.topic.name).own
     close = scene.subjects.verdict(clauses).sure and len(strange) > (subject.topic.kind == "answer")
     return subject if close or any(token.stem in own for token in strange) else None
+
+
+def _next_flow(scene: Scene, clauses: Sequence[Clause]) -> Subject | None:
+    """Another flow whose action is named in words that the one just ended happens to know too."""
+    stems = {token.stem for token in tokens_of(clauses)} & scene.form.stems - scene.form.verbs
+    subject = scene.subjects.of(clauses) if stems else None
+    return subject if subject and stems & scene.knowledge.forms.of(subject.topic.name).verbs else None
 
 
 def _asks_anew(scene: Scene, clauses: Sequence[Clause]) -> bool:

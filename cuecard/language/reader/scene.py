@@ -7,11 +7,12 @@ from typing import Any
 
 from cuecard.core.commands import Command, SetSlot, StartFlow
 from cuecard.language.reader.consent import AGREEING, Question
-from cuecard.language.reader.filling import Filling, Setting, fill, same
+from cuecard.language.reader.filling import Filling, fill, same
 from cuecard.language.reader.forms import Form
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.mentions import Source
 from cuecard.language.reader.message import Clause, Token, tokens_of
+from cuecard.language.reader.placing import Setting
 from cuecard.language.reader.subjects import Subjects
 from cuecard.language.situation import Situation
 
@@ -47,6 +48,9 @@ class Scene:
         self.form = knowledge.forms.of(situation.flow or situation.recent_flow, slots)
         """The form at hand: that of the open flow, or else of the one just ended."""
         self.asked = self.form.blanks.get(situation.asked or "")
+        if self.asked and self.asked.step and self.asked.step.confirms and not situation.confirming:
+            # Something else was said since the confirmation, so a yes is to that.
+            self.asked = None
         self.doubts: list[str] = []
         """Why the reading is not sure."""
 

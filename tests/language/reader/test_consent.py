@@ -1,19 +1,32 @@
+from dataclasses import replace
+
 import pytest
 
-YES = """yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | go for it | send it | no problem
-Yes, how long will it take? | yes, send the 50 to Mia | yes that's the right amount | absolutely, from checking
-correct. could you give me the reference number? | yes and block my card | yeah I can't wait | all correct | 👍"""
+from cuecard.core.commands import StartFlow
+from cuecard.language.situation import Option
 
-NOT_YES = """no | yes but 65 | yes, to Bob | yes to bob | yes if it's free | ok wait | sure, tomorrow | yes? | is that right
-yes, from savings | yes twice | yes, double it | yes when I get paid | yes after lunch | yes every month | yeah right
-yes, I mean no | ok that's too much | ok what's my balance | ok bye | thanks | i guess | maybe | yes, 50 euros
-yes, can you send it to bob | yes, all of it | yes to my sister | great, cancel it | yes from the other account
-send 50 to Mia | that sounds terrible | yes, not to Mia | yes, but what is the fee? | yes, with a note? | sure, later
-yes, give me a better rate | yes, provided she agrees | correct except the name | yes, half now | 好的，不过改成65 | 好吗"""
+YES = """
+yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | go for it | send it
+no problem | Yes, how long will it take? | yes, send the 50 to Mia | yes that's the right amount
+absolutely, from checking | correct. could you give me the reference number? | yes and block my card
+yeah I can't wait | all correct | 👍
+"""
+
+NOT_YES = """
+no | yes but 65 | yes, to Bob | yes to bob | yes if it's free | ok wait | sure, tomorrow | yes?
+is that right | yes, from savings | yes twice | yes, double it | yes when I get paid | yes after lunch
+yes every month | yeah right | yes, I mean no | ok that's too much | ok what's my balance | ok bye
+thanks | i guess | maybe | yes, 50 euros | yes, can you send it to bob | yes, all of it
+yes to my sister | great, cancel it | yes from the other account | send 50 to Mia
+that sounds terrible | yes, not to Mia | yes, but what is the fee? | yes, with a note? | sure, later
+yes, give me a better rate | yes, provided she agrees | correct except the name | yes, half now
+good question | i see | ok so | the amount is fine | yes from Mia | yes, why checking?
+yes, plus the fee | ok let me check | yes, can I use my credit card? | 好的，不过改成65 | 好吗
+"""
 
 
 def split(text):
-    return [message.strip() for line in text.splitlines() for message in line.split("|")]
+    return [message.strip() for line in text.strip().splitlines() for message in line.split("|")]
 
 
 @pytest.mark.parametrize("message", split(YES))
@@ -26,6 +39,19 @@ def test_an_unconditional_yes_is_consent(bank, confirming, message):
 def test_anything_less_is_not(bank, confirming, message):
     assert not bank.reader.consents(message, confirming, confirming.slots)
     assert "SetSlot(confirm, true)" not in bank(message, confirming)
+
+
+def test_the_same_values_in_other_places_are_not_consent(trips):
+    asking = trips.at(
+        "book_flight", "confirm", {"origin": "Rome", "destination": "Oslo"}, said="Rome to Oslo?"
+    )
+    assert trips.reader.consents("yes, from Rome to Oslo", asking, asking.slots)
+    assert not trips.reader.consents("yes, from Oslo to Rome", asking, asking.slots)
+
+
+def test_a_yes_after_something_else_was_offered_is_to_that(bank, confirming):
+    offer = [Option("check your balance", (StartFlow("check_balance"),))]
+    assert bank("yes", replace(confirming, confirming=False, offered=offer)) == "StartFlow(check_balance)"
 
 
 def test_cancel_is_no_answer_to_whether_to_cancel(trips):

@@ -40,7 +40,8 @@ def test_a_request_becomes_commands(bank, message, commands):
 
 def test_several_sets_of_values_are_several_runs(bank):
     assert bank("send 50 to Mia and 20 to Bob") == (
-        f"{SEND} SetSlot(recipient, Mia) SetSlot(amount, 50) {SEND} SetSlot(recipient, Bob) SetSlot(amount, 20)"
+        f"{SEND} SetSlot(recipient, Mia) SetSlot(amount, 50) "
+        f"{SEND} SetSlot(recipient, Bob) SetSlot(amount, 20)"
     )
     assert bank("block both cards") == (
         "StartFlow(block_card) SetSlot(card, debit) StartFlow(block_card) SetSlot(card, credit)"
@@ -139,10 +140,10 @@ def test_threads_share_a_reader_that_is_not_yet_fitted(bank):
     assert readings == [bank.read(message) for message in messages]
 
 
-WORDS = "yes no not send to Mia 50 and but or , . ? 's both second add called cancel from Friday the 好的 给 转 一 吗"
+WORDS = """yes no not send to Mia 50 and but or , . ? 's both second add called cancel from Friday the
+好的 给 转 一 吗""" @ settings(max_examples=150)
 
 
-@settings(max_examples=150)
 @given(st.text(max_size=30) | st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join))
 def test_any_text_is_read_without_setting_what_is_not_open(bank, trips, confirming, message):
     assert "SetSlot(confirm" not in bank(message, bank.at("transfer_money", "amount"))

@@ -1,0 +1,23 @@
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from cuecard import Assistant
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        "send 50 dollars to Mia | sorry, make that 65 | what's my balance? | yes",
+        "plz transfr 50 to mia | not 50 but 65 | hang on whats my balence | yeah do it",
+        "I owe Mia 50 bucks, can you pay her | never mind, make it 65 | how much do i have | that's correct",
+        "make a transfer | to mia please | fifty | bump it to 65 | balance? | yes, 65 to Mia",
+    ],
+)
+def test_a_corrected_transfer_is_sent_once_with_no_model(messages):
+    turns = []
+    graph = Assistant.load("bank").compile(checkpointer=InMemorySaver(), on_turn=turns.append)
+    for message in messages.split(" | "):
+        graph.invoke({"messages": [("user", message)]}, {"configurable": {"thread_id": messages}})
+    calls = [call for turn in turns for call in turn.tool_calls if call.name != "check_funds"]
+    assert [call.name for call in calls] == ["get_balance", "transfer"]
+    assert (calls[1].args["recipient"].title(), float(calls[1].args["amount"])) == ("Mia", 65)
