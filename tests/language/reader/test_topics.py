@@ -141,9 +141,10 @@ def test_threads_share_a_reader_that_is_not_yet_fitted(bank):
 
 
 WORDS = """yes no not send to Mia 50 and but or , . ? 's both second add called cancel from Friday the
-好的 给 转 一 吗""" @ settings(max_examples=150)
+好的 给 转 一 吗"""
 
 
+@settings(max_examples=150)
 @given(st.text(max_size=30) | st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join))
 def test_any_text_is_read_without_setting_what_is_not_open(bank, trips, confirming, message):
     assert "SetSlot(confirm" not in bank(message, bank.at("transfer_money", "amount"))
