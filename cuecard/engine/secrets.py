@@ -6,17 +6,21 @@ from cuecard.engine.knowledge import observation_of
 from cuecard.engine.work import Work
 
 
+def secrets_of(observation: Observation) -> list[str]:
+    """The texts of the fields that are declared sensitive, or whose key names a secret."""
+    return list(spellings([[field.value, field.shown] for field in observation.fields if field.sensitive]))
+
+
 def guard_fields(work: Work, observation: Observation) -> bool:
-    """Whether the observation has any. Only a declared model can mark a field as sensitive."""
-    declared = work.kit.tools[observation.tool].adapter.model is not None
-    fields = [field for field in observation.fields if field.sensitive] if declared else []
-    work.turn.secrets += [text for field in fields for text in spellings([field.value, field.shown])]
-    return bool(fields)
+    """Whether the observation has any."""
+    work.turn.secrets += secrets_of(observation)
+    return any(field.sensitive for field in observation.fields)
 
 
 def guard_session_fields(work: Work) -> None:
     """A reply may show a field that an earlier turn fetched."""
     for call in work.d.session.fetched:
         tool = work.kit.tools.get(call.tool)
-        if tool and tool.adapter.model and call.data is not None:
+        # Listing the fields localises each value, which most results can be spared.
+        if tool and tool.adapter.masked(call.data) != call.data:
             guard_fields(work, observation_of(work, call))

@@ -1,0 +1,66 @@
+"""What a message says of the reply before it, without the customer rating anything."""
+
+import re
+from functools import cache
+
+from cuecard.core.record import Turn
+from cuecard.language.facts import tokens
+from cuecard.language.numerals import LANGUAGES
+from cuecard.language.wording import wording
+from cuecard.stores.feedback import Trigger
+
+_CLAUSE_END = re.compile(r"[.,;:!?\n。，；：！？…]")
+_APOSTROPHES = str.maketrans("", "", "'’")
+# A repeat may drop some of the first message's words, but one that adds a word asks something else.
+_LEAST_REPEATED = 0.6
+_FEWEST_WORDS = 2
+
+
+def signal(previous: Turn, turn: Turn) -> Trigger | None:
+    """Why `turn` shows that `previous` did not satisfy the customer, if it does."""
+    if not (turn.message and previous.replies) or previous.paused:
+        return None
+    # "That's not right" to "Is that right?" is only an answer.
+    if previous.flow and any(command.startswith("SetSlot(") for command in turn.commands):
+        return None
+    words = _spaced(turn.message)
+    clauses = {_spaced(clause, without="padding") for clause in _CLAUSE_END.split(turn.message)}
+    if clauses & _phrases("disputes_alone") or _has(words, "disputes"):
+        return "disputed"
+    if _has(words, "insists") or _repeats(previous, turn):
+        return "asked_again"
+    return None
+
+
+def _repeats(previous: Turn, turn: Turn) -> bool:
+    # To ask for a second payment like the first is not to ask again.
+    if previous.flow or any(call.write for call in previous.tool_calls):
+        return False
+    if turn.commands == previous.commands and any(c.startswith("StartFlow(") for c in turn.commands):
+        return True
+    before, now = (set(_spaced(t.message or "", without="padding").split()) for t in (previous, turn))
+    return len(now) >= max(_FEWEST_WORDS, _LEAST_REPEATED * len(before)) and now <= before
+
+
+def _has(words: str, name: str) -> bool:
+    return any(
+        not words[: found.start() + 1].endswith(tuple(_phrases("doubts")))
+        for phrase in _phrases(name)
+        for found in re.finditer(re.escape(phrase), words)
+    )
+
+
+def _spaced(text: str, without: str | None = None) -> str:
+    """The text's words with a space on each side, so that a phrase is found only as whole words."""
+    spaced = f" {' '.join(tokens(text.translate(_APOSTROPHES)))} "
+    for phrase in sorted(_phrases(without), key=len, reverse=True) if without else ():
+        spaced = spaced.replace(phrase, " ")
+    return spaced
+
+
+@cache
+def _phrases(name: str) -> frozenset[str]:
+    """Of every language, since a customer may complain in another than the assistant's."""
+    return frozenset(
+        _spaced(phrase) for language in LANGUAGES for phrase in wording(language, "feedback")[name]
+    )
