@@ -35,7 +35,7 @@ class Screen:
         self.console.print(row)
 
     def note(self, text: str) -> None:
-        say(text, "dim", file=self.console.file)  # type: ignore[arg-type]
+        self.console.print(_text(text, "dim"))
 
     def replies(self, turn: Turn) -> None:
         self.checklist(turn.checklist)

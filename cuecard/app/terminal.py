@@ -58,13 +58,13 @@ class Terminal:
             # Someone who has begun to type is answering, and the card waits for them.
             while self.prompt.default_buffer.text:
                 await asyncio.sleep(1)
-            self.prompt.app.exit(_TIME_IS_UP)
+            self.prompt.app.exit(result=_TIME_IS_UP)
 
         if self.deadline:
             self.prompt.app.create_background_task(watch(self.deadline))
 
     def _chosen(self, line: str) -> str | None:
-        """What a choice's number sends: its title, which reads best in a transcript, if that is unique."""
+        """What a choice's number sends: its title, which reads best in a transcript, if that is enough."""
         numbers = {f":{number}": button for number, button in enumerate(self.last.buttons, 1)}
         button = numbers.get(line) or (
             numbers.get(f":{line}") if self.screen.numbers_choose(self.last) else None
@@ -72,7 +72,7 @@ class Terminal:
         if button is None:
             return None
         alike = [other for other in self.last.buttons if other.title.casefold() == button.title.casefold()]
-        return button.title if len(alike) == 1 else button.payload
+        return button.title if len(alike) == 1 and button.payload.startswith("/") else button.payload
 
     def _obey(self, command: str) -> None:
         match command:

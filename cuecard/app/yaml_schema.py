@@ -7,7 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from cuecard.definition.base import Many
 from cuecard.definition.loader import SECTIONS
 from cuecard.definition.model import Definition
-from cuecard.definition.slots import SlotType
+from cuecard.definition.slots import Slot, SlotType
 
 Schema = dict[str, Any]
 
@@ -41,6 +41,13 @@ class _Generator(GenerateJsonSchema):
             return _either(full, full["items"], _NULL)
         return full
 
+    def model_schema(self, schema: Any) -> Schema:
+        """A part that expands its input may be written as text."""
+        full, model = super().model_schema(schema), schema["cls"]
+        if model is Slot:
+            return _either(full, {"enum": list(get_args(SlotType))})
+        return _either(full, _TEXT) if hasattr(model, "_expand") else full
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
@@ -49,11 +56,8 @@ def yaml_schema() -> Schema:
     schema = Definition.model_json_schema(schema_generator=_Generator)
     parts, keys = schema["$defs"], schema["properties"]
     parts["Flow"]["properties"]["nlu_trigger"]["anyOf"].append({"type": "array"})
-    parts["Response"] = _response(parts["Response"], parts["Variation"])
-    parts["Slot"] = _either(parts["Slot"], {"enum": list(get_args(SlotType))})
+    parts["Response"]["anyOf"] += _response_forms(parts["Response"]["anyOf"][0], parts["Variation"])
     for name, model in SECTIONS.items():
-        if model.__name__ not in ("Response", "Slot") and _takes(model, "words"):
-            parts[model.__name__] = _either(parts[model.__name__], _TEXT)
         part = {"$ref": f"#/$defs/{model.__name__}"}
         keys[name] = {
             "type": "object",
@@ -70,11 +74,11 @@ def yaml_schema() -> Schema:
     }
 
 
-def _response(response: Schema, variation: Schema) -> Schema:
+def _response_forms(response: Schema, variation: Schema) -> list[Schema]:
     own = {key: value for key, value in response["properties"].items() if key != "variations"}
     flat = variation | {"properties": variation["properties"] | own}
     listed = {"type": "array", "minItems": 1, "items": _either({"$ref": "#/$defs/Variation"}, _TEXT)}
-    return _either(flat, listed, _TEXT, response)
+    return [flat, listed]
 
 
 def _takes(model: Any, data: Any) -> bool:

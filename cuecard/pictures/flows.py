@@ -1,14 +1,18 @@
 """A flow, step by step."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from cuecard.core.errors import CuecardError, suggest
-from cuecard.definition.flows import STEP_KEYS, Action, Call, Collect, Link, Noop, SetSlots, Step
-from cuecard.definition.model import Definition, ToolSettings
-from cuecard.pictures.diagram import Arrow, Box, Diagram
+from cuecard.definition.flows import STEP_KEYS, Action, Call, Collect, Link, Noop, Review, SetSlots, Step
+from cuecard.definition.model import Definition
+from cuecard.definition.tools import ToolSettings
+from cuecard.pictures.diagram import Arrow, Box, Diagram, Kind
 from cuecard.pictures.picture import Picture
 
+FAR = 40
+"""Steps. A longer jump is named instead of drawn, as nobody could follow its arrow."""
 _FILLED = re.compile(r"\{\{\s*([\w.]+)[^{}]*\}\}")
 """A Jinja value, which is shown without its filters."""
 
@@ -25,6 +29,7 @@ def flow_picture(
     start = diagram.add(Box(definition.title(flow), "end"))
     boxes = {node.id: diagram.add(_box(node.step, definition, tools or {})) for node in program.listed}
     diagram.arrows.append(Arrow(start, boxes[program.start], f"if {guard}" if isinstance(guard, str) else ""))
+    entries = Counter(edge.target for node in program.listed for edge in node.edges)
     for node in program.listed:
         exits: dict[str, list[str]] = {}
         for edge in node.edges:
@@ -35,6 +40,9 @@ def flow_picture(
         for target, labels in exits.items():
             # Each way out has its own end, which spares long arrows across the picture.
             box = boxes[target] if target in boxes else diagram.add(Box("end", "end"))
+            if target in boxes and entries[target] > 1 and abs(box - boxes[node.id]) > FAR:
+                entries[target] -= 1
+                box = diagram.add(Box(f"go to {target}", "branch", diagram.boxes[box].label))
             diagram.arrows.append(Arrow(boxes[node.id], box, "; ".join(labels)))
     return Picture(diagram)
 
@@ -54,11 +62,13 @@ def _box(step: Step, definition: Definition, tools: Mapping[str, ToolSettings]) 
         if step.action not in tools:
             return Box(step.action, "tool")
         return Box(step.action, "tool", "tool: reads" if tools[step.action].read_only else "tool: writes")
+    if isinstance(step, Review):
+        return Box(f"review {step.review}", "confirmation", f"then {step.apply}" if step.apply else "")
     if isinstance(step, SetSlots):
         return Box("set", "branch", ", ".join(f"{slot} = {value}" for slot, value in step.values.items()))
     if isinstance(step, Noop):
         return Box(step.id or "branch", "branch")
     key = next(key for key, kind in STEP_KEYS.items() if isinstance(step, kind))
     value = getattr(step, key)
-    kind = "flow" if isinstance(step, Call | Link) else "stage"
+    kind: Kind = "flow" if isinstance(step, Call | Link) else "stage"
     return Box(f"{key} {value}" if isinstance(value, str) else key, kind)

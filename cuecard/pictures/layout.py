@@ -119,8 +119,8 @@ def _place(layers: list[list[Spot]]) -> None:
     # A box with many arrows becomes a bar that spans them, so that they need not fan out.
     if hubs := [spot for layer in layers for spot in layer if len(spot.below) >= HUB]:
         for hub in hubs:
-            span = max(spot.x for spot in hub.below) - min(spot.x for spot in hub.below)
-            hub.width, hub.spans = max(hub.width, span + 3 * GAP), True
+            left, right = _extent(hub)
+            hub.width, hub.spans = max(hub.width, right - left + 3 * GAP), True
         _straighten(layers)
     top = 0.0
     for layer in layers:
@@ -137,9 +137,15 @@ def _straighten(layers: list[list[Spot]]) -> None:
             _pack(layer, [_wish(spot, spot.below if sweep % 2 else spot.above) for spot in layer])
 
 
+def _extent(hub: Spot) -> tuple[float, float]:
+    """How far apart its arrows are one layer of boxes further down."""
+    ends = [end.x for spot in hub.below for end in spot.below]
+    return min(ends), max(ends)
+
+
 def _wish(spot: Spot, neighbours: list[Spot]) -> float:
     if spot.spans:
-        return (min(other.x for other in spot.below) + max(other.x for other in spot.below)) / 2
+        return fmean(_extent(spot))
     return median([other.nearest(spot.x) for other in neighbours] or [spot.x])
 
 

@@ -11,7 +11,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from cuecard.assistant import Assistant, locate
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, DefinitionError, Problem
-from cuecard.core.masking import MASK
+from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.language.chat import Chat
 from cuecard.stores.journal import MemoryJournal

@@ -125,7 +125,8 @@ class _Reader:
                 # A folder of tests may hold other YAML too, such as data for fixtures.
                 if data is not None and (named or any(suggest(key, TestFile.model_fields) for key in keys)):
                     data = {key: data[key] for key in keys} if keys else data
-                    parsed = validate(TestFile, data, (), sources, found := [])
+                    found: list[Problem] = []
+                    parsed = validate(TestFile, data, (), sources, found)
                     self.problems += [p if p.file else Problem(p.cause, p.fix, str(file)) for p in found]
             self._files[file.resolve()] = parsed, sources
             if parsed:

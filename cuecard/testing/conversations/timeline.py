@@ -25,14 +25,17 @@ def _interleaved(turn: Turn) -> Iterator[Happening]:
         named = [reply.response for reply in replies]
         if event.kind == "action" and event.name in named:
             *earlier, own = [replies.pop(0) for _ in range(named.index(event.name) + 1)]
-            yield from (*earlier, event, own)
+            yield from earlier
+            yield event
+            yield own
             continue
         yield event
         if event.kind == "action" and calls and calls[0].name == event.name:
             yield calls.pop(0)
             while replies and replies[0].source == "tool":
                 yield replies.pop(0)
-    yield from (*calls, *replies)
+    yield from calls
+    yield from replies
 
 
 def same(expected: Any, actual: Any) -> bool:
