@@ -7,7 +7,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Undo
 from cuecard.core.templates import ExpiredError, RenderError
-from cuecard.definition.flows import Action, Review, ToolStep
+from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
 from cuecard.dialogue import cards
 from cuecard.dialogue.calls import slots_used
 from cuecard.dialogue.dialogue import Dialogue
@@ -29,6 +29,12 @@ def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
     elif outcome.status == "unknown":
         d.turn.flags.append(f"The outcome of {asked.tool} is unknown.")
         fail(d, frame, f"{asked.tool}: {outcome.error}", "outcome_unknown")
+    elif outcome.status == "failed" and frame.review:
+        # Nothing has changed, so the card and all that was accepted before it are kept.
+        d.turn.errors.append(f"{asked.tool}: {outcome.error}")
+        d.say(d.render("utter_internal_error_rasa"))
+        cards.hold(frame)
+        d.miss()
     elif outcome.status == "failed":
         fail(d, frame, f"{asked.tool}: {outcome.error}")
     elif outcome.status == "refused":
@@ -41,12 +47,13 @@ def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
         _done(d, frame, asked, outcome)
 
 
-def expire(d: Dialogue, keep_run: int | None = None, keep_slots: list[str] | None = None) -> None:
-    """A write has happened. Its run keeps its own writes' results, and its receipt the values written."""
+def expire(d: Dialogue, keep_slots: list[str] | None = None) -> None:
+    """A write has happened. An open run keeps its own writes' results, and a receipt the values written."""
     d.fresh.clear()
     d.supplied.clear()
     for call in d.session.fetched:
-        call.expired = call.expired or not (call.lasting or (call.write and call.run == keep_run))
+        own = call.write and d.frame(call.run) is not None
+        call.expired = call.expired or not (call.lasting or own)
         call.slots = [slot for slot in call.slots if slot not in (keep_slots or ())]
 
 
@@ -60,7 +67,9 @@ def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
         # The yes was for the whole path that led here, so none of it can be taken back.
         inputs += [slot for slot in d.definition.collects(frame.flow) if collected_at(d, frame, {slot})]
     if agreed:
-        frame.consent, frame.wrote = None, frame.wrote or done
+        # A follow-up may run a flow of undoable cards again, since each new card is reviewed in its turn.
+        frame.consent = None
+        frame.wrote |= done and not (isinstance(step, Review) and step.undo)
         frame.irreversible |= done and not step.undo
     if isinstance(step, Action):
         frame.written.append(pass_of(frame))
@@ -70,10 +79,12 @@ def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
     if isinstance(step, Action) or not step.undo:
         frame.frozen = list(dict.fromkeys([*frame.frozen, *inputs]))
     if step.undo and done:
-        known = d.filled | asked.args | (outcome.data if isinstance(outcome.data, dict) else {})
+        known = (
+            d.filled | asked.args | outcome.slots | (outcome.data if isinstance(outcome.data, dict) else {})
+        )
         args = {name: known[name] for name in d.playbook.tools[step.undo].parameters if name in known}
         frame.undos.append(Undo(tool=step.undo, args=args))
-    expire(d, keep_run=frame.run, keep_slots=inputs)
+    expire(d, keep_slots=inputs)
 
 
 def _done(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
@@ -134,7 +145,7 @@ def _refused(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> Non
         frame.phase = "fill"
         d.set_slot(slot, None)
     elif frame.review:
-        frame.review.decision = "decline"
+        cards.hold(frame)
     else:
         return end(d, frame, "refused")
     return d.miss()
@@ -154,6 +165,8 @@ def _undone(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None
     expire(d)
     if outcome.status != "done":
         frame.context["incomplete"] = True
+        if not is_pattern(frame.flow):
+            d.say(d.render("utter_undo_incomplete"))
         d.turn.flags.append(f"{asked.tool} did not undo its step: {outcome.error or outcome.status}")
 
 

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from cuecard.core.record import Entry
 from cuecard.definition.model import Definition
+from cuecard.definition.slots import Slot
+from cuecard.dialogue.interview.artifact import Artifact
 
 LEVELS = {10: "regular", 3: "returning", 0: "new"}
 """The familiarity that begins at each number of completed runs."""
@@ -28,11 +30,45 @@ class Preferences(Entry):
             self.slots |= values
             self.flows = {**{k: v for k, v in self.flows.items() if k != flow}, flow: values}
 
+    def allowed_by(self, definition: Definition) -> "Preferences":
+        """Without what may not be kept. The definition may have changed since it was learned."""
+
+        def kept(values: dict[str, Any]) -> dict[str, Any]:
+            slots = definition.slots
+            wanted = [name for name in values if name in slots and slots[name].remember]
+            public = {name: _public(slots[name], values[name]) for name in wanted}
+            return {name: value for name, value in public.items() if value is not None}
+
+        flows = {flow: choices for flow, values in self.flows.items() if (choices := kept(values))}
+        return Preferences(runs=self.runs, slots=kept(self.slots), flows=flows)
+
     def choices(self, definition: Definition, flow: str) -> dict[str, Any]:
-        """What may be offered for a flow: its own last choices, or else the latest made in any flow."""
-        known = self.flows.get(flow, self.slots)
+        """What may be offered for a flow: its own last choices, and for the rest the latest in any flow."""
+        known = self.slots | self.flows.get(flow, {})
         steps = definition.collects(flow) if flow in definition.flows else {}
         wanted = [
             slot for slot, step in steps.items() if definition.slots[slot].remember and not step.always_asks
         ]
         return {slot: known[slot] for slot in wanted if slot in known}
+
+
+def _public(slot: Slot, value: Any) -> Any:
+    """The value without its sensitive parts, or None if nothing is left."""
+    if slot.sensitive:
+        return None
+    if slot.type == "list":
+        items = (_public(slot.item, item) for item in (value if isinstance(value, list) else ()))
+        return [item for item in items if item is not None] or None
+    if slot.model:
+        return _only(
+            value, [path for path, view in Artifact(slot.model).fields.items() if not view.sensitive]
+        )
+    return value
+
+
+def _only(record: Any, paths: list[str]) -> dict[str, Any] | None:
+    kept = {}
+    for key, value in record.items() if isinstance(record, dict) else ():
+        inner = [path.partition(".")[2] for path in paths if path.startswith(f"{key}.")]
+        kept[key] = value if key in paths else _only(value, inner)
+    return {key: value for key, value in kept.items() if value is not None} or None

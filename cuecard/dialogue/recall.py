@@ -10,6 +10,18 @@ from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue, button
 
 
+def learn(d: Dialogue, frame: Frame) -> None:
+    """Note the choices of a flow that the customer saw through. A slot's initial value is nobody's choice."""
+    if frame.consent is not None and frame.consent.given is False:
+        return
+    definition = d.definition
+    names = [*frame.inherited, *definition.collects(frame.flow), *definition.owns(frame.flow)]
+    values = {name: d.session.slots.get(name) for name in names if definition.slots[name].remember}
+    # A run that linked on is asked for again by the flow that it began with.
+    flow = next(iter(frame.context.get("linked_from", ())), frame.flow)
+    d.learned.append((flow, {name: value for name, value in values.items() if value is not None}))
+
+
 def offer_last_choices(d: Dialogue, frame: Frame, slot: str) -> None:
     """After the first question that they could answer, and only that one."""
     choices = _unfilled(d, frame)
@@ -43,15 +55,19 @@ def shortcut(d: Dialogue) -> list[Button]:
 def _unfilled(d: Dialogue, frame: Frame) -> dict[str, Any]:
     choices = {}
     for slot, value in d.preferences.choices(d.definition, frame.flow).items():
+        given = (d.session.slots if frame.status == "running" else frame.held).get(slot) is not None
         # The definition may have changed since the value was learned.
         with suppress(UnreadableError):
-            if (
-                slot not in (frame.held if frame.status == "queued" else d.session.slots)
-                or d.slot(slot, frame) is None
-            ):
-                choices[slot] = d.typed(slot, value)
+            if not (given or slot in frame.skipped or slot in frame.frozen):
+                choices[slot] = value if d.definition.slots[slot].record else d.typed(slot, value)
     return choices
 
 
 def _shown(d: Dialogue, choices: dict[str, Any]) -> list[str]:
-    return [d.shown(slot, value) for slot, value in choices.items()]
+    def shown(name: str, value: Any) -> str:
+        slot = d.definition.slots[name]
+        if slot.type == "bool" and not slot.display:
+            return f"{d.definition.label(name)} ({d.show(value)})"
+        return d.shown(name, value)
+
+    return [shown(name, value) for name, value in choices.items()]

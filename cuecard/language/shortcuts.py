@@ -11,44 +11,80 @@ _EDGES = " \t\n,，.。!！;；:：、~～-—"
 
 
 @cache
-def _phrases(locale: str, key: str) -> list[str]:
+def _phrases(locale: str, key: str) -> tuple[str, ...]:
     own, english = (wording(name, "shortcuts")[key] for name in (locale, "en"))
-    return sorted({*own, *english}, key=len, reverse=True)
+    return tuple(sorted({*own, *english}, key=lambda phrase: (-len(phrase), phrase)))
+
+
+@cache
+def _pattern(locale: str, key: str) -> re.Pattern[str]:
+    choices = "|".join(re.escape(phrase).replace("'", "['’]") for phrase in _phrases(locale, key))
+    return re.compile(rf"(?<![a-z])(?:{choices})(?![a-z'’])", re.I)
 
 
 def _rest(message: str, locale: str, key: str) -> str | None:
     """What is left of the message once a phrase of this kind is taken out, or None if it has none."""
-    for phrase in _phrases(locale, key):
-        if found := re.search(rf"(?<![a-z]){re.escape(phrase)}(?![a-z])", message, re.I):
-            before = message[: found.start()].lower().rstrip()
-            if not before.endswith(tuple(_phrases(locale, "negation"))):
-                return (
-                    f"{message[: found.start()].strip(_EDGES)} {message[found.end() :].strip(_EDGES)}".strip()
-                )
-    return None
+    found = _pattern(locale, key).search(message)
+    if found is None:
+        return None
+    before, after = message[: found.start()], message[found.end() :]
+    if before.lower().replace("’", "'").rstrip().endswith(_phrases(locale, "negation")):
+        return None
+    before = "" if _is_filler(before, locale) else before
+    return f"{before.strip(_EDGES)} {after.strip(_EDGES)}".strip()
 
 
 def _is_filler(text: str, locale: str) -> bool:
-    while (less := _rest(text, locale, "filler")) is not None:
-        text = less
-    return not tokens(text)
+    """An emoji is never filler: it may be a thumb turned down."""
+    left = _pattern(locale, "filler").sub(" ", text)
+    return not tokens(left) and not left.strip(f"{_EDGES}?？")
 
 
 def says_only(message: str, locale: str, key: str) -> bool:
     """Whether the message is a phrase of this kind, politeness aside."""
     rest = _rest(message, locale, key)
-    return rest is not None and _is_filler(rest, locale) and not message.rstrip().endswith(("?", "？"))
+    return rest is not None and _is_filler(rest, locale) and not {"?", "？"} & set(message)
+
+
+def may_object(message: str, locale: str, title: str) -> bool:
+    """Whether the message has any sign of being about the card called `title`, or against something."""
+    return title.casefold() in message.casefold() or bool(_pattern(locale, "objection").search(message))
 
 
 def read_mode(message: str, locale: str) -> Command | None:
-    return next((ReviewMode(mode) for mode in ("auto", "manual") if says_only(message, locale, mode)), None)
+    return next((ReviewMode(mode) for mode in ("manual", "auto") if says_only(message, locale, mode)), None)
 
 
-def read_card(message: str, locale: str) -> Command | None:
+def read_card(message: str, locale: str, title: str = "") -> Command | None:
     """What the message does with the card that waits, if it is a set phrase."""
-    lead, colon, content = message.replace("：", ":", 1).partition(":")
-    if colon and content.strip() and len(lead) < 30 and _rest(lead, locale, "edit") is not None:
-        return EditCard(message[len(lead) + 1 :].strip())
-    if (rest := _rest(message, locale, "regenerate")) is not None:
-        return RegenerateCard(None if _is_filler(rest, locale) else rest)
-    return AcceptCard() if says_only(message, locale, "accept") else None
+    if content := _own_version(message, locale, title):
+        return EditCard(content)
+    for key in ("regenerate", "another"):
+        if (rest := _rest(message, locale, key)) is None:
+            continue
+        if _is_filler(_without(title, rest), locale):
+            return RegenerateCard()
+        if key == "regenerate" or rest.lower().endswith(_phrases(locale, "manner")):
+            return RegenerateCard(rest)
+    # "Next" is put forward as a yes so that it is not read as a skip. The guards hear no consent in it.
+    return AcceptCard() if any(says_only(message, locale, key) for key in ("accept", "onward")) else None
+
+
+def _own_version(message: str, locale: str, title: str) -> str | None:
+    """The words after "change it to:", or after "change the title to" if that is the card's title."""
+    lead, colon, _ = message.replace("：", ":").partition(":")
+    if colon and _only_edits(lead, locale, title):
+        return message[len(lead) + 1 :].strip()
+    to = _pattern(locale, "to").search(message)
+    if to and title and title.casefold() in message[: to.start()].casefold():
+        return message[to.end() :].strip() if _only_edits(message[: to.end()], locale, title) else None
+    return None
+
+
+def _only_edits(lead: str, locale: str, title: str) -> bool:
+    rest = _rest(_without(title, lead), locale, "edit")
+    return rest is not None and _is_filler(_pattern(locale, "to").sub(" ", rest), locale)
+
+
+def _without(title: str, text: str) -> str:
+    return re.sub(re.escape(title), " ", text, count=1, flags=re.I) if title else text

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from cuecard.core.bridge import either
+from cuecard.core.bridge import either, run_sync
 from cuecard.core.codec import decode, encode
 
 if TYPE_CHECKING:
@@ -23,5 +23,13 @@ async def write(store: "BaseStore", customer: str, assistants: dict[str, Any]) -
     await either(partial(store.put, *arguments, index=False), partial(store.aput, *arguments, index=False))
 
 
-async def erase(store: "BaseStore", customer: str) -> None:
-    await either(partial(store.delete, NAMESPACE, customer), partial(store.adelete, NAMESPACE, customer))
+def remembered(store: "BaseStore", customer: str) -> dict[str, Any]:
+    """All that is kept of a customer. For each assistant: `runs`, `slots` and each flow's last choices."""
+    return run_sync(read(store, str(customer)))
+
+
+def forget(store: "BaseStore", customer: str) -> bool:
+    """Erase a customer's preferences, for every assistant. False if there were none."""
+    known = store.get(NAMESPACE, str(customer)) is not None
+    store.delete(NAMESPACE, str(customer))
+    return known

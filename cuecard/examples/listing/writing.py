@@ -1,0 +1,81 @@
+"""Writing one part of a listing: with the chat model if there is one, and otherwise from templates."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from cuecard import Result, ToolContext
+
+BRIEFS = {
+    "标题": "一个不超过 30 字的标题",
+    "描述": "一段不超过 120 字的商品描述",
+    "行程": "逐日行程，每天一行，以“第 N 天：”开头",
+    "价格": "建议售价，形如“2999 元/人”",
+}
+PROMPT = """\
+你在帮旅游商家写商品页。请写{brief}。只输出内容本身，不要解释，不要承诺商品信息里没有的服务。
+商品信息：{trip}
+商家以往的选择，仅供把握风格：{preferences}
+上一版（新的一版要有所不同）：{previous}
+商家对这一版的要求：{instruction}"""
+
+SLOGANS = {
+    "平实": ["行程宽松，省心出发", "经典路线一次走完", "不赶路，慢慢玩"],
+    "活泼": ["说走就走，快乐加倍！", "好玩到不想回家！", "把假期过成大片！"],
+    "高端": ["私享慢旅，从容尽兴", "臻选路线，细节见心", "把时间留给风景"],
+}
+ACTIVITIES = {
+    "亲子": ["亲子乐园", "自然课堂", "手作体验", "博物馆寻宝"],
+    "蜜月": ["双人旅拍", "日落晚餐", "老街漫步", "温泉时光"],
+    "美食": ["早市寻味", "老字号巡礼", "家常菜课堂", "夜市小吃"],
+    "摄影": ["日出机位", "老街扫街", "山水长焦", "蓝调夜景"],
+    "户外": ["轻徒步", "郊野骑行", "营地观星", "登高看日出"],
+    "人文": ["博物馆导览", "古迹寻访", "非遗体验", "老城漫步"],
+}
+DAILY_PRICES = {"自由行": 520, "跟团游": 450}
+
+
+@dataclass(frozen=True)
+class Trip:
+    destination: str
+    theme: str
+    days: int
+    kind: str
+    tone: str = "照常"
+
+    @property
+    def name(self) -> str:
+        return f"{self.destination}{self.theme} {self.days} 天{self.kind}"
+
+
+def write(
+    part: str, trip: Trip, instruction: str | None, previous: str | None, context: ToolContext
+) -> Result:
+    if context.model is not None:
+        prompt = PROMPT.format(
+            brief=BRIEFS[part],
+            trip=json.dumps(asdict(trip), ensure_ascii=False),
+            preferences=json.dumps(dict(context.preferences), ensure_ascii=False),
+            previous=previous or "无",
+            instruction=instruction or "无",
+        )
+        return Result(context.model.invoke(prompt).text.strip() or None)
+    asked = next((tone for tone in SLOGANS if tone in (instruction or "")), None)
+    tone = next(t for t in (asked, trip.tone, context.preferences.get("tone"), "平实") if t in SLOGANS)
+    versions = [_from_template(part, trip, slogan, turn) for turn, slogan in enumerate(SLOGANS[tone])]
+    following = versions.index(previous) + 1 if previous in versions else 0
+    limit = "没有配置模型，我只能按“平实”“活泼”“高端”换模板。" if instruction and not asked else ()
+    return Result(versions[following % len(versions)], say=limit)
+
+
+def _from_template(part: str, trip: Trip, slogan: str, turn: int) -> str:
+    things = ACTIVITIES[trip.theme][turn:] + ACTIVITIES[trip.theme][:turn]
+    if part == "标题":
+        return f"{trip.name}｜{slogan}"
+    if part == "描述":
+        return f"用 {trip.days} 天玩转{trip.destination}，{'、'.join(things[:3])}都已安排好。{slogan}"
+    if part == "价格":
+        return f"{(DAILY_PRICES[trip.kind] + 40 * turn) * trip.days - 1} 元/人"
+    days = [things[day % len(things)] for day in range(trip.days)]
+    days[0] = f"抵达{trip.destination}，{days[0]}"
+    days[-1] += "，返程"
+    return "\n".join(f"第 {number} 天：{plan}" for number, plan in enumerate(days, 1))
