@@ -15,6 +15,17 @@ if TYPE_CHECKING:
     from cuecard.desk.session import Session
 
 
+def _locale(code: str | None) -> str | None:
+    from pydantic import TypeAdapter, ValidationError
+
+    from cuecard.definition.model import LocaleName
+
+    try:
+        return code and TypeAdapter(LocaleName).validate_python(code)
+    except ValidationError as error:
+        raise typer.BadParameter(str(error.errors()[0]["ctx"]["error"])) from None
+
+
 def chat(
     source: options.Source,
     model: options.Model = None,
@@ -24,7 +35,9 @@ def chat(
         str | None, typer.Option(metavar="ID", help="Start or resume this session of --db.")
     ] = None,
     customer: Annotated[str | None, typer.Option(metavar="ID", help="Who is talking.")] = None,
-    locale: Annotated[str | None, typer.Option(metavar="CODE", help="Such as en_GB or zh.")] = None,
+    locale: Annotated[
+        str | None, typer.Option(metavar="CODE", callback=_locale, help="Such as en_GB or zh.")
+    ] = None,
     timeout: options.Timeout = None,
     debug: Annotated[
         bool, typer.Option("--debug", help="Show each turn's commands, tool calls and timings.")

@@ -13,6 +13,8 @@ from cuecard.app.checking import check, test
 from cuecard.app.drawing import graph
 from cuecard.app.output import warn
 from cuecard.app.projects import init, schema
+from cuecard.app.report import report
+from cuecard.app.serve import serve
 from cuecard.core.errors import CuecardError
 
 app = typer.Typer(
@@ -22,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat, check, test, graph, init, schema):
+for command in (chat, check, test, graph, init, schema, serve, report):
     app.command()(command)
 app.add_typer(sessions.app, name="sessions")
 

@@ -23,6 +23,7 @@ class Screen:
         self.definition, self.debug, self.interactive = definition, debug, interactive
         self.console = console_on(out)
         self._checklist: list[Task] = []
+        self._cards: set[str] = set()
 
     def speak(self, text: str, style: str = "") -> None:
         if not self.interactive:
@@ -38,9 +39,15 @@ class Screen:
         self.console.print(_text(text, "dim"))
 
     def replies(self, turn: Turn) -> None:
-        self.checklist(turn.checklist)
+        if turn.checklist and turn.checklist != self._checklist:
+            self.console.print(checklist(turn.checklist))
+        self._checklist = turn.checklist
         for card in turn.cards:
-            self.console.print(_card(card))
+            if card.status != "pending" and card.id in self._cards:
+                self.note(f"  {card.title}: {card.status}")
+            else:
+                self.console.print(_card(card))
+            self._cards.add(card.id)
         for reply in turn.replies:
             extras = [reply.image, reply.custom and _value(reply.custom)]
             if text := "\n".join(filter(None, [reply.text, *extras])):
@@ -58,14 +65,6 @@ class Screen:
             )
         if self.interactive and turn.paused:
             self.note("  A person has this session, so the assistant is silent. :back hands it back.")
-
-    def checklist(self, tasks: list[Task]) -> None:
-        """Shown only when it has changed."""
-        for task in tasks if tasks != self._checklist else ():
-            mark, style = _MARKS[task.status]
-            note = _text(f"  {task.note}" if task.note else "", "dim")
-            self.console.print(Text.assemble((f"  {mark} ", style), _text(task.title), note))
-        self._checklist = tasks
 
     def numbers_choose(self, turn: Turn) -> bool:
         """Whether a bare number can stand for a choice, which it cannot if it might be the answer itself."""
@@ -124,6 +123,15 @@ def _debug(turn: Turn) -> Iterator[tuple[str, str]]:
         spent[stage.node] = spent.get(stage.node, 0) + stage.ms
     stages = ", ".join(f"{node} {ms:.1f}" for node, ms in spent.items())
     yield "took", f"{turn.ms:.1f} ms ({stages}); model calls: {turn.model_calls}"
+
+
+def checklist(tasks: list[Task]) -> Text:
+    def row(task: Task) -> Text:
+        mark, style = _MARKS[task.status]
+        note = _text(f"  {task.note}" if task.note else "", "dim")
+        return Text.assemble((f"  {mark} ", style), _text(task.title), note)
+
+    return Text("\n").join(map(row, tasks))
 
 
 def _card(card: Card) -> RenderableType:

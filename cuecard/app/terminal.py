@@ -11,7 +11,7 @@ from prompt_toolkit.output import create_output
 from rich.text import Text
 
 from cuecard.app.output import harmless
-from cuecard.app.screen import Screen
+from cuecard.app.screen import Screen, checklist
 from cuecard.core.errors import suggest
 from cuecard.core.record import Task, Turn
 from cuecard.desk.session import Session
@@ -54,7 +54,7 @@ class Terminal:
 
     def _watch_deadline(self) -> None:
         async def watch(deadline: datetime) -> None:
-            await asyncio.sleep((deadline - datetime.now(UTC)).total_seconds())
+            await asyncio.sleep((deadline - datetime.now(UTC)).total_seconds() + _SLACK)
             # Someone who has begun to type is answering, and the card waits for them.
             while self.prompt.default_buffer.text:
                 await asyncio.sleep(1)
@@ -97,16 +97,17 @@ class Terminal:
                 )
 
     def _send(self, message: str) -> None:
-        turn = None
+        turn, tasks = None, Text()
         with self.screen.console.status("") as spinner:
             for event in self.session.stream(message):
                 match event["type"]:
                     case "preamble":
                         self.screen.speak(event["text"], "italic")
                     case "progress":
-                        spinner.update(Text(harmless(event.get("tool", "")), "dim"))
+                        spinner.update(tasks or Text(harmless(event["tool"]), "dim"))
                     case "checklist":
-                        self.screen.checklist([Task.model_validate(task) for task in event["tasks"]])
+                        tasks = checklist([Task.model_validate(task) for task in event["tasks"]])
+                        spinner.update(tasks)
                     case "turn":
                         turn = event["turn"]
         assert turn
@@ -130,3 +131,5 @@ class Terminal:
 
 
 _TIME_IS_UP = "\0time is up"
+_SLACK = 0.05
+"""Seconds. A timer may fire a little early, and an early tick does nothing."""

@@ -72,6 +72,11 @@ def test_an_error_is_a_message_and_an_exit_code(run):
     assert "Traceback" not in ended.err
 
 
+def test_an_unknown_locale_is_refused(run):
+    ended = run("chat", "bank", "--locale", "xx9")
+    assert ended.code == 2 and "xx9" in ended.err
+
+
 def test_piped_lines_are_messages_whatever_their_ends(run):
     ended = run("chat", "bank", "--json", stdin="\ufeffsend 5 to Mia\r\n\r\nyes".encode())
     turns = records(ended.out)

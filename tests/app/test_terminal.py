@@ -51,14 +51,25 @@ def test_a_card_goes_on_by_itself_when_its_time_is_up(keyboard):
     def poem():
         return "Roses are [red]"
 
+    def keep():
+        return None
+
+    def forget():
+        return None
+
     def leave_after_the_tick(turn):
         if any(card.status == "accepted" for card in turn.cards):
             keyboard.send_text("\x04")
 
     assistant = Assistant(
-        tools=[poem],
+        tools=[poem, keep, forget],
         review_seconds=0.05,
-        flows={"write": {"description": "Write.", "steps": [{"review": "poem", "title": "A poem"}]}},
+        flows={
+            "write": {
+                "description": "Write.",
+                "steps": [{"review": "poem", "title": "A poem", "apply": "keep", "undo": "forget"}],
+            }
+        },
     )
     keyboard.send_text(":auto\n/StartFlow(write)\n")
     giving_up = threading.Timer(10, keyboard.close)
