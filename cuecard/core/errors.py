@@ -37,6 +37,10 @@ class ModelError(CuecardError):
     """A model could not be set up or reached, or gave no usable answer."""
 
 
+class OverloadError(CuecardError):
+    """There is no room for a turn now. Nothing of it has happened, so its message can be sent again."""
+
+
 class StoreError(CuecardError):
     """A database could not be opened, read or written."""
 

@@ -16,6 +16,7 @@ from cuecard.core.record import Turn
 from cuecard.core.state import Resumed
 from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import CurrentJournal
+from cuecard.desk.feedback import Feedback, Sinks
 from cuecard.desk.runner import Runner
 from cuecard.desk.session import Session
 from cuecard.engine.work import HasKit, Rig
@@ -45,6 +46,7 @@ class Desk(Archive):
         clock: Callable[[], datetime] | None = None,
         local_reader: bool = True,
         on_turn: Callable[[Turn], Any] | None = None,
+        on_report: Sinks = None,
         store: BaseStore | None = None,
         raw_days: float = 30,
         lock_seconds: float = 60,
@@ -57,6 +59,7 @@ class Desk(Archive):
         """Each is given the session's id and the masked record after a turn is stored."""
         if on_turn:
             self.listeners.append(lambda _, turn: on_turn(turn))
+        self.feedback = Feedback(self, on_report)
         self._runner = Runner(self, self.graph, self.listeners)
 
     def session(
@@ -78,10 +81,10 @@ class Desk(Archive):
                 sessions.configure(db, id, given)
             if meta is not None:
                 db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
-        return Session(self._runner, id)
+        return Session(self._runner, id, self.feedback)
 
     def find(self, id: str) -> Session | None:
-        return Session(self._runner, id) if self.exists(id) else None
+        return Session(self._runner, id, self.feedback) if self.exists(id) else None
 
     async def asession(self, id: str | None = None, **settings: Any) -> Session:
         return await asyncio.to_thread(partial(self.session, id, **settings))
@@ -92,6 +95,8 @@ class Desk(Archive):
     def close(self) -> None:
         """Turns that are under way finish first."""
         self._runner.join()
+        self.locks.wait_until_free()
+        self.feedback.close()
         super().close()
 
     async def aclose(self) -> None:

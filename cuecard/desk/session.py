@@ -17,6 +17,7 @@ from cuecard.core.record import Turn
 from cuecard.desk import checkpoints
 from cuecard.desk.archive import History
 from cuecard.desk.attempt import Contact, Emit
+from cuecard.desk.feedback import Feedback, Report
 from cuecard.desk.runner import Runner, Told
 from cuecard.stores.sessions import Row, SessionError, checked_id
 
@@ -29,9 +30,9 @@ Review = Literal["auto", "manual"]
 class Session(History):
     """Every method that runs a turn returns only once it is stored. `context` takes fields of `Context`."""
 
-    def __init__(self, runner: Runner, id: str) -> None:
+    def __init__(self, runner: Runner, id: str, feedback: Feedback) -> None:
         super().__init__(runner.archive, id)
-        self._runner = runner
+        self._runner, self._feedback = runner, feedback
 
     def set_meta(self, meta: Mapping[str, Any]) -> None:
         with self._db.transaction() as db:
@@ -106,6 +107,17 @@ class Session(History):
     async def aset_review(self, mode: Review, **context: Any) -> Turn:
         return await self._kept(self._event(context, review=mode))
 
+    def rate(self, n: int, good: bool, comment: str | None = None) -> Report:
+        """The customer's verdict on turn `n`. The turn is checked, and the report filed and sent on."""
+        return self._feedback.rate(self.id, n, good, comment)
+
+    async def arate(self, n: int, good: bool, comment: str | None = None) -> Report:
+        return await self._feedback.arate(self.id, n, good, comment)
+
+    def check(self, n: int) -> Report:
+        """Run the feedback check on turn `n`, against the evidence as it was then."""
+        return self._feedback.check(self.id, n)
+
     def rewind(self, n: int) -> None:
         """Drop the turns after `n`. Writes stay made, and are not made again."""
         run_sync(self._rewind(n))
@@ -155,7 +167,7 @@ class Session(History):
             await either(partial(checkpoints.fork, self._db, row, n, name))
 
         await self._runner.locked(self.id, Contact(), action)
-        return Session(self._runner, name)
+        return Session(self._runner, name, self._feedback)
 
 
 def _message(text: str, id: str | None, commands: Commands, context: dict[str, Any]) -> Contact:

@@ -228,11 +228,16 @@ class Dialogue:
 
     def shown(self, slot: str, value: Any, frame: Frame | None = None) -> str:
         """A slot's value as the customer knows it: an option's label, or in the slot's own `display`."""
-        for option in frame.options.get(slot, ()) if frame else ():
-            if option.value == value:
-                return option.label
-        display = self.definition.slots[slot].display
-        return template(display).render({"value": value}, self.voice.style) if display else self.show(value)
+        declared, options = self.definition.slots[slot], frame.options.get(slot, ()) if frame else ()
+
+        def one(item: Any, display: str | None) -> str:
+            if label := next((option.label for option in options if option.value == item), None):
+                return label
+            return template(display).render({"value": item}, self.voice.style) if display else self.show(item)
+
+        if isinstance(value, list) and not declared.display:
+            return self.show([one(item, declared.item.display) for item in value])
+        return one(value, declared.display)
 
     def title(self, flow: str) -> str:
         return self.definition.title(flow, self.voice.language)

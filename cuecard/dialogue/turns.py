@@ -102,9 +102,12 @@ def close_turn(d: Dialogue) -> None:
     for reply in turn.replies:
         speaker = "human" if reply.source == "human" else "assistant"
         said.append(Said(speaker=speaker, text=reply.text, at=d.now))
-    _close_frames(d, said)
+    _close_frames(d)
     for entry in said:
         entry.text = mask(entry.text, turn.secrets)
+    for frame in session.stack:
+        if frame.interview:
+            frame.interview.transcript += said
     session.history = [*session.history, *said][-d.definition.limits.history_messages :]
     if turn.replies or session.paused:
         session.last_replies, session.asking = turn.replies, d.asking
@@ -119,7 +122,7 @@ def close_turn(d: Dialogue) -> None:
     turn.stack, turn.slots, turn.paused = positions(d), plain(d.filled), session.paused
 
 
-def _close_frames(d: Dialogue, said: list[Said]) -> None:
+def _close_frames(d: Dialogue) -> None:
     for frame in d.session.stack:
         # A yes is for now: one that was not acted on in its turn must be given again.
         if frame.consent and frame.consent.place == frame.place:
@@ -127,7 +130,6 @@ def _close_frames(d: Dialogue, said: list[Said]) -> None:
         if frame.review and frame.review.decision == "accept":
             frame.review.decision = None
         if frame.interview:
-            frame.interview.transcript += [entry.model_copy() for entry in said]
             sitting = Sitting.of(d, frame.interview)
             sitting.save()
             progress = sitting.progress()
@@ -144,6 +146,9 @@ def _prune(d: Dialogue) -> None:
     recent = [call for call in session.fetched if not call.expired][-MAX_KEPT_CALLS:]
 
     def needed(call: Fetched) -> bool:
+        # A sensitive slot's value ends with its flow, and so must any call that was given it.
+        if not d.frame(call.run) and d.turn.secrets and mask(call.args, d.turn.secrets) != plain(call.args):
+            return False
         # The latest read of each name stays when it expires, because its arguments can run it again.
         renewable = call is latest[call.name] and not call.write
         return bool(d.frame(call.run) or call.slots) or renewable or any(call is kept for kept in recent)

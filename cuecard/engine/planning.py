@@ -124,6 +124,8 @@ def describe(slot: Slot, step: Collect | None = None) -> str:
         kind = f"list of {describe(slot.item)}"
     elif slot.model:
         kind = "record {" + "; ".join(Artifact(slot.model).describe().splitlines()) + "}"
+    if step and step.options:
+        kind += '; a choice: an offered value, or else their words for it, or "both" or "all"'
     about = (step and step.description) or slot.description
     return f"({kind}) {about}".strip()
 

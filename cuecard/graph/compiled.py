@@ -1,11 +1,21 @@
-"""LangGraph's compiled graph, with the three defaults that a customer-facing graph needs changed."""
+"""LangGraph's compiled graph, with the defaults that a customer-facing graph needs changed."""
 
 from typing import Any, cast
 
-from langchain_core.runnables import RunnableConfig
+from langchain_core.messages import RemoveMessage
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.graph.state import CompiledStateGraph
 
 from cuecard.graph.stage import MAX_STAGES
+
+
+def _hosts_view(input: Any, config: RunnableConfig | None) -> Any:
+    """As a subgraph, start from the host's messages alone, or those that it has trimmed would come back."""
+    nested = ensure_config(config).get("configurable", {}).get("checkpoint_ns")
+    if nested and isinstance(input, dict) and isinstance(input.get("messages"), list):
+        return input | {"messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *input["messages"]]}
+    return input
 
 
 class TurnGraph(CompiledStateGraph[Any, Any, Any, Any]):
@@ -16,6 +26,12 @@ class TurnGraph(CompiledStateGraph[Any, Any, Any, Any]):
         graph.stream_channels = ["messages", "turn", "session"]
         graph.config = {**(graph.config or {}), "recursion_limit": 2 * MAX_STAGES}
         return cast("TurnGraph", graph)
+
+    def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        return super().stream(_hosts_view(input, config), config, **options)
+
+    def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        return super().astream(_hosts_view(input, config), config, **options)
 
     def _own_checkpoint_config(self, config: RunnableConfig) -> RunnableConfig:
         """As a subgraph, keep one session for the host's thread instead of a new one each turn."""

@@ -12,7 +12,7 @@ from langgraph.runtime import get_runtime
 
 from cuecard.core.bridge import run_sync
 from cuecard.core.context import Context
-from cuecard.core.errors import CuecardError, StoreError
+from cuecard.core.errors import CuecardError, OverloadError, StoreError
 from cuecard.core.record import Stage as Timing
 from cuecard.core.state import State
 from cuecard.dialogue.frames import give_up
@@ -70,6 +70,8 @@ class Stage(Runnable[State, dict[str, Any]]):
                     raise CuecardError(f"The turn visited over {MAX_STAGES} nodes.")
                 work.exit = await self._logic(work)
                 return
+            except OverloadError:
+                raise
             except Exception as error:
                 if isinstance(error, StoreError) and self.name == "tool_call":
                     raise

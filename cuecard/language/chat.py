@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -74,14 +75,17 @@ class Chat:
         self.tokens = limits.model_tokens
         openai = any(kind.__name__ == "BaseChatOpenAI" for kind in type(model).__mro__)
         self.dialect = Dialect() if openai else None
+        self.seat: Callable[[Turn], AbstractAsyncContextManager[None]] = lambda turn: nullcontext()
+        """Held during each call. A host sets it to limit how many run at once."""
 
     async def ask(
         self, task: str, prompt: list[BaseMessage], schema: dict[str, Any], turn: Turn
     ) -> dict[str, Any]:
         """One answer, counted in `turn`. Raises `BadAnswerError`, or `ModelError` if there was none."""
-        turn.model_calls += 1
-        turn.prompt_chars += sum(len(message.text) for message in prompt)
-        answer = await self._reach(task, prompt, schema)
+        async with self.seat(turn):
+            turn.model_calls += 1
+            turn.prompt_chars += sum(len(message.text) for message in prompt)
+            answer = await self._reach(task, prompt, schema)
         count_usage(turn, answer)
         if answer.tool_calls:
             return dict(answer.tool_calls[0]["args"])

@@ -4,6 +4,7 @@ from functools import partial
 
 from cuecard.core.bridge import either
 from cuecard.core.commands import ApplyGuideline, CallTool, Reply, SearchAndReply
+from cuecard.core.errors import ModelError
 from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.engine.answers import read_plan
 from cuecard.engine.interviewing import brief_interview, read_interview
@@ -28,11 +29,16 @@ async def plan(work: Work) -> str:
         answer = await work.rig.chat.ask("interview" if sitting else "plan", messages, schema, work.turn)
         found = read_plan(work, answer, lenient=last_try)
         commands = read_interview(work, sitting, found, last_try=last_try) if sitting else found.commands
-    except BadAnswerError as error:
-        if last_try:
+    except ModelError as error:
+        if isinstance(error, BadAnswerError) and not last_try:
+            work.complaints.append(str(error))
+            return "invalid"
+        if not (sitting and work.turn.reader):
             raise
-        work.complaints.append(str(error))
-        return "invalid"
+        # The message has been acted on, and the interview can go on with an approved question.
+        work.turn.errors.append(f"plan: {error}")
+        sitting.draft, work.complaints = None, []
+        return "commands"
     if work.rounds and not sitting:
         # The message has been acted on. All that is left is to fetch more, or to reply.
         commands = [

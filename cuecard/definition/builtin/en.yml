@@ -88,3 +88,6 @@ utter_button_same: Same as last time
 utter_button_again: "Same as last time: {flow}"
 utter_same_as_last_time: {template: "Same as last time: {{ choices | join(', ') }}?"}
 utter_using_last_choices: {template: "As last time: {{ choices | join(', ') }}. Tell me if any of that should change."}
+utter_option_gone: "Your earlier choice is no longer available: {choice}."
+utter_ask_item: So far I have {items}, and I need at least {least}. What should I add?
+utter_no_such_item: Sorry, I can't tell which one on the list you mean.

@@ -79,3 +79,6 @@ utter_button_same: 和上次一样
 utter_button_again: 和上次一样：{flow}
 utter_same_as_last_time: {template: "和上次一样：{{ choices | join('、') }}？"}
 utter_using_last_choices: {template: "沿用上次的选择：{{ choices | join('、') }}。需要调整请告诉我。"}
+utter_option_gone: 您之前的选择已不可用：{choice}。
+utter_ask_item: 目前已有{items}，至少需要{least}项。还要添加什么？
+utter_no_such_item: 抱歉，我不确定您指的是列表中的哪一项。

@@ -30,6 +30,7 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
         check_tool(checker, name, signature)
     for name, interview in definition.interviews.items():
         checker.condition(("interviews", name, "if"), interview.guard)
+        checker.condition(("interviews", name, "until"), interview.until)
         if ("flows", name) in own and not isinstance(definition.flows[name].steps[0], Conduct):
             checker.report(("interviews", name), f"A flow is also called '{name}'.", "Rename one.")
     if definition.start:

@@ -75,6 +75,7 @@ flows:
       - what's in my savings account
       - is there enough in my account
       - how much is available to spend
+    persisted_slots: [account]    # After looking at savings, "send 50" means from savings.
     steps:
       - collect: account
       - action: get_balance

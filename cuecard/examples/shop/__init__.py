@@ -1,0 +1,1 @@
+"""An online shop: guidelines, approved replies and documents, in all three modes."""

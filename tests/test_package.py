@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+import pytest
+
+import cuecard
+from cuecard.assistant import examples
+
+
+def test_the_exports_are_few_and_all_there():
+    assert len(cuecard.__all__) <= 30
+    assert all(getattr(cuecard, name).__name__ == name for name in cuecard.__all__)
+
+
+def test_a_turn_of_buttons_imports_nothing_heavy():
+    code = """
+import sys, cuecard
+cuecard.Assistant.load("bank").compile().invoke({"messages": [("user", "/StartFlow(block_card)")]})
+print(*{"chromadb", "spacy", "dateparser", "langchain_openai", "fastapi", "torch"} & sys.modules.keys())
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
+
+
+@pytest.mark.parametrize("name", examples())
+def test_each_example_loads_with_no_warning(name):
+    assert cuecard.Assistant.load(name).warnings == []

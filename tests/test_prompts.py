@@ -1,0 +1,51 @@
+"""Rendered prompts are committed, so that a change shows in the diff. UPDATE_SNAPSHOTS=1 rewrites them."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from cuecard import Assistant
+from cuecard.testing import ScriptedModel, plan
+from tests.transcript import Talk
+
+LOOK_UP = plan('CallTool(find_order, {"order_id": "F-1042"})', guidelines=["order_status"])
+CASES = {
+    "bank": (
+        ["send 50 to Mia", "no, 65"],
+        [
+            plan("StartFlow(transfer_money)", "SetSlot(amount, 50)", "SetSlot(recipient, Mia)"),
+            plan("SetSlot(amount, 65)"),
+        ],
+    ),
+    "shop": (
+        ["where is F-1042?"],
+        [LOOK_UP, plan(draft="It weighs 77 kg."), {}, {"draft": "Your tent is on its way."}, {}],
+    ),
+    "lesson": (
+        [None, "I have to go"],
+        [plan(draft="Hello! What is your word?"), plan("EndInterview(customer_left)", draft="Bye!"), {}],
+    ),
+}
+
+
+@pytest.mark.parametrize("example", CASES)
+def test_the_prompts_are_as_committed(example):
+    messages, answers = CASES[example]
+    with ScriptedModel(answers) as model:
+        talk = Talk(
+            Assistant.load(example),
+            model,
+            local_reader=False,
+            clock=lambda: datetime(2027, 1, 6, 9, tzinfo=UTC),
+        )
+        for message in messages:
+            talk(message)
+    last = {call.task: call.prompt for call in model.calls}
+    rendered = "".join(f"======== {task}\n{prompt}\n" for task, prompt in last.items())
+    snapshot = Path(__file__).parent / "snapshots" / f"{example}.txt"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        snapshot.write_text(rendered, "utf-8")
+    # Near ties in a shortlist may fall either way on another processor.
+    assert sorted(rendered.splitlines()) == sorted(snapshot.read_text("utf-8").splitlines())
