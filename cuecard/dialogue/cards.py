@@ -17,13 +17,13 @@ from cuecard.dialogue.calls import arguments, identified, slots_used
 from cuecard.dialogue.dialogue import CARD, Dialogue, button
 from cuecard.dialogue.frames import give_way, pass_of
 from cuecard.dialogue.records import unpacked
-from cuecard.dialogue.verdict import Verdict
+from cuecard.dialogue.verdict import UNCLEAR, Verdict
 from cuecard.language.numbers import read_number
-from cuecard.language.shortcuts import may_object, says_only
+from cuecard.language.shortcuts import may_object, says_only, wavers
 
 _OWN = ("instruction", "previous")
 _HELD = "held_card"
-"""In a frame's context, the id of the card that was objected to. Its countdown never starts again."""
+"""In a frame's context, the id of the card that was objected to. Only a switch of mode counts it down again."""
 
 
 def review(d: Dialogue, frame: Frame, step: Review) -> Request | None:
@@ -106,22 +106,24 @@ def decide(d: Dialogue, verdict: Verdict, declines: Callable[[], bool]) -> bool:
         else:
             continue
         return True
-    if verdict.consent or (verdict.consent is None and card.deadline and _moves_on(d, verdict, declines)):
+    agreed = verdict.consent and (d.turn.reader == "button" or not wavers(message, d.locale))
+    if agreed or (verdict.consent is None and card.deadline and _moves_on(d, verdict, declines)):
         state.decision = "accept"
         return True
-    answered = verdict.consent is False or (
-        not verdict.accepted and may_object(message, d.locale, card.title)
-    )
-    if answered or card.deadline:
+    # What cannot be placed is most likely a complaint, so the reply says what can be done about the card.
+    unplaced = not (verdict.accepted or verdict.invalid) and verdict.reason in (None, UNCLEAR)
+    if unplaced:
+        d.miss()
+    if held := bool(unplaced or card.deadline or verdict.consent is not None):
         hold(frame)
-    return state.decision == "decline"
+    return held
 
 
 def _moves_on(d: Dialogue, verdict: Verdict, declines: Callable[[], bool]) -> bool:
     """Whether the message is plainly about something else. What is not understood may be an objection."""
     card, message = waiting_card(d), d.turn.message or ""
     assert card
-    if verdict.unsettled:
+    if verdict.unsettled or says_only(message, d.locale, "another"):
         return False
     if any(says_only(message, d.locale, key) for key in ("onward", "courtesy")):
         return True
@@ -130,7 +132,9 @@ def _moves_on(d: Dialogue, verdict: Verdict, declines: Callable[[], bool]) -> bo
     if d.turn.reader != "button" and (may_object(message, d.locale, card.title) or declines()):
         return False
     # To the local reader, any question that it cannot place is one to search for.
-    asks = verdict.has(c.SearchAndReply) and d.turn.reader != "local"
+    asks = (
+        verdict.has(c.SearchAndReply) and d.turn.reader != "local" and message.rstrip().endswith(("?", "？"))
+    )
     return asks or verdict.has(c.StartFlow, c.UseLastChoices, c.Reply, c.CallTool)
 
 
@@ -157,6 +161,7 @@ def set_mode(d: Dialogue, mode: str) -> None:
         return
     d.session.auto_review = mode == "auto"
     for frame in d.session.stack:
+        frame.context.pop(_HELD, None)
         if frame.review:
             shown = frame.review.card is waiting_card(d) and not d.session.paused
             frame.review.card.deadline = _deadline(d, frame, frame.review.card) if shown else None
