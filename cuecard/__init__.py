@@ -12,10 +12,16 @@ if TYPE_CHECKING:
     from cuecard.core.record import Turn as Turn
     from cuecard.definition.flows import Flow as Flow
     from cuecard.definition.guidance import Guideline as Guideline
+    from cuecard.definition.interviews import Budget as Budget
+    from cuecard.definition.interviews import Interview as Interview
     from cuecard.definition.model import Definition as Definition
     from cuecard.definition.responses import Response as Response
     from cuecard.definition.slots import Slot as Slot
+    from cuecard.desk import Desk as Desk
+    from cuecard.desk import Session as Session
     from cuecard.dialogue.handoff import Handoff as Handoff
+    from cuecard.dialogue.interview.agenda import Agenda as Agenda
+    from cuecard.dialogue.interview.artifact import Artifact as Artifact
     from cuecard.language.evidence import Evidence as Evidence
     from cuecard.tools.adapter import Adapter as Adapter
     from cuecard.tools.adapter import observed as observed
@@ -38,6 +44,10 @@ _HOMES = {
     "definition.model": ["Definition"],
     "definition.responses": ["Response"],
     "definition.slots": ["Slot"],
+    "definition.interviews": ["Budget", "Interview"],
+    "dialogue.interview.agenda": ["Agenda"],
+    "dialogue.interview.artifact": ["Artifact"],
+    "desk": ["Desk", "Session"],
     "dialogue.handoff": ["Handoff"],
     "language.evidence": ["Evidence"],
     "tools.adapter": ["Adapter", "observed"],

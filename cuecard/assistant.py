@@ -15,12 +15,17 @@ from cuecard.engine.assembly import Code, assemble, revise
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
     from langchain_core.language_models import BaseChatModel
+    from langchain_core.messages import AIMessage
     from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import Runnable
+    from langchain_core.tools import BaseTool
 
     from cuecard.core.calls import Journal
     from cuecard.desk import Desk
     from cuecard.engine.work import Rig
     from cuecard.graph.compiled import TurnGraph
+    from cuecard.hosting.middleware import Middleware
+    from cuecard.pictures.picture import Picture
 
 EXAMPLES = Path(__file__).parent / "examples"
 
@@ -127,6 +132,44 @@ class Assistant:
         from cuecard.desk import Desk
 
         return Desk(self, model, db, **options)
+
+    def as_runnable(self, desk: "Desk | None" = None) -> "Runnable[Any, AIMessage]":
+        """Text or messages in, one `AIMessage` out. The config's `thread_id` names the session.
+
+        `desk`, from `open`, brings the model and the database. Without one, sessions are in memory.
+        """
+        from cuecard.hosting.runnables import as_runnable
+
+        return as_runnable(desk or self.open())
+
+    def as_tool(
+        self, desk: "Desk | None" = None, *, name: str = "assistant", description: str | None = None
+    ) -> "BaseTool":
+        """A tool for `create_agent` that hears the customer's own last message and answers them directly."""
+        from cuecard.hosting.runnables import as_tool
+
+        return as_tool(desk or self.open(), name, description)
+
+    def as_middleware(self, on_turn: Callable[[Turn], Any] | None = None) -> "Middleware":
+        """Gives a `create_agent` agent calibrated observations, the feedback check and approved replies."""
+        from cuecard.hosting.middleware import Middleware
+
+        return Middleware(self, on_turn)
+
+    def picture(self, of: str | Turn | None = None) -> "Picture":
+        """The turn graph, the path that one turn took through it, or a flow. It is drawn offline."""
+        from cuecard.graph.edges import EDGES
+        from cuecard.pictures.flows import flow_picture
+        from cuecard.pictures.turns import graph_picture
+
+        if isinstance(of, str):
+            return flow_picture(self.definition, of, {name: t.settings for name, t in self.kit.tools.items()})
+        return graph_picture(EDGES, of)
+
+    def _repr_html_(self) -> str:
+        from cuecard.pictures.html import assistant_html
+
+        return assistant_html(self.definition)
 
     def rig(
         self,

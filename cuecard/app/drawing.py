@@ -18,14 +18,9 @@ def graph(
 ) -> None:
     """Draw the turn graph or a flow, offline. With no file, print Mermaid."""
     from cuecard.assistant import Assistant
-    from cuecard.graph.edges import EDGES
-    from cuecard.pictures.flows import flow_picture
-    from cuecard.pictures.turns import graph_picture
 
     with own_stdout() as out:
-        assistant = Assistant.load(source)
-        tools = {name: tool.settings for name, tool in assistant.kit.tools.items()}
-        picture = graph_picture(EDGES) if flow is None else flow_picture(assistant.definition, flow, tools)
+        picture = Assistant.load(source).picture(flow)
         if output:
             picture.save(output)
         else:

@@ -20,6 +20,10 @@ class Context:
     """Passed to tools as it is."""
     commands: Sequence[Command | str] | None = None
     """Stands in for the model's reading of this message, and meets the same guards."""
+    draft: str | None = None
+    """Stands in for the model's draft of an open reply."""
+    last_shown: str | None = None
+    """What the customer saw last, if a host may have spoken since. A yes to that is not consent."""
     slots: Mapping[str, Any] = field(default_factory=dict)
     """Set before the message is read."""
     event: Literal["take_over", "hand_back", "tick"] | None = None

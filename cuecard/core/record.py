@@ -1,5 +1,6 @@
 """The one record of a turn: what was understood, called, considered and sent."""
 
+from importlib import import_module
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -196,6 +197,11 @@ class Turn(Entry):
     @property
     def buttons(self) -> list[Button]:
         return [button for reply in self.replies for button in reply.buttons]
+
+    def _repr_html_(self) -> str:
+        # Only a notebook gets here, and what draws a turn lies in a layer above this one.
+        html: str = import_module("cuecard.pictures.html").turn_html(self)
+        return html
 
     def public(self) -> dict[str, Any]:
         """The part that a customer may see."""

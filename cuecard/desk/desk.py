@@ -54,7 +54,7 @@ class Desk(Archive):
         self.assistant: Any = assistant
         self.rig = assistant.rig(model, CurrentJournal(), base_url=base_url, local_reader=local_reader)
         super().__init__(db, clock=clock, store=store, raw_days=raw_days, lock_seconds=lock_seconds)
-        self.graph = build(self.rig, input_schema=Resumed, store=self.store, name="cuecard")
+        self.graph = build(self.rig, input_schema=Resumed, store=self.store, checkpointer=False, name="cuecard")
         self.listeners: list[Callable[[str, Turn], Any]] = []
         """Each is given the session's id and the masked record after a turn is stored."""
         if on_turn:

@@ -16,11 +16,14 @@ from cuecard.language.reader import Reader
 from cuecard.language.shortlist import Shortlist
 from cuecard.stores.documents import Documents
 from cuecard.stores.index import Index, plain_words
+from cuecard.tools.adapter import Adapter
 from cuecard.tools.calibrator import Calibrator
 from cuecard.tools.tool import Tool
 
 if TYPE_CHECKING:
     from langchain_core.retrievers import BaseRetriever
+
+_DEFAULT_ADAPTER = Adapter()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,10 @@ class Kit:
     def with_definition(self, definition: Definition) -> "Kit":
         """A kit for changed responses. Turns under way keep this one; the index embeds only what is new."""
         return replace(self, definition=definition, earlier_index=vars(self).get("index", self.earlier_index))
+
+    def adapter(self, tool: str) -> Adapter:
+        """The tool's own, or the default for one that is a host's or has since been removed."""
+        return self.tools[tool].adapter if tool in self.tools else _DEFAULT_ADAPTER
 
     @cached_property
     def playbook(self) -> Playbook:

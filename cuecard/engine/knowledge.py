@@ -46,15 +46,13 @@ async def look_up(work: Work) -> None:
 
 def live_calls(work: Work) -> list[Fetched]:
     calls = work.d.session.fetched
-    return [c for c in calls if not c.expired and c.data is not None and c.tool in work.kit.tools][
-        -OBSERVATIONS:
-    ]
+    return [c for c in calls if not c.expired and c.data is not None and not c.lasting][-OBSERVATIONS:]
 
 
 def observation_of(work: Work, call: Fetched) -> Observation:
     known = work.observations.get(id(call.data))
     if known is None or known.tool != call.tool:
-        adapter = work.kit.tools[call.tool].adapter
+        adapter = work.kit.adapter(call.tool)
         known = adapter.restore(call.data, now=work.d.now, locale=work.d.locale, tool=call.tool)
         work.observations[id(call.data)] = known
     return known

@@ -103,7 +103,7 @@ class Work:
         self.commands: list[Command] | None = None
         self.complaints: list[str] = []
         self.rounds = 0
-        self.planned: tuple[str | None, str | None] | None = None
+        self.planned: tuple[str | None, str | None] | None = (context.draft, None) if context.draft else None
         """The draft, and its source, that `plan` wrote."""
         self.request: Request | None = None
         self.outcome: Outcome | None = None
@@ -118,7 +118,7 @@ class Work:
 
     def _dialogue(self) -> Dialogue:
         session = Session.restore(self._stored)
-        self.turn.message = _take_message(self._messages, session)
+        self.turn.message = _take_message(self._messages, session, self.context.last_shown)
         d = Dialogue(self.kit.playbook, session, self.context, self.turn)
         d.thread, d.has_model = self.thread, self.rig.chat is not None
         d.emit = self.runtime.stream_writer if self.runtime else d.emit
@@ -191,7 +191,7 @@ class Work:
         )
 
 
-def _take_message(messages: list[AnyMessage], session: Session) -> str | None:
+def _take_message(messages: list[AnyMessage], session: Session, shown: str | None) -> str | None:
     """The customer's last words that have not been answered. Several in a row are one message."""
     end = next((i for i in reversed(range(len(messages))) if isinstance(messages[i], HumanMessage)), -1)
     start = end + 1
@@ -200,8 +200,9 @@ def _take_message(messages: list[AnyMessage], session: Session) -> str | None:
     if start > end:
         return None
     # If a host's other agent spoke last, a yes is to its question and not to ours.
-    others = [m for m in messages[max(start - 1, 0) : start] if m.type == "ai"]
-    if others and session.last_replies and session.last_replies[-1].text not in others[0].text:
+    if start and messages[start - 1].type == "ai":
+        shown = messages[start - 1].text
+    if shown is not None and session.last_replies and session.last_replies[-1].text not in shown:
         session.asking = None
     session.seen = messages[end].id
     text = "\n".join(message.text for message in messages[start : end + 1])

@@ -7,6 +7,7 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.graph.state import CompiledStateGraph
 
+from cuecard.graph.edges import EDGES
 from cuecard.graph.stage import MAX_STAGES
 
 
@@ -43,7 +44,6 @@ class TurnGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """LangGraph's own picture is drawn by a remote service."""
-        return {
-            "text/plain": repr(self),
-            "text/markdown": f"```mermaid\n{self.get_graph().draw_mermaid()}```",
-        }
+        from cuecard.pictures.turns import graph_picture
+
+        return graph_picture(EDGES)._repr_mimebundle_()

@@ -22,7 +22,7 @@ async def listen(work: Work) -> str:
     if not work.to_read:
         return "sure"
     work.to_read = False
-    if (commands := _pressed(work)) is not None:
+    if work.context.draft is None and (commands := _pressed(work)) is not None:
         turn.reader = "button"
     elif work.context.commands is not None:
         turn.reader, commands = "given", [_command(command) for command in work.context.commands]

@@ -66,10 +66,10 @@ def observe(
             on_focus(observation, focused)
         return observation, focused
 
-    return _Observed.around(inner, focus)
+    return Observed.around(inner, focus)
 
 
-class _Observed(StructuredTool):
+class Observed(StructuredTool):
     """Shows the inner tool's schema, and leaves checking the arguments and running callbacks to it."""
 
     inner: BaseTool
@@ -77,7 +77,7 @@ class _Observed(StructuredTool):
     runtime_arguments: list[str]
 
     @classmethod
-    def around(cls, inner: BaseTool, focus: Callable[..., Any]) -> "_Observed":
+    def around(cls, inner: BaseTool, focus: Callable[..., Any]) -> "Observed":
         function = getattr(inner, "func", None) or getattr(inner, "coroutine", None)
         hints = get_type_hints(function, include_extras=True) if function else {}
         schema = inner.args_schema or inner.get_input_schema()

@@ -1,0 +1,143 @@
+"""Calibrated observations, the feedback check and approved replies for an agent that has no flows."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langgraph.constants import TAG_NOSTREAM
+
+from cuecard.core.bridge import either, run_sync
+from cuecard.core.codec import decode, encode
+from cuecard.core.commands import SearchAndReply
+from cuecard.core.context import Context
+from cuecard.core.errors import UnreadableError
+from cuecard.core.observation import Observation
+from cuecard.core.record import Turn
+from cuecard.core.session import Fetched, Said, Session
+from cuecard.core.state import Resumed
+from cuecard.desk.desk import Rigged
+from cuecard.graph.compiled import TurnGraph
+from cuecard.graph.turn import build
+from cuecard.stores.journal import MemoryJournal
+from cuecard.tools.calibrator import Focus
+from cuecard.tools.observed import Observed
+
+KEY = "cuecard"
+
+
+class Middleware(AgentMiddleware[Any, Any]):
+    """The agent's last answer is a draft, which then takes the same path as any open reply."""
+
+    def __init__(self, assistant: Rigged, on_turn: Callable[[Turn], Any] | None = None) -> None:
+        self._assistant, self._on_turn = assistant, on_turn
+        self._built: tuple[Any, TurnGraph] | None = None
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        return run_sync(self._observe(request, handler))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
+    ) -> Any:
+        return await self._observe(request, handler)
+
+    def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
+        return run_sync(self._compose(request, handler))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[Any]]
+    ) -> Any:
+        return await self._compose(request, handler)
+
+    async def _observe(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        kit, context, name = (
+            self._assistant.kit,
+            Context.of(request.runtime.context),
+            request.tool_call["name"],
+        )
+        now, locale = context.now().astimezone(kit.definition.zone), context.locale or kit.definition.language
+        question = next(
+            (m.text for m in reversed(request.state["messages"]) if isinstance(m, HumanMessage)), ""
+        )
+        seen: list[Observation] = []
+
+        async def focus(raw: Any, _: str) -> tuple[Observation, Focus]:
+            try:
+                seen.append(
+                    await either(partial(kit.adapter(name).adapt, raw, now=now, locale=locale, tool=name))
+                )
+            except UnreadableError as error:
+                seen.append(Observation(name, error=str(error)))
+            return seen[-1], await either(partial(kit.calibrator.focus, seen[-1], question))
+
+        observed = request.override(tool=Observed.around(request.tool, focus)) if request.tool else request
+        message = await either(partial(handler, observed), partial(handler, observed))
+        if isinstance(message, ToolMessage):
+            # The model reads the focused text; templates and checks need the whole observation later.
+            data = seen[-1].data if seen and not seen[-1].error else None
+            message.response_metadata[KEY] = encode(
+                {"args": request.tool_call["args"], "data": data, "at": now}
+            )
+        return message
+
+    async def _compose(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
+        # The agent's own tokens are unchecked, so they must not reach the `messages` stream.
+        model = request.model
+        quiet = request.override(model=model.model_copy(update={"tags": [*(model.tags or ()), TAG_NOSTREAM]}))
+        response: ModelResponse[Any] = await either(partial(handler, quiet), partial(handler, quiet))
+        answer = response.result[0]
+        if not isinstance(answer, AIMessage) or response.structured_response is not None:
+            return response
+        if answer.tool_calls:
+            blocks = [] if isinstance(answer.content, str) else answer.content
+            kept = [block for block in blocks if isinstance(block, dict) and block.get("type") != "text"]
+            return replace(
+                response, result=[answer.model_copy(update={"content": kept or ""}), *response.result[1:]]
+            )
+        turn = await self._check(request, str(answer.text))
+        reply = AIMessage(turn.text, usage_metadata=answer.usage_metadata, response_metadata=turn.public())
+        return replace(response, result=[reply])
+
+    async def _check(self, request: ModelRequest[Any], draft: str) -> Turn:
+        if self._built is None or self._built[0] is not request.model:
+            rig = self._assistant.rig(request.model, MemoryJournal(), on_turn=self._on_turn)
+            self._built = request.model, build(rig, input_schema=Resumed, checkpointer=False, name="cuecard")
+        graph, context = self._built[1], Context.of(request.runtime.context)
+        # The system prompt is the author's own text, and so is evidence.
+        variables = {**context.variables, "instructions": request.system_prompt}
+        context = replace(context, commands=[SearchAndReply()], draft=draft, variables=variables)
+        asked = [message for message in request.messages if isinstance(message, HumanMessage)][-1:]
+        limit = self._assistant.kit.definition.limits.message_characters
+        text = "".join(message.text for message in asked)[:limit].strip() or "…"
+        state = {
+            "messages": [HumanMessage(text)],
+            "session": self._session(request.messages, context.now()).dump(),
+        }
+        options: dict[str, Any] = {"context": context, "output_keys": "record"}
+        turn: Turn = await either(
+            partial(graph.invoke, state, **options), partial(graph.ainvoke, state, **options)
+        )
+        return turn
+
+    def _session(self, messages: Sequence[BaseMessage], now: datetime) -> Session:
+        """The agent's conversation as a session. A tool known to be a write expires what came before."""
+        kit, session = self._assistant.kit, Session(turns=1)
+        for run, message in enumerate(messages, -len(messages)):
+            if isinstance(message, ToolMessage) and KEY in message.response_metadata:
+                name = message.name or ""
+                write = name in kit.tools and not kit.tools[name].settings.read_only
+                call = Fetched(
+                    name=name, tool=name, run=run, write=write, **decode(message.response_metadata[KEY])
+                )
+                others = (
+                    [] if write else [c for c in session.fetched if (c.name, c.args) != (name, call.args)]
+                )
+                session.fetched = [*others, call] if call.data is not None else others
+            elif message.type in ("human", "ai") and message.text:
+                speaker = "customer" if message.type == "human" else "assistant"
+                session.history.append(Said(speaker=speaker, text=message.text, at=now))
+        session.history = session.history[-kit.definition.limits.history_messages : -1]
+        return session
