@@ -18,9 +18,11 @@ from cuecard import Assistant
 from cuecard.testing import Call, ScriptedModel, plan
 
 NAMES = ["Mia", "Omar", "Priya", "Lena", "Kofi", "Yuki", "Tomas"]
-VERBS = "open close renew move check report replace insure print share lock rename top_up split merge verify export pause upgrade review".split()  # noqa: SIM905
-THINGS = "loan pension lease voucher policy invoice permit booking locker licence warranty deposit mandate bond trust".split()  # noqa: SIM905
-KINDS = "joint student business overseas junior green premium rural charity family seasonal digital".split()  # noqa: SIM905
+VERBS = """open close renew move check report replace insure print share lock rename restore split merge verify
+export pause upgrade review"""
+THINGS = """loan pension lease voucher policy invoice permit booking locker licence warranty deposit mandate
+bond trust"""
+KINDS = "joint student business overseas junior green premium rural charity family seasonal digital"
 PLACES = ["online", "by phone", "in a branch", "by post"]
 
 
@@ -50,8 +52,10 @@ def median(times: list[float]) -> float:
 def large_bank() -> Assistant:
     """The bank, with 1,000 flows, 1,000 guidelines and 10,000 responses about other things."""
     subjects = [
-        (f"{verb.replace('_', ' ')} a {kind} {thing} {place}", f"{verb}_{kind}_{thing}_{n}")
-        for n, (place, kind, thing, verb) in enumerate(product(PLACES, KINDS, THINGS, VERBS))
+        (f"{verb} a {kind} {thing} {place}", f"{verb}_{kind}_{thing}_{n}")
+        for n, (place, kind, thing, verb) in enumerate(
+            product(PLACES, *map(str.split, (KINDS, THINGS, VERBS)))
+        )
     ]
     flows = {
         name: {
@@ -106,7 +110,7 @@ def long_session(folder: Path) -> dict[str, float]:
 
 
 def cuecard(*arguments: str, lines: list[str]) -> tuple[float, float, list[str]]:
-    """Run the command: seconds to the first answer to a message (or to its end), peak megabytes and output."""
+    """Run the command: seconds to its first answer to a message (or its end), peak megabytes, output."""
     started, first, output = time.perf_counter(), None, []
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-m", "cuecard", *arguments], **pipes) as process:

@@ -16,6 +16,7 @@ from cuecard.definition.flows import Collect
 from cuecard.definition.model import Definition
 
 _MARKS = {"todo": ("○", "dim"), "doing": ("◐", "yellow"), "done": ("●", "green")}
+_CARD_MARKS = {"accepted": "✓", "skipped": "–", "discarded": "✗"}
 
 
 class Screen:
@@ -44,8 +45,8 @@ class Screen:
         self._checklist = turn.checklist
         for card in turn.cards:
             if card.status != "pending" and card.id in self._cards:
-                self.note(f"  {card.title}: {card.status}")
-            else:
+                self.note(f"  {_CARD_MARKS[card.status]} {card.title}")
+            elif card.id not in self._cards:
                 self.console.print(_card(card))
             self._cards.add(card.id)
         for reply in turn.replies:
@@ -142,7 +143,7 @@ def _card(card: Card) -> RenderableType:
         content = "\n".join(f"• {_value(item)}" for item in content)
     return Panel.fit(
         _text(_value(content)),
-        title=_text(f"{card.title} ({card.status})"),
+        title=_text(card.title),
         title_align="left",
         border_style="cyan" if card.status == "pending" else "dim",
     )

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from cuecard.app.options import BaseUrl, Db, Json, Model, Source
+from cuecard.core.codec import plain
 from cuecard.core.errors import CuecardError
 
 if TYPE_CHECKING:
@@ -170,6 +171,31 @@ def delete(
     else:
         also = "" if customer is None else " and the customer's preferences"
         _say(f"Deleted {deleted} session{'' if deleted == 1 else 's'}{also}.")
+
+
+@app.command()
+def preferences(
+    customer: Annotated[str, Argument(metavar="CUSTOMER", help="The customer's id.")],
+    erase: Annotated[bool, Option("--erase", help="Erase them, and keep the sessions.")] = False,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Show or erase what has been learned of a customer."""
+    with _open(db) as archive:
+        known = plain(archive.preferences(customer))
+        if erase:
+            archive.forget(customer)
+    if as_json:
+        _print_json({"erased": bool(known)} if erase else known)
+    elif not known:
+        _say("Nothing is remembered of this customer.")
+    elif erase:
+        _say("Erased the customer's preferences.")
+    else:
+        for assistant, learned in known.items():
+            _say(f"{assistant}: {learned['runs']} completed")
+            for slot, value in learned["slots"].items():
+                _say(f"  {slot}: {json.dumps(value, ensure_ascii=False)}")
 
 
 def _open(db: str | None) -> "Archive":

@@ -160,6 +160,14 @@ class RegenerateCard(Command):
 
 
 @dataclass(frozen=True)
+class CardButton(Command):
+    """`accept`, `regenerate` or `skip`, for that card only: pressed twice, it does nothing to the next."""
+
+    card: str
+    choice: str
+
+
+@dataclass(frozen=True)
 class ReviewMode(Command):
     mode: str
     """`manual` or `auto`."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from pydantic.json_schema import SkipJsonSchema
+
 from cuecard.core.commands import Command
 
 
@@ -14,7 +16,7 @@ class Context:
     """The customer's id, or a mapping with `id`, `name` and anything else that tools and templates need."""
     locale: str | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
-    clock: Callable[[], datetime] | None = None
+    clock: SkipJsonSchema[Callable[[], datetime] | None] = None
     channel: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
     """Passed to tools as it is."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cuecard.core.masking import mask
+from cuecard.core.masking import mask_record
 
 Source = Literal["template", "tool", "quote", "human", "generated"]
 Status = Literal["done", "refused", "unknown", "failed"]
@@ -211,16 +211,11 @@ class Turn(Entry):
         """A copy with every sensitive value hidden, in the replies too unless `replies` is false."""
         if not self.secrets:
             return self
-        kept = {"number", "at", "reader", "path", "stack", "ms", "usage", "model_calls", "prompt_chars"}
-        data = self.model_dump(mode="json")
-        data |= mask(
-            {k: v for k, v in data.items() if k not in kept and (replies or k != "replies")}, self.secrets
-        )
-        copy = Turn.model_validate(data | {"secrets": self.secrets})
-        for call, original in zip(copy.tool_calls, self.tool_calls, strict=True):
-            call.raw = mask(original.raw, self.secrets)
-        if copy.interview and self.interview and not replies:
-            copy.interview.result = self.interview.result
+        copy = mask_record(self, self.secrets)
+        if not replies:
+            copy.replies = self.replies
+            if copy.interview and self.interview:
+                copy.interview.result = self.interview.result
         return copy
 
 

@@ -1,10 +1,13 @@
 """The graph's state. Only `messages` and `turn` are for a host's eyes."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import UntrackedValue
 from langgraph.graph import add_messages
+
+# Before Python 3.12, pydantic can make a schema only of this one.
+from typing_extensions import TypedDict
 
 
 class Input(TypedDict):

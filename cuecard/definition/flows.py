@@ -23,7 +23,7 @@ class BaseStep(Part):
     id: str | None = None
     next: "Next | None" = None
     description: str = ""
-    title: str | None = None
+    title: Jinja | None = None
     """Shows the step in the flow's checklist."""
     note: Jinja | None = None
     """What the checklist says of the step once it is done."""

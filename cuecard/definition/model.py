@@ -119,7 +119,11 @@ class Definition(Part):
     @cached_property
     def remembers(self) -> bool:
         """Whether anything depends on a customer's earlier sessions."""
-        read = any(path[:2] == ("std", "familiarity") for r in self.responses.values() for path in r.paths)
+        read = any(
+            path[:2] in (("std", "familiarity"), ("std", "completed_runs"))
+            for response in self.responses.values()
+            for path in response.paths
+        )
         return read or any(slot.remember for slot in self.slots.values())
 
     @cached_property
@@ -173,9 +177,19 @@ class Definition(Part):
     def tasks(self, flow: str) -> list[tuple[str, Node]]:
         """The steps that a flow's checklist shows, each with its flow."""
         if flow not in self._tasks:
-            steps = [(program.name, node) for program, node in self.walk(flow)]
-            self._tasks[flow] = [(name, n) for name, n in steps if n.step.title or isinstance(n.step, Review)]
+            self._tasks[flow] = [
+                (name, node)
+                for name, node in self._in_order(flow, {flow})
+                if node.step.title or isinstance(node.step, Review)
+            ]
         return self._tasks[flow]
+
+    def _in_order(self, flow: str, seen: set[str]) -> Iterator[tuple[str, Node]]:
+        for node in self.programs[flow].listed if flow in self.programs else ():
+            yield flow, node
+            if isinstance(node.step, Call) and node.step.call not in seen:
+                seen.add(node.step.call)
+                yield from self._in_order(node.step.call, seen)
 
     def collects(self, flow: str) -> dict[str, Collect]:
         """The slots that a customer may fill for a flow, each with its first collect step."""

@@ -16,13 +16,12 @@ from cuecard.core.context import Context
 from cuecard.core.errors import StoreError
 from cuecard.core.record import Turn
 from cuecard.desk.locks import Locks
-from cuecard.stores import sessions, turns
+from cuecard.stores import preferences, sessions, turns
 from cuecard.stores.backends import open_database
 from cuecard.stores.database import FORMAT
 from cuecard.stores.items import Items
 from cuecard.stores.sessions import SessionError, SessionInfo
 
-PREFERENCES = ("cuecard", "preferences")
 RETOLD = "retold"
 """The key in a reply's metadata that names the interrupted turn which it comes from."""
 
@@ -87,9 +86,19 @@ class Archive:
         """Erase the customer's preferences and sessions, and say how many sessions there were."""
         id = sessions.checked_id(id, "customer")
         deleted = sum(run_sync(self._delete(info.id)) for info in self.sessions(customer=id, limit=None))
-        self.store.delete(PREFERENCES, id)
+        preferences.forget(self.store, id)
         self.db.shred()
         return deleted
+
+    def preferences(self, customer: str) -> dict[str, Any]:
+        """What each assistant has learned of the customer: `runs`, `slots` and each flow's last choices."""
+        return preferences.remembered(self.store, sessions.checked_id(customer, "customer"))
+
+    def forget(self, customer: str) -> bool:
+        """Erase the customer's preferences and keep their sessions. False if there were none."""
+        known = preferences.forget(self.store, sessions.checked_id(customer, "customer"))
+        self.db.shred()
+        return known
 
     async def _delete(self, id: str) -> bool:
         def erase() -> bool:

@@ -22,6 +22,7 @@ from cuecard.language.numbers import read_number
 from cuecard.language.shortcuts import may_object, says_only, wavers
 
 _OWN = ("instruction", "previous")
+_CHOICES = {"accept": c.AcceptCard(), "regenerate": c.RegenerateCard(), "skip": c.SkipQuestion()}
 _HELD = "held_card"
 """In a frame's context, the id of the card that was objected to. Only a switch of mode counts it down again."""
 
@@ -82,6 +83,26 @@ def settle(d: Dialogue, frame: Frame, status: Literal["accepted", "skipped"]) ->
 
 def waiting_card(d: Dialogue) -> Card | None:
     return d.top.review.card if d.top and d.top.review and d.waiting is CARD else None
+
+
+def pressed(d: Dialogue, commands: list[c.Command], verdict: Verdict) -> list[c.Command]:
+    """The commands, with each card's button as what it stands for, or refused if its card is gone."""
+    card, standing = waiting_card(d), list[c.Command]()
+    for command in commands:
+        if not isinstance(command, c.CardButton):
+            standing.append(command)
+        elif card and command.card == card.id and command.choice in _CHOICES:
+            standing.append(_CHOICES[command.choice])
+        else:
+            verdict.refuse(command, "that card is no longer waiting", None)
+    return standing
+
+
+def is_no_guess(command: c.Command) -> bool:
+    """Whether an unsure reading may keep it. A remark on a card easily looks like a value or a request."""
+    if isinstance(command, c.SetSlot):
+        return command.slot == CARD.collect
+    return isinstance(command, c.CancelFlow | c.SkipQuestion | c.HumanHandoff | c.ChitChat | c.SearchAndReply)
 
 
 def decide(d: Dialogue, verdict: Verdict, declines: Callable[[], bool]) -> bool:
@@ -176,8 +197,9 @@ def _present(d: Dialogue, frame: Frame, state: Reviewing) -> None:
     name = "utter_review_card_auto" if card.deadline else "utter_review_card"
     values = {"card": dict(card), "seconds": d.definition.review_seconds}
     question = d.render("utter_card_declined" if declined else name, frame, **values)
-    choices = {"accept": c.AcceptCard(card.id), "regenerate": c.RegenerateCard(), "skip": c.SkipQuestion()}
-    question.buttons = [button(d.render(f"utter_button_{word}").text, does) for word, does in choices.items()]
+    question.buttons = [
+        button(d.render(f"utter_button_{choice}").text, c.CardButton(card.id, choice)) for choice in _CHOICES
+    ]
     d.say(question)
     d.wait(frame)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from cuecard.core.session import Ended, Frame, Place
 from cuecard.definition.flows import END, Collect, is_pattern
-from cuecard.dialogue import checklist
+from cuecard.dialogue import checklist, recall
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.sitting import Sitting
 
@@ -170,16 +170,10 @@ def _wind_up(d: Dialogue, frame: Frame, how: str) -> None:
         d.push("pattern_undo").undos = frame.undos
     if how == "completed":
         checklist.update(d, frame, finished=True)
-    elif d.definition.tasks(frame.flow):
-        d.turn.checklist = []
-    declined = frame.consent is not None and frame.consent.given is False
-    if how == "completed" and not declined and not is_pattern(frame.flow):
-        slots = [
-            slot
-            for slot in (*frame.inherited, *d.definition.collects(frame.flow))
-            if d.definition.slots[slot].remember
-        ]
-        d.learned.append((frame.flow, {slot: d.slot(slot) for slot in slots if d.slot(slot) is not None}))
+    else:
+        checklist.clear(d, frame)
+    if how == "completed" and not is_pattern(frame.flow):
+        recall.learn(d, frame)
 
 
 def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_internal_error_default") -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from cuecard.core import commands as c
 from cuecard.core.errors import UnreadableError
 from cuecard.core.templates import RenderError
+from cuecard.dialogue.cards import pressed
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.edits import Edit
 from cuecard.dialogue.guided import match_guidelines, may_choose, propose, variants
@@ -39,6 +40,7 @@ class _Screen:
 
     def admitted(self, commands: list[c.Command]) -> list[c.Command]:
         d, step = self.d, self.d.waiting
+        commands = pressed(d, commands, self.verdict)
         for command in commands:
             if isinstance(command, Edit):
                 d.guard_secret(command.slot.partition(".")[0], command.value)

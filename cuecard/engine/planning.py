@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from cuecard.core.codec import plain
+from cuecard.core.commands import UseLastChoices
 from cuecard.definition.base import MODES
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
@@ -191,6 +192,9 @@ def _moves(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]
     if work.d.waiting is CARD:
         bare.append("AcceptCard")
         forms.append(record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT)))
+    again = [c.flow for option in now.offered for c in option.commands if isinstance(c, UseLastChoices)]
+    if again and now.asked:
+        forms.append(record(command=one_of("UseLastChoices"), flow=one_of(*again)))
     if len(flows) > 1:
         forms.append(record(command=one_of("Clarify"), options=many(one_of(*flows))))
     return [*forms, record(command=one_of(*bare))]

@@ -1,10 +1,12 @@
 """Read the message with no chat model, if that can be done safely."""
 
+from dataclasses import replace
 from functools import partial
 
 from cuecard.core.bridge import either
-from cuecard.core.commands import ChitChat, Command, SearchAndReply, parse_command
+from cuecard.core.commands import ChitChat, Clarify, Command, SearchAndReply, parse_command
 from cuecard.dialogue.payloads import read_payload
+from cuecard.dialogue.situation import situation
 from cuecard.engine.hearing import read_locally
 from cuecard.engine.work import Work
 
@@ -22,10 +24,16 @@ async def listen(work: Work) -> str:
     if not work.to_read:
         return "sure"
     work.to_read = False
-    if work.context.draft is None and (commands := _pressed(work)) is not None:
+    pressed = _pressed(work)
+    if (
+        work.context.draft is None
+        and (commands := read_payload(d.playbook, pressed or work.message)) is not None
+    ):
         turn.reader = "button"
     elif work.context.commands is not None:
         turn.reader, commands = "given", [_command(command) for command in work.context.commands]
+    elif pressed and (commands := await either(partial(_meaning, work, pressed))):
+        turn.reader = "local"
     elif work.rig.chat and (d.interviewing or not work.rig.local_reader):
         return "unsure"
     else:
@@ -41,12 +49,18 @@ async def listen(work: Work) -> str:
     return "sure"
 
 
-def _pressed(work: Work) -> list[Command] | None:
-    """The commands of a payload, or of a button whose very title was sent."""
+def _pressed(work: Work) -> str | None:
+    """The payload of the offered button whose title or payload the message is."""
     buttons = [button for reply in work.d.session.last_replies for button in reply.buttons]
     typed = work.message.strip().casefold()
-    named = {button.payload for button in buttons if button.title.casefold() == typed}
-    return read_payload(work.d.playbook, named.pop() if len(named) == 1 else work.message)
+    payloads = {b.payload for b in buttons if typed in (b.title.casefold(), b.payload.casefold())}
+    return payloads.pop() if len(payloads) == 1 else None
+
+
+def _meaning(work: Work, payload: str) -> list[Command]:
+    """A payload in plain words was written by the author to be understood, so it needs no model."""
+    commands = work.kit.reader.read(payload, replace(situation(work.d), offered=())).commands
+    return [] if any(isinstance(command, Clarify | SearchAndReply) for command in commands) else commands
 
 
 def _command(command: Command | str) -> Command:

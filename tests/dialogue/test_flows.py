@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from cuecard.testing import ScriptedModel
 from tests.transcript import Talk, define, said
 
 SHOP = """
@@ -182,3 +183,14 @@ def test_each_type_is_collected_with_no_model_and_survives_a_checkpoint(kind, me
     talk("/StartFlow(ask)")
     talk(message)
     assert talk("/SetSlots(y=true)").replies[0].text == shown
+
+
+@pytest.mark.parametrize("press", ["A pair", "two"])
+def test_a_button_with_a_payload_in_plain_words_costs_no_model_call(press):
+    question = [{"text": "How many?", "buttons": [{"title": "A pair", "payload": "two"}]}]
+    assistant = define(SHOP)
+    assistant.set_response("utter_ask_count", question)
+    with ScriptedModel() as model:
+        talk = Talk(assistant, model, local_reader=False)
+        talk("small", "StartFlow(order)", "SetSlot(size, small)")
+        assert talk(press).slots["count"] == 2
