@@ -1,0 +1,258 @@
+"""Drive two worker processes on PostgreSQL over loopback, with 500 sessions that never pause to think.
+
+Each session pays and asks its way round the bank example, and changes worker with every message. A scripted
+model takes 300 ms a call. Afterwards each stored transcript is compared with what its client was told.
+Takes --sessions N, --seconds N, --postgres URL of a server on which it may create a database, --all-model to
+turn the local reader off, and --outage to stop its own PostgreSQL and then fail the model in mid-run.
+"""
+
+import argparse
+import asyncio
+import json
+import multiprocessing
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from statistics import quantiles
+from typing import Any
+
+import psutil
+import psycopg
+
+from benchmarks.faults import local_cluster, scratch_database
+from benchmarks.harness import run, share
+from cuecard import Assistant
+from cuecard.app.server import Capacity, create_app, running
+from cuecard.app.server.service import new_secret
+from cuecard.desk import Archive
+from cuecard.testing.model import Call, ScriptedModel, plan
+
+WORKERS = 2
+MODEL_SECONDS = 0.3
+OUTAGE_SECONDS = 5
+PATIENCE = 60
+"""Seconds that a client waits for one message, retries included."""
+SCRIPT = [
+    (
+        "Could we sort out that thing I owe from last weekend",
+        "StartFlow(transfer_money)",
+        "utter_ask_recipient",
+    ),
+    ("Mia", "SetSlot(recipient, Mia)", "utter_ask_amount"),
+    ("Would she have it before her trip, do you reckon", "Reply(transfer_time)", "transfer_time"),
+    ("2 dollars", "SetSlot(amount, 2)", "utter_confirm_transfer"),
+    ("yes please", "SetSlot(confirm, true)", "utter_sent"),
+    ("And where does that leave me", "StartFlow(check_balance)", "utter_balance"),
+]
+"""A message, the scripted model's reading of it, and a response that the answer must hold."""
+
+
+def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, failing: Any) -> None:
+    def answer(call: Call) -> Any:
+        if failing.value:
+            return ConnectionError("The model's server is down.")
+        prompt = call.prompt
+        return plan(max(SCRIPT, key=lambda step: prompt.rfind(step[0]))[1])
+
+    model = ScriptedModel(answer, delay=MODEL_SECONDS)
+    with Assistant.load("bank").open(model, db, local_reader=not given.all_model) as desk:
+        capacity = Capacity(turns=given.sessions, model_calls=given.sessions)
+        server = running.server(create_app(desk, key=key, capacity=capacity))
+
+        def stop_with_parent() -> None:
+            multiprocessing.parent_process().join()
+            server.should_exit = True
+
+        threading.Thread(target=stop_with_parent, daemon=True).start()
+        server.run([listener])
+
+
+class Line:
+    """A kept connection. A full HTTP client would take much of the two cores from the workers."""
+
+    def __init__(self, port: int) -> None:
+        self.port, self.streams = port, None
+
+    async def post(self, path: str, secret: str, body: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+        reader, writer = self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
+        data = json.dumps(body)
+        writer.write(
+            f"POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {secret}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n{data}".encode()
+        )
+        head = await reader.readuntil(b"\r\n\r\n")
+        length = int(head.partition(b"content-length: ")[2].split()[0])
+        return int(head.split()[1]), json.loads(await reader.readexactly(length))
+
+
+@dataclass
+class Tally:
+    answers: list[tuple[float, float]] = field(default_factory=list)
+    """When each right answer came, and how long it took."""
+    errors: Counter[str] = field(default_factory=Counter)
+    told: dict[str, list[tuple[int, str, list[str]]]] = field(default_factory=dict)
+    """Each session's turns as its client saw them: number, message and replies."""
+
+
+class Customer:
+    def __init__(self, ports: list[int], number: int, tally: Tally) -> None:
+        self.lines, self.number, self.tally = [Line(port) for port in ports], number, tally
+        self.sent = count(number)
+
+    async def open(self, key: str) -> None:
+        for line in self.lines[1:]:
+            await line.post("/health", key, {})
+        _, opened = await self.lines[0].post("/operator/sessions", key, {"customer": f"c{self.number}"})
+        self.id, self.token = opened["id"], opened["token"]
+        self.tally.told[self.id] = []
+
+    async def say(self, text: str) -> list[str]:
+        """The names of the responses. After a refusal, the same id goes to the other worker."""
+        message = {"text": text, "id": str(len(self.tally.told[self.id]))}
+        async with asyncio.timeout(PATIENCE):
+            while True:
+                line = self.lines[next(self.sent) % len(self.lines)]
+                status, body = await line.post(f"/sessions/{self.id}/messages", self.token, message)
+                if status == 200:
+                    break
+                self.tally.errors[f"{status} {body['error']}"] += 1
+                await asyncio.sleep(body["retry_after"] or 1)
+        self.tally.told[self.id].append((body["number"], text, [reply["text"] for reply in body["replies"]]))
+        return [reply["response"] for reply in body["replies"]]
+
+    async def converse(self, until: float) -> None:
+        step = 0
+        try:
+            while (started := time.monotonic()) < until:
+                text, _, expected = SCRIPT[step % len(SCRIPT)]
+                if expected in (responses := await self.say(text)):
+                    self.tally.answers.append((time.monotonic(), time.monotonic() - started))
+                    step += 1
+                else:
+                    self.tally.errors[f"answered {responses[:1]}"] += 1
+                    await self.say("/restart")
+                    step = 0
+        except (OSError, EOFError) as error:
+            self.tally.errors[type(error).__name__] += 1
+
+
+async def cause_outages(db: str, failing: Any, seconds: float) -> dict[str, float]:
+    """Stop the database as a crash would, and later fail the model. Returns when each came back."""
+    with psycopg.connect(db) as admin:
+        query = "SELECT setting, current_setting('data_directory') FROM pg_config WHERE name = 'BINDIR'"
+        programs, data = admin.execute(query).fetchone()
+
+    async def control(*arguments: str) -> None:
+        command = [f"{programs}/pg_ctl", "-w", "-D", data, "-l", f"{data}/log", *arguments]
+        options = {"user": Path(data).stat().st_uid, "cwd": data, "check": True, "capture_output": True}
+        await asyncio.to_thread(subprocess.run, command, **options)
+
+    await asyncio.sleep(seconds / 5)
+    await control("-m", "immediate", "stop")
+    try:
+        await asyncio.sleep(OUTAGE_SECONDS)
+    finally:
+        await control("restart")
+    database = time.monotonic()
+    await asyncio.sleep(seconds / 4)
+    failing.value = True
+    await asyncio.sleep(OUTAGE_SECONDS)
+    failing.value = False
+    return {"database": database, "model": time.monotonic()}
+
+
+async def drive(
+    ports: list[int], db: str, key: str, given: argparse.Namespace, failing: Any, workers: list[Any]
+) -> tuple[Tally, dict[str, Any]]:
+    def cpu() -> float:
+        return sum(sum(psutil.Process(worker.pid).cpu_times()[:2]) for worker in workers)
+
+    tally, first = Tally(), Customer(ports, 0, Tally())
+    customers = [Customer(ports, number, tally) for number in range(1, given.sessions + 1)]
+    async with asyncio.timeout(5 * PATIENCE):
+        # One round on each worker loads the local models.
+        await first.open(key)
+        for line in list(first.lines):
+            first.lines = [line]
+            for text, _, _ in SCRIPT:
+                await first.say(text)
+        await asyncio.gather(*(customer.open(key) for customer in customers))
+    busy, before, started = os.getloadavg()[0], cpu(), time.monotonic()
+    async with asyncio.TaskGroup() as group:
+        outages = given.outage and group.create_task(cause_outages(db, failing, given.seconds))
+        for customer in customers:
+            group.create_task(customer.converse(started + given.seconds))
+    took, spent = time.monotonic() - started, cpu() - before
+    turns = sum(map(len, tally.told.values()))
+    cuts = quantiles([seconds for _, seconds in tally.answers], n=100)
+    figures = {
+        "turns": turns,
+        "seconds": round(took, 1),
+        "turns_per_second": round(len(tally.answers) / took, 1),
+        "p50_ms": round(cuts[49] * 1000),
+        "p99_ms": round(cuts[98] * 1000),
+        "errors": tally.errors.total(),
+        "errors_by_kind": dict(tally.errors),
+        "worker_cpu_ms_per_turn": round(spent / turns * 1000, 1),
+        "cores_used_by_workers": round(spent / took, 2),
+        "cores": os.cpu_count(),
+        "load_average_before": round(busy, 1),
+    }
+    if outages:
+        for name, back in outages.result().items():
+            waits = [round(at - back, 2) for at, seconds in tally.answers if at - seconds >= back]
+            figures[f"{name}_recovery_seconds"] = min(waits, default=None)
+        seconds = Counter(int(at - started) for at, _ in tally.answers)
+        figures["answers_each_second"] = [seconds[second] for second in range(int(took) + 1)]
+    return tally, figures
+
+
+def audit(db: str, tally: Tally) -> dict[str, Any]:
+    disordered, with_model, turns = 0, 0, 0
+    with Archive(db) as archive:
+        for id, told in tally.told.items():
+            stored = archive.history(id).turns()
+            disordered += told != [(t.number, t.message, [reply.text for reply in t.replies]) for t in stored]
+            with_model += sum(turn.model_calls > 0 for turn in stored)
+            turns += len(stored)
+    return {"transcripts_out_of_order": disordered, "share_calling_model": share(with_model, turns)}
+
+
+def measure(given: argparse.Namespace) -> dict[str, Any]:
+    with ExitStack() as stack:
+        if not (server := given.postgres or stack.enter_context(local_cluster())):
+            sys.exit("PostgreSQL is not installed. Install it, or give --postgres URL.")
+        db, key = stack.enter_context(scratch_database(server)), new_secret()
+        context = multiprocessing.get_context("spawn")
+        failing, ports, workers = context.RawValue("b", False), [], []
+        for _ in range(WORKERS):
+            with running.listen("127.0.0.1", 0) as listener:
+                worker = context.Process(target=work, args=(listener, db, key, given, failing), daemon=True)
+                worker.start()
+                ports.append(listener.getsockname()[1])
+            workers.append(worker)
+            stack.callback(worker.join)
+            stack.callback(worker.kill)
+        tally, figures = asyncio.run(drive(ports, db, key, given, failing, workers))
+        return {"workers": WORKERS, "sessions": given.sessions} | figures | audit(db, tally)
+
+
+if __name__ == "__main__":
+    own = argparse.ArgumentParser(add_help=False)
+    own.add_argument("--sessions", type=int, default=500)
+    own.add_argument("--seconds", type=float)
+    own.add_argument("--all-model", action="store_true")
+    either = own.add_mutually_exclusive_group()
+    either.add_argument("--postgres")
+    either.add_argument("--outage", action="store_true")
+    options, sys.argv[1:] = own.parse_known_args()
+    options.seconds = options.seconds or (60 if options.outage else 30)
+    run(lambda _: measure(options), __doc__, needs_data=False)

@@ -1,0 +1,100 @@
+"""What requests and answers hold. A request with any other field is refused."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from cuecard.core.errors import CuecardError
+from cuecard.core.record import Card, Reply, Task
+from cuecard.definition.model import LocaleName
+from cuecard.desk.feedback.loop import LONGEST_COMMENT
+from cuecard.stores.sessions import checked_id, customer_id
+
+
+def _usable(check: Any) -> AfterValidator:
+    def validate(value: Any) -> Any:
+        try:
+            check(value)
+        except CuecardError as error:
+            raise ValueError(str(error)) from None
+        return value
+
+    return AfterValidator(validate)
+
+
+Customer = Annotated[str | dict[str, Any], _usable(customer_id)]
+MessageId = Annotated[str, _usable(lambda id: checked_id(id, "message"))]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Guest(Body):
+    locale: LocaleName | None = None
+    """Such as en_GB or zh."""
+
+
+class Identity(Guest):
+    customer: Customer | None = None
+    """The customer's id, or an object with `id`, `name` and whatever else tools need."""
+    variables: dict[str, Any] | None = None
+    channel: str | None = None
+
+
+class Message(Body):
+    text: str
+    """The customer's words, or a button's payload."""
+    id: MessageId | None = None
+    """Choose one for each message. Sent again with the same id, it gets the same answer and runs once."""
+
+
+class HumanReply(Body):
+    text: str = Field(pattern=r"\S")
+
+
+class Review(Body):
+    mode: Literal["manual", "auto"]
+
+
+class Rating(Body):
+    good: bool
+    comment: str | None = Field(default=None, max_length=LONGEST_COMMENT)
+
+
+class Opened(Body):
+    id: str
+    token: str
+    """It opens this session and no other. Only its hash is kept."""
+
+
+class Interview(Body):
+    name: str
+    over: bool
+    filled: int
+    total: int
+    turns_left: int | None
+
+
+class PublicTurn(Body):
+    """The part of a turn that a customer may see."""
+
+    number: int
+    replies: list[Reply]
+    flow: str | None
+    paused: bool
+    """A person has the session. Read the history for what they say."""
+    cards: list[Card]
+    checklist: list[Task]
+    interview: Interview | None
+
+
+class PastTurn(PublicTurn):
+    message: str | None
+    at: str
+
+
+class Health(Body):
+    database: Literal["ok", "unavailable"]
+    model: Literal["ok", "failing", "none"]
+    """Judged by this worker's latest call. Buttons and the local reader work while it fails."""

@@ -1,0 +1,131 @@
+"""The routes that need the key: identity, whole turn records, taking over, and pictures.
+
+A plain `def` route runs on a thread, which suits those that only read the database or draw.
+"""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from cuecard.app.server.bodies import HumanReply, Identity, Opened
+from cuecard.app.server.customers import After
+from cuecard.app.server.failures import RequestError
+from cuecard.app.server.service import Shared, Unlocked, operator
+from cuecard.core.record import Turn
+from cuecard.definition.flows import Review
+from cuecard.desk import SessionError, SessionInfo
+from cuecard.graph.edges import EDGES
+from cuecard.pictures.flows import flow_picture
+from cuecard.pictures.turns import graph_picture
+
+# A session that a host made itself may have a slash in its id.
+SESSION = "/sessions/{id:path}"
+
+router = APIRouter(prefix="/operator", tags=["Operators"], dependencies=[Depends(operator)])
+
+
+class Svg(Response):
+    media_type = "image/svg+xml"
+
+
+@router.get("/assistant")
+def describe_assistant(service: Shared) -> dict[str, Any]:
+    """The assistant's name, mode and flows."""
+    definition = service.desk.assistant.definition
+    steps = (node.step for program in definition.programs.values() for node in program.listed)
+    return {
+        "name": definition.name,
+        "description": definition.description,
+        "mode": definition.mode,
+        "model": service.desk.rig.chat is not None,
+        "cards": any(isinstance(step, Review) for step in steps),
+        "flows": [
+            {
+                "id": id,
+                "title": definition.title(id),
+                "description": flow.description,
+                "offered": id in definition.user_flows,
+            }
+            for id, flow in definition.flows.items()
+        ],
+    }
+
+
+@router.get("/flows/{flow}/picture", response_class=Svg)
+def draw_flow(service: Shared, flow: str) -> str:
+    """A flow, step by step."""
+    kit = service.desk.assistant.kit
+    if flow not in kit.definition.flows:
+        raise RequestError("not_found", "There is no such flow.")
+    return flow_picture(kit.definition, flow, {name: tool.settings for name, tool in kit.tools.items()}).svg()
+
+
+@router.post("/sessions", status_code=201)
+async def open_session(service: Shared, identity: Identity | None = None) -> Opened:
+    """Create a session for a customer whom you have identified, and pass them its id and token."""
+    return await service.open(**dict(identity or Identity()))
+
+
+@router.get("/sessions")
+def list_sessions(
+    service: Shared,
+    flagged: Annotated[bool, Query(description="Only those with a turn that a person should see.")] = False,
+    customer: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    before: Annotated[datetime | None, Query(description="The last `updated` of the page before.")] = None,
+) -> list[SessionInfo]:
+    """The latest first."""
+    return service.desk.sessions(flagged, customer or None, limit, before)
+
+
+@router.get(SESSION + "/turns")
+def read_turns(session: Unlocked, after: After = 0) -> list[Turn]:
+    """Whole records, with sensitive values masked."""
+    return session.turns(after)
+
+
+@router.get(SESSION + "/turns/{number}/picture", response_class=Svg)
+def draw_turn(session: Unlocked, number: int) -> str:
+    """The turn's path through the graph."""
+    return graph_picture(EDGES, session.turn(number)).svg()
+
+
+@router.post(SESSION + "/take-over")
+async def take_over(service: Shared, session: Unlocked) -> Turn:
+    """Silence the assistant. The customer's messages are still stored."""
+    return await service.run(session, session.atake_over)
+
+
+@router.post(SESSION + "/reply")
+async def reply_as_human(service: Shared, session: Unlocked, reply: HumanReply) -> Turn:
+    """Say a person's words to the customer. It takes the session over."""
+    return await service.run(session, partial(session.areply_as_human, reply.text))
+
+
+@router.post(SESSION + "/hand-back")
+async def hand_back(service: Shared, session: Unlocked) -> Turn:
+    """Let the assistant carry on."""
+    return await service.run(session, session.ahand_back)
+
+
+@router.post(SESSION + "/token")
+def renew_token(service: Shared, session: Unlocked) -> Opened:
+    """Give the session a new token. The old one stops working."""
+    return service.renew(session)
+
+
+@router.patch(SESSION, status_code=204)
+def identify(service: Shared, session: Unlocked, identity: Identity) -> None:
+    """Say who a guest is, or change the locale, variables or channel."""
+    try:
+        service.desk.session(session.id, **dict(identity))
+    except SessionError as error:
+        raise RequestError("conflict", str(error)) from None
+
+
+@router.delete(SESSION, status_code=204)
+def delete_session(service: Shared, session: Unlocked) -> None:
+    """Erase everything about the session."""
+    service.desk.delete_session(session.id)

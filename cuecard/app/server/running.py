@@ -1,0 +1,93 @@
+"""Running the application under uvicorn, in one process or in several."""
+
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI
+from pydantic import BaseModel
+from uvicorn.supervisors import Multiprocess
+
+from cuecard.app.server.application import create_app
+from cuecard.app.server.capacity import Capacity
+from cuecard.app.server.metrics import SHARED_FOLDER
+from cuecard.assistant import Assistant
+from cuecard.core.errors import CuecardError
+from cuecard.desk import Desk
+
+SETTINGS = "CUECARD_WORKER_SETTINGS"
+"""How settings reach a worker. Unlike its arguments, its environment is hidden from other users."""
+IDLE_SECONDS = 75
+"""Longer than a load balancer's usual minute, so that the balancer is the one to close a connection."""
+
+
+class Settings(BaseModel):
+    source: str
+    overrides: dict[str, Any]
+    model: str | None
+    base_url: str | None
+    db: str
+    key: str
+    guests: bool
+    origins: list[str]
+    hosts: list[str] | None
+    capacity: Capacity
+
+    def open(self) -> Desk:
+        assistant = Assistant.load(self.source, **self.overrides)
+        # A model that must be downloaded is fetched now, and not during a customer's first message.
+        assistant.kit.embedder.query(assistant.definition.name)
+        return assistant.open(self.model, self.db, base_url=self.base_url)
+
+    def application(self, desk: Desk) -> FastAPI:
+        """It closes the desk when the server stops, after the turns that are under way."""
+
+        @asynccontextmanager
+        async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+            async with desk:
+                yield
+
+        options = {name: getattr(self, name) for name in ("key", "guests", "origins", "hosts", "capacity")}
+        app = create_app(desk, **options)
+        app.router.lifespan_context = lifespan
+        return app
+
+
+def worker() -> FastAPI:
+    settings = Settings.model_validate_json(os.environ[SETTINGS])
+    return settings.application(settings.open())
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise CuecardError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+    # Connections inherit this. Without it, an answer's body waits for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server(app: FastAPI | str, **options: Any) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app, log_level="warning", server_header=False, timeout_keep_alive=IDLE_SECONDS, ws="none", **options
+    )
+    return uvicorn.Server(config)
+
+
+def run(settings: Settings, desk: Desk, listener: socket.socket, workers: int) -> None:
+    """Serve until a signal comes. A worker that dies is replaced."""
+    if workers == 1:
+        return server(settings.application(desk)).run([listener])
+    desk.close()
+    with TemporaryDirectory(prefix="cuecard-metrics-") as folder:
+        os.environ.setdefault(SHARED_FOLDER, folder)
+        os.environ[SETTINGS] = settings.model_dump_json()
+        # Loading an assistant can keep a worker from answering its supervisor for a while.
+        each = server(f"{__name__}:worker", factory=True, workers=workers, timeout_worker_healthcheck=60)
+        return Multiprocess(each.config, sockets=[listener]).run()

@@ -1,0 +1,113 @@
+"""What the routes share: the desk, the limits, the metrics, and who may open what."""
+
+import asyncio
+import hmac
+import secrets
+from collections.abc import Awaitable, Callable
+from hashlib import sha256
+from typing import Annotated, Any
+
+from fastapi import Depends, Path, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from cuecard.app.server.bodies import Opened
+from cuecard.app.server.capacity import Capacity, Gate, seat
+from cuecard.app.server.failures import RequestError, explain
+from cuecard.app.server.metrics import Metrics
+from cuecard.core.errors import CuecardError
+from cuecard.core.record import Turn
+from cuecard.desk import Desk, Session
+
+SHORTEST_KEY = 16
+TOKEN = "token_sha256"
+"""Its place in a session's meta. A token is 256 random bits, so a fast hash with no salt is enough."""
+
+
+def checked_key(key: str) -> str:
+    key = key.strip()
+    if len(key) < SHORTEST_KEY or not (key.isascii() and key.isprintable()) or " " in key:
+        raise CuecardError(
+            f"The key must be {SHORTEST_KEY} or more ASCII characters with no space. "
+            "`openssl rand -hex 32` makes one."
+        )
+    return key
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
+class Service:
+    def __init__(self, desk: Desk, key: str, guests: bool, capacity: Capacity) -> None:
+        self.desk, self.guests, self._key = desk, guests, _digest(checked_key(key))
+        self.gate, self.metrics = Gate(capacity), Metrics()
+        self.tasks: set[asyncio.Task[None]] = set()
+        """The event loop keeps only weak references."""
+        desk.listeners.append(self.metrics.turn)
+        if desk.rig.chat:
+            desk.rig.chat.seat = seat
+
+    def is_key(self, secret: str) -> bool:
+        return hmac.compare_digest(_digest(secret), self._key)
+
+    async def open(self, **settings: Any) -> Opened:
+        token = new_secret()
+        session = await self.desk.asession(meta={TOKEN: _digest(token)}, **settings)
+        return Opened(id=session.id, token=token)
+
+    def renew(self, session: Session) -> Opened:
+        token = new_secret()
+        session.set_meta(session.meta | {TOKEN: _digest(token)})
+        return Opened(id=session.id, token=token)
+
+    def unlock(self, id: str, secret: str) -> Session:
+        """Without the key, a session that does not exist looks the same as a wrong token."""
+        session = self.desk.find(id)
+        if self.is_key(secret):
+            if session:
+                return session
+            raise RequestError("not_found", "There is no such session.")
+        if session and hmac.compare_digest(_digest(secret), session.meta.get(TOKEN, "")):
+            return session
+        raise RequestError("unauthorized", "The token does not open this session.")
+
+    async def run(self, session: Session, turn: Callable[[], Awaitable[Turn]]) -> Turn:
+        with self.gate.turn(session.id):
+            return await turn()
+
+    def failed(self, error: Exception) -> RequestError:
+        explained = explain(error)
+        self.metrics.failure(explained.failure.error)
+        return explained
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Shared = Annotated[Service, Depends(_service)]
+Credentials = Annotated[
+    HTTPAuthorizationCredentials | None,
+    Depends(HTTPBearer(auto_error=False, description="A session's token, or the operator's key.")),
+]
+
+
+async def operator(service: Shared, given: Credentials) -> None:
+    if not (given and service.is_key(given.credentials)):
+        raise RequestError("unauthorized", "Send the operator's key, as Authorization: Bearer KEY.")
+
+
+async def _session(
+    id: Annotated[str, Path(description="The session.")], service: Shared, given: Credentials
+) -> Session:
+    if not given:
+        raise RequestError("unauthorized", "Send the session's token, as Authorization: Bearer TOKEN.")
+    return await asyncio.to_thread(service.unlock, id, given.credentials)
+
+
+Unlocked = Annotated[Session, Depends(_session)]

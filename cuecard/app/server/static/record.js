@@ -1,0 +1,186 @@
+// One turn's record, section by section. A section with nothing to show is left out.
+
+import { asOperator, picture } from "./api.js";
+import { $, asText, badge, choices, count, empty, fill, h, table, tree } from "./dom.js";
+
+const READERS = { local: "read locally", model: "read by the model", button: "button", given: "commands given" };
+const OUTCOMES = { done: "good", refused: "warn", unknown: "bad", failed: "bad" };
+const PHASES = {
+  reading: ["listen", "plan", "final_update"],
+  observing: ["tool_call", "adapter", "calibrator"],
+  deciding: ["execute", "send"],
+};
+
+export const isFlagged = (turn) => turn.flags.length + turn.errors.length > 0;
+
+const ms = (n) => (n >= 1000 ? `${(n / 1000).toFixed(2)} s` : `${n.toFixed(1)} ms`);
+const code = (text) => h("code", text);
+const words = (text) => h("span.text", { dir: "auto" }, text);
+const note = (text) => text && h("p.muted.text", text);
+const label = (text) => h("h4", text);
+const section = (title, extra, ...body) => h("section.block", h(".row", h("h3", title), extra), body);
+const folded = (title, ...body) => h("details", h("summary", title), body);
+
+let tab = "summary";
+let shown;
+
+export function showRecord(session, turn, previous, next) {
+  if (!turn) {
+    shown = null;
+    fill($("record-head"));
+    return fill($("record"), empty("No turn selected", "Choose a turn to see what was understood, called and sent."));
+  }
+  const arrow = (text, ariaLabel, onclick) => h("button.quiet", { ariaLabel, onclick, disabled: !onclick }, text);
+  const choose = (value) => ((tab = value), (shown = null), showRecord(session, turn, previous, next));
+  fill(
+    $("record-head"),
+    h("h2", `Turn ${turn.number}`, h("span.muted", new Date(turn.at).toLocaleTimeString())),
+    h(".switch", choices({ summary: "Summary", graph: "Graph", json: "JSON" }, tab, choose)),
+    h("span", arrow("‹", "Previous turn", previous), arrow("›", "Next turn", next)),
+  );
+  if (shown === turn) return;
+  shown = turn;
+  if (tab === "summary") fill($("record"), summary(turn));
+  if (tab === "json") fill($("record"), h("pre", asText(turn, 2)));
+  if (tab === "graph") {
+    const frame = h(".frame");
+    fill($("record"), frame);
+    picture(`${asOperator(session)}/turns/${turn.number}/picture`, "The turn's path").then((image) => fill(frame, image));
+  }
+  $("record").scrollTop = 0;
+}
+
+const summary = (turn) => [
+  turn.errors.map((error) => h(".callout.bad", h("b", "Error"), words(error))),
+  turn.flags.map((flag) => h(".callout.warn", h("b", "Flagged"), words(flag))),
+  path(turn),
+  h(".pair", commands(turn), state(turn)),
+  turn.interview && interview(turn.interview),
+  turn.tool_calls.map(toolCall),
+  turn.compositions.map(composition),
+  turn.replies.length > 0 && replies(turn),
+];
+
+function path(turn) {
+  const total = turn.path.reduce((sum, stage) => sum + stage.ms, 0) || 1;
+  const phase = (node) => Object.keys(PHASES).find((name) => PHASES[name].includes(node)) ?? "replying";
+  const bars = turn.path.map((stage) => {
+    const bar = h(`i.${phase(stage.node)}`, { title: `${stage.node} ${ms(stage.ms)}` });
+    bar.style.flexGrow = (100 * stage.ms) / total;
+    return bar;
+  });
+  const tokens = turn.usage.total_tokens ? ` · ${count(turn.usage.total_tokens, "token")}` : "";
+  return section(
+    "Path",
+    h("span.muted", `${ms(turn.ms)} · ${count(turn.model_calls, "model call")}${tokens}`),
+    h(".timeline", bars),
+    h("ol.path", turn.path.map((stage) => h(`li.${phase(stage.node)}`, stage.node, h("span.muted", ms(stage.ms))))),
+  );
+}
+
+const commands = (turn) =>
+  section(
+    "Commands",
+    turn.reader && badge(READERS[turn.reader], turn.reader === "model" ? "accent" : ""),
+    turn.commands.map((command) => h(".command", code(command))),
+    turn.refused.map(({ command, why }) => h(".command.refused", code(command), h("p", `Refused: ${why}`))),
+    turn.commands.length + turn.refused.length === 0 && note("None."),
+    note(turn.reasoning),
+    turn.guidelines.length > 0 && [label("Guidelines"), h(".tags", turn.guidelines.map((name) => badge(name, "accent")))],
+  );
+
+function state({ stack, slots, events }) {
+  const set = new Set(events.filter((event) => event.kind === "slot_set").map((event) => event.name));
+  const frames = stack.toReversed().map(({ flow, inside, step, status }) =>
+    h(".row.position", h("span", code([flow, ...inside].join(" › ")), step && h("p.muted", step)), badge(status)),
+  );
+  const rows = Object.entries(slots).map(([name, value]) => [
+    h(`code.${set.has(name) ? "changed" : ""}`, { title: set.has(name) ? "Set in this turn" : "" }, name),
+    tree(value),
+  ]);
+  return section("Stack and slots", null, frames.length ? frames : note("No flow is open."), table(null, rows));
+}
+
+function interview({ name, over, reason, filled, total, turns_left, values, missing, agenda, changes }) {
+  const fields = [
+    ...Object.entries(values).map(([field, value]) => [code(field), tree(value)]),
+    ...Object.entries(missing).map(([field, why]) => [code(field), h("i.muted", why)]),
+  ];
+  const items = agenda.map((item) => [words(item.title), h("span.muted.figure", count(item.turns, "turn"))]);
+  const changed = changes.map(({ field, before, after }) => [code(field), tree(before), tree(after)]);
+  return h(
+    ".pair",
+    section(`Artifact of ${name}`, badge(`${filled} of ${total}`, filled === total ? "good" : ""), table(null, fields)),
+    section(
+      "Agenda",
+      over ? badge(`ended: ${reason}`) : turns_left !== null && badge(`${count(turns_left, "turn")} left`),
+      table(null, items) || note("Nothing is planned."),
+      changed.length > 0 && [label("Final update"), table(["Field", "Before", "After"], changed)],
+    ),
+  );
+}
+
+function toolCall(call) {
+  const report = call.decisions.map(({ field, value, score, kept, why }) => [
+    code(field),
+    words(value),
+    h("span.figure", score.toFixed(2)),
+    [badge(kept ? "kept" : "dropped", kept ? "good" : ""), " ", h("span.muted", why)],
+  ]);
+  return section(
+    ["Tool", code(call.name)],
+    [
+      h("span.muted", ms(call.ms)),
+      call.replayed && badge("from the journal"),
+      badge(call.write ? "write" : "read", call.write ? "accent" : ""),
+      badge(call.outcome, OUTCOMES[call.outcome]),
+    ],
+    call.error && h(".callout.bad", words(call.error)),
+    Object.keys(call.args).length > 0 && tree(call.args),
+    report.length > 0 && [label("Calibrator's report"), table(["Field", "Value", "Score", "Decision"], report)],
+    call.observation !== null && folded("Observation", tree(call.observation)),
+    call.calibrated && folded("As a model reads it", h("pre", call.calibrated)),
+  );
+}
+
+function composition({ mode, draft, candidates, chosen, quality, checked, facts, findings, no_match }, index, all) {
+  const candidate = ({ id, text, score, dropped }) =>
+    h(
+      `.candidate.${chosen.includes(id) ? "chosen" : dropped ? "dropped" : ""}`,
+      h(".row", code(id), score !== null && h("span.muted", score.toFixed(2)), chosen.includes(id) && badge("chosen", "good")),
+      text && words(text),
+      dropped && h("p.why", `Dropped: ${dropped}`),
+    );
+  const finding = ({ kind, text, reason, field }) =>
+    h(".callout.bad", h("b", kind), h("span", words(text), field && [" ", code(field)], note(reason)));
+  return section(
+    all.length > 1 ? `Open reply ${index + 1}` : "Open reply",
+    [badge(mode), quality && badge(`${quality} match`), no_match && badge("no match", "warn")],
+    h(
+      ".pair",
+      h("div", label("Draft"), draft ? h("blockquote", words(draft)) : note("None was written.")),
+      h("div", label("Candidates"), candidates.length ? candidates.map(candidate) : note("None were needed or found.")),
+    ),
+    label("Checks"),
+    checked !== null && checked !== draft && h("blockquote", words(checked)),
+    findings.map(finding),
+    findings.length === 0 &&
+      (checked === null
+        ? note("No generated text had to be checked.")
+        : h("p", badge("passed", "good"), ` ${count(facts, "fact")} traced to the evidence.`)),
+  );
+}
+
+const replies = (turn) =>
+  section(
+    "Replies",
+    null,
+    turn.preamble && note(`Preamble: ${turn.preamble}`),
+    table(
+      null,
+      turn.replies.map(({ source, response, text }) => [
+        badge(source, source === "generated" ? "accent" : ""),
+        [words(text), response && h("p.muted", code(response))],
+      ]),
+    ),
+  );
