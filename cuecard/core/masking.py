@@ -1,31 +1,44 @@
 """Hiding sensitive values wherever they turn up in a record."""
 
+import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
-from typing import Any
+from functools import lru_cache
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel
 
 from cuecard.core.codec import plain
 from cuecard.core.observation import MASK
 
-_STRUCTURE = {
-    "kind",
-    "source",
-    "outcome",
-    "ms",
-    "score",
-    "quality",
-    "facts",
-    "status",
-    "filled",
-    "total",
-    "turns_left",
-}
-"""Keys whose values are the record's own, and must stay valid whatever a secret happens to spell."""
+Model = TypeVar("Model", bound=BaseModel)
+
+# A secret of this many characters is hidden even inside a longer word: "pin4821".
+_LONG = 4
+_GAP = re.compile(r"[\s,-]+")
+_LETTERS = re.compile(r"[^\s,-]")
+_LETTER_OR_DIGIT = re.compile(r"[0-9a-z]")
+_FULL_WIDTH = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
+# The one letter whose lower case is longer than itself.
+_FOLDED = _FULL_WIDTH | {ord("İ"): "i"}
+
+_NAMES = frozenset(
+    {"at", "id", "name", "node", "flow", "step", "inside", "status", "mode", "response", "guidelines"}
+    | {"chosen", "field", "deadline", "usage"}
+)
+"""A record's fields that hold the author's or the engine's names, never a value."""
+_COMMANDS = frozenset({"command", "commands", "proposed"})
+_BEFORE_VALUE = re.compile(
+    r"(?:StartFlow|Clarify|Reply|ApplyGuideline|UseLastChoices|ReviewMode|EndInterview)\(.*"
+    r"|(?:SetSlot|AddItem|RemoveItem|UpdateField|CallTool)\([^,]*|\w+\(|"
+)
 
 
 def spellings(value: Any) -> Iterator[str]:
     """The texts by which a sensitive value could be recognised."""
-    value = plain(value)
+    if not isinstance(value, str):
+        value = plain(value)
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from spellings(item)
@@ -34,31 +47,112 @@ def spellings(value: Any) -> Iterator[str]:
 
 
 def mask(data: Any, secrets: Iterable[str]) -> Any:
-    """`data` as plain JSON with each secret hidden, whatever its case, spacing or dashes."""
-    loose = [
-        r"[\s,-]{0,3}".join(map(re.escape, letters))
-        for secret in sorted(set(secrets), key=len, reverse=True)
-        if (letters := re.sub(r"[\s,-]", "", secret))
-    ]
-    if not loose:
-        return data
-    pattern = re.compile(rf"(?<![0-9a-z])(?:{'|'.join(loose)})(?![0-9a-z])|(?:{_long(loose)})", re.I)
+    """`data` as plain JSON with each secret hidden, whatever its case, width, spacing or dashes."""
+    masker = _Masker(secrets)
+    return masker.hide(plain(data)) if masker.secrets else data
 
-    def hide(value: Any) -> Any:
-        if isinstance(value, dict):
-            own = not value.keys().isdisjoint(
-                ("outcome", "source", "kind", "quality", "note", "deadline", "over")
-            )
-            return {k: v if own and k in _STRUCTURE else hide(v) for k, v in value.items()}
+
+def mask_record(record: Model, secrets: Iterable[str]) -> Model:
+    """A copy with each secret hidden. Its names, kinds and counts stay, whatever a secret spells."""
+    return _Masker(secrets).record(record)
+
+
+class _Masker:
+    """Takes time in proportion to the text, however many secrets a long list of records holds."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        self.secrets = {form for secret in set(secrets) for form in _forms(secret) if form.strip("*")}
+        self._lengths: dict[str, set[int]] = {}
+        for secret in self.secrets:
+            self._lengths.setdefault(secret[0], set()).add(len(secret))
+        self._starts = re.compile("|".join(map(re.escape, self._lengths)) or "(?!)")
+        self._shortest = min(map(len, self.secrets), default=0)
+        self._hidden: dict[str, str] = {}
+
+    def record(self, record: Model) -> Model:
+        changes = {name: self._field(name, getattr(record, name)) for name in _open_fields(type(record))}
+        return record.model_copy(update=changes)
+
+    def _field(self, name: str, value: Any) -> Any:
+        if value is None or name in ("secrets", "result"):
+            return value if name == "secrets" else None
+        if name in ("raw", "observation", "value", "content", "custom"):
+            return self.hide(plain(value))
         if isinstance(value, list):
-            return [hide(item) for item in value]
+            return [self._field(name, item) for item in value]
+        if isinstance(value, BaseModel):
+            return self.record(value)
+        if name in _COMMANDS:
+            names = _BEFORE_VALUE.match(value)
+            assert names
+            return names[0] + self._text(value[names.end() :])
+        if name == "decisions":
+            return value | {"field": self._key(value["field"]), "value": self._text(value["value"])}
+        return self.hide(plain(value))
+
+    def hide(self, value: Any) -> Any:
         if isinstance(value, str):
-            return pattern.sub(MASK, value)
-        return MASK if any(pattern.fullmatch(text) for text in spellings(value)) else value
+            return self._text(value)
+        if isinstance(value, dict):
+            hidden: dict[str, Any] = {}
+            for at, (key, item) in enumerate(value.items()):
+                shown = self._key(key)
+                hidden[shown if shown == key or shown not in hidden else f"{shown}{at}"] = self.hide(item)
+            return hidden
+        if isinstance(value, list):
+            return [self.hide(item) for item in value]
+        return MASK if any(self._text(text) != text for text in spellings(value)) else value
 
-    return hide(plain(data))
+    def _key(self, key: str) -> str:
+        """A key is a name, unless it has digits enough to be a card's or a phone's number."""
+        return self._text(key) if not key.isalpha() and sum(map(str.isdigit, key)) >= _LONG else key
+
+    def _text(self, text: str) -> str:
+        if len(text) < self._shortest:
+            return text
+        if text not in self._hidden:
+            parts, done = [], 0
+            for start, end in self._spans(_fold(text)):
+                # Secrets that overlap share one mask.
+                parts += [text[done:start], MASK] if start >= done else []
+                done = max(done, end)
+            self._hidden[text] = "".join([*parts, text[done:]])
+        return self._hidden[text]
+
+    def _spans(self, folded: str) -> Iterator[tuple[int, int]]:
+        squeezed, places = _GAP.sub("", folded), None
+        for found in self._starts.finditer(squeezed):
+            at = found.start()
+            for length in sorted(self._lengths[found[0]], reverse=True):
+                if at + length <= len(squeezed) and squeezed[at : at + length] in self.secrets:
+                    places = places or [letter.start() for letter in _LETTERS.finditer(folded)]
+                    start, end = places[at], places[at + length - 1] + 1
+                    beside = folded[max(start - 1, 0) : start] + folded[end : end + 1]
+                    if length >= _LONG or not (squeezed[at].isascii() and _LETTER_OR_DIGIT.search(beside)):
+                        yield start, end
+                        break
 
 
-def _long(loose: list[str]) -> str:
-    """Secrets of four characters or more are hidden even inside a longer word: "pin4821"."""
-    return "|".join(pattern for pattern in loose if pattern.count("{0,3}") >= 3) or "(?!)"
+def _fold(text: str) -> str:
+    """Of the same length as `text`."""
+    return (text if text.isascii() else text.translate(_FOLDED)).lower().replace("ς", "σ")
+
+
+def _forms(secret: str) -> set[str]:
+    """Commands, errors and calibrated text quote a value, which escapes some of its characters."""
+    quoted = (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))
+    forms = {secret} if secret.isascii() and secret.isalnum() else {secret, *(text[1:-1] for text in quoted)}
+    return {_GAP.sub("", _fold(form)) for form in forms}
+
+
+@lru_cache
+def _open_fields(kind: type[BaseModel]) -> list[str]:
+    """The fields that can hold what a customer, a tool or a model said."""
+
+    def closed(annotation: Any) -> bool:
+        options = [option for option in get_args(annotation) if option is not type(None)]
+        if get_origin(annotation) is Literal or annotation in (int, float, bool):
+            return True
+        return len(options) == 1 and closed(options[0])
+
+    return [n for n, field in kind.model_fields.items() if n not in _NAMES and not closed(field.annotation)]

@@ -64,11 +64,14 @@ class Observation:
         value: Callable[[], BaseModel] | None = None,
         error: str | None = None,
         problems: Sequence[Problem] = (),
+        source: Any = None,
     ) -> None:
         self.tool = tool
         self.data = data
         self.error = error
         self.problems = list(problems)
+        self.source = source
+        """The raw result, out of its container: a response's body, a cursor's rows."""
         self._fields = fields
         self._value = value
 

@@ -2,6 +2,7 @@
 
 from cuecard.core.masking import spellings
 from cuecard.core.observation import Observation
+from cuecard.dialogue.interview.sitting import secrets_in
 from cuecard.engine.knowledge import observation_of
 from cuecard.engine.work import Work
 
@@ -20,6 +21,8 @@ def guard_fields(work: Work, observation: Observation) -> bool:
 def guard_session_fields(work: Work) -> None:
     """A reply may show a field that an earlier turn fetched."""
     for call in work.d.session.fetched:
+        if call.lasting and (interview := work.d.definition.interviews.get(call.name)):
+            work.turn.secrets += secrets_in(interview.artifact, call.data)
         tool = work.kit.tools.get(call.tool)
         # Listing the fields localises each value, which most results can be spared.
         if tool and tool.adapter.masked(call.data) != call.data:

@@ -17,21 +17,21 @@ async def adapter(work: Work) -> None:
         return
     if request.purpose == "generate" and isinstance(outcome.data, str):
         return  # Prose for a card is shown as written, even if it looks like a table or a date.
-    entry, adapt = work.turn.tool_calls[-1], work.kit.tools[request.tool].adapter.adapt
-    raw, outcome.data = outcome.data, None
+    entry, reader = work.turn.tool_calls[-1], work.kit.tools[request.tool].adapter
+    # Until a result has been read, nobody knows which of its values are sensitive.
+    raw, outcome.data, entry.raw = outcome.data, None, None
     try:
-        observation = await either(partial(adapt, raw, now=d.now, locale=d.locale, tool=request.tool))
+        observation = await either(partial(reader.adapt, raw, now=d.now, locale=d.locale, tool=request.tool))
     except Exception as error:
         entry.error = outcome.error = f"Its result cannot be read: {error}"
         # A write that returned is done, even if nothing can be made of what it said.
         entry.outcome = outcome.status = "done" if request.key else "failed"
         return
+    entry.raw = await either(partial(reader.storable, observation))
     if observation.error:
         entry.error = outcome.error = observation.error
         entry.outcome = outcome.status = "unknown" if request.key else "failed"
         return
     outcome.data = observation.data
     work.observations[id(observation.data)] = observation
-    if guard_fields(work, observation):
-        # The raw result may spell a sensitive value in a way that masking would miss.
-        entry.raw = work.kit.tools[request.tool].adapter.masked(observation.data)
+    guard_fields(work, observation)

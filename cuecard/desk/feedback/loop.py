@@ -1,6 +1,7 @@
 """Ratings, implicit signals and checks on demand, for the turns that a desk has stored."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -10,6 +11,7 @@ from typing import Any, Protocol
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError
 from cuecard.core.masking import mask, spellings
+from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.core.session import Session
 from cuecard.desk.feedback.backlog import Backlog
@@ -17,14 +19,19 @@ from cuecard.desk.feedback.review import Review
 from cuecard.desk.feedback.signals import signal
 from cuecard.desk.feedback.sinks import SINK_SECONDS, Sinks, outlets
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.interview.sitting import secrets_in
 from cuecard.engine.kit import Kit
 from cuecard.engine.secrets import secrets_of
 from cuecard.stores import feedback, sessions, turns
 from cuecard.stores.database import Database
 from cuecard.stores.feedback import Report, Trigger
+from cuecard.stores.sessions import Row
 
 FLUSH_SECONDS = 3.0
 LONGEST_COMMENT = 2000
+
+_CODE = re.compile(r"(?:[a-zA-Z_-]|\d|(?<=\d) (?=\d))+")
+_SHORTEST_CODE = 4
 
 
 class Host(Protocol):
@@ -51,7 +58,6 @@ class Feedback:
             raise TypeError(f"A rating is True or False, not {good!r}.")
         if comment and len(comment) > LONGEST_COMMENT:
             raise CuecardError(f"A comment has at most {LONGEST_COMMENT} characters.")
-        comment = self._masked(session_id, comment) if comment else None
         return self._file(self._report(session_id, turn_number, "rating", good, comment))
 
     async def arate(
@@ -106,19 +112,20 @@ class Feedback:
         good: bool | None = None,
         comment: str | None = None,
     ) -> Report:
-        settings = sessions.require(self._desk.db, session).settings
-        stored = turns.one(self._desk.db, session, number)
+        row, stored = sessions.require(self._desk.db, session), turns.one(self._desk.db, session, number)
+        contexts = [call.calibrated for call in stored.turn.tool_calls if call.calibrated]
+        shown = "\n".join([stored.turn.message or "", stored.turn.text, *contexts])
         return Report(
             session=session,
             turn=number,
             at=self._desk.now(),
             trigger=trigger,
             good=good,
-            comment=comment,
+            comment=self._masked(row, comment, shown) if comment else None,
             message=stored.turn.message,
             reply=stored.turn.text,
-            contexts=[call.calibrated for call in stored.turn.tool_calls if call.calibrated],
-            **Review(self._desk.assistant.kit, stored, settings).verdict(),
+            contexts=contexts,
+            **Review(self._desk.assistant.kit, stored, row.settings).verdict(),
         )
 
     def _file(self, report: Report) -> Report:
@@ -127,12 +134,20 @@ class Feedback:
                 outlet.send(report)
         return report
 
-    def _masked(self, session_id: str, comment: str) -> str:
-        """Without the sensitive values that the session still holds. Older ones are not kept anywhere."""
-        row, kit = sessions.require(self._desk.db, session_id), self._desk.assistant.kit
+    def _masked(self, row: Row, comment: str, shown: str) -> str:
+        """Without the session's sensitive values. `shown` is masked text, whose codes are safe."""
+        kit = self._desk.assistant.kit
         d = Dialogue(kit.playbook, Session.restore(row.head.state), Context.of(row.settings), Turn())
-        text: str = mask(comment.encode("utf-8", "replace").decode(), [*row.head.secrets, *_held(kit, d)])
+        secrets = [*row.head.secrets, *_held(kit, d)]
+        # A value that the session has let go is kept nowhere, so any code in the comment might be it.
+        if MASK in shown or any(MASK in said.text for said in d.session.history):
+            secrets += [code for code in _CODE.findall(comment) if _is_code(code) and code not in shown]
+        text: str = mask(comment.encode("utf-8", "replace").decode(), secrets)
         return text
+
+
+def _is_code(word: str) -> bool:
+    return len(word) >= _SHORTEST_CODE and any(map(str.isdigit, word))
 
 
 def _held(kit: Kit, d: Dialogue) -> list[str]:
@@ -141,6 +156,8 @@ def _held(kit: Kit, d: Dialogue) -> list[str]:
     holders += [session.ended.slots] if session.ended else []
     secrets = list(spellings([values.get(slot) for values in holders for slot in d.playbook.sensitive]))
     for call in session.fetched:
-        if tool := kit.tools.get(call.tool):
+        if call.lasting and (interview := kit.definition.interviews.get(call.name)):
+            secrets += secrets_in(interview.artifact, call.data)
+        elif tool := kit.tools.get(call.tool):
             secrets += secrets_of(tool.adapter.restore(call.data, now=d.now, locale=d.locale))
     return secrets

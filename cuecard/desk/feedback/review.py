@@ -58,7 +58,7 @@ class Review:
         }
 
     def _was_supported(self, reply: Reply) -> bool:
-        """The check before sending also had what is not stored: retrievers' passages and a call's variables."""
+        """The check before sending also had what is not stored, such as a retriever's passages."""
         return any(
             log.checked
             and reply.text.startswith(log.checked)
@@ -67,7 +67,7 @@ class Review:
         )
 
     def _omissions(self) -> tuple[list[tuple[Finding, str]], int]:
-        """Each with its tool, and how many fields were due. A flow that is still open may yet tell its own."""
+        """Each with its tool, and how many fields were due. An open flow may yet tell its own."""
         made = {call.name for call in self.turn.tool_calls}
         due = [
             seen

@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from cuecard.core.observation import Observation, Problem
+from cuecard.core.masking import spellings
+from cuecard.core.observation import MASK, Observation, Problem
 from cuecard.tools.adapter.declaration import Record, Shape
 from cuecard.tools.adapter.envelope import error_in
 from cuecard.tools.adapter.fields import Describer, instance, masked
@@ -40,15 +41,18 @@ class Adapter:
             raise ValueError(
                 "`now` needs the business's zone, as in datetime.now(ZoneInfo('Asia/Shanghai'))."
             )
+        envelope = None
         try:
-            data = plain(self._transformed(raw) if self.transform else raw, self.model)
+            envelope = data = plain(self._transformed(raw) if self.transform else raw, self.model)
             self._refuse_envelope(data)
-            reading = Reading(now, locale)
+            envelope, reading = None, Reading(now, locale)
             typed = self._declared(data, self._record, reading) if self._record else reading.undeclared(data)
         except ToolFailure as failure:
-            return Observation(tool, error=str(failure)[:_LONGEST_ERROR])
+            return Observation(tool, error=str(failure)[:_LONGEST_ERROR], source=envelope)
         problems = list(reading.problems.values())
-        return self._observation(None if typed is MISSING else typed, now, locale, tool, problems)
+        observation = self._observation(None if typed is MISSING else typed, now, locale, tool, problems)
+        observation.source = raw if self.transform else data
+        return observation
 
     def restore(self, data: Any, *, now: datetime, locale: str = "en", tool: str = "") -> Observation:
         """The observation of `data` that `adapt` made earlier."""
@@ -57,6 +61,19 @@ class Adapter:
     def masked(self, data: Any) -> Any:
         """A copy of an observation's data with `***` for each sensitive value."""
         return masked(data, self._shape(data))
+
+    def storable(self, observation: Observation) -> Any:
+        """The raw result without secret keys, or the masked data if the raw result might give a value away.
+
+        A sensitive value that stands in the raw result as it does in the data is left for `mask` to find.
+        """
+        source, sensitive = observation.source, [field for field in observation.fields if field.sensitive]
+        unread = any(problem.raw == MASK for problem in observation.problems)
+        values = set(spellings([field.value for field in sensitive]))
+        if unread or (sensitive and (self.transform or not values <= set(spellings(source)))):
+            return self.masked(observation.data)
+        # Every key of an undeclared result is among its fields, and none was a secret.
+        return masked(source, Shape()) if sensitive or self.model else source
 
     def _transformed(self, raw: Any) -> Any:
         assert self.transform
