@@ -228,3 +228,10 @@ def test_any_text_gives_ordered_spans_and_no_naive_datetime(text):
         ]
         assert all(point.tzinfo is ZONE for point in points if isinstance(point, datetime))
         done = moment.end
+
+
+@pytest.mark.parametrize(
+    "text", ["at 10 May Street", "at 5 Sunday Road", "at 17 Élysée", "看下周边的酒店", "查下月租", "这个月饼"]
+)
+def test_addresses_and_longer_words_hold_no_time(text):
+    assert find_times(text, datetime.fromisoformat("2024-03-15T09:00Z")) == []

@@ -12,6 +12,7 @@ from cuecard.core.bridge import run_sync
 from cuecard.language.embeddings import embedder_for
 from cuecard.tools.adapter import Adapter, observed
 from cuecard.tools.calibrator import Calibrator
+from cuecard.tools.calibrator.topics import topics_of
 
 NOW = datetime(2024, 3, 15, tzinfo=UTC)
 ORDER = {
@@ -154,3 +155,16 @@ def test_a_model_that_writes_no_labels_does_no_harm(tmp_path, monkeypatch):
     observation = Adapter().adapt({"shipTo": "Hull"}, now=NOW)
     assert [run_sync(calibrator.learn_labels(observation, model)) for _ in range(2)] == [True, False]
     assert '- ship to: "Hull"' in calibrator.focus(observation, "Where?").text
+
+
+@pytest.mark.parametrize(
+    ("raw", "anchors"),
+    [
+        ({"user_id": 3, "order_id": 5, "note": "x"}, ["user_id", "order_id"]),
+        ({"id": 1, "order_id": 2, "shop_id": 3}, ["id", "order_id"]),
+        ({"request_id": "z", "data": {"order": {"orderNo": "A", "note": "x"}}}, ["data.order.orderNo"]),
+    ],
+)
+def test_a_records_own_id_is_an_anchor_beside_other_ids(raw, anchors):
+    fields = Adapter().adapt(raw, now=NOW).fields
+    assert [topic.name for topic in topics_of(fields) if topic.anchor] == anchors

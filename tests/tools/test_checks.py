@@ -211,3 +211,12 @@ def test_any_reply_is_checked_and_findings_point_into_it(parts):
     reply = "".join(parts)
     for finding in check_reply(reply, Evidence(NOW), [*ORDER, *SHOP, *ROOMS]):
         assert reply[finding.start : finding.end] == finding.text
+
+
+@pytest.mark.parametrize(
+    "reply", ["No. Strictly no refunds.", "Try Nora Vale Under the pier.", "The show is Jazz."]
+)
+def test_capitals_and_a_records_own_noun_raise_no_alarm(reply):
+    now = datetime.fromisoformat("2024-03-15T09:00Z")
+    raw = {"artist": "Nora Vale", "show_name": "Under The Pier", "show_genre": "Folk", "style": "Jazz"}
+    assert check_reply(reply, Evidence(now), [Adapter().adapt(raw, now=now)]) == []

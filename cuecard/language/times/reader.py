@@ -23,6 +23,7 @@ EPOCH_SECONDS = (10**8, 4_102_444_800)
 
 # Of two matches with the same span, the earlier symbol wins.
 _IN_TEXT = ("IGNORE", "RANGE", "POINT", "PERIOD", "DURATION")
+_FIRST_IDEOGRAPH = "\u3400"
 _EXAMPLES = {"date": "2024-03-15", "time": "15:30", "datetime": "2024-03-15 15:30"}
 
 
@@ -142,7 +143,7 @@ def _is_amount(tokens: list[Token], end: int) -> bool:
 
 def _ends_phrase(tokens: list[Token], end: int) -> bool:
     word = tokens[end][0] if end < len(tokens) else ""
-    if word.isascii():
+    if word.isascii() or (word.isalpha() and word < _FIRST_IDEOGRAPH):
         return word in _words("followers") or not (word[:1].isalnum() or word in ("%", "$"))
     return word not in wording("zh", "numbers")["measures"] + wording("zh", "times")["not_followers"]
 

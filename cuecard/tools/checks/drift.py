@@ -1,7 +1,7 @@
 """Fields told with another meaning: a status as a different one, or one field's value as another's."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, time
 
@@ -146,6 +146,9 @@ def _swapped(
 ) -> Iterator[Finding]:
     """A value stated under the name of a field that does not have it, and not under its own."""
     named = [column[0] for column in _columns(fields).values() if not isinstance(column[0].value, bool)]
+    # A word in the names of several texts is the record's own noun: "the event is..." names none of them.
+    uses = Counter(w for f in named if _family(f) == "text" for w in frozenset().union(*names_of(f)))
+    common = frozenset(word for word, count in uses.items() if count > 1)
     edges = [0, *(edge for fact in holders for edge in (fact.start, fact.end)), len(reading.text)]
     for index, (fact, held) in enumerate(holders.items()):
         start, end = reading.clause(fact.start)
@@ -162,7 +165,12 @@ def _swapped(
         for field in named:
             if key_of(field) in keys or _family(field) not in families:
                 continue
-            if any(_names(words, own, around, lead, field) for words in names_of(field)):
+            names = [
+                words
+                for words in names_of(field)
+                if len(words) > 1 or not (words <= common and _family(field) == "text")
+            ]
+            if any(_names(words, own, around, lead, field) for words in names):
                 why = reason("swapped", evidence, field, text=fact.text, other=label_of(held[0]))
                 yield Finding("drift", fact.text, why, field.path, fact.start, fact.end)
                 break

@@ -59,21 +59,23 @@ def _known(text: str, evidence: Evidence, name: Name) -> bool:
         rest = " ".join(words[1:])
         if evidence.lists(rest) or (evidence.says(rest) and not all(map(is_ordinary, words[1:]))):
             return True
-    return len(words) <= _LONGEST_NAME and _composed(tokens(phrase), evidence)
+    # The last value of the run may go on in lower case, as titles often do.
+    after = tokens(text[name.end : name.end + REACH]) if len(words) > 1 else []
+    return len(words) <= _LONGEST_NAME and _composed(tokens(phrase), after, evidence)
 
 
-def _composed(words: list[str], evidence: Evidence) -> bool:
+def _composed(words: list[str], after: list[str], evidence: Evidence) -> bool:
     """Whether a name is whole values and names of fields in a row: a city and a team, "Savings Account"."""
     free = word_set("en", "joiners") | word_set("en", "generic") | word_set("en", "filler")
-    reached = {0}
+    reached, longer = {0}, words + after
     for start, word in enumerate(words):
         if start in reached:
-            ends = range(start + 1, len(words) + 1)
-            reached.update(end for end in ends if evidence.lists(" ".join(words[start:end])))
+            ends = range(start + 1, len(longer) + 1)
+            reached.update(end for end in ends if evidence.lists(" ".join(longer[start:end])))
             singular = word.removesuffix("s")
             if word in free or any(source.key_words & {word, singular} for source in evidence.sources):
                 reached.add(start + 1)
-    if len(words) in reached:
+    if max(reached) >= len(words):
         return True
     return len(words) == 1 and any(lemma(words[0]) in source.lemmas for source in evidence.sources)
 
