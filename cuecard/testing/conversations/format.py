@@ -143,7 +143,7 @@ class Assertion(Part):
         return next(iter(self.model_fields_set))
 
 
-USER_KEYS = {"user", "commands", "assertions", "assertion_order_enabled", "metadata"}
+USER_KEYS = {"user", "commands", "assertions", "assertion_order_enabled", "metadata", "now"}
 
 
 class Step(Part):
@@ -154,6 +154,8 @@ class Step(Part):
     assertions: Many[Assertion] = Field(default_factory=list)
     assertion_order_enabled: bool = False
     metadata: str | None = None
+    now: Annotated[datetime, BeforeValidator(moment)] | None = None
+    """Moves the clock, from this step on."""
     utter: Text | None = None
     bot: Text | None = None
     slot_was_set: Many[str | dict[str, Any]] | None = None

@@ -81,6 +81,7 @@ class _Runner:
             given = exchange.commands if self.commands else None
             if given is None and self.commands and not self.record:
                 given = replayed[index]
+            talk.now = exchange.now or talk.now
             result.turns.append(talk.say(exchange.message, given, exchange.metadata))
             for verdict in examiner.verdicts(exchange, result.turns):
                 result.verdicts.append(verdict)
@@ -116,6 +117,7 @@ class _Talk:
         model = self.chat.model if self.chat else None
         self.graph = self.assistant.compile(model, InMemorySaver(), on_turn=self.turns.append)
         self.fixtures = dict(self.conversation.slots)
+        self.now = self.conversation.now
 
     def say(self, message: str | None, commands: list[str] | None, metadata: dict[str, Any]) -> Turn:
         slots, self.fixtures = self.fixtures, {}
@@ -131,7 +133,7 @@ class _Talk:
 
     def _turn(self, message: str | None, **context: Any) -> Turn:
         case = self.conversation
-        now = case.now and case.now.replace(tzinfo=case.now.tzinfo or self.assistant.definition.zone)
+        now = self.now and self.now.replace(tzinfo=self.now.tzinfo or self.assistant.definition.zone)
         clock = (lambda: now) if now else None
         self.graph.invoke(
             {"messages": [] if message is None else [("user", message)]},

@@ -30,6 +30,7 @@ class Exchange:
     commands: list[str] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     ordered: bool = False
+    now: datetime | None = None
     expected: list[Expectation] = field(default_factory=list)
 
 
@@ -157,7 +158,9 @@ class _Reader:
                 own = self._named(metadata, step.metadata, "metadata", sources, (*here, "metadata"))
                 line = sources.problem(here, "").line
                 exchanges.append(
-                    Exchange(step.user, line, step.commands, shared | own, step.assertion_order_enabled)
+                    Exchange(
+                        step.user, line, step.commands, shared | own, step.assertion_order_enabled, step.now
+                    )
                 )
             elif asserts and not (step.tool_called or step.tool_not_called):
                 cause = "This step is ignored, because the case uses `assertions`."
