@@ -1,9 +1,10 @@
 """How a tool may be used."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from cuecard.definition.base import Condition, Many, Part
@@ -20,6 +21,15 @@ class Precondition(Part):
     """The slot to ask for again. Without one the flow ends."""
 
 
+def _trusted(path: str) -> str:
+    if not re.fullmatch(r"std\.(customer|variables)\.\w[\w.]*", path):
+        raise ValueError(
+            f"'{path}' is not in the trusted context. Write std.customer.id, std.customer.NAME or "
+            "std.variables.NAME, or map a slot with the step's `args`."
+        )
+    return path
+
+
 class ToolSettings(Part):
     """Given by `@tool(...)`, or under `tools` in YAML."""
 
@@ -31,9 +41,7 @@ class ToolSettings(Part):
     """A second call with the same idempotency key has no further effect."""
     timeout: float = Field(default=15, gt=0)
     """Seconds."""
-    bind: dict[str, Annotated[str, StringConstraints(pattern=r"^std\.(customer|variables)\.\w[\w.]*$")]] = (
-        Field(default_factory=dict)
-    )
+    bind: dict[str, Annotated[str, AfterValidator(_trusted)]] = Field(default_factory=dict)
     """Arguments taken from the trusted context, such as `{customer_id: std.customer.id}`."""
     requires: Many[Precondition] = Field(default_factory=list)
 

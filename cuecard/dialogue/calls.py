@@ -7,8 +7,9 @@ from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError, lookup
 from cuecard.definition.flows import Action, Fixed, ToolStep
 from cuecard.dialogue import consent
+from cuecard.dialogue.choices import load_options, members, passed_choices, source_of
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.frames import end, fail, pass_of, step_of
+from cuecard.dialogue.frames import end, fail, pass_of, rewind, step_of
 
 
 def sources(d: Dialogue, step: ToolStep, tool: str) -> dict[str, tuple[str, ...]]:
@@ -50,9 +51,12 @@ def request(
         frame.phase = "leave"
         return None
     used = slots_used(d, step, tool) if args is None else []
-    if purpose == "step" and settings.needs_consent and not consent.covers(d, frame, used):
-        _seek_consent(d, frame, tool)
-        return None
+    if purpose == "step" and settings.needs_consent:
+        if frame.consent and frame.consent.given and not _choices_stand(d, frame):
+            return None
+        if not consent.covers(d, frame, used):
+            _seek_consent(d, frame, tool)
+            return None
     return identified(
         d, frame, tool, arguments(d, frame, step, tool) if args is None else args, purpose, step.alias
     )
@@ -66,6 +70,22 @@ def refresh(d: Dialogue, frame: Frame, name: str) -> Request:
     if not d.playbook.tools[call.tool].settings.read_only:
         raise RenderError(f"'{name}' has expired, and {call.tool} is no longer read-only")
     return Request(call.tool, call.args, name, frame.run, "refresh")
+
+
+def _choices_stand(d: Dialogue, frame: Frame) -> bool:
+    """Read the options again before a write, and go back to a choice that is no longer among them."""
+    for place, step in passed_choices(d, frame):
+        consent.require_fresh(d, frame, [source_of(step)])
+        earlier = frame.options.get(step.collect, [])
+        values = [option.value for option in load_options(d, frame, step)]
+        if any(value not in values for value in members(d.slot(step.collect))):
+            # The step says which choice has gone, by the label that the customer saw.
+            frame.options[step.collect] = earlier
+            rewind(d, frame, place)
+            # Its question is put only if the choice leaves nothing, even if it is one that always asks.
+            frame.phase = "fill"
+            return False
+    return True
 
 
 def _seek_consent(d: Dialogue, frame: Frame, tool: str) -> None:

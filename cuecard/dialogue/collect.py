@@ -9,12 +9,12 @@ from cuecard.core.session import Frame
 from cuecard.definition.base import Rejection
 from cuecard.definition.flows import Action, Collect
 from cuecard.dialogue import calls, consent
-from cuecard.dialogue.choices import chosen, load_options
+from cuecard.dialogue.choices import load_options, members, resolved, several, take_several
 from cuecard.dialogue.dialogue import Dialogue, button
 from cuecard.dialogue.frames import end, give_way
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.recall import offer_last_choices
-from cuecard.dialogue.records import headline, missing_part
+from cuecard.dialogue.records import headline, missing_part, validated
 from cuecard.dialogue.scope import Scope
 
 MAX_BUTTONS = 12
@@ -30,6 +30,8 @@ def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     frame.phase = "fill" if frame.phase == "enter" else frame.phase
     if step.options and not _check_choice(d, frame, step):
         return None
+    if (value := validated(d, d.definition.slots[slot], d.slot(slot))) != d.slot(slot):
+        d.set_slot(slot, value)
     part = missing_part(d, d.definition.slots[slot], d.slot(slot))
     frame.part = part and f"{slot}.{part}"
     if frame.phase == "checked" and d.slot(slot) is None:
@@ -69,7 +71,8 @@ def _reject(d: Dialogue, slot: str, reply: Reply) -> None:
 def _check_choice(d: Dialogue, frame: Frame, step: Collect) -> bool:
     """Hold the slot to the live options. False if there are none, and the flow has ended."""
     assert step.options
-    options, value = load_options(d, frame, step), d.slot(step.collect)
+    slot, earlier = step.collect, frame.options.get(step.collect, [])
+    options, value = load_options(d, frame, step), d.slot(slot)
     if not options and step.optional:
         _clear(d, step.collect)
         frame.skipped.append(step.collect)
@@ -77,12 +80,21 @@ def _check_choice(d: Dialogue, frame: Frame, step: Collect) -> bool:
         d.say(d.render(step.options.empty, frame))
         end(d, frame, "refused")
         return False
+    elif (values := several(d, frame, slot, value)) is not None:
+        take_several(d, frame, slot, values)
     elif value is not None:
-        option = chosen(d, options, value)
-        if option is None:
-            _reject(d, step.collect, d.render("utter_not_an_option"))
-        elif option.value != value:
-            d.set_slot(step.collect, option.value)
+        offered = [option.value for option in options]
+        gone = {o.label: o.value for o in earlier if o.value in members(value) and o.value not in offered}
+        if gone:
+            # It was a fair choice when it was made, so this is no failed answer.
+            d.say(d.render("utter_option_gone", frame, choice=list(gone)))
+            left = [member for member in members(value) if member not in gone.values()]
+            d.set_slot(slot, left or None)
+            return _check_choice(d, frame, step)
+        if (exact := resolved(d, options, value)) is None:
+            _reject(d, slot, d.render("utter_not_an_option"))
+        elif exact != value:
+            d.set_slot(slot, exact)
     return True
 
 
@@ -93,7 +105,11 @@ def _ask(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
         return None
     if slot in d.rejected:
         name = d.definition.slots[slot].validation.refill_utter or name
-    if frame.part:
+    if frame.part and frame.part.removeprefix(f"{slot}.").isdigit():
+        least, items = d.definition.slots[slot].min_items, d.shown(slot, d.slot(slot), frame)
+        question = d.render("utter_ask_item", frame, items=items, least=least)
+        question.buttons = _buttons(d, frame, step)
+    elif frame.part:
         question = _part_question(d, frame, step)
     elif name in d.definition.responses:
         question = d.render(name, frame, **frame.context.get("args", {}))
@@ -131,7 +147,7 @@ def _part_question(d: Dialogue, frame: Frame, step: Collect) -> Reply:
         frame,
         item=item,
         position=int(position),
-        whose=headline(item),
+        whose=headline(item) or d.definition.label(step.collect),
         field=view.description.rstrip(".。") or field.replace("_", " ").replace(".", " "),
     )
     question.buttons = question.buttons or [
@@ -146,7 +162,10 @@ def _buttons(d: Dialogue, frame: Frame, step: Collect) -> list[Button]:
     choices: list[tuple[str, object]] = [
         (value, value) for value in slot.values if len(slot.values) <= MAX_BUTTONS
     ]
-    if step.options:
+    if step.options and slot.type == "list":
+        held = members(d.slot(step.collect))
+        choices = [(o.label, [*held, o.value]) for o in frame.options[step.collect] if o.value not in held]
+    elif step.options:
         choices = [(option.label, option.value) for option in frame.options[step.collect]]
     elif slot.type == "bool":
         choices = [(d.show(value).capitalize(), value) for value in (True, False)]

@@ -5,11 +5,17 @@ from typing import Any
 from cuecard.core.commands import AddItem, RemoveItem, SetSlot
 from cuecard.core.errors import UnreadableError
 from cuecard.definition.slots import Slot
+from cuecard.dialogue.choices import members
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.records import headline, merged, unpacked
+from cuecard.dialogue.records import fields_given, headline, merged, unpacked
+from cuecard.language.facts import tokens
 from cuecard.language.values import OutOfRangeError, coerce
 
 Edit = SetSlot | AddItem | RemoveItem
+
+
+class NoItemError(UnreadableError):
+    """A command names an item that its list does not have."""
 
 
 def edited(d: Dialogue, command: Edit, current: Any) -> tuple[Any, Any]:
@@ -17,7 +23,10 @@ def edited(d: Dialogue, command: Edit, current: Any) -> tuple[Any, Any]:
     name, _, path = command.slot.partition(".")
     slot = d.definition.slots[name]
     if isinstance(command, SetSlot) and not path and (command.value is None or not slot.record):
-        value = d.typed(name, command.value)
+        # A list that is still too short is kept, and its next item asked for.
+        unbounded = slot.model_copy(update={"min_items": 0}) if slot.type == "list" else slot
+        value = coerce(unbounded, command.value, d.now, d.locale)
+        value = None if value == [] and slot.min_items else value
         return value, value
     if slot.type == "record" and isinstance(command, SetSlot):
         return _item(d, slot, current, path, command.value)
@@ -31,23 +40,28 @@ def edited(d: Dialogue, command: Edit, current: Any) -> tuple[Any, Any]:
 
 def _list(d: Dialogue, slot: Slot, items: list[Any], path: str, command: Edit) -> tuple[list[Any], Any]:
     if isinstance(command, RemoveItem):
-        del items[_find(d, items, path or command.value)]
+        del items[_find(d, items, path or command.value, by_position=bool(path))]
         return items, None
     if isinstance(command, AddItem):
         item, supplied = _item(d, slot.item, None, "", command.value)
+        for index, other in enumerate(items if slot.record else ()):
+            # Saying more of a record that is already there does not make a second one.
+            if _key(d, other) == _key(d, item) and all(other.get(k, v) == v for k, v in item.items()):
+                items[index], supplied = _item(d, slot.item, other, "", command.value)
+                return items, supplied
         return [*items, item], supplied
     if path:
         position, _, field = path.partition(".")
         items += [None] if position == str(len(items) + 1) else []
-        index = _find(d, items, position)
+        index = _find(d, items, position, by_position=True)
         items[index], supplied = _item(d, slot.item, items[index], field, command.value)
         return items, supplied
-    given = unpacked(command.value)
+    assert slot.record
     # Naming the records again keeps what is known of those that stay.
-    known = {_key(d, item): item for item in items}
+    known, first = {_key(d, item): item for item in items}, next(iter(slot.record.model_fields))
     pairs = [
-        _item(d, slot.item, known.get(_key(d, unpacked(value))), "", value)
-        for value in (given if isinstance(given, list) else [given])[: slot.max_items + 1]
+        _item(d, slot.item, known.pop(_key(d, fields_given(slot.record, value).get(first)), None), "", value)
+        for value in members(unpacked(command.value))[: slot.max_items + 1]
     ]
     return [item for item, _ in pairs], [supplied for _, supplied in pairs]
 
@@ -62,14 +76,23 @@ def _item(d: Dialogue, slot: Slot, current: Any, field: str, value: Any) -> tupl
 
 
 def _key(d: Dialogue, item: Any) -> str:
-    return d.show(headline(item) or "").casefold()
+    return "" if (name := headline(item)) is None else d.show(name).casefold()
 
 
-def _find(d: Dialogue, items: list[Any], which: Any) -> int:
-    """An item by its position from 1, or by its value."""
+def items_named(d: Dialogue, items: list[Any], which: Any) -> list[int]:
+    """The items that go by this value, or else by a name with all of its words: "Mia" for Mia Chen."""
+    key = _key(d, unpacked(which))
+    words = set(tokens(key))
+    exact = [index for index, item in enumerate(items) if _key(d, item) == key]
+    return exact or [at for at, item in enumerate(items) if words and words <= set(tokens(_key(d, item)))]
+
+
+def _find(d: Dialogue, items: list[Any], which: Any, *, by_position: bool) -> int:
+    """An item by its position from 1, or by its value. A list of numbers may prefer the value."""
     positions = [index for index in range(len(items)) if str(index + 1) == _key(d, which)]
-    named = [index for index, item in enumerate(items) if _key(d, item) == _key(d, which)]
-    found = named if named and not isinstance(which, str) else positions or named
-    if not found:
-        raise UnreadableError("The list has no such item.")
+    equal = [index for index, item in enumerate(items) if _key(d, item) == _key(d, which)][:1]
+    found = (positions or equal) if by_position else (equal or positions)
+    found = found or ([] if _key(d, which).isdigit() else items_named(d, items, which))
+    if len(found) != 1:
+        raise NoItemError("That names several items." if found else "The list has no such item.")
     return found[0]

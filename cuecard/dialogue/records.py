@@ -34,36 +34,61 @@ def headline(item: Any) -> Any:
     return headline(next(iter(item.values()), None)) if isinstance(item, dict) else item
 
 
+def fields_given(model: type[BaseModel], given: Any) -> dict[str, Any]:
+    """The fields that `given` states. A bare value is the record's first field."""
+    given = unpacked(given)
+    fields = given if isinstance(given, dict) else {next(iter(Artifact(model).fields)): given}
+    return {field: value for field, value in fields.items() if value is not None}
+
+
 def _restored(d: Dialogue, model: type[BaseModel], record: Any) -> Artifact:
-    artifact = Artifact(model)
-    for field, value in (record or {}).items():
-        artifact.update(field, value, now=d.now, locale=d.locale)
+    """A field that the validators no longer take, or never saw, is left out and so asked for."""
+    artifact, fields = Artifact(model), fields_given(model, record)
+    if artifact.update("", fields, now=d.now, locale=d.locale):
+        artifact = Artifact(model)
+        for field, value in fields.items():
+            artifact.update(field, value, now=d.now, locale=d.locale)
     return artifact
+
+
+def _stored(artifact: Artifact) -> dict[str, Any]:
+    values = artifact.values
+    return dict(
+        decode(encode({name: values[name] for name in artifact.model.model_fields if name in values}))
+    )
+
+
+def validated(d: Dialogue, slot: Slot, value: Any) -> Any:
+    """A slot's records as their model reads them, whoever put them there."""
+    if slot.record is None or value is None:
+        return value
+    records = [_stored(_restored(d, slot.record, item)) for item in (value if slot.items else [value])]
+    return [*filter(None, records)] or None if slot.items else records[0] or None
 
 
 def merged(d: Dialogue, model: type[BaseModel], record: Any, given: Any) -> tuple[dict[str, Any], list[Any]]:
     """The record with the `given` fields, and those of their values that need evidence."""
-    before, artifact, given = _restored(d, model, record), _restored(d, model, record), unpacked(given)
-    for field, value in (given if isinstance(given, dict) else {next(iter(artifact.fields)): given}).items():
-        if value is not None and (why := artifact.update(field, value, now=d.now, locale=d.locale)):
-            raise FieldError(field if field in artifact.fields else "", why)
+    artifact, fields = _restored(d, model, record), fields_given(model, given)
+    before = {path: artifact.get(path) for path in artifact.fields}
+    # All at once, so that a validator of two fields never sees one of them changed alone.
+    if why := artifact.update("", fields, now=d.now, locale=d.locale):
+        named = [path for path in artifact.fields if why.startswith(f"{path}:")]
+        alone = [path for path in artifact.fields if [path] == list(fields)]
+        raise FieldError(next(iter(named or alone), ""), why)
     if not artifact.filled:
         raise UnreadableError("The record has no values.")
-    new = [
-        path
-        for path, view in artifact.fields.items()
-        if artifact.get(path) != before.get(path) and not view.choices
-    ]
-    return decode(encode(artifact.values)), [artifact.get(path) for path in new]
+    new = [p for p, view in artifact.fields.items() if artifact.get(p) != before[p] and not view.choices]
+    return _stored(artifact), [artifact.get(path) for path in new]
 
 
 def missing_part(d: Dialogue, slot: Slot, value: Any) -> str | None:
-    """The first required field that has no value, as `2.born` in a list and `born` otherwise."""
-    if slot.record is None or value is None:
+    """What to ask for next: `born` in a record, `2.born` in a list of them, `3` in a short list."""
+    if value is None:
         return None
-    for position, record in enumerate(value if isinstance(value, list) else [value], 1):
+    for position, record in enumerate(value if slot.items else [value], 1) if slot.record else ():
+        assert slot.record
         artifact = _restored(d, slot.record, record)
-        for path in artifact.open:
+        for path in artifact.missing:
             if artifact.fields[path].required:
-                return f"{position}.{path}" if isinstance(value, list) else path
-    return None
+                return f"{position}.{path}" if slot.items else path
+    return str(len(value) + 1) if slot.type == "list" and 0 < len(value) < slot.min_items else None

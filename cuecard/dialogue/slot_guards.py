@@ -3,14 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cuecard.core.commands import SetSlot
+from cuecard.core.commands import RemoveItem, SetSlot
 from cuecard.core.errors import UnreadableError
-from cuecard.core.session import Frame
+from cuecard.core.session import Choice, Frame
 from cuecard.definition.slots import Slot
+from cuecard.dialogue.choices import chosen, every_word, members, passed_choices, resolved, several
 from cuecard.dialogue.collect import first_broken
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.edits import Edit, edited
+from cuecard.dialogue.edits import Edit, NoItemError, edited
 from cuecard.dialogue.payloads import read_payload
+from cuecard.dialogue.records import FieldError, missing_part
 from cuecard.dialogue.situation import settable
 from cuecard.dialogue.tracing import Tracer
 from cuecard.dialogue.verdict import Start, Verdict
@@ -60,7 +62,7 @@ class SlotGuard:
                 verdict.changes[owner.run], verdict.unsettled = pending, True
             elif owner not in self.starts.values():
                 self.starts[FOLLOW_UP] = owner
-            whole = isinstance(command, SetSlot) and not slot.record
+            whole = isinstance(command, SetSlot) and command.slot == name and not slot.record
             verdict.accepted.append(replace(command, value=value) if whole else command)
         return None
 
@@ -95,15 +97,32 @@ class SlotGuard:
     def checked(self, command: Edit, name: str, current: Any, owner: Frame | Start) -> Any:
         """The slot's new value, or `...` if the command is turned away."""
         d, verdict, slot = self.d, self.verdict, self.d.definition.slots[name]
+        step, options = d.definition.collects(owner.flow).get(name), self.options(name, owner)
+        if step and step.options and isinstance(command, SetSlot) and command.slot == name:
+            # The step makes runs of these words, once it has its options.
+            word = every_word(d, command.value)
+            known = (
+                options and isinstance(owner, Frame) and several(d, owner, name, command.value) is not None
+            )
+            if (known or (word and not options)) and self.tracer.quoted(command.value):
+                return word or members(command.value)[0]
+        if every_word(d, current) and step and step.options:
+            current = None
+        if isinstance(command, RemoveItem) and (option := chosen(d, options, command.value)):
+            command = replace(command, value=option.value)
         try:
             value, supplied = edited(d, command, current)
         except UnreadableError as error:
-            # The reply may quote the value, so it must be the customer's own.
-            if self.tracer.quoted(command.value):
-                verdict.invalid.append((name, command.value, error))
+            # A reply may quote the value, so it must be the customer's own. Those about a record never do.
+            if slot.record or self.tracer.quoted(command.value):
+                verdict.invalid.append((name, None if slot.record else command.value, self.why(name, error)))
             verdict.refuse(command, str(error))
             return ...
-        offered = isinstance(owner, Frame) and any(o.value == value for o in owner.options.get(name, ()))
+        offered = bool(options and members(value))
+        if offered and (value := resolved(d, options, value)) is None:
+            verdict.invalid.append((name, None, "utter_not_an_option"))
+            verdict.refuse(command, "it is not one of the options")
+            return ...
         if value != current and not offered and not self.traced(name, slot, supplied):
             answering = owner is d.top and name == self.asked and not slot.record
             words = d.mode == "strict" and slot.type in ("text", "list", "any")
@@ -112,11 +131,27 @@ class SlotGuard:
             verdict.refuse(command, "the value cannot be traced to the conversation")
             return ...
         scope = d.scope(slots={name: value}, stale=True)
-        if value is not None and (rule := first_broken(d, slot.validation.rejections, scope)):
+        complete = value is not None and not missing_part(d, slot, value)
+        if complete and (rule := first_broken(d, slot.validation.rejections, scope)):
             verdict.invalid.append((name, value, rule.utter))
             verdict.refuse(command, f"the rule `{rule.condition}` rejects it")
             return ...
         return value
+
+    def options(self, name: str, owner: Frame | Start) -> list[Choice]:
+        """The slot's live options, if they are known and nothing else in the message may change them."""
+        if isinstance(owner, Start) or self.verdict.changes.get(owner.run, {}).keys() - {name}:
+            return []
+        asked = owner is self.d.top and name == self.asked
+        passed = any(step.collect == name for _, step in passed_choices(self.d, owner))
+        return owner.options.get(name, []) if asked or passed else []
+
+    def why(self, name: str, error: UnreadableError) -> UnreadableError | str:
+        """The response that says why a value is turned away, or else the error to choose one by."""
+        if isinstance(error, NoItemError):
+            return "utter_no_such_item"
+        own = f"utter_invalid_{name}_{error.field}".replace(".", "_") if isinstance(error, FieldError) else ""
+        return own if own in self.d.definition.responses else error
 
     def traced(self, name: str, slot: Slot, value: Any) -> bool:
         if (slot.item if slot.type == "list" else slot).type not in ("bool", "categorical"):
@@ -129,4 +164,4 @@ class SlotGuard:
         """Whether the author's own button, in the question just asked, holds this very command."""
         buttons = [button for reply in self.d.session.last_replies for button in reply.buttons]
         offered = [x for button in buttons for x in read_payload(self.d.playbook, button.payload) or ()]
-        return command.slot == self.asked and str(command) in map(str, offered)
+        return self.tracer.trusted and command.slot == self.asked and str(command) in map(str, offered)

@@ -1,15 +1,23 @@
 """The local reader knows only plain slots, so the fields of records and artifacts reach it as stand-ins."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from cuecard.core.commands import Command, SetSlot, UpdateField
+from cuecard.core.commands import AddItem, Clarify, Command, SetSlot, StartFlow, UpdateField
+from cuecard.definition.flows import BaseStep, Call, Collect
 from cuecard.definition.model import Definition
 from cuecard.definition.slots import Model, Slot
+from cuecard.dialogue.choices import members, passed_choices
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.records import headline
-from cuecard.language.situation import Situation
+from cuecard.language.facts import tokens
+from cuecard.language.situation import Option, Situation
+from cuecard.language.wording import wording
+
+SHORTEST_NOUN = 4
 
 
 def with_standins(definition: Definition) -> Definition:
@@ -49,10 +57,10 @@ def _asked(d: Dialogue) -> tuple[str, Command] | None:
     """The stand-in that is being asked for, and the command, lacking only a value, that answers it."""
     if d.interviewing and (field := d.interviewing.asked):
         return _name(d.interviewing.name, field), UpdateField(field, None)
-    if d.waiting and d.top and (part := d.top.part):
+    if d.waiting and d.top and (part := d.top.part) and part.startswith(f"{d.waiting.collect}."):
         slot, _, path = part.partition(".")
         field = path.partition(".")[2] if d.definition.slots[slot].type == "list" else path
-        return _name(slot, field), SetSlot(part, None)
+        return (_name(slot, field), SetSlot(part, None)) if field else (slot, AddItem(slot, None))
     return None
 
 
@@ -67,16 +75,100 @@ def for_reader(d: Dialogue, situation: Situation) -> Situation:
         }
 
     situation = replace(situation, slots=plain(situation.slots), recent=plain(situation.recent))
-    if asked := _asked(d):
+    situation = replace(situation, slots={**situation.slots, **dict.fromkeys(_named_fields(d))})
+    if (asked := _asked(d)) and not isinstance(asked[1], AddItem):
         return replace(situation, asked=asked[0], slots={**situation.slots, asked[0]: None})
     return situation
 
 
 def from_reader(d: Dialogue, commands: list[Command]) -> list[Command]:
     name, answer = _asked(d) or (None, None)
-    return [
-        replace(answer, value=command.value)  # type: ignore[call-arg]
-        if answer and isinstance(command, SetSlot) and command.slot == name
-        else command
-        for command in commands
+    fields = _named_fields(d)
+    given = {c.slot: fields[c.slot] for c in commands if isinstance(c, SetSlot) and c.slot in fields}
+    lists = {path.partition(".")[0] for path in given.values()}
+    read: list[Command] = []
+    for command in commands:
+        if not isinstance(command, SetSlot):
+            read += [command, *_every(d, command, commands)]
+        elif command.slot in given:
+            read.append(SetSlot(given[command.slot], command.value))
+        elif command.slot in lists:
+            continue  # The name only said whose field it is.
+        elif isinstance(answer, AddItem) and command.slot == name:
+            new = [item for item in members(command.value) if item not in members(d.slot(command.slot))]
+            read += [AddItem(command.slot, item) for item in new]
+        else:
+            read.append(replace(answer, value=command.value) if answer and command.slot == name else command)  # type: ignore[call-arg]
+    return read
+
+
+def _named_fields(d: Dialogue) -> dict[str, str]:
+    """The stand-in and path of each field that the message names, with its item: "Mia's date of birth"."""
+    said, found = set(tokens(d.turn.message or "")), {}
+    for name in d.definition.collects(d.active.flow) if d.active else ():
+        slot, items = d.definition.slots[name], members(d.slot(name, d.active))
+        if not (slot.record and items):
+            continue
+        # Of "Mia Chen" and "Noah Chen", "Mia Chen" names the first more fully.
+        fits = [len(said.intersection(tokens(d.show(headline(item) or "")))) for item in items]
+        if fits.count(max(fits)) > 1:
+            continue
+        item = f"{name}.{fits.index(max(fits)) + 1}" if slot.type == "list" else name
+        for path, view in list(Artifact(slot.record).fields.items())[1:]:
+            titles = (tokens(path.rpartition(".")[2].replace("_", " ")), tokens(view.description))
+            if any(title and said.issuperset(title) for title in titles):
+                found[_name(name, path)] = f"{item}.{path}"
+    return found
+
+
+def _every(d: Dialogue, start: Command, commands: list[Command]) -> list[Command]:
+    """For "cancel both reservations": the word, for a live choice whose options are not known yet."""
+    if not isinstance(start, StartFlow) or commands.count(start) > 1:
+        return []
+    step = next((step for step in _in_order(d, start.flow) if isinstance(step, Collect)), None)
+    if not (step and step.options) or any(getattr(c, "slot", None) == step.collect for c in commands):
+        return []
+    words, said = wording(d.locale, "choices"), f" {' '.join(tokens(d.turn.message or ''))}"
+    about = [
+        word for word in tokens(d.definition.slots[step.collect].description) if len(word) >= SHORTEST_NOUN
     ]
+    for word in (*words["two"], *words["every"]):
+        names = product(("", *words["between"]), (d.definition.label(step.collect), *about))
+        # Open at the end, since the name is in the plural.
+        named = any(f" {' '.join(tokens(f'{word} {link} {name}'))}" in said for link, name in names)
+        if named or (word in words["two"] and said.endswith(f" {' '.join(tokens(word))}")):
+            return [SetSlot(step.collect, word)]
+    return []
+
+
+def _in_order(d: Dialogue, flow: str) -> Iterator[BaseStep]:
+    """A flow's steps as listed, with those of each flow that it calls in that call's place."""
+    for node in d.definition.programs[flow].listed:
+        yield from _in_order(d, node.step.call) if isinstance(node.step, Call) else [node.step]
+
+
+def rechosen(
+    d: Dialogue, now: Situation, commands: list[Command], read: Callable[[Situation], list[Command]]
+) -> list[Command]:
+    """For "use the gift card instead": an unclear message, read as the answer to an earlier live choice."""
+    frame, found = d.active, []
+
+    def is_guess(command: Command) -> bool:
+        if isinstance(command, SetSlot) and command.slot.partition(".")[0] == now.asked:
+            return now.confirming and command.value is False
+        if isinstance(command, SetSlot):
+            return isinstance(command.value, str | list)
+        return isinstance(command, Clarify) or command == StartFlow(now.flow or "")
+
+    for _, step in (
+        passed_choices(d, frame) if frame and len(commands) < 2 and all(map(is_guess, commands)) else ()
+    ):
+        assert frame
+        name = step.collect
+        if d.definition.slots[name].type != "list":
+            options = frame.options.get(name, ())
+            offered = [Option(o.label, (SetSlot(name, o.value),), o.details) for o in options]
+            heard = read(replace(for_reader(d, now), asked=name, confirming=False, said="", offered=offered))
+            found += [SetSlot(name, o.value) for o in options if heard == [SetSlot(name, o.value)]]
+    # "The second one" fits every list, and so says nothing.
+    return [*found] if len(found) == 1 and found[0].value != d.slot(found[0].slot) else []

@@ -9,6 +9,7 @@ from cuecard.core.calls import Outcome, Request
 from cuecard.core.codec import plain
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Reply, ToolCall
+from cuecard.core.session import Fetched
 from cuecard.core.templates import lookup
 from cuecard.definition.tools import Precondition
 from cuecard.engine.secrets import guard_fields
@@ -69,26 +70,47 @@ async def _holds(
 ) -> bool:
     if callable(rule.condition):
         assert check
-        return await _read(work, check, request, depth) is True
-    condition, tools = predicate(rule.condition), work.kit.tools
-    for name in dict.fromkeys(path[0] for path in condition.paths if path[0] in tools):
-        if name not in values:
-            values[name] = await _read(work, tools[name], request, depth)
-    scope = work.d.scope(work.d.frame(request.run), values, stale=True)
+        return (await _read(work, check, request, depth)).data is True
+    d, condition, tools = work.d, predicate(rule.condition), work.kit.tools
+    slots: dict[str, Any] = {}
+    for root, *rest in condition.paths:
+        if root in values:
+            continue
+        if root in tools:
+            values[root] = (await _read(work, tools[root], request, depth)).data
+        elif earlier := _earlier_read(work, request, root, rest):
+            again = await _read(work, tools[earlier.tool], request, depth, earlier.args)
+            values[earlier.name] = again.data
+            slots |= dict.fromkeys(earlier.slots) | again.slots
+    scope = d.scope(d.frame(request.run), values, slots=slots, stale=True)
     present = all(lookup(scope, path, ...) is not ... for path in condition.paths)
     return present and condition.holds(scope, work.d.voice.style)
 
 
-async def _read(work: Work, tool: Tool, guarded: Request, depth: int) -> Any:
-    """A fresh read, with the guarded call's own arguments where the names agree, and otherwise slots."""
+def _earlier_read(work: Work, request: Request, root: str, rest: list[str]) -> Fetched | None:
+    """The read behind a result that a step named with `as`, or behind a slot that a tool set."""
+    d, slot = work.d, rest[0] if root == "slots" and rest else None
+    call = d.scope(d.frame(request.run)).fetched(root)
+    call = call or next((call for call in d.session.fetched if slot in call.slots), None)
+    tool = work.kit.tools.get(call.tool) if call and not call.lasting else None
+    return call if tool and tool.settings.read_only else None
+
+
+async def _read(
+    work: Work, tool: Tool, guarded: Request, depth: int, args: dict[str, Any] | None = None
+) -> Outcome:
+    """A fresh read. By default it has the guarded call's arguments where names agree, and otherwise slots."""
     d = work.d
     if depth >= MAX_DEPTH:
         raise _UnmetError(Outcome("failed", error="Its preconditions depend on each other in a circle."))
-    known = d.filled | guarded.args
-    args = {name: known[name] for name in tool.signature.parameters if name in known}
+    if args is None:
+        known = d.filled | guarded.args
+        args = {name: known[name] for name in tool.signature.parameters if name in known}
     outcome = await guarded_call(work, tool, Request(tool.name, args, tool.name, guarded.run), depth + 1)
     if outcome.status == "refused":
         raise _UnmetError(outcome)
+    if outcome.status == "done" and isinstance(outcome.data, bool | None):
+        return outcome
     if outcome.status == "done":
         try:
             observation = tool.adapter.adapt(outcome.data, now=d.now, locale=d.locale, tool=tool.name)
@@ -99,6 +121,7 @@ async def _read(work: Work, tool: Tool, guarded: Request, depth: int) -> Any:
         raise _UnmetError(
             Outcome("failed", error=f"Its precondition's read {tool.name} failed: {outcome.error}")
         )
-    if tool.name in work.kit.tools and guard_fields(work, observation):
-        work.turn.tool_calls[-1].raw = tool.adapter.masked(observation.data)
-    return observation.data
+    if tool.name in work.kit.tools:
+        guard_fields(work, observation)
+        work.turn.tool_calls[-1].raw = tool.adapter.storable(observation)
+    return replace(outcome, data=observation.data)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from cuecard.core.bridge import is_blocking
 from cuecard.core.codec import decode, encode, plain
+from cuecard.core.errors import suggest
 from cuecard.definition.checks import Signature
 from cuecard.definition.tools import ToolSettings
 from cuecard.tools.adapter import Adapter
@@ -52,8 +53,9 @@ class Tool:
         else:
             parameters = {name: p.default is p.empty for name, p in self._parameters.items()}
             description = inspect.getdoc(self.target) or ""
-        if stray := self.settings.bind.keys() - parameters.keys():
-            raise TypeError(f"`bind` names {sorted(stray)}, which it does not take.")
+        for stray in sorted(self.settings.bind.keys() - parameters.keys()):
+            fix = suggest(stray, parameters, "Add that parameter.")
+            raise TypeError(f"`bind` names '{stray}', which it does not take. {fix}")
         # Nothing but the trusted context can supply these, so nothing else gets to see them.
         for name in (self._context_parameter or "", *self.settings.bind):
             parameters.pop(name, None)

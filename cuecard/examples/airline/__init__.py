@@ -1,0 +1,1 @@
+"""An airline: records, live choices, preconditions and refusals, in strict mode."""
