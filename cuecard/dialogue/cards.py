@@ -24,7 +24,7 @@ from cuecard.language.shortcuts import may_object, says_only, wavers
 _OWN = ("instruction", "previous")
 _CHOICES = {"accept": c.AcceptCard(), "regenerate": c.RegenerateCard(), "skip": c.SkipQuestion()}
 _HELD = "held_card"
-"""In a frame's context, the id of the card that was objected to. Only a switch of mode counts it down again."""
+"""In a frame's context, the id of a card that was objected to. Only a switch of mode lifts it."""
 
 
 def review(d: Dialogue, frame: Frame, step: Review) -> Request | None:
