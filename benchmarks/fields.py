@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import Any
 from pydantic import create_model
 
 from benchmarks.harness import records, run, share
+from cuecard import Assistant, Turn, tool
 from cuecard.language.embeddings import embedder_for
+from cuecard.testing import ScriptedModel, plan
 from cuecard.tools.adapter import Adapter, observed
 from cuecard.tools.calibrator import Calibrator
 
@@ -105,5 +108,74 @@ def speed() -> dict[str, Any]:
     }
 
 
+def chinese_parcel(number: int) -> dict[str, Any]:
+    return {
+        "订单号": f"P{number:07}", "姓名": "林女士", "状态": "运输中", "下单时间": 1551400000 + number,
+        "送达时间": f"2019-03-04T{number % 24:02}:30:00Z", "金额": 12.5 + number, "运费": "6.00",
+        "重量": 1.2, "快递公司": "北线速运", "电话": "010-55550018", "邮编": "310000", "城市": "杭州",
+        "街道": "示例路12号", "国家": "中国", "保价": True, "需要签收": False, "派送次数": 0, "备注": "null",
+        "仓库": f"{number % 90}号仓", "币种": "CNY",
+    }  # fmt: skip
+
+
+LANGUAGES = {
+    "en": (parcel, "When will parcel {} arrive?", "Parcel {} should reach Dresden on March 4."),
+    "zh": (chinese_parcel, "订单{}什么时候能到？", "订单{}预计3月4日送到杭州。"),
+}
+STAGES = ("adapter", "calibrator", "feedback_check")
+
+
+def asked(language: str, cases: list[tuple[Any, str]]) -> Iterator[tuple[Turn, int]]:
+    """A turn for each raw result and parcel number, with the size of its session.
+
+    The model is scripted: it calls the tool and then gives a faithful draft, which the check reads.
+    """
+    _, question, draft = LANGUAGES[language]
+    raw: Any = None
+
+    @tool(read_only=True)
+    def find_parcel() -> Any:
+        """Look parcels up."""
+        return raw
+
+    guidelines = {"parcel": {"condition": "Asks about a parcel", "tools": ["find_parcel"]}}
+    assistant = Assistant(language=language, tools=[find_parcel], guidelines=guidelines)
+    for raw, wanted in cases:  # noqa: B007
+        fetch = plan("CallTool(find_parcel, {})", guidelines=["parcel"])
+        model = ScriptedModel([fetch, plan(draft=draft.format(wanted))])
+        with assistant.open(model, local_reader=False, clock=lambda: NOW) as desk:
+            session = desk.session()
+            yield session.send(question.format(wanted)), len(json.dumps(session.state()))
+
+
+def through_the_graph() -> dict[str, Any]:
+    def spent(turn: Turn, *nodes: str) -> float:
+        return sum(stage.ms for stage in turn.path if stage.node in nodes)
+
+    figures: dict[str, Any] = {}
+    for language, (record, _, _) in LANGUAGES.items():
+        turns = [turn for turn, _ in asked(language, [(record(n), f"P{n:07}") for n in range(61)])][1:]
+        figures[language] = {
+            "three_stages_ms": round(statistics.median(spent(turn, *STAGES) for turn in turns), 2),
+            **{f"{node}_ms": round(statistics.median(spent(t, node) for t in turns), 2) for node in STAGES},
+            "drafts_sent": share(sum(turn.replies[0].source == "generated" for turn in turns), len(turns)),
+        }
+    rows = 5_000_000 // len(json.dumps(parcel(0)))
+    large = json.dumps({"parcels": [parcel(n) for n in range(rows)]})
+    secret = json.dumps({"parcels": [parcel(n) | {"pin": f"{n * 7919 % 10**8:08}"} for n in range(rows)]})
+    for name, raw in {"5_mb": large, "5_mb_with_secrets": secret, "25_mb": large * 5}.items():
+        started = time.perf_counter()
+        [(turn, size)] = asked("en", [(raw, f"P{rows - 7:07}")])
+        figures[name] = {
+            "ms": round((time.perf_counter() - started) * 1000),
+            **{f"{node}_ms": round(spent(turn, node)) for node in STAGES},
+            "prompt_characters": turn.prompt_chars,
+            "session_bytes": size,
+            "reply": turn.replies[0].source,
+            "error": turn.tool_calls[0].error,
+        }
+    return {"graph": figures}
+
+
 if __name__ == "__main__":
-    run(lambda data: accuracy(data) | speed(), __doc__)
+    run(lambda data: accuracy(data) | speed() | through_the_graph(), __doc__)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from cuecard.core.observation import Field, Observation
 from cuecard.language.evidence import Evidence
+from cuecard.tools.adapter import Adapter
 from cuecard.tools.checks import check_drift, check_hallucination, check_omission, check_reply, count_facts
 
 ZONE = ZoneInfo("Asia/Shanghai")

@@ -48,16 +48,20 @@ class Language:
 
     def requests(self, question: str) -> list[str]:
         """The things asked. In "Fine. How much is it, and when?" there are two."""
-        question = question[-_LONGEST_QUESTION:].lower()
+        original = question[-_LONGEST_QUESTION:]
+        question = original.lower()
         parts = [part.strip() for part in self._breaks.split(question)]
         found = list(dict.fromkeys(part for part in parts if self.terms(part) or self.kinds(part)))
+        if len(found) == 1 and self.terms(found[0]) == self.terms(question) and not original.isascii():
+            # The turn has already embedded the message as written, which in a multilingual model is slow.
+            return [original]
         if len(found) > _MOST_REQUESTS:
             found[: 1 - _MOST_REQUESTS] = [" ".join(found[: 1 - _MOST_REQUESTS])]
         return found
 
     def kinds(self, request: str) -> list[str]:
         """The kinds of value that a request's question words ask for."""
-        return [kind for kind, pattern in self._asks.items() if pattern.search(request)]
+        return [kind for kind, pattern in self._asks.items() if pattern.search(request.lower())]
 
 
 language_for = cache(Language)
