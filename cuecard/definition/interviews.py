@@ -44,6 +44,8 @@ class Interview(Part):
     """How the conversation should go, in prose."""
     context: str = ""
     budget: Budget | None = None
+    until: Condition = False
+    """A rule that code enforces: the interview ends as soon as this holds of its fields."""
     description: str = ""
     name: str | None = None
     examples: Many[Text] = Field(default_factory=list)

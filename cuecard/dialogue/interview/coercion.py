@@ -25,7 +25,7 @@ MAX_ITEMS = 1000
 _BOOL = Slot(type="bool")
 
 
-def bare(value: Any, depth: int = 0) -> Any:
+def bare(value: Any, depth: int = 0, *, defaults: bool = False) -> Any:
     """`value` as it comes back from JSON, so that a restored artifact validates the very same input."""
     if depth > MAX_DEPTH:
         raise UnreadableError(f"It is nested more than {MAX_DEPTH} deep.")
@@ -35,15 +35,16 @@ def bare(value: Any, depth: int = 0) -> Any:
         case SecretStr():
             return value.get_secret_value()
         case RootModel():
-            return bare(value.root, depth)
+            return bare(value.root, depth, defaults=defaults)
         case BaseModel():
-            return bare({name: item for name, item in value if name in value.model_fields_set}, depth)
+            given = {name: item for name, item in value if defaults or name in value.model_fields_set}
+            return bare(given, depth, defaults=defaults)
         case Mapping() | list() | tuple() | set() | frozenset() if len(value) > MAX_ITEMS:
             raise UnreadableError(f"It has more than {MAX_ITEMS} items.")
         case Mapping():
-            return {str(bare(key)): bare(item, depth + 1) for key, item in value.items()}
+            return {str(bare(key)): bare(item, depth + 1, defaults=defaults) for key, item in value.items()}
         case list() | tuple() | set() | frozenset():
-            return [bare(item, depth + 1) for item in value]
+            return [bare(item, depth + 1, defaults=defaults) for item in value]
     return decode(encode(value))
 
 

@@ -26,6 +26,8 @@ class FieldView:
     choices: list[str]
     kind: str
     item_kind: str | None = None
+    label: str = ""
+    """What the customer hears it called: its `title`, or else its name."""
 
 
 @dataclass
@@ -139,6 +141,7 @@ def _form(
             choices=list((item or shape).choices),
             kind="any" if shape.kind == "record" else shape.kind,
             item_kind=item.kind if item else None,
+            label=member.info.title or name.replace("_", " "),
         )
     return form
 

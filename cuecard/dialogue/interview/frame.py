@@ -1,13 +1,14 @@
 """The step that holds an interview: each turn it replies or ends, never both and never neither."""
 
-from cuecard.core.codec import decode, encode
 from cuecard.core.commands import UpdateField
+from cuecard.core.observation import MASK
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Interviewing
 from cuecard.definition.flows import Conduct
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.frames import give_way, pass_of
-from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.dialogue.interview.coercion import bare
+from cuecard.dialogue.interview.sitting import Sitting, has_question
 
 MAX_PLANS = 2
 """In one turn: the first, and one more to repair an update."""
@@ -18,35 +19,42 @@ def conduct(d: Dialogue, frame: Frame, step: Conduct) -> Open | None:
         frame.phase = "leave"
         return None
     if frame.interview is None or frame.interview.name != step.interview:
-        frame.interview = Interviewing(name=step.interview)
+        # What was said before may already answer a field.
+        frame.interview = Interviewing(name=step.interview, transcript=list(d.session.history))
     state = frame.interview
     sitting = Sitting.of(d, state)
     frame.phase = "fill" if frame.phase == "enter" else frame.phase
-    if not d.has_model:
-        _set_aside_unaskable(sitting)
-    if sitting.out_of_budget:
-        state.ending = state.ending or "budget"
+    state.ending = state.ending or _ending(d, frame, sitting)
     if state.ending:
         return _close(d, frame, sitting)
     if sitting.spoken_from is None and give_way(d, frame):
         return None
-    if d.has_model and _needs_plan(sitting):
+    if d.has_model and _needs_plan(d, frame, sitting):
         return Open("interview plan")
     return _reply(d, frame, sitting)
 
 
-def _needs_plan(sitting: Sitting) -> bool:
-    opening = not sitting.state.question and not sitting.plans and not sitting.d.turn.errors
-    return opening or (bool(sitting.complaints) and 0 < sitting.plans < MAX_PLANS)
+def _ending(d: Dialogue, frame: Frame, sitting: Sitting) -> str | None:
+    """Why code ends the interview now, whatever the model wants."""
+    until, artifact = sitting.definition.until, sitting.artifact
+    if until and d.holds(until, d.scope(frame, {sitting.state.name: sitting.data()})):
+        return "rule"
+    if not d.has_model:
+        for path in sitting.askable:
+            if artifact.fields[path].item_kind == "record":
+                artifact.give_up(path, "It takes a chat model to read this field.")
+        if not sitting.askable:
+            return "done"
+    return "budget" if sitting.out_of_budget else None
 
 
-def _set_aside_unaskable(sitting: Sitting) -> None:
-    """With no model, only fields with plain values can be asked for. When those are done, so is it."""
-    for path in sitting.askable:
-        if sitting.artifact.fields[path].item_kind == "record":
-            sitting.artifact.give_up(path, "It takes a chat model to read this field.")
-    if not sitting.askable:
-        sitting.state.ending = sitting.state.ending or "done"
+def _needs_plan(d: Dialogue, frame: Frame, sitting: Sitting) -> bool:
+    if d.turn.errors or sitting.spoken_from is not None:
+        return False
+    if sitting.plans:
+        return bool(sitting.complaints) and sitting.plans < MAX_PLANS
+    # After a button, or an answer given on the way into a digression, the model has yet to say what is next.
+    return not sitting.state.question or (frame.phase == "fill" and d.turn.reader != "given")
 
 
 def _compose(d: Dialogue, sitting: Sitting) -> Open | None:
@@ -54,36 +62,58 @@ def _compose(d: Dialogue, sitting: Sitting) -> Open | None:
     if sitting.spoken_from is not None:
         return None
     sitting.spoken_from = len(d.turn.replies)
-    return Open("interview") if sitting.plans and d.mode != "strict" else None
+    return Open("interview") if sitting.plans and sitting.draft and d.mode != "strict" else None
 
 
 def _reply(d: Dialogue, frame: Frame, sitting: Sitting) -> Open | None:
     state = sitting.state
     if need := _compose(d, sitting):
         return need
-    if len(d.turn.replies) > (sitting.spoken_from or 0):
-        state.asked = None
-    elif frame.phase == "asked" and state.question and state.asked is None:
+    start = sitting.spoken_from or 0
+    unmoved = frame.phase == "asked" or (sitting.aside and len(d.turn.replies) > 0)
+    if len(d.turn.replies) > start:
+        # Whatever answers a sensitive question is masked, so it matters that one was put.
+        state.asked = sitting.next_field if sitting.sensitive(sitting.next_field or "") else None
+    elif unmoved and state.question:
         # Back from a digression, with no need for a model to say the same again.
         for reply in state.question:
             d.say(reply.model_copy(deep=True))
     else:
         _ask(d, frame, sitting)
-    state.question = d.turn.replies[sitting.spoken_from :][-1 if state.asked else 0 :]
+        start = len(d.turn.replies) - 1
+    state.question = d.turn.replies[start:]
     d.wait(frame)
     return None
 
 
 def _ask(d: Dialogue, frame: Frame, sitting: Sitting) -> None:
     """Put a field's approved question: the one that the model named, or else the first that is open."""
-    state, artifact = sitting.state, sitting.artifact
+    state = sitting.state
     if not state.question and len(frame.place) == 1:
         d.say(d.render("utter_interview_opening", frame))
-    if sitting.complaints and state.asked:
-        d.say(d.render("utter_slot_rejection", frame, label=_label(state.asked), value=""))
-    named = sitting.next_field in artifact.fields and not artifact.fields[sitting.next_field or ""].composed
-    state.asked = sitting.next_field if named else next(iter(sitting.askable), None)
+    _acknowledge(d, frame, sitting)
+    state.asked = sitting.next_field or next(iter(sitting.askable), None)
     d.say(_question(d, frame, sitting) if state.asked else d.render("utter_interview_more", frame))
+
+
+def _acknowledge(d: Dialogue, frame: Frame, sitting: Sitting) -> None:
+    """Say what became of the last answer, if it was not simply taken."""
+    artifact = sitting.artifact
+    changes = [
+        {"label": view.label, "value": MASK if view.sensitive else d.show(bare(artifact.get(path)))}
+        for path, view in artifact.fields.items()
+        if path in sitting.corrected and not (view.composed or view.kind in ("list", "any"))
+    ]
+    if changes:
+        d.say(d.render("utter_corrected_previous_input", None, context={"changes": changes}))
+    last = artifact.fields.get(sitting.state.asked or "")
+    if last and last.path in artifact.set_aside and sitting.next_field != last.path:
+        d.say(d.render("utter_question_skipped", frame))
+    elif last and sitting.readings:
+        d.say(d.render("utter_ambiguous_slot_rejection", frame, readings=sitting.readings))
+    elif last and last.path in artifact.open and sitting.complaints:
+        name = "utter_boolean_slot_rejection" if last.kind == "bool" else "utter_slot_rejection"
+        d.say(d.render(name, frame, label=last.label, value=""))
 
 
 def _question(d: Dialogue, frame: Frame, sitting: Sitting) -> Reply:
@@ -91,9 +121,14 @@ def _question(d: Dialogue, frame: Frame, sitting: Sitting) -> Reply:
     view, key = sitting.artifact.fields[path], path.replace(".", "_")
     names = (f"utter_ask_{sitting.state.name}_{key}", f"utter_ask_{key}")
     own = next((name for name in names if name in d.definition.responses), "utter_ask_field")
-    about = view.description.strip() or _label(path)
-    values = {sitting.state.name: sitting.artifact.values, "field": about.rstrip(".。")}
-    question = d.render(own, frame, **values, is_question=about.endswith(("?", "？")))
+    about = view.description or view.label
+    asks = has_question(about)
+    # A template is approved text, so what the model composed stays out of it.
+    values = {
+        sitting.state.name: sitting.data(composed=False),
+        "field": about if asks else about.rstrip(".。"),
+    }
+    question = d.render(own, frame, **values, is_question=asks)
     choices: dict[str, object] = {choice: choice for choice in view.choices if view.kind == "categorical"}
     if view.kind == "bool":
         choices = {d.show(value).capitalize(): value for value in (True, False)}
@@ -103,20 +138,16 @@ def _question(d: Dialogue, frame: Frame, sitting: Sitting) -> Reply:
     return question
 
 
-def _label(path: str) -> str:
-    return path.rpartition(".")[2].replace("_", " ")
-
-
 def _close(d: Dialogue, frame: Frame, sitting: Sitting) -> Open | None:
     state, artifact = sitting.state, sitting.artifact
     if d.has_model and not state.reread:
         state.reread = True
         return Open("final update")
-    # When the budget cuts the model short, its draft is one more question, which must not be put.
-    if sitting.ended_by_model and (need := _compose(d, sitting)):
+    # When code cuts the model short, its draft may be one more question, which must not be put.
+    if sitting.draft != "asks" and (need := _compose(d, sitting)):
         return need
-    silent = sitting.spoken_from is None or len(d.turn.replies) == sitting.spoken_from
-    if silent and len(frame.place) == 1:
+    spoke = sitting.spoken_from is not None and len(d.turn.replies) > sitting.spoken_from
+    if not (spoke and sitting.draft == "closes") and len(frame.place) == 1:
         d.say(d.render("utter_interview_closing", frame))
     d.turn.interview = progress = sitting.progress(state.ending)
     frame.context["interview"] = {
@@ -133,7 +164,7 @@ def _close(d: Dialogue, frame: Frame, sitting: Sitting) -> Open | None:
             tool="",
             run=frame.run,
             args={},
-            data=_with_nulls(decode(encode(artifact.values)), list(artifact.missing)),
+            data=sitting.data(),
             at=d.now,
             lasting=True,
             composed=[path for path, view in artifact.fields.items() if view.composed],
@@ -141,15 +172,3 @@ def _close(d: Dialogue, frame: Frame, sitting: Sitting) -> Open | None:
     )
     frame.settled[pass_of(frame)], frame.interview, frame.phase = True, None, "leave"
     return None
-
-
-def _with_nulls(values: dict[str, object], missing: list[str]) -> dict[str, object]:
-    """To a flow, an unanswered field is null, like an empty slot."""
-    for path in missing:
-        *parents, leaf = path.split(".")
-        holder: object = values
-        for key in parents:
-            holder = holder.setdefault(key, {}) if isinstance(holder, dict) else None
-        if isinstance(holder, dict):
-            holder.setdefault(leaf, None)
-    return values

@@ -1,5 +1,10 @@
 """An interview during one turn: its stored state as working objects."""
 
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
 from cuecard.core.codec import plain
 from cuecard.core.masking import spellings
 from cuecard.core.record import Progress
@@ -8,6 +13,23 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.interview.budget import Pace
+from cuecard.dialogue.interview.coercion import bare
+from cuecard.dialogue.interview.form import form_of
+
+
+def has_question(text: str) -> bool:
+    return "?" in text or "？" in text
+
+
+def secrets_in(model: type[BaseModel], data: Any) -> list[str]:
+    """The spellings of the sensitive fields in an interview's `data`."""
+    found: list[str] = []
+    for path in (path for path, view in form_of(model).fields.items() if view.sensitive):
+        value = data
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        found += spellings(value)
+    return found
 
 
 class Sitting:
@@ -24,8 +46,14 @@ class Sitting:
         """How often the model has planned for it in this turn."""
         self.complaints: list[str] = []
         """Why updates of the last plan were turned away."""
+        self.readings: Sequence[Any] = ()
+        """What the customer's ambiguous answer could mean."""
+        self.corrected: list[str] = []
         self.next_field: str | None = None
-        self.ended_by_model = False
+        self.draft: Literal["asks", "tells", "closes"] | None = None
+        """What the model's latest words do. None if it has none that may be sent."""
+        self.aside = False
+        """The message left the interview where it was."""
         self.spoken_from: int | None = None
         """Where in the outbox its reply begins."""
         self.changes: list[dict[str, object]] = []
@@ -56,6 +84,30 @@ class Sitting:
             p for p in self.artifact.fields if f"{field}.".startswith(f"{p}.") or p.startswith(f"{field}.")
         ]
 
+    def order(self, field: str) -> int:
+        """Where a field stands in the form. A validator may look at the fields before its own."""
+        paths = self.paths(field)
+        return list(self.artifact.fields).index(paths[0]) if paths else self.artifact.total
+
+    def sensitive(self, field: str) -> bool:
+        return any(self.artifact.fields[path].sensitive for path in self.paths(field))
+
+    def guard_secrets(self) -> None:
+        self.d.turn.secrets += secrets_in(self.definition.artifact, self.data())
+
+    def data(self, *, composed: bool = True) -> dict[str, Any]:
+        """The form as flows and templates see it: an unanswered field is null, like an empty slot."""
+        artifact, data = self.artifact, dict[str, Any]()
+        missing = artifact.missing
+        for path, view in artifact.fields.items():
+            *parents, leaf = path.split(".")
+            holder = data
+            for key in parents:
+                holder = holder.setdefault(key, {})
+            hidden = path in missing or (view.composed and not composed)
+            holder[leaf] = None if hidden else bare(artifact.get(path), defaults=True)
+        return data
+
     def spend(self) -> None:
         """The customer has taken a turn."""
         if self.pace and self.definition.budget:
@@ -70,8 +122,7 @@ class Sitting:
 
     def progress(self, reason: str | None = None) -> Progress:
         artifact = self.artifact
-        answered = [path for path in artifact.fields if path not in artifact.missing]
-        self.d.turn.secrets += spellings([artifact.get(p) for p in answered if artifact.fields[p].sensitive])
+        self.guard_secrets()
         return Progress(
             name=self.state.name,
             over=reason is not None,

@@ -1,76 +1,103 @@
 """An interview's commands. Updates apply first, then at most one ending."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from cuecard.core.codec import decode, encode
-from cuecard.core.commands import EndInterview, SkipQuestion, UpdateAgenda, UpdateField
+from cuecard.core.codec import encode
+from cuecard.core.commands import Command, EndInterview, SkipQuestion, UpdateAgenda, UpdateField
 from cuecard.core.errors import UnreadableError
 from cuecard.core.masking import spellings
+from cuecard.core.observation import MASK
 from cuecard.core.record import Refused
+from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.artifact import UNANSWERED
+from cuecard.dialogue.interview.coercion import bare
 from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.dialogue.records import unpacked
 from cuecard.dialogue.tracing import Tracer
 from cuecard.dialogue.verdict import Verdict
 
 INTERVIEW_COMMANDS = (UpdateField, UpdateAgenda, EndInterview)
+REASONS = ("done", "rule", "customer_left")
 
 
 def take(sitting: Sitting, verdict: Verdict) -> None:
     """Carry out the interview's part of a message, withdrawing the commands that fail."""
-    d, tracer, sitting.complaints = sitting.d, Tracer(sitting.d), []
-    for command in sorted(verdict.accepted, key=lambda command: isinstance(command, EndInterview)):
+    d, state, tracer, sitting.complaints = sitting.d, sitting.state, Tracer(sitting.d), []
+
+    def order(command: Command) -> int:
+        return sitting.order(command.field) if isinstance(command, UpdateField) else sitting.artifact.total
+
+    answers = verdict.has(UpdateField, SkipQuestion)
+    for command in sorted(verdict.accepted, key=order):
         why = None
         match command:
             case UpdateField(field=field, value=value):
+                before = sitting.artifact.get(field) if field in sitting.artifact.fields else UNANSWERED
                 why = update(sitting, field, value, tracer)
-                sitting.complaints += [f"{field}: {why}"] if why else []
+                if before is not UNANSWERED and sitting.artifact.get(field) != before:
+                    sitting.corrected.append(field)
+                sitting.complaints += [_complaint(field, why)] if why and sitting.paths(field) else []
             case UpdateAgenda(value=items):
-                why = _plan(sitting, unpacked(items))
-            case SkipQuestion() if field := sitting.state.asked or "":
-                sitting.artifact.give_up(field, "skipped")
+                why = plan_agenda(sitting, sitting.agenda, items)
+            case SkipQuestion() if state.asked:
+                sitting.artifact.give_up(state.asked, "skipped")
             case EndInterview(reason=reason):
-                why = may_not_end(sitting, "customer_left" if d.turn.reader == "button" else reason)
-                sitting.state.ending = sitting.state.ending or (None if why else reason)
+                reason = "customer_left" if d.turn.reader == "button" else reason
+                why = may_not_end(sitting, reason)
+                state.ending = state.ending or (None if why else reason)
         if why:
             verdict.withdraw(command, why)
+    sitting.aside = not answers and sitting.plans < 2
+    if answers and d.top:
+        # Even if the customer breaks off in the same breath, the last question is not one to come back to.
+        d.top.phase = "fill"
+
+
+def _complaint(field: str, why: str) -> str:
+    return why if why.startswith(field) else f"{field}: {why}"
 
 
 def update(sitting: Sitting, field: str, value: Any, tracer: Tracer) -> str | None:
     """Store a value, or say why not. What the customer supplies is held to the slot guard."""
     d, artifact = sitting.d, sitting.artifact
     views = [artifact.fields[path] for path in sitting.paths(field)]
-    if any(view.sensitive for view in views):
+    if sitting.sensitive(field):
+        if MASK in str(value):
+            return "That is the mask, not the value."
+        # The value that is about to be replaced stays a secret too.
+        sitting.guard_secrets()
         d.turn.secrets += spellings(unpacked(value))
-    if views and all(view.composed for view in views):
-        if tracer.trusted:
-            return "Only the model writes this field."
-    else:
-        with suppress(UnreadableError):
+    if tracer.trusted and views and all(view.composed for view in views):
+        return "Only the model writes this field."
+    if not all(view.composed for view in views):
+        try:
             typed = artifact.preview(field, value, now=d.now, locale=d.locale)
-            if not tracer.traced(_unlisted(sitting, typed)):
+            # The author's validators may rewrite what was said, as a phone number with its country's code.
+            readings = (bare(typed), bare(unpacked(value)))
+            if not any(tracer.traced(_unlisted(sitting, reading)) for reading in readings):
                 artifact.fail(field, why := "The customer has not said this. Use their own words, or ask.")
                 return why
+        except UnreadableError as error:
+            sitting.readings = error.readings if tracer.trusted and not sitting.sensitive(field) else ()
     return artifact.update(field, value, now=d.now, locale=d.locale)
 
 
 def _unlisted(sitting: Sitting, value: Any) -> Any:
-    """`value` without the choices that the author listed, which need no evidence."""
-    value = decode(encode(value))
+    """`value` without the author's own words, which need no evidence."""
     if isinstance(value, dict | list):
-        return [_unlisted(sitting, item) for item in (value.values() if isinstance(value, dict) else value)]
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        return [_unlisted(sitting, item) for item in items]
     return None if isinstance(value, str) and value in listed_choices(sitting.definition.artifact) else value
 
 
 @cache
 def listed_choices(model: type[BaseModel]) -> frozenset[str]:
-    """Every `Literal` and `Enum` value in a model, at any depth."""
+    """Every field's name and every `Literal` and `Enum` value in a model, at any depth."""
 
     def found(kind: Any, seen: frozenset[Any]) -> Iterator[Any]:
         if get_origin(kind) is Literal:
@@ -78,7 +105,8 @@ def listed_choices(model: type[BaseModel]) -> frozenset[str]:
         elif isinstance(kind, type) and issubclass(kind, Enum):
             yield from kind
         elif isinstance(kind, type) and issubclass(kind, BaseModel) and kind not in seen:
-            for field in kind.model_fields.values():
+            for name, field in kind.model_fields.items():
+                yield name
                 yield from found(field.annotation, seen | {kind})
         else:
             for inner in get_args(kind):
@@ -92,9 +120,10 @@ def revise(sitting: Sitting, updates: list[tuple[str, Any]], resets: list[str]) 
     artifact, tracer = sitting.artifact, Tracer(sitting.d, trusted=False)
     before = {path: artifact.get(path) for path in artifact.fields}
     for field in resets:
-        if field in artifact.fields and before[field] is not UNANSWERED:
+        # The model is not shown a sensitive value, so it cannot tell that one is wrong.
+        if field in artifact.fields and before[field] is not UNANSWERED and not sitting.sensitive(field):
             artifact.reset(field)
-    for field, value in updates:
+    for field, value in sorted(updates, key=lambda pair: sitting.order(pair[0])):
         if why := update(sitting, field, value, tracer):
             sitting.d.turn.refused.append(Refused(command=str(UpdateField(field, value)), why=why))
     for path, old in before.items():
@@ -106,7 +135,7 @@ def revise(sitting: Sitting, updates: list[tuple[str, Any]], resets: list[str]) 
 
 
 def may_not_end(sitting: Sitting, reason: str) -> str | None:
-    if reason not in ("done", "rule", "customer_left"):
+    if reason not in REASONS:
         return "The reason is done, rule or customer_left."
     early = sitting.exact and not sitting.out_of_budget
     if early and (reason == "done" or (reason == "rule" and not sitting.definition.rules)):
@@ -114,12 +143,12 @@ def may_not_end(sitting: Sitting, reason: str) -> str | None:
     return None
 
 
-def _plan(sitting: Sitting, items: Any) -> str | None:
+def plan_agenda(sitting: Sitting, agenda: Agenda, items: Any) -> str | None:
     budget = sitting.definition.budget
     if not (budget and sitting.pace):
         return "With no budget there is no agenda."
     try:
-        sitting.agenda.update(items, sitting.pace.turns_left(sitting.d.now), budget.mode)
+        agenda.update(items, sitting.pace.turns_left(sitting.d.now), budget.mode)
     except UnreadableError as error:
         return str(error)
     return None

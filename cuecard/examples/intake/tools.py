@@ -1,0 +1,51 @@
+"""The form that the intake fills, and the nurses' queue. It is an example, not medical advice."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field, PastDate
+
+from cuecard import tool
+
+
+class Patient(BaseModel):
+    name: str = Field(description="What is your full name?")
+    born: PastDate = Field(title="date of birth", description="What is your date of birth?")
+
+
+class Complaint(BaseModel):
+    problem: str = Field(description="What is troubling you today?")
+    since: str = Field(description="When did it start?")
+    pain: int = Field(ge=0, le=10, title="pain score", description="How bad is the pain, from 0 to 10?")
+
+
+class Intake(BaseModel):
+    emergency: bool = Field(
+        description="Do you have chest pain, trouble breathing, heavy bleeding or signs of a stroke?",
+    )
+    complaint: Complaint
+    patient: Patient
+    medicines: list[str] = Field(description="Which medicines do you take, if any?")
+    allergies: list[str] = Field(description="Which allergies do you have, if any?")
+    summary: str = Field(
+        description="One or two sentences for the nurse, at the end", json_schema_extra={"composed": True}
+    )
+
+
+class Ticket(BaseModel):
+    number: int
+    priority: Literal["soon", "routine"]
+
+
+QUEUE: list[dict[str, object]] = []
+SEVERE_PAIN = 7
+
+
+@tool(confirm=False)
+def join_queue(name: str, problem: str, born: date | None = None, pain: int | None = None) -> Ticket:
+    """Put the patient in the queue to see a nurse."""
+    QUEUE.append({"name": name, "born": born, "problem": problem, "pain": pain})
+    # Pain that was not scored may be severe.
+    return Ticket(
+        number=len(QUEUE), priority="routine" if pain is not None and pain < SEVERE_PAIN else "soon"
+    )

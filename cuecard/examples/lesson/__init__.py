@@ -1,0 +1,1 @@
+"""A poetry lesson: an interview of exactly ten turns, in fluid mode."""
