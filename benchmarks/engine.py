@@ -18,8 +18,8 @@ from cuecard import Assistant
 from cuecard.testing import Call, ScriptedModel, plan
 
 NAMES = ["Mia", "Omar", "Priya", "Lena", "Kofi", "Yuki", "Tomas"]
-VERBS = """open close renew move check report replace insure print share lock rename restore split merge verify
-export pause upgrade review"""
+VERBS = """open close renew move check report replace insure print share lock rename restore split merge
+verify export pause upgrade review"""
 THINGS = """loan pension lease voucher policy invoice permit booking locker licence warranty deposit mandate
 bond trust"""
 KINDS = "joint student business overseas junior green premium rural charity family seasonal digital"

@@ -21,7 +21,7 @@ CASES = {
     ),
     "shop": (
         ["where is F-1042?"],
-        [LOOK_UP, plan(draft="It weighs 77 kg."), {}, {"draft": "Your tent is on its way."}, {}],
+        [LOOK_UP, plan(draft="It weighs 77 kg."), {}, {"draft": "Your tent is on its way."}],
     ),
     "lesson": (
         [None, "I have to go"],
@@ -49,3 +49,10 @@ def test_the_prompts_are_as_committed(example):
         snapshot.write_text(rendered, "utf-8")
     # Near ties in a shortlist may fall either way on another processor.
     assert sorted(rendered.splitlines()) == sorted(snapshot.read_text("utf-8").splitlines())
+
+
+def test_the_picture_in_the_manual_is_todays_graph():
+    picture, drawn = Path(__file__).parent.parent / "docs/images/graph.svg", Assistant().picture().svg()
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        picture.write_text(drawn, "utf-8")
+    assert picture.read_text("utf-8") == drawn

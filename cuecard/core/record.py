@@ -1,5 +1,6 @@
 """The one record of a turn: what was understood, called, considered and sent."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, Literal
 
@@ -197,6 +198,10 @@ class Turn(Entry):
     @property
     def buttons(self) -> list[Button]:
         return [button for reply in self.replies for button in reply.buttons]
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        """The gist. The whole record is in `model_dump`."""
+        yield from ((name, getattr(self, name)) for name in ("number", "message", "text", "commands", "flow"))
 
     def _repr_html_(self) -> str:
         # Only a notebook gets here, and what draws a turn lies in a layer above this one.

@@ -1,8 +1,9 @@
 """Older checkpoints, which keep no sensitive value, and going back to one by a rewind or a fork."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
@@ -83,12 +84,36 @@ def fork(db: Database, row: Row, n: int | None, id: str) -> None:
         sessions.move_head(connection, replace(row, id=id, version=version), head, last, flagged)
 
 
+def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str, Any] | None) -> None:
+    try:
+        records = [Turn.model_validate(turn) for turn in exported["turns"]]
+        kept = exported["state"] or Session().dump()
+        head = Head(state or _usable(kept, len(records)))
+        Session.restore(head.state)
+        settings = dict(exported["settings"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise SessionError(f"This is not what a session's export() gives: {error!r}") from None
+    with db.transaction() as connection:
+        if not sessions.create(connection, id, settings):
+            raise SessionError(f"There is already a session '{id}'. Restore it under another id.")
+    if records:
+        row = sessions.require(db, id)
+        with db.transaction() as connection:
+            for turn in records:
+                # An export holds only the last checkpoint.
+                stored = turns.Stored(turn, kept if turn is records[-1] else {}, [], {})
+                turns.append(connection, id, stored, None, datetime.fromisoformat(turn.at).timestamp())
+            sessions.move_head(connection, row, head, records[-1], sum(map(turns.is_flagged, records)))
+
+
 def _back_at(db: Database, row: Row, n: int) -> tuple[Head, Turn, int]:
     """The head after turn `n`, that turn's record, and how many of the later turns are flagged."""
     now = row.head.state
     stored = turns.one(db, row.id, n) if n else turns.Stored(Turn(), Session().dump(), [], {})
     if n == row.turns:
         return row.head, stored.turn, 0
+    if not stored.state:
+        raise SessionError(f"Turn {n} was restored from an export, which has no checkpoint for it.")
     later = turns.read(db, row.id, n + 1)
     # A flow run's number is part of its writes' keys, so none is ever used twice.
     state = _usable(stored.state, n) | {"uid": now["uid"], "runs": now.get("runs", 0)}

@@ -14,6 +14,7 @@ from langgraph.store.base import BaseStore
 from cuecard.core.calls import Journal
 from cuecard.core.record import Turn
 from cuecard.core.state import Resumed
+from cuecard.desk import checkpoints
 from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import CurrentJournal
 from cuecard.desk.feedback import Feedback, Sinks
@@ -54,7 +55,9 @@ class Desk(Archive):
         self.assistant: Any = assistant
         self.rig = assistant.rig(model, CurrentJournal(), base_url=base_url, local_reader=local_reader)
         super().__init__(db, clock=clock, store=store, raw_days=raw_days, lock_seconds=lock_seconds)
-        self.graph = build(self.rig, input_schema=Resumed, store=self.store, checkpointer=False, name="cuecard")
+        self.graph = build(
+            self.rig, input_schema=Resumed, store=self.store, checkpointer=False, name="cuecard"
+        )
         self.listeners: list[Callable[[str, Turn], Any]] = []
         """Each is given the session's id and the masked record after a turn is stored."""
         if on_turn:
@@ -81,6 +84,14 @@ class Desk(Archive):
                 sessions.configure(db, id, given)
             if meta is not None:
                 db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
+        return Session(self._runner, id, self.feedback)
+
+    def restore(
+        self, exported: Mapping[str, Any], id: str | None = None, *, state: dict[str, Any] | None = None
+    ) -> Session:
+        """Go on with an exported session. One that holds a sensitive value needs its `state()` as well."""
+        id = sessions.checked_id(id or exported.get("id") or uuid4().hex, "session")
+        checkpoints.restore(self.db, exported, id, state)
         return Session(self._runner, id, self.feedback)
 
     def find(self, id: str) -> Session | None:

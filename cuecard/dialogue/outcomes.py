@@ -177,7 +177,9 @@ def _relay(d: Dialogue, frame: Frame, outcome: Outcome) -> None:
             if reply.response not in d.definition.responses:
                 raise RenderError(f"a tool named the response '{reply.response}', which does not exist")
             try:
+                own = reply.buttons
                 reply = d.render(reply.response, frame, **outcome.values | reply.metadata)
+                reply.buttons += own
             except ExpiredError as error:
                 raise RenderError(f"{reply.response} needs a value that has expired: {error}") from None
         d.say(reply.model_copy(deep=True))

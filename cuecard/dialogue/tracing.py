@@ -6,6 +6,7 @@ from typing import Any
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import approved_part
 from cuecard.language.evidence import Evidence
+from cuecard.language.facts import tokens
 
 
 def evidence(d: Dialogue) -> Evidence:
@@ -49,4 +50,7 @@ class Tracer:
         if isinstance(value, dict | list):
             return all(map(self.quoted, value.values() if isinstance(value, dict) else value))
         words = isinstance(value, str) and not self.trusted
+        if words and not tokens(value):
+            # Signs and emoji have no words to compare.
+            return any(value in text for source in self.evidence.sources for text in source.texts)
         return not words or self.evidence.says(value) or self.evidence.spells(value)

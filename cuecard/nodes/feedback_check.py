@@ -6,6 +6,7 @@ from cuecard.core.bridge import either
 from cuecard.core.record import Check, Composition, Reply
 from cuecard.engine.candidates import cited
 from cuecard.engine.knowledge import live_calls, observation_of, reply_evidence
+from cuecard.engine.leeway import is_claim
 from cuecard.engine.work import Composing, Work
 from cuecard.tools.checks import check_reply, count_facts
 
@@ -41,6 +42,9 @@ def _check(work: Work, job: Composing, reply: Reply) -> None:
     evidence = reply_evidence(work).including(job.draft if job.position is not None else None)
     observations = [observation_of(work, call) for call in calls]
     findings = check_reply(reply.text, evidence, observations, pipeline=d.definition.spacy_pipeline)
+    if job.kind == "interview" and d.interviewing:
+        interview = d.definition.interviews[d.interviewing.name]
+        findings = [finding for finding in findings if is_claim(finding, reply.text, evidence, interview)]
     # What is critical in a result must be said when it is fetched for this reply, not in every later one.
     answering = job.kind == "guideline" or work.rounds > 0
     due = {
