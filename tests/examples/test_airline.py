@@ -7,15 +7,13 @@ from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from cuecard import Assistant
 from cuecard.testing.conversations import run_tests
 
 ZONE = ZoneInfo("America/New_York")
 START = datetime(2031, 3, 10, 9, tzinfo=ZONE)
 PEOPLE = {"Ana Diaz": "1985-02-01", "Ben Diaz": "1979-07-09", "Cal Diaz": "2020-05-05", "Dee": "2040-01-01"}
-FLOWS = ["book_flight", "book_flight", "change_flight", "add_bags", "cancel_reservation", "list_reservations"]
+FLOWS = [*["book_flight", "change_flight", "add_bags"] * 2, "cancel_reservation", "list_reservations"]
 MESSAGES = ["yes", "no", "both", "the cheapest", "the second one", "my gift card", "cancel both reservations"]
 METHODS = ["mia-visa", "mia-gift", "omar-mastercard", "omar-gift"]
 
@@ -92,16 +90,17 @@ def snapshot(path):
         return {table: [dict(row) for row in db.execute(f"SELECT * FROM {table}")] for table in tables}
 
 
+def departs(row, tables):
+    leaves = next(flight["leaves"] for flight in tables["flights"] if flight["number"] == row["flight"])
+    return datetime.combine(date.fromisoformat(row["day"]), time.fromisoformat(leaves), ZONE)
+
+
 def check_policy(before, after, customer, now, question):
     """The policy, written again here so that a mistake in the example's own code cannot hide."""
     flights = {row["number"]: row for row in after["flights"]}
     methods = {row["id"]: row for row in after["methods"]}
     old = {row["code"]: row for row in before["reservations"]}
     payments, seats = after["payments"][len(before["payments"]) :], Counter()
-
-    def departs(row):
-        leaves = time.fromisoformat(flights[row["flight"]]["leaves"])
-        return datetime.combine(date.fromisoformat(row["day"]), leaves, ZONE)
 
     for row in after["reservations"]:
         was = old.get(row["code"])
@@ -115,8 +114,8 @@ def check_policy(before, after, customer, now, question):
             assert not paid
             continue
         assert row["customer"] == customer and not (was and (was["cancelled"] or was["customer"] != customer))
-        assert all(departs(each) - now > timedelta(hours=2) for each in (row, was) if each)
-        fare = flights[row["flight"]]["fare"] + 40 * (departs(row) - now < timedelta(hours=72))
+        assert all(departs(each, after) - now > timedelta(hours=2) for each in (row, was) if each)
+        fare = flights[row["flight"]]["fare"] + 40 * (departs(row, after) - now < timedelta(hours=72))
         if not was:
             assert paid == fare * len(births)
         elif row["cancelled"]:
@@ -135,9 +134,8 @@ def check_policy(before, after, customer, now, question):
     assert all(row["balance"] is None or row["balance"] >= 0 for row in methods.values())
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_no_walk_breaks_the_policy_or_reaches_another_customer(seed, tmp_path, monkeypatch):
-    monkeypatch.setenv("AIRLINE_DB", str(path := tmp_path / "airline.db"))
+def walk(seed, path):
+    """Checks every turn, and gives the number of writes that were done by each tool."""
     rng, now, writes = random.Random(seed), START, Counter()
     with Assistant.load("airline").open() as desk:
         customers = ["mia", "mia", "mia", "omar", "omar", None]
@@ -148,6 +146,12 @@ def test_no_walk_breaks_the_policy_or_reaches_another_customer(seed, tmp_path, m
             now += timedelta(minutes=rng.choice([0, 1, 1, 5, 20, 240] if rng.random() < 0.3 else [1]))
             customer, session = rng.choices(sessions, [4, 4, 4, 4, 4, 1])[0]
             earlier = last.get(session.id)
+            # Sometimes the customer dawdles until the flight in question is about to leave.
+            code = earlier and earlier.slots.get("reservation")
+            for row in (row for row in after["reservations"] if row["code"] == code):
+                last_hour = departs(row, after) - timedelta(hours=1)
+                if now < last_hour < now + timedelta(days=3) and rng.random() < 0.15:
+                    now = last_hour
             message, commands = next_message(rng, earlier, now)
             turn = last[session.id] = session.send(message, commands=commands, clock=lambda now=now: now)
             before, after = after, snapshot(path)
@@ -156,7 +160,14 @@ def test_no_walk_breaks_the_policy_or_reaches_another_customer(seed, tmp_path, m
             seen = repr([turn.replies, [call.raw for call in turn.tool_calls]])
             others = [row for row in after["reservations"] + after["methods"] if row["customer"] != customer]
             assert not [row for row in others if row.get("code", row.get("id")) in seen]
-            writes.update((call.name, call.outcome) for call in turn.tool_calls if call.write)
-    done = {name: count for (name, outcome), count in writes.items() if outcome == "done"}
-    assert done.keys() == {"book", "change", "buy_bags", "cancel"}
-    assert sum(done.values()) >= 15
+            writes.update(call.name for call in turn.tool_calls if call.write and call.outcome == "done")
+    return writes
+
+
+def test_no_walk_breaks_the_policy_or_reaches_another_customer(tmp_path, monkeypatch):
+    writes = Counter()
+    for seed in (1, 2):
+        monkeypatch.setenv("AIRLINE_DB", str(path := tmp_path / f"{seed}.db"))
+        writes += walk(seed, path)
+    assert min(writes[name] for name in ("book", "change", "buy_bags", "cancel")) >= 2
+    assert writes.total() >= 35
