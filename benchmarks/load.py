@@ -37,7 +37,8 @@ from cuecard.testing.model import Call, ScriptedModel, plan
 
 WORKERS = 2
 MODEL_SECONDS = 0.3
-OUTAGE_SECONDS = 5
+OUTAGE_SECONDS = 10
+"""Longer than the engine goes on retrying a model."""
 PATIENCE = 60
 """Seconds that a client waits for one message, retries included."""
 SCRIPT = [
@@ -155,7 +156,7 @@ async def cause_outages(db: str, failing: Any, seconds: float) -> dict[str, floa
         options = {"user": Path(data).stat().st_uid, "cwd": data, "check": True, "capture_output": True}
         await asyncio.to_thread(subprocess.run, command, **options)
 
-    await asyncio.sleep(seconds / 5)
+    await asyncio.sleep(seconds / 7)
     await control("-m", "immediate", "stop")
     try:
         await asyncio.sleep(OUTAGE_SECONDS)
@@ -254,5 +255,5 @@ if __name__ == "__main__":
     either.add_argument("--postgres")
     either.add_argument("--outage", action="store_true")
     options, sys.argv[1:] = own.parse_known_args()
-    options.seconds = options.seconds or (60 if options.outage else 30)
+    options.seconds = options.seconds or (70 if options.outage else 30)
     run(lambda _: measure(options), __doc__, needs_data=False)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, PlainTextResponse
@@ -94,7 +95,8 @@ def checked_origin(origin: str) -> str:
 async def health(service: Shared, response: Response) -> Health:
     """503 while the database does not answer. It needs no token."""
     try:
-        healthy = await asyncio.wait_for(asyncio.to_thread(service.desk.healthy), HEALTH_SECONDS)
+        # Not on asyncio's threads, where it would queue behind the turns and call a busy server dead.
+        healthy = await asyncio.wait_for(run_in_threadpool(service.desk.healthy), HEALTH_SECONDS)
     except TimeoutError:
         healthy = False
     response.status_code = 200 if healthy else 503

@@ -42,12 +42,15 @@ class Gate:
         self._turns = self._waiting = 0
         self._seats = asyncio.Semaphore(capacity.model_calls)
 
+    def check_room(self) -> None:
+        if self._turns >= self.capacity.turns:
+            raise OverloadError("The server has too many turns under way.")
+
     @contextmanager
     def turn(self, session: str) -> Iterator[None]:
         if self._sessions[session] >= self.capacity.session_turns:
             raise BusyError
-        if self._turns >= self.capacity.turns:
-            raise OverloadError("The server has too many turns under way.")
+        self.check_room()
         self._turns += 1
         self._sessions[session] += 1
         token = _gate.set(self)

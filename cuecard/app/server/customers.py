@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from cuecard.app.server.bodies import Guest, Message, Opened, PastTurn, PublicTurn, Rating, Review
 from cuecard.app.server.failures import RequestError
-from cuecard.app.server.service import Service, Shared, Unlocked
+from cuecard.app.server.service import Admitted, Service, Shared, Unlocked
 from cuecard.core.record import Reply, Turn
 from cuecard.desk import Session
 from cuecard.desk.archive import RETOLD
@@ -40,13 +40,13 @@ async def open_guest_session(service: Shared, guest: Guest | None = None) -> Ope
 
 
 @router.post("/{id}/start", response_model=PublicTurn)
-async def start(service: Shared, session: Unlocked) -> JSONResponse:
+async def start(service: Shared, session: Admitted) -> JSONResponse:
     """Let the assistant speak first. If the session has turns, nothing runs."""
     return _public(await service.run(session, session.astart))
 
 
 @router.post("/{id}/messages", response_model=PublicTurn)
-async def send_message(service: Shared, session: Unlocked, message: Message) -> JSONResponse:
+async def send_message(service: Shared, session: Admitted, message: Message) -> JSONResponse:
     """Answer a message. The answer comes once the turn is stored."""
     return _public(await service.run(session, partial(session.asend, message.text, id=message.id)))
 
@@ -54,7 +54,7 @@ async def send_message(service: Shared, session: Unlocked, message: Message) -> 
 @router.post(
     "/{id}/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}}
 )
-async def stream_message(service: Shared, session: Unlocked, message: Message) -> StreamingResponse:
+async def stream_message(service: Shared, session: Admitted, message: Message) -> Response:
     """Answer a message with server-sent events: `preamble`, `progress`, `checklist` and `reply`.
 
     The last is `turn` or `error`. The turn finishes even if the caller goes away.
@@ -65,7 +65,7 @@ async def stream_message(service: Shared, session: Unlocked, message: Message) -
     task.add_done_callback(service.tasks.discard)
     # Until something has been sent, a failure can still have its own status.
     if isinstance(first := await events.get(), RequestError):
-        return first.response()  # type: ignore[return-value]
+        return first.response()
     headers = {"X-Accel-Buffering": "no"}
     return StreamingResponse(_frames(first, events), media_type="text/event-stream", headers=headers)
 
@@ -77,13 +77,13 @@ async def read_history(session: Unlocked, after: After = 0) -> JSONResponse:
 
 
 @router.post("/{id}/tick", response_model=PublicTurn)
-async def tick(service: Shared, session: Unlocked) -> JSONResponse:
+async def tick(service: Shared, session: Admitted) -> JSONResponse:
     """Let time pass. Send it at a card's deadline. If nothing comes of it, there are no replies."""
     return _public(await service.run(session, session.atick))
 
 
 @router.put("/{id}/review", response_model=PublicTurn)
-async def set_review_mode(service: Shared, session: Unlocked, review: Review) -> JSONResponse:
+async def set_review_mode(service: Shared, session: Admitted, review: Review) -> JSONResponse:
     """Choose whether cards wait for the customer or are accepted after a countdown."""
     return _public(await service.run(session, partial(session.aset_review, review.mode)))
 
@@ -120,15 +120,17 @@ async def _narrate(
 
 
 async def _frames(first: Event, events: asyncio.Queue[Event | RequestError]) -> AsyncIterator[str]:
-    event: Event | RequestError = first
-    while True:
-        kind, data = ("error", event.failure.model_dump()) if isinstance(event, RequestError) else event
-        yield f"event: {kind}\ndata: {json.dumps(data)}\n\n"
-        if kind in ("turn", "error"):
-            return
-        while True:
-            try:
-                event = await asyncio.wait_for(events.get(), KEEPALIVE_SECONDS)
-                break
-            except TimeoutError:
-                yield ": working\n\n"
+    kind, data = first
+    yield _frame(kind, data)
+    while kind not in ("turn", "error"):
+        try:
+            event = await asyncio.wait_for(events.get(), KEEPALIVE_SECONDS)
+        except TimeoutError:
+            yield ": working\n\n"
+        else:
+            kind, data = ("error", event.failure.model_dump()) if isinstance(event, RequestError) else event
+            yield _frame(kind, data)
+
+
+def _frame(kind: str, data: dict[str, Any]) -> str:
+    return f"event: {kind}\ndata: {json.dumps(data)}\n\n"

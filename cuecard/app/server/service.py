@@ -90,6 +90,7 @@ async def _service(request: Request) -> Service:
     return service
 
 
+Id = Annotated[str, Path(description="The session.")]
 Shared = Annotated[Service, Depends(_service)]
 Credentials = Annotated[
     HTTPAuthorizationCredentials | None,
@@ -102,12 +103,17 @@ async def operator(service: Shared, given: Credentials) -> None:
         raise RequestError("unauthorized", "Send the operator's key, as Authorization: Bearer KEY.")
 
 
-async def _session(
-    id: Annotated[str, Path(description="The session.")], service: Shared, given: Credentials
-) -> Session:
+async def _session(id: Id, service: Shared, given: Credentials) -> Session:
     if not given:
         raise RequestError("unauthorized", "Send the session's token, as Authorization: Bearer TOKEN.")
     return await asyncio.to_thread(service.unlock, id, given.credentials)
 
 
+async def _session_with_room(id: Id, service: Shared, given: Credentials) -> Session:
+    """A full server says so before the token is looked up, which would queue behind its turns."""
+    service.gate.check_room()
+    return await _session(id, service, given)
+
+
 Unlocked = Annotated[Session, Depends(_session)]
+Admitted = Annotated[Session, Depends(_session_with_room)]

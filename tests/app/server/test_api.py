@@ -222,13 +222,12 @@ def test_too_many_turns_are_refused_and_can_be_sent_again(serve, office):
     first, second, third = (served.open() for _ in range(3))
     office.door.clear()
     with ThreadPoolExecutor() as pool:
-        pool.map(lambda talk: talk.send(LOOK), [first, second])
-        assert office.entered.acquire(timeout=10) and office.entered.acquire(timeout=10)
-        refusals = [
-            first.send(PAY),
-            third.send(PAY, id="m"),
-            third.call("POST", "/stream", json={"text": PAY}),
-        ]
+        refusals = []
+        for running, refused in ((first, first), (second, third)):
+            pool.submit(running.send, LOOK)
+            assert office.entered.acquire(timeout=10)
+            refusals.append(refused.send(PAY, id="m"))
+        refusals.append(third.call("POST", "/stream", json={"text": PAY}))
         office.door.set()
     assert [(r.status_code, r.headers["retry-after"]) for r in refusals] == [
         (429, "1"),

@@ -4,18 +4,19 @@ import { asText, badge, button, fill, h, tree } from "./dom.js";
 
 const TONES = { pending: "accent", accepted: "good", discarded: "bad" };
 
-const command = (name, value) => `/${name}(${value ? JSON.stringify(value) : ""})`;
+const command = (name, value) => `/${name}(${JSON.stringify(value)})`;
 
 /** `send` is given only for the card that waits in a session of one's own. */
 export function reviewCard(card, send) {
   const foot = h(".foot");
+  const press = (choice) => send(`/CardButton(${card.id}, ${choice})`);
   const actions = () =>
     fill(
       foot,
-      button("Accept", () => send(command("AcceptCard", card.id)), "primary"),
+      button("Accept", () => press("accept"), "primary"),
       button("Edit", edit),
       button("Regenerate", regenerate),
-      button("Skip", () => send(command("SkipQuestion")), "quiet"),
+      button("Skip", () => press("skip"), "quiet"),
     );
 
   function ask(field, label, submit) {
@@ -42,7 +43,7 @@ export function reviewCard(card, send) {
 
   function regenerate() {
     const field = h("input", { placeholder: "What should change? (optional)", ariaLabel: "Instruction" });
-    ask(field, "Regenerate", (text) => send(command("RegenerateCard", text)));
+    ask(field, "Regenerate", (text) => (text ? send(command("RegenerateCard", text)) : press("regenerate")));
   }
 
   if (send) actions();

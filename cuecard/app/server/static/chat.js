@@ -51,6 +51,8 @@ export class Chat {
     const following = this.selected === this.last;
     this.turns.push(...fresh);
     if (following) this.selected = this.last;
+    const typed = fresh.flatMap((turn) => turn.commands).findLast((command) => command.startsWith("ReviewMode("));
+    if (typed && own.get(this.id)) own.set(this.id, typed.includes("auto") ? "auto" : "manual");
     return fresh.length > 0;
   }
 
@@ -114,6 +116,7 @@ export class Chat {
     own.set(this.id, mode);
     await this.fetch();
     this.draw();
+    await this.changed();
   }
 
   select(turn) {
@@ -150,7 +153,14 @@ export class Chat {
       paused && badge("with a person", "warn"),
       paused ? button("Hand back", change("hand-back")) : button("Take over", change("take-over")),
     );
-    const turns = this.turns.map((turn, index) => this.drawTurn(turn, this.turns[index - 1]));
+    const [latest, shownAt] = [new Map(), new Map()];
+    for (const turn of this.turns) {
+      for (const card of turn.cards) {
+        latest.set(card.id, card);
+        if (card.status === "pending") shownAt.set(card.id, turn);
+      }
+    }
+    const turns = this.turns.map((turn, index) => this.drawTurn(turn, this.turns[index - 1], latest, shownAt));
     fill($("transcript"), turns, this.sending ? this.drawSending() : !this.last && empty("No turns yet", ""));
     fill($("progress"), this.last && progress(this.last));
     $("text").disabled = !(paused || own.get(this.id));
@@ -165,33 +175,23 @@ export class Chat {
     this.countDown();
   }
 
-  drawTurn(turn, before) {
+  /** `latest` has each card as it ended, and `shownAt` the last turn in which it waited. */
+  drawTurn(turn, before, latest, shownAt) {
     const send = turn === this.last && this.canSpeak && ((text) => (notify(), this.send(text)));
     const waiting = turn.cards.find((card) => card.status === "pending");
-    // A card has its own controls for the buttons that come with it.
-    const ofCard = (reply) => waiting && reply.buttons.some(({ payload }) => payload.startsWith("/AcceptCard"));
-    const replies = turn.replies
-      .filter((reply) => !("retold" in reply.metadata) && !ofCard(reply))
-      .map((reply) => drawReply(reply, send));
-    const declined = turn.replies.filter((reply) => ofCard(reply) && reply.response === "utter_card_declined");
-    const settled = turn.cards.filter((card) => card !== waiting);
+    const replies = turn.replies.filter((reply) => !("retold" in reply.metadata));
+    const card = waiting && shownAt.get(waiting.id) === turn && latest.get(waiting.id);
+    const superseded = card?.status === "pending" && turn !== this.last;
     const select = () => this.select(turn);
     return h(
       `.turn.${isFlagged(turn) ? "flagged" : ""}`,
       { onclick: (event) => event.target.closest("button, form") || select() },
       turn.message !== null && said(turn.message, before),
-      settled.map((card) => h(".event", `${card.title} · ${card.status}`)),
       Boolean(before?.paused) !== turn.paused && h(".event", turn.paused ? "A person took over" : "Handed back"),
-      replies,
-      declined.map((reply) => h(".bubble", reply.text)),
-      waiting && reviewCard(turn === this.last ? waiting : { ...waiting, status: this.fate(waiting) }, send),
+      replies.map((reply) => drawReply(reply, send)),
+      card && reviewCard(superseded ? { ...card, status: "replaced" } : card, send),
       h("button.number", { onclick: select, ariaLabel: `Inspect turn ${turn.number}` }, turn.number),
     );
-  }
-
-  fate({ id }) {
-    const latest = this.turns.flatMap((turn) => turn.cards).findLast((card) => card.id === id);
-    return latest.status === "pending" ? "earlier" : latest.status;
   }
 
   drawSending() {
@@ -210,16 +210,19 @@ export class Chat {
 
 function said(text, before) {
   const buttons = before?.replies.flatMap((reply) => reply.buttons) ?? [];
-  const pressed = buttons.find(({ payload }) => payload.replaceAll('"', "") === text.replaceAll('"', ""));
-  return h(".bubble.customer", { dir: "auto" }, pressed?.title ?? text);
+  const pressed = buttons.find(({ payload }) => payload === text);
+  const [, action, value] = text.match(/^\/(Edit|Regenerate)Card\("?(.*?)"?\)$/s) ?? [];
+  return h(".bubble.customer", { dir: "auto" }, pressed?.title ?? (action ? `${action}: ${value}` : text));
 }
 
 function drawReply(reply, send) {
+  // A card has controls of its own.
+  const buttons = reply.buttons.some(({ payload }) => payload.startsWith("/CardButton")) ? [] : reply.buttons;
   const press = ({ title, payload }) => h("button", { disabled: !send, onclick: () => send(payload) }, title);
   return [
     reply.text && h(`.bubble.${reply.source}`, { dir: "auto" }, reply.text),
     reply.image && h(".bubble.muted", `Image: ${reply.image}`),
     reply.custom && h(".bubble", tree(reply.custom)),
-    reply.buttons.length > 0 && h(".buttons", reply.buttons.map(press)),
+    buttons.length > 0 && h(".buttons", buttons.map(press)),
   ];
 }

@@ -54,10 +54,10 @@ const summary = (turn) => [
   turn.errors.map((error) => h(".callout.bad", h("b", "Error"), words(error))),
   turn.flags.map((flag) => h(".callout.warn", h("b", "Flagged"), words(flag))),
   path(turn),
-  h(".pair", commands(turn), state(turn)),
+  turn.stack.length + Object.keys(turn.slots).length > 0 ? h(".pair", commands(turn), state(turn)) : commands(turn),
   turn.interview && interview(turn.interview),
-  turn.tool_calls.map(toolCall),
   turn.compositions.map(composition),
+  turn.tool_calls.map(toolCall),
   turn.replies.length > 0 && replies(turn),
 ];
 
@@ -82,11 +82,14 @@ const commands = (turn) =>
   section(
     "Commands",
     turn.reader && badge(READERS[turn.reader], turn.reader === "model" ? "accent" : ""),
-    turn.commands.map((command) => h(".command", code(command))),
-    turn.refused.map(({ command, why }) => h(".command.refused", code(command), h("p", `Refused: ${why}`))),
-    turn.commands.length + turn.refused.length === 0 && note("None."),
+    h(
+      ".tags",
+      turn.guidelines.map((name) => h(".command.guideline", "Guideline ", code(name))),
+      turn.commands.map((command) => h(".command", code(command))),
+      turn.refused.map(({ command, why }) => h(".command.refused", code(command), h("p", `Refused: ${why}`))),
+      turn.commands.length + turn.refused.length === 0 && note("None."),
+    ),
     note(turn.reasoning),
-    turn.guidelines.length > 0 && [label("Guidelines"), h(".tags", turn.guidelines.map((name) => badge(name, "accent")))],
   );
 
 function state({ stack, slots, events }) {
@@ -101,9 +104,15 @@ function state({ stack, slots, events }) {
   return section("Stack and slots", null, frames.length ? frames : note("No flow is open."), table(null, rows));
 }
 
+/** Nested fields by their dotted names, which is how the missing ones are listed. */
+const flat = (values, prefix = "") =>
+  Object.entries(values).flatMap(([name, value]) =>
+    value?.constructor === Object ? flat(value, `${prefix}${name}.`) : [[prefix + name, value]],
+  );
+
 function interview({ name, over, reason, filled, total, turns_left, values, missing, agenda, changes }) {
   const fields = [
-    ...Object.entries(values).map(([field, value]) => [code(field), tree(value)]),
+    ...flat(values).map(([field, value]) => [code(field), tree(value)]),
     ...Object.entries(missing).map(([field, why]) => [code(field), h("i.muted", why)]),
   ];
   const items = agenda.map((item) => [words(item.title), h("span.muted.figure", count(item.turns, "turn"))]);
@@ -152,22 +161,27 @@ function composition({ mode, draft, candidates, chosen, quality, checked, facts,
       dropped && h("p.why", `Dropped: ${dropped}`),
     );
   const finding = ({ kind, text, reason, field }) =>
-    h(".callout.bad", h("b", kind), h("span", words(text), field && [" ", code(field)], note(reason)));
+    h(".callout.bad.finding", h("b", kind), h("span", words(text), field && [" ", code(field)]), note(reason));
+  const ranked = candidates.toSorted((a, b) => chosen.includes(b.id) - chosen.includes(a.id));
+  const verdict =
+    checked === null
+      ? note("No generated text had to be checked.")
+      : h("p", badge("passed", "good"), ` ${count(facts, "fact")} traced to the evidence.`);
   return section(
     all.length > 1 ? `Open reply ${index + 1}` : "Open reply",
     [badge(mode), quality && badge(`${quality} match`), no_match && badge("no match", "warn")],
     h(
       ".pair",
-      h("div", label("Draft"), draft ? h("blockquote", words(draft)) : note("None was written.")),
-      h("div", label("Candidates"), candidates.length ? candidates.map(candidate) : note("None were needed or found.")),
+      h(
+        "div",
+        label("Draft"),
+        draft ? h("blockquote", words(draft)) : note("None was written."),
+        label("Checks"),
+        checked !== null && checked !== draft && h("blockquote", words(checked)),
+        findings.length ? findings.map(finding) : verdict,
+      ),
+      h("div", label("Candidates"), ranked.length ? ranked.map(candidate) : note("None were needed or found.")),
     ),
-    label("Checks"),
-    checked !== null && checked !== draft && h("blockquote", words(checked)),
-    findings.map(finding),
-    findings.length === 0 &&
-      (checked === null
-        ? note("No generated text had to be checked.")
-        : h("p", badge("passed", "good"), ` ${count(facts, "fact")} traced to the evidence.`)),
   );
 }
 
