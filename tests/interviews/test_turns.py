@@ -288,3 +288,13 @@ def test_a_secret_given_in_a_digression_stays_out_of_the_interview(talk):
     session.send("XK4419", commands=["SetSlot(code, XK4419)"])
     session.send("so")
     assert "XK4419" not in session.model.calls[-1].prompt + str(session.export())
+
+
+def test_a_date_is_corrected_by_its_day_alone(talk):
+    def arrives(day):
+        return plan(f"UpdateField(stay.arrives, 2031-06-{day})", draft="And then?")
+
+    session = talk(arrives(12), arrives(14), arrives(19), plan(draft="When?"))
+    session.send("12 June")
+    assert session.send("sorry, make that 14").interview.values["stay"] == {"arrives": "2031-06-14"}
+    assert session.send("hm").interview.values["stay"] == {"arrives": "2031-06-14"}

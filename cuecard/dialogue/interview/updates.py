@@ -1,6 +1,7 @@
 """An interview's commands. Updates apply first, then at most one ending."""
 
 from collections.abc import Iterator
+from datetime import date
 from enum import Enum
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
@@ -78,13 +79,22 @@ def update(sitting: Sitting, field: str, value: Any, tracer: Tracer) -> str | No
         try:
             typed = artifact.preview(field, value, now=d.now, locale=d.locale)
             # The author's validators may rewrite what was said, as a phone number with its country's code.
-            readings = (bare(typed), bare(unpacked(value)))
+            readings = (_news(artifact.get(field), bare(typed)), bare(typed), bare(unpacked(value)))
             if not any(tracer.traced(_unlisted(sitting, reading)) for reading in readings):
                 artifact.fail(field, why := "The customer has not said this. Use their own words, or ask.")
                 return why
         except UnreadableError as error:
             sitting.readings = error.readings if tracer.trusted and not sitting.sensitive(field) else ()
     return artifact.update(field, value, now=d.now, locale=d.locale)
+
+
+def _news(before: Any, value: Any) -> Any:
+    """What must be traced. A customer corrects a date with only its year or its day: "no, 1992"."""
+    if type(before) is date and type(value) is date and before.month == value.month:
+        return [
+            getattr(value, part) for part in ("year", "day") if getattr(value, part) != getattr(before, part)
+        ]
+    return value
 
 
 def _unlisted(sitting: Sitting, value: Any) -> Any:
