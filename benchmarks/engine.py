@@ -112,7 +112,12 @@ def long_session(folder: Path) -> dict[str, float]:
 def cuecard(*arguments: str, lines: list[str]) -> tuple[float, float, list[str]]:
     """Run the command: seconds to its first answer to a message (or its end), peak megabytes, output."""
     started, first, output = time.perf_counter(), None, []
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    pipes: dict[str, Any] = {
+        "stderr": subprocess.DEVNULL,
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "text": True,
+    }
     with subprocess.Popen([sys.executable, "-m", "cuecard", *arguments], **pipes) as process:
         assert process.stdin and process.stdout
         process.stdin.write("".join(f"{line}\n" for line in lines))
@@ -159,7 +164,7 @@ def interfaces(folder: Path) -> dict[str, float]:
     with (
         asyncio.Runner() as runner,
         bank.open(db=folder / "ways.db") as desk,
-        TestClient(create_app(desk, key="k" * 32), "http://127.0.0.1") as client,
+        TestClient(create_app(desk, key="k" * 32, guests=True), "http://127.0.0.1") as client,
     ):
         memory, sqlite = (
             bank.compile(checkpointer=InMemorySaver()),

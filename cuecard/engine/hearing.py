@@ -7,7 +7,7 @@ from cuecard.dialogue.cards import is_no_guess, waiting_card
 from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.dialogue.interview.unaided import hear
 from cuecard.dialogue.situation import situation
-from cuecard.dialogue.standins import for_reader, from_reader
+from cuecard.dialogue.standins import for_reader, from_reader, rechosen
 from cuecard.engine.work import Work
 from cuecard.language.reader import Reading
 from cuecard.language.shortcuts import read_card, read_mode, says_only
@@ -24,6 +24,10 @@ def read_locally(work: Work) -> Reading:
         now = replace(now, offered=others)
     reading = work.kit.reader.read(work.message, for_reader(d, now))
     commands = from_reader(d, reading.commands)
+    if not reading.sure:
+        commands = (
+            rechosen(d, now, commands, lambda s: work.kit.reader.read(work.message, s).commands) or commands
+        )
     if waiting_card(d) and not reading.sure:
         commands = list(filter(is_no_guess, commands))
     if d.interviewing:
