@@ -1,7 +1,8 @@
 """Drive two worker processes on PostgreSQL over loopback, with 500 sessions that never pause to think.
 
 Each session pays and asks its way round the bank example, and changes worker with every message. A scripted
-model takes 300 ms a call. Afterwards each stored transcript is compared with what its client was told.
+model takes 300 ms a call. The limits on turns and model calls are set to the number of sessions.
+Afterwards each stored transcript is compared with what its client was told.
 Takes --sessions N, --seconds N, --postgres URL of a server on which it may create a database, --all-model to
 turn the local reader off, and --outage to stop its own PostgreSQL and then fail the model in mid-run.
 """
@@ -11,6 +12,7 @@ import asyncio
 import json
 import multiprocessing
 import os
+import random
 import socket
 import subprocess
 import sys
@@ -54,6 +56,8 @@ SCRIPT = [
     ("And where does that leave me", "StartFlow(check_balance)", "utter_balance"),
 ]
 """A message, the scripted model's reading of it, and a response that the answer must hold."""
+FILLERS = ["hmm", "so", "well", "um", "now", "anyway", "listen", "look", "oh", "er", "ah", "say"]
+"""A few go before each sentence, so that no cache of embeddings has seen it."""
 
 
 def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, failing: Any) -> None:
@@ -73,6 +77,7 @@ def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, 
             server.should_exit = True
 
         threading.Thread(target=stop_with_parent, daemon=True).start()
+        running.collect_less()
         server.run([listener])
 
 
@@ -106,7 +111,7 @@ class Tally:
 class Customer:
     def __init__(self, ports: list[int], number: int, tally: Tally) -> None:
         self.lines, self.number, self.tally = [Line(port) for port in ports], number, tally
-        self.sent = count(number)
+        self.sent, self.random = count(number), random.Random(number)
 
     async def open(self, key: str) -> None:
         for line in self.lines[1:]:
@@ -134,6 +139,8 @@ class Customer:
         try:
             while (started := time.monotonic()) < until:
                 text, _, expected = SCRIPT[step % len(SCRIPT)]
+                if len(text.split()) > 2:
+                    text = ", ".join([*self.random.sample(FILLERS, 4), text])
                 if expected in (responses := await self.say(text)):
                     self.tally.answers.append((time.monotonic(), time.monotonic() - started))
                     step += 1

@@ -1,5 +1,6 @@
 """Running the application under uvicorn, in one process or in several."""
 
+import gc
 import os
 import socket
 from collections.abc import AsyncIterator
@@ -48,6 +49,7 @@ class Settings(BaseModel):
 
         @asynccontextmanager
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+            collect_less()
             async with desk:
                 yield
 
@@ -55,6 +57,12 @@ class Settings(BaseModel):
         app = create_app(desk, **options)
         app.router.lifespan_context = lifespan
         return app
+
+
+def collect_less() -> None:
+    """With hundreds of turns alive, Python's default spends a quarter of the time on full collections."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def worker() -> FastAPI:
