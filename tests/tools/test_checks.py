@@ -221,3 +221,9 @@ def test_capitals_and_a_records_own_noun_raise_no_alarm(reply):
     now = datetime.fromisoformat("2024-03-15T09:00Z")
     raw = {"artist": "Nora Vale", "show_name": "Under The Pier", "show_genre": "Folk", "style": "Jazz"}
     assert check_reply(reply, Evidence(now), [Adapter().adapt(raw, now=now)]) == []
+
+
+def test_a_sentences_first_word_is_not_part_of_the_name_that_follows_it():
+    evidence = Evidence(NOW).including("Trail Club")
+    assert not check_hallucination("Members of the Trail Club get more.", evidence)
+    assert check_hallucination("Members of the Summit Club get more.", evidence)

@@ -76,7 +76,7 @@ flows:
       - action: utter_return_started
 
 responses:
-  utter_greet: {template: "Hello{% if std.customer.id %} {{ std.customer.name }}{% endif %}, I'm Juno. Ask me about orders, returns or gear."}
+  utter_greet: Hello, I'm Juno. Ask me about orders, returns or gear.
   utter_ask_order_id: What is the order number? It looks like F-1042.
   utter_no_such_order: I can't find an order with that number.
   utter_confirm_return: Return order {order_id} ({find_order.item})?

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import dropwhile
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, blank, tokens
@@ -58,6 +59,10 @@ def _known(text: str, evidence: Evidence, name: Name) -> bool:
     if len(words) > 1 and opens_sentence(text, name.start) and is_ordinary(words[0]):
         rest = " ".join(words[1:])
         if evidence.lists(rest) or (evidence.says(rest) and not all(map(is_ordinary, words[1:]))):
+            return True
+        # Nor does that of "Members of the Trail Club", where small words set a whole name apart.
+        named = list(dropwhile(str.islower, words[1:]))
+        if 1 < len(named) < len(words) - 1 and evidence.says(" ".join(named)):
             return True
     # The last value of the run may go on in lower case, as titles often do.
     after = tokens(text[name.end : name.end + REACH]) if len(words) > 1 else []
