@@ -37,6 +37,10 @@ class Outcome:
     replayed: bool = False
     args: dict[str, Any] | None = None
     """For a replayed outcome, the arguments that it really had."""
+    exact: bool = False
+    then: list[str] = field(default_factory=list)
+    restart: bool = False
+    pause: bool = False
 
 
 class Journal(Protocol):

@@ -39,6 +39,8 @@ class ToolSettings(Part):
     """False lets a write run with no confirmation."""
     idempotent: bool = False
     """A second call with the same idempotency key has no further effect."""
+    expires: bool = True
+    """False keeps the slots that a read sets, so that it never runs again merely to renew them."""
     timeout: float = Field(default=15, gt=0)
     """Seconds."""
     bind: dict[str, Annotated[str, AfterValidator(_trusted)]] = Field(default_factory=dict)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cuecard.core.calls import Request
 from cuecard.core.commands import CancelFlow, Command, HumanHandoff, Reply, StartFlow
 from cuecard.core.session import Frame
+from cuecard.core.templates import RenderError
 from cuecard.definition.flows import Action
 from cuecard.dialogue import calls
 from cuecard.dialogue.dialogue import Dialogue, Open, button
@@ -154,3 +155,38 @@ def action_reply(d: Dialogue, frame: Frame) -> Open | None:
 @builtin
 def action_trigger_chitchat(d: Dialogue, frame: Frame) -> Open:
     return Open("chitchat")
+
+
+@builtin
+def action_decline_chitchat(d: Dialogue, frame: Frame) -> None:
+    d.miss()
+    d.push("pattern_cannot_handle", reason="cannot_handle_chitchat")
+
+
+@builtin
+def action_default_fallback(d: Dialogue, frame: Frame) -> None:
+    d.say(d.render("utter_default" if "utter_default" in d.definition.responses else "utter_ask_rephrase"))
+
+
+@builtin
+def action_clean_stack(d: Dialogue, frame: Frame) -> None:
+    for other in [other for other in d.session.stack if other is not frame]:
+        end(d, other, "cancelled", quietly=True)
+
+
+@builtin
+def action_hangup(d: Dialogue, frame: Frame) -> None:
+    action_clean_stack(d, frame)
+    d.listening = True
+
+
+@builtin
+def action_unsupported(d: Dialogue, frame: Frame) -> None:
+    """Stands where a Rasa flow calls an MCP tool or a sub-agent."""
+    raise RenderError("MCP tools and sub-agents are not supported")
+
+
+ACTIONS["action_cancel_interrupted_flows"] = action_cancel_flow
+# Rasa's patterns name these for work that the engine does by itself, or has no need of.
+for _name in ("continue_interrupted_flow", "run_slot_rejections", "handoff_metric", "reset_routing"):
+    ACTIONS[f"action_{_name}"] = lambda d, frame: None

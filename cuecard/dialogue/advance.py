@@ -1,5 +1,7 @@
 """Run the stack until it needs a tool, an open reply or the customer."""
 
+from contextlib import suppress
+
 from cuecard.core.calls import Request
 from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Button
@@ -82,7 +84,10 @@ def _step(d: Dialogue, frame: Frame) -> Need | None:
                 link(d, frame, flow)
             case step:
                 for slot, value in (step.values if isinstance(step, SetSlots) else {}).items():
-                    d.set_slot(slot, d.typed(slot, value))
+                    # Only a Rasa project gets past the checks with a value that does not fit.
+                    with suppress(UnreadableError):
+                        value = d.typed(slot, value)
+                    d.set_slot(slot, value)
                 frame.phase = "leave"
     return None
 
@@ -109,7 +114,8 @@ def _action(d: Dialogue, frame: Frame, step: Action) -> Need | None:
     if name in d.definition.responses:
         reply = d.render(name, frame)
         reply.buttons = reply.buttons or [Button(**b) for b in frame.context.pop("buttons", ())]
-        d.say(reply)
+        if reply.text or reply.buttons or reply.image or reply.custom:
+            d.say(reply)
     elif name in ACTIONS:
         need = ACTIONS[name](d, frame)
     else:

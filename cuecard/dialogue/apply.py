@@ -148,8 +148,11 @@ def _correction(d: Dialogue, frame: Frame, values: dict[str, Any]) -> dict[str, 
         slot: MASK if slot in d.playbook.sensitive else d.shown(slot, value, frame)
         for slot, value in told.items()
     }
+    flow, step = (collected_at(d, frame, set(values)) or frame.place or [(frame.flow, "")])[-1]
     return {
         "run": frame.run,
+        "reset_flow_id": flow,
+        "reset_step_id": step,
         "corrected_slots": values,
         "new_slot_values": list(shown.values()),
         "changes": [{"label": d.definition.label(slot), "value": value} for slot, value in shown.items()],
@@ -174,11 +177,17 @@ def _asides(d: Dialogue, verdict: Verdict, small_talk: Callable[[], str | None])
             d.miss()
     for command in verdict.accepted:
         if isinstance(command, c.SessionStart):
-            patterns.append(("pattern_session_start", {"speaks_first": True}))
+            # As a first message, it asks for what has just been done.
+            if not any(event.name == "pattern_session_start" for event in d.turn.events):
+                patterns.append(("pattern_session_start", {"speaks_first": True}))
+            elif not (d.turn.replies or verdict.starts):
+                d.say(d.render("utter_greet"))
         elif isinstance(command, c.Clarify):
             d.miss()
             if not d.stuck:
-                patterns.append(("pattern_clarification", {"options": list(command.options)}))
+                options = list(command.options)
+                names = [d.title(option) for option in options]
+                patterns.append(("pattern_clarification", {"options": options, "names": names}))
         elif type(command) in _PATTERNS:
             patterns.append((_PATTERNS[type(command)], {}))
     return patterns

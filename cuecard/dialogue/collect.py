@@ -23,7 +23,9 @@ MAX_BUTTONS = 12
 def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     slot = step.collect
     # Only the customer's answer fills a confirmation, whatever else wrote to its slot meanwhile.
-    answered = frame.phase == "asked" and frame.consent is not None and frame.consent.given is not None
+    given = frame.consent is not None and frame.consent.given is not None
+    answered = given and frame.phase in ("asked", "checked")
+    arrives, had_value = frame.phase == "enter", not frame.context.pop("validating_empty", False)
     if (frame.phase == "enter" and step.always_asks) or (step.confirms and not answered):
         _clear(d, slot)
         frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
@@ -34,7 +36,12 @@ def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
         d.set_slot(slot, value)
     part = missing_part(d, d.definition.slots[slot], d.slot(slot))
     frame.part = part and f"{slot}.{part}"
-    if frame.phase == "checked" and d.slot(slot) is None:
+    validator = d.playbook.tools.get(f"validate_{slot}")
+    if arrives and validator and d.slot(slot) is None and not (step.confirms or validator.parameters):
+        # As in Rasa, a validator that takes no value also sees the empty slot, and may fill it.
+        frame.context["validating_empty"] = True
+        return calls.request(d, frame, Action(action=f"validate_{slot}"), "validate")
+    if frame.phase == "checked" and d.slot(slot) is None and had_value:
         d.miss()
     elif frame.phase != "checked" and d.slot(slot) is not None and not part:
         rules = [*d.definition.slots[slot].validation.rejections, *step.rejections]

@@ -33,7 +33,15 @@ def begin(d: Dialogue, frame: Frame) -> None:
         if not resumed or d.slot(slot) != value:
             d.set_slot(slot, value)
     if resumed:
-        d.push("pattern_continue_interrupted", previous_flow_name=d.title(frame.flow))
+        title = d.title(frame.flow)
+        d.push(
+            "pattern_continue_interrupted",
+            previous_flow_name=title,
+            interrupted_flow_names=[title],
+            interrupted_flow_ids=[frame.flow],
+            interrupted_flow_options=title,
+            multiple_flows_interrupted=False,
+        )
     else:
         enter(d, frame, frame.flow)
 

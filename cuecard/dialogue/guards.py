@@ -11,7 +11,7 @@ from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.edits import Edit
 from cuecard.dialogue.guided import match_guidelines, may_choose, propose, variants
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
-from cuecard.dialogue.situation import confirming
+from cuecard.dialogue.situation import confirming, offered
 from cuecard.dialogue.slot_guards import SlotGuard
 from cuecard.dialogue.tracing import Tracer
 from cuecard.dialogue.verdict import UNCLEAR, Start, Verdict
@@ -94,7 +94,7 @@ class _Screen:
             self.refuse(command, "nothing is remembered for that flow")
         elif recalls and same and same[0] is d.active:
             self.verdict.accepted.append(command)
-        elif name not in d.definition.user_flows:
+        elif name not in d.definition.user_flows and not self.triggered(name):
             self.refuse(command, "no such flow may be started", UNSUPPORTED)
         elif another and not brings_values:
             self.refuse(command, "it is already started", None)
@@ -109,12 +109,18 @@ class _Screen:
         else:
             self.starts[index] = Start(name)
 
+    def triggered(self, flow: str) -> bool:
+        """A closed flow's trigger counts from the author's own button. Anyone can type a payload."""
+        d = self.d
+        closed = flow not in d.definition.user_flows and flow in d.playbook.triggers.values()
+        return self.button and closed and c.StartFlow(flow) in offered(d)
+
     def finish_starts(self) -> None:
         verdict = self.verdict
         changed = {slot: value for values in verdict.changes.values() for slot, value in values.items()}
         for index, start in self.starts.items():
             twin = any((s.flow, s.values) == (start.flow, start.values) for s in verdict.starts)
-            if not twin and self.d.may_start(start.flow, changed):
+            if not twin and (self.triggered(start.flow) or self.d.may_start(start.flow, changed)):
                 verdict.starts.append(start)
                 continue
             own = self.commands[index] if index >= 0 else c.StartFlow(start.flow)

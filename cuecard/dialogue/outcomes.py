@@ -9,6 +9,7 @@ from cuecard.core.session import Fetched, Frame, Undo
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
 from cuecard.dialogue import cards
+from cuecard.dialogue.actions import action_restart
 from cuecard.dialogue.calls import slots_used
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.frames import collected_at, end, fail, pass_of, rewind, step_of
@@ -35,6 +36,10 @@ def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
         d.say(d.render("utter_internal_error_rasa"))
         cards.hold(frame)
         d.miss()
+    elif outcome.status == "failed" and (frame.flow, asked.purpose) == ("pattern_session_start", "step"):
+        # The customer has asked for nothing yet, so there is nothing to apologise for.
+        d.turn.errors.append(f"{asked.tool}: {outcome.error}")
+        frame.phase = "leave"
     elif outcome.status == "failed":
         fail(d, frame, f"{asked.tool}: {outcome.error}")
     elif outcome.status == "refused":
@@ -45,6 +50,8 @@ def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
         d.push("pattern_already_done")
     else:
         _done(d, frame, asked, outcome)
+        if asked.purpose in ("step", "validate") and d.frame(frame.run):
+            _steer(d, frame, outcome)
 
 
 def expire(d: Dialogue, keep_slots: list[str] | None = None) -> None:
@@ -97,13 +104,15 @@ def _done(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
             return fail(d, frame, f"{asked.tool} set '{slot}', which is not a slot.")
         # Tools are trusted: a value that does not fit the type is kept as they gave it.
         with suppress(UnreadableError):
-            value = d.typed(slot, value)
+            if not outcome.exact or d.definition.slots[slot].type == "categorical":
+                value = d.typed(slot, value)
         d.set_slot(slot, value)
     if asked.purpose == "generate":
         _relay(d, frame, outcome)
         return cards.generated(d, frame, asked, outcome.data)
     # What the customer supplies stays theirs, even if a tool has tidied it.
-    derived = [] if asked.key else [slot for slot in outcome.slots if slot not in d.playbook.collected]
+    lasts = asked.key or not d.playbook.tools[asked.tool].settings.expires
+    derived = [] if lasts else [slot for slot in outcome.slots if slot not in d.playbook.collected]
     about = {"name": asked.name, "tool": asked.tool, "run": frame.run, "args": asked.args, "at": d.now}
     d.session.fetched.append(
         Fetched.model_validate(about | {"data": outcome.data, "write": bool(asked.key), "slots": derived})
@@ -120,6 +129,21 @@ def _done(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
     else:
         frame.phase = "checked" if asked.purpose == "validate" else "leave"
     return None
+
+
+def _steer(d: Dialogue, frame: Frame, outcome: Outcome) -> None:
+    """What a tool asks of the conversation itself."""
+    if outcome.restart:
+        kept = {slot: d.slot(slot) for slot in outcome.slots}
+        end(d, frame, "cancelled", quietly=True)
+        action_restart(d, frame)
+        for slot, value in kept.items():
+            d.set_slot(slot, value)
+    if outcome.pause:
+        d.session.paused = True
+        d.turn.flags.append("handoff")
+    for action in reversed(outcome.then):
+        d.push("pattern_followup", action=action)
 
 
 def _forget(d: Dialogue, asked: Request) -> None:
@@ -177,9 +201,9 @@ def _relay(d: Dialogue, frame: Frame, outcome: Outcome) -> None:
             if reply.response not in d.definition.responses:
                 raise RenderError(f"a tool named the response '{reply.response}', which does not exist")
             try:
-                own = reply.buttons
-                reply = d.render(reply.response, frame, **outcome.values | reply.metadata)
-                reply.buttons += own
+                filled = d.render(reply.response, frame, **outcome.values | reply.metadata)
+                extras = {"image": reply.image or filled.image, "custom": reply.custom or filled.custom}
+                reply = filled.model_copy(update=extras | {"buttons": [*filled.buttons, *reply.buttons]})
             except ExpiredError as error:
                 raise RenderError(f"{reply.response} needs a value that has expired: {error}") from None
         d.say(reply.model_copy(deep=True))

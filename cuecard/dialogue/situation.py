@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cuecard.core.commands import Command
 from cuecard.core.record import Position
 from cuecard.core.session import Frame
 from cuecard.definition.flows import is_pattern
@@ -38,6 +39,12 @@ def situation(d: Dialogue) -> Situation:
             for b in buttons
         ],
     )
+
+
+def offered(d: Dialogue) -> list[Command]:
+    """What the buttons of the last replies stand for."""
+    buttons = [button for reply in d.session.last_replies for button in reply.buttons]
+    return [command for button in buttons for command in read_payload(d.playbook, button.payload) or ()]
 
 
 def confirming(d: Dialogue) -> bool:

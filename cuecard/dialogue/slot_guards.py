@@ -11,9 +11,8 @@ from cuecard.dialogue.choices import chosen, every_word, members, passed_choices
 from cuecard.dialogue.collect import first_broken
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.edits import Edit, NoItemError, edited
-from cuecard.dialogue.payloads import read_payload
 from cuecard.dialogue.records import FieldError, missing_part
-from cuecard.dialogue.situation import settable
+from cuecard.dialogue.situation import offered, settable
 from cuecard.dialogue.tracing import Tracer
 from cuecard.dialogue.verdict import Start, Verdict
 
@@ -118,12 +117,12 @@ class SlotGuard:
                 verdict.invalid.append((name, None if slot.record else command.value, self.why(name, error)))
             verdict.refuse(command, str(error))
             return ...
-        offered = bool(options and members(value))
-        if offered and (value := resolved(d, options, value)) is None:
+        listed = bool(options and members(value))
+        if listed and (value := resolved(d, options, value)) is None:
             verdict.invalid.append((name, None, "utter_not_an_option"))
             verdict.refuse(command, "it is not one of the options")
             return ...
-        if value != current and not offered and not self.traced(name, slot, supplied):
+        if value != current and not listed and not self.traced(name, slot, supplied):
             answering = owner is d.top and name == self.asked and not slot.record
             words = d.mode == "strict" and slot.type in ("text", "list", "any")
             if answering and not words and len(d.show(value)) <= MAX_READ_BACK:
@@ -162,6 +161,5 @@ class SlotGuard:
 
     def was_offered(self, command: Edit) -> bool:
         """Whether the author's own button, in the question just asked, holds this very command."""
-        buttons = [button for reply in self.d.session.last_replies for button in reply.buttons]
-        offered = [x for button in buttons for x in read_payload(self.d.playbook, button.payload) or ()]
-        return self.tracer.trusted and command.slot == self.asked and str(command) in map(str, offered)
+        answers = self.tracer.trusted and command.slot == self.asked
+        return answers and str(command) in map(str, offered(self.d))

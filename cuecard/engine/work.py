@@ -18,6 +18,7 @@ from cuecard.core.record import Composition, Reply, Turn
 from cuecard.core.session import Session
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.situation import positions
 from cuecard.dialogue.turns import open_turn
 from cuecard.engine.kit import Kit
 from cuecard.engine.memory import load_preferences
@@ -188,6 +189,8 @@ class Work:
             metadata=self.context.metadata,
             preferences=deepcopy(d.preferences.slots),
             history=[(said.speaker, said.text) for said in d.session.history],
+            stack=positions(d),
+            channel=self.context.channel,
         )
 
 

@@ -100,4 +100,5 @@ def _reword(work: Work) -> bool:
             work.composing = Composing("rephrase", log, draft=reply.text, position=position)
             work.turn.compositions.append(log)
             return True
+        reply.metadata.pop("rephrase_instruction", None)
     return False

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, overload
 
 from pydantic import BaseModel
 
-from cuecard.core.record import Reply
+from cuecard.core.record import Position, Reply
 
 T = TypeVar("T")
 
@@ -37,6 +37,9 @@ class ToolContext:
     """What the customer last chose for each slot marked `remember`."""
     history: Sequence[tuple[str, str]] = ()
     """The recent messages, as (speaker, text)."""
+    stack: Sequence[Position] = ()
+    """The open flows, topmost first."""
+    channel: str | None = None
 
 
 @dataclass
@@ -49,6 +52,18 @@ class Result:
     """Sent at once, as text."""
     responses: Sequence[str] = ()
     """Whole replies that may be chosen for an open reply in this turn."""
+    exact: bool = False
+    """Store `slots` as they are, without converting them to the slots' types."""
+    then: Sequence[str] = ()
+    """Actions to run next, before the flow goes on. None of them has the customer's consent."""
+    restart: bool = False
+    """Forget the conversation so far."""
+    pause: bool = False
+    """Leave the session to a person, until it is handed back."""
+
+
+class NotRunError(Exception):
+    """Raise this when a call certainly had no effect, so that a write counts as failed and not as unknown."""
 
 
 class Refusal(Exception):

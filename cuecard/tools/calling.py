@@ -12,7 +12,7 @@ from cuecard.core.bridge import either, within
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
 from cuecard.core.record import Reply
-from cuecard.tools.api import Refusal, Result, ToolContext
+from cuecard.tools.api import NotRunError, Refusal, Result, ToolContext
 from cuecard.tools.tool import Tool
 
 log = logging.getLogger("cuecard")
@@ -62,6 +62,8 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
         )
         replies = [reply] if refusal.response or refusal.reason else []
         return Outcome("refused", replies=replies, values=refusal.values, ask=refusal.ask)
+    except NotRunError as error:
+        return Outcome("failed", error=str(error))
     except Exception as error:
         log.debug("The tool %s raised", tool.name, exc_info=True)
         late = isinstance(error, TimeoutError) and not str(error)
@@ -71,4 +73,7 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
         return Outcome("done", result)
     said = [result.say] if isinstance(result.say, str) else result.say
     replies = [item if isinstance(item, Reply) else Reply(text=item, source="tool") for item in said]
-    return Outcome("done", result.data, dict(result.slots), replies, responses=list(result.responses))
+    outcome = Outcome("done", result.data, dict(result.slots), replies, responses=list(result.responses))
+    return replace(
+        outcome, exact=result.exact, then=list(result.then), restart=result.restart, pause=result.pause
+    )

@@ -102,6 +102,11 @@ flows:
       - {id: call, action: action_call_tool}
       - action: action_reply
 
+  pattern_followup:
+    description: Run the action that a tool asked for.
+    steps:
+      - action: "{{ context.action }}"
+
   pattern_human_handoff:
     description: Hand the session to a person, if there is one.
     steps:
