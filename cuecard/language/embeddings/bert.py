@@ -1,88 +1,125 @@
-"""A BERT encoder in numpy, for models that are published only as safetensors."""
+"""A BERT encoder that is published only as safetensors, converted once to quantised ONNX."""
 
 import json
-import threading
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import numpy as np
 from safetensors import safe_open
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from cuecard.core.errors import ModelError
-from cuecard.language.embeddings.cache import Vectors
+from cuecard.language.embeddings.cache import Vectors, cache_dir, digest
 
 WORDS = "embeddings.word_embeddings.weight"
 
-# The limit on threads holds for the whole process, so only one call may set and restore it at a time.
-_running = threading.Lock()
 
-
-class Bert:
-    """Token ids to one vector a token."""
+class Vocabulary:
+    """Token ids to their first vectors. The table is most of a multilingual model, so it stays on disk."""
 
     def __init__(self, weights: Path) -> None:
-        config = json.loads((weights.parent / "config.json").read_bytes())
-        if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
+        file: Any = safe_open(weights, "np")
+        self._rows = file.get_slice(WORDS)
+
+    def __call__(self, ids: Sequence[int]) -> Vectors:
+        return np.concatenate([self._rows[token : token + 1] for token in ids], dtype=np.float32)
+
+
+def converted(weights: Path) -> Path | bytes:
+    """The encoder as ONNX, from `words` (what `Vocabulary` gives) to one vector a token."""
+    path = cache_dir() / f"{digest(f'{weights.resolve()} {weights.stat().st_mtime_ns}')}.onnx"
+    if path.exists():
+        return path
+    model = _Builder(weights).model()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=path.parent, delete=False) as partial:
+            partial.write(model)
+        Path(partial.name).replace(path)
+    except OSError:
+        return model  # With a cache that cannot be written, each start converts again.
+    return path
+
+
+class _Builder:
+    def __init__(self, weights: Path) -> None:
+        self.config = json.loads((weights.parent / "config.json").read_bytes())
+        if (self.config.get("model_type"), self.config.get("hidden_act")) != ("bert", "gelu"):
             raise ModelError(
                 f"{weights} is not a plain BERT model, the only kind that runs from safetensors. "
                 "Use an ONNX export of it, or pass it as a LangChain `Embeddings`."
             )
-        self._heads: int = config["num_attention_heads"]
-        self._layers: int = config["num_hidden_layers"]
-        self._epsilon: float = config["layer_norm_eps"]
-        self._pools = ThreadpoolController()
-        file: Any = safe_open(weights, "np")
-        # The vocabulary is four fifths of a multilingual model, so its rows stay on disk until needed.
-        self._words = file.get_slice(WORDS)
-        # Transposed once here, a linear layer's weights multiply faster on every call.
-        self._weights: dict[str, Vectors] = {
-            key: np.ascontiguousarray(file.get_tensor(key).T, np.float32)
-            for key in set(file.keys()) - {WORDS}
-        }
+        self.file: Any = safe_open(weights, "np")
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
 
-    def __call__(self, ids: Sequence[int]) -> Vectors:
-        # On a busy machine, BLAS threads that wait for each other make small products several times slower.
-        with _running, self._pools.limit(limits=1, user_api="blas"):
-            return self._encode(ids)
+    def model(self) -> bytes:
+        from onnx import TensorProto, helper
 
-    def _encode(self, ids: Sequence[int]) -> Vectors:
-        x = np.concatenate([self._words[token : token + 1] for token in ids], dtype=np.float32)
-        x += self._weights["embeddings.position_embeddings.weight"].T[: len(ids)]
-        x += self._weights["embeddings.token_type_embeddings.weight"].T[0]
-        x = self._norm("embeddings", x)
-        for number in range(self._layers):
+        first_type = self.tensor("embeddings.token_type_embeddings.weight")[0]
+        places = self.tensor("embeddings.position_embeddings.weight") + first_type
+        length = self.op("Shape", "words", end=1)
+        x = self.norm("embeddings", "words", self.op("Slice", places, np.array([0]), length))
+        for number in range(self.config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
-            x = self._output(f"{layer}.attention.output", self._attend(f"{layer}.attention.self", x), x)
-            x = self._output(f"{layer}.output", _gelu(self._linear(f"{layer}.intermediate.dense", x)), x)
-        return x
+            attended = self.linear(
+                f"{layer}.attention.output.dense", self.attend(f"{layer}.attention.self", x)
+            )
+            x = self.norm(f"{layer}.attention.output", attended, x)
+            widened = self.op("Gelu", self.linear(f"{layer}.intermediate.dense", x))
+            x = self.norm(f"{layer}.output", self.linear(f"{layer}.output.dense", widened), x)
+        ends = [
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["tokens", "width"])]
+            for name in ("words", x)
+        ]
+        graph = helper.make_graph(self.nodes, "bert", ends[0], ends[1], self.constants)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
+        return bytes(model.SerializeToString())
 
-    def _attend(self, name: str, x: Vectors) -> Vectors:
+    def tensor(self, name: str) -> Vectors:
+        return np.asarray(self.file.get_tensor(name), np.float32)
+
+    def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Any:
+        """Add a node, with any array among its inputs as a constant, and name its output."""
+        from onnx import helper, numpy_helper
+
+        names = []
+        for given in inputs:
+            if not isinstance(given, str):
+                self.constants.append(numpy_helper.from_array(given, f"constant{len(self.constants)}"))
+            names.append(given if isinstance(given, str) else self.constants[-1].name)
+        results = [f"node{len(self.nodes)}.{index}" for index in range(outputs)]
+        self.nodes.append(helper.make_node(kind, names, results, **attributes))
+        return results if outputs > 1 else results[0]
+
+    def attend(self, name: str, x: str) -> Any:
+        heads, width = self.config["num_attention_heads"], self.config["hidden_size"]
+        split = np.array([0, heads, width // heads])
         query, key, value = (
-            self._linear(f"{name}.{part}", x).reshape(len(x), self._heads, -1).swapaxes(0, 1)
-            for part in ("query", "key", "value")
+            self.op("Transpose", self.op("Reshape", self.linear(f"{name}.{part}", x), split), perm=order)
+            for part, order in (("query", [1, 0, 2]), ("key", [1, 2, 0]), ("value", [1, 0, 2]))
         )
-        scores = query @ key.swapaxes(1, 2) * query.shape[2] ** -0.5
-        scores = np.exp(scores - scores.max(2, keepdims=True))
-        mixed: Vectors = scores / scores.sum(2, keepdims=True) @ value
-        return mixed.swapaxes(0, 1).reshape(x.shape)
+        scores = self.op("Mul", self.op("MatMul", query, key), np.array((width // heads) ** -0.5, np.float32))
+        mixed = self.op("MatMul", self.op("Softmax", scores), value)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), np.array([0, width]))
 
-    def _output(self, name: str, x: Vectors, residual: Vectors) -> Vectors:
-        return self._norm(name, self._linear(f"{name}.dense", x) + residual)
+    def linear(self, name: str, x: str) -> Any:
+        """Weights in one byte each, scaled by column: reading them is most of a short sentence's time."""
+        weights = self.tensor(f"{name}.weight").T
+        # Signed weights are the fast kind, and with seven bits their sums cannot overflow on any processor.
+        scales = np.abs(weights).max(0).clip(1e-12) / 63
+        quantised, scale, zero = self.op("DynamicQuantizeLinear", x, outputs=3)
+        product = self.op("MatMulInteger", quantised, np.round(weights / scales).astype(np.int8), zero)
+        scaled = self.op("Mul", self.op("Cast", product, to=1), self.op("Mul", scale, scales))
+        return self.op("Add", scaled, self.tensor(f"{name}.bias"))
 
-    def _linear(self, name: str, x: Vectors) -> Vectors:
-        return x @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
-
-    def _norm(self, name: str, x: Vectors) -> Vectors:
-        x -= x.mean(1, keepdims=True)
-        x *= self._weights[f"{name}.LayerNorm.weight"] / np.sqrt(
-            (x * x).mean(1, keepdims=True) + self._epsilon
+    def norm(self, name: str, x: str, residual: str) -> Any:
+        weight, bias = (self.tensor(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return self.op(
+            "LayerNormalization",
+            self.op("Add", x, residual),
+            weight,
+            bias,
+            epsilon=self.config["layer_norm_eps"],
         )
-        x += self._weights[f"{name}.LayerNorm.bias"]
-        return x
-
-
-def _gelu(x: Vectors) -> Vectors:
-    """The tanh form, since numpy has no `erf`."""
-    return np.asarray(0.5 * x * (1 + np.tanh(0.7978845608 * (x + 0.044715 * x * x * x))), np.float32)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cuecard.core.errors import ModelError
+from cuecard.language.embeddings.bert import Vocabulary, converted
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.embeddings.files import POOLING, locate
 from cuecard.language.embeddings.tokens import MAX_TOKENS, can_read, tokenizer
@@ -49,8 +50,6 @@ class LocalModel:
 
 
 def _load(folder: Path, weights: Path, must_read: str | None) -> Callable[[str], Vectors]:
-    from cuecard.language.embeddings.bert import Bert
-
     tokenize = tokenizer(folder)
     if must_read and not can_read(tokenize, must_read):
         log.warning(
@@ -58,7 +57,7 @@ def _load(folder: Path, weights: Path, must_read: str | None) -> Callable[[str],
             folder,
             must_read,
         )
-    run = _onnx(weights) if weights.suffix == ".onnx" else Bert(weights)
+    run = _onnx(weights)
     pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
     if pooling.get("pooling_mode_max_tokens") or pooling.get("pooling_mode_lasttoken"):
         raise ModelError(
@@ -80,10 +79,14 @@ def _onnx(weights: Path) -> Callable[[Sequence[int]], Vectors]:
     options = onnxruntime.SessionOptions()
     # One sentence is too little work to share, and a pool's idle threads spin.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    words = None if weights.suffix == ".onnx" else Vocabulary(weights)
+    model = converted(weights) if words else weights
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     names = [given.name for given in session.get_inputs()]
 
     def run(ids: Sequence[int]) -> Vectors:
+        if words:
+            return np.asarray(session.run(None, {"words": words(ids)})[0], np.float32)
         row = np.array([ids], np.int64)
         feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         return np.asarray(session.run(None, {name: feed[name] for name in names})[0][0], np.float32)
