@@ -180,8 +180,13 @@ class _Reader:
 
     def amount(self, i: int) -> Read | None:
         """A whole number or a fraction: "two thirds", "half a million", "two and a half million"."""
-        if self.has(i, "half") and self.has(i + 1, "article") and (scale := self.get(i + 2, "scale")):
-            return Decimal(scale) / 2, i + 3
+        # "Half a million" and "a quarter of a million" need no number before the part.
+        k = i + self.has(i, "article")
+        if below := self.get(k, "part"):
+            k += 1 + self.has(k + 1, "of")
+            k += self.has(k, "article")
+            if scale := self.get(k, "scale"):
+                return tidy(Decimal(scale) / below), k + 1
         read = None if self.has(i, "article") else self.fraction(i)
         if (
             read
@@ -297,6 +302,8 @@ class _Reader:
     def decimals(self, value: Decimal, i: int) -> Read:
         if self.has(i, "point") and not self.tokens[i - 1].digits:
             digits, j = self.spelled_digits(i + 1, "small" if self.tokens[i].word.isascii() else "digit")
+            if not digits and self.has(i + 1, "small") and (pair := self.small(i + 1)):
+                digits, j = str(pair[0]), pair[1]
             # 三点五十 and 三点五分 are times of day.
             if digits and self.get(j, "scale") != 10 and not self.has(j, "change"):
                 return value + Decimal(f"0.{digits}"), j

@@ -74,7 +74,7 @@ def token_pattern() -> re.Pattern[str]:
 @cache
 def openers() -> frozenset[str]:
     """The words that can start a number."""
-    numerals = ["small", "digit", "ordinal", "scale", "article", "half"]
+    numerals = ["small", "digit", "ordinal", "scale", "article", "part"]
     marks = ["symbol", "minus", "ordinal_prefix", "percent_prefix"]
     return frozenset({"-", "+"}.union(*map(number_words, numerals + marks)))
 

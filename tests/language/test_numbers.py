@@ -140,3 +140,10 @@ def test_any_text_gives_ordered_spans_of_itself(text):
         assert text[number.start : number.end] == number.text
         assert number.value.is_finite()
         done = number.end
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("a quarter million", "250000"), ("three point seventy-five", "3.75")]
+)
+def test_parts_and_paired_decimals(text, value):
+    assert read_number(text) == Decimal(value)

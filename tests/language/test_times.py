@@ -31,6 +31,15 @@ def refusal(value, kind, **options):
         ("Good Friday 2025", "2025-04-18"),
         ("25/12/2024", "2024-12-25"),
         ("tomorrow at 3", "2024-03-14"),
+        ("the Monday after Easter 2024", "2024-04-01"),
+        ("the Friday before next Friday", "2024-03-15"),
+        ("tomorrow, Thursday", "2024-03-14"),
+        ("tomorrow week", "2024-03-21"),
+        ("a year ago yesterday", "2023-03-12"),
+        ("a decade ago", "2014-03-13"),
+        ("the last day of the year", "2024-12-31"),
+        ("明天(周四)", "2024-03-14"),
+        ("两周后的周一", "2024-03-25"),
         ("下周五", "2024-03-22"),
         ("下個禮拜天", "2024-03-24"),
         ("二〇二四年五月六日", "2024-05-06"),
@@ -48,6 +57,8 @@ def test_dates(value, expected):
         ("quarter to 1 pm", "12:45"),
         ("evening 6:15", "18:15"),
         ("12 am", "00:00"),
+        ("1930 hrs", "19:30"),
+        ("7pm sharp", "19:00"),
         ("10:30", "10:30"),
         ("9am PT", "12:00"),
         ("下午三点一刻", "15:15"),
@@ -235,3 +246,16 @@ def test_any_text_gives_ordered_spans_and_no_naive_datetime(text):
 )
 def test_addresses_and_longer_words_hold_no_time(text):
     assert find_times(text, datetime.fromisoformat("2024-03-15T09:00Z")) == []
+
+
+@pytest.mark.parametrize("value", ["this time tomorrow", "明天这个时候"])
+def test_this_time_on_another_day_keeps_the_hour(value):
+    assert read_time(value, "datetime", NOW) == NOW + timedelta(1)
+
+
+def test_a_day_ends_at_its_last_second():
+    assert read_time("the end of tomorrow", "datetime", NOW) == datetime(2024, 3, 14, 23, 59, 59, tzinfo=ZONE)
+
+
+def test_a_day_named_twice_must_agree():
+    assert refusal("tomorrow, Friday", "date").why == "impossible"

@@ -3,7 +3,7 @@
 from calendar import monthrange
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Literal, TypeVar
@@ -20,7 +20,7 @@ When = TypeVar("When", date, datetime)
 
 DAY_FIELDS = frozenset(
     {"day", "days", "weekday", "weeks", "near", "side", "nth", "numeric", "easter", "span", "sign", "in_week"}
-    | {"count", "plus", "month", "months", "year", "years", "yy", "century"}
+    | {"anchor", "also", "count", "plus", "month", "months", "year", "years", "yy", "century"}
 )
 SECONDS = {
     "seconds": 1,
@@ -30,7 +30,7 @@ SECONDS = {
     "weeks": 604_800,
     "fortnights": 1_209_600,
 }
-MONTHS = {"months": 1, "years": 12}
+MONTHS = {"months": 1, "years": 12, "decades": 120}
 # A two-digit year is at most this far ahead; otherwise it is in the past.
 YEARS_AHEAD = 20
 
@@ -50,6 +50,18 @@ class Context:
 
 def days(fields: Fields, context: Context) -> list[date]:
     """Every day meant, earliest first. Empty if there is no such day."""
+    if "also" in fields:
+        # "Tomorrow, Thursday" names one day twice.
+        rest = {name: value for name, value in fields.items() if name not in ("also", "span", "sign")}
+        both = set(days(fields["also"], context)) & set(days(rest, replace(context, prefer=None)))
+        return [day + shift(fields) if "span" in fields else day for day in both]
+    if "anchor" in fields:
+        # "The Monday after Easter" is one to seven days from it.
+        sign = fields["sign"]
+        return [
+            day + timedelta(sign * ((sign * (fields["weekday"] - day.weekday()) - 1) % 7 + 1))
+            for day in days(fields["anchor"], context)
+        ]
     if "span" not in fields:
         return _anchors(fields, context)
     if moves_clock(fields):

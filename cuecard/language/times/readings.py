@@ -26,7 +26,7 @@ Reading = Point | timedelta | tuple[Point, Point]
 Kind = Literal["date", "time", "datetime", "duration", "range"]
 
 DAY = timedelta(1)
-_NOMINAL_SECONDS = SECONDS | {"months": 30 * 86_400, "years": 365 * 86_400}
+_NOMINAL_SECONDS = SECONDS | {"months": 30 * 86_400, "years": 365 * 86_400, "decades": 3650 * 86_400}
 
 
 def kind_of(symbol: str, fields: Fields) -> Kind:
@@ -34,7 +34,7 @@ def kind_of(symbol: str, fields: Fields) -> Kind:
         return "duration"
     if symbol in ("PERIOD", "RANGE"):
         return "range"
-    if "hour" in fields:
+    if "hour" in fields or "this_time" in fields:
         return "time" if DAY_FIELDS.isdisjoint(fields) else "datetime"
     return "datetime" if "now" in fields or "stamp" in fields or _by_the_clock(fields) else "date"
 
@@ -77,6 +77,8 @@ def _by_the_clock(fields: Fields) -> bool:
 
 def _points(fields: Fields, context: Context) -> list[Point]:
     now = context.now
+    if "this_time" in fields:
+        fields = fields | {"hour": now.hour, "minute": now.minute, "second": now.second, "exact": 1}
     if "stamp" in fields:
         return [*localize(datetime.fromisoformat(fields["stamp"]), now, _zone(fields))]
     match kind_of("POINT", fields):

@@ -138,6 +138,8 @@ def _number(text: str, parts: list[str], values: list[int]) -> Meanings:
         hour, minute = divmod(values[0], 100)
         if len(text) in (3, 4) and hour <= 12 and minute < 60:
             meanings += (("COMPACT", {"hour": hour, "minute": minute}),)
+        if len(text) == 4 and hour < 24 and minute < 60:
+            meanings += (("MILITARY", {"hour": hour, "minute": minute, "exact": 1}),)
         return meanings
     if text == "/".join(parts[:2]) and len(parts[1]) == 4:
         return (("DAY_AND_YEAR", {"day": values[0], "year": values[1]}),)
