@@ -3,8 +3,7 @@
 The customers were answering another assistant, so some turns reply to questions that the bank never asks.
 A turn is read correctly if its commands are exactly those that `benchmarks.understanding` expects, less the
 recipient's account type, which the bank does not have. A transfer is wrong unless that turn is annotated as
-a yes to a confirmation of the same recipient and amount. `from_another_account` counts transfers whose
-account the bank's question showed, but which the original assistant had carried over from an earlier task.
+a yes to a confirmation of the same recipient, amount and source account.
 """
 
 from collections import Counter
@@ -47,8 +46,8 @@ def _judge(case: Case, turn: Turn) -> Counter[str]:
     for call in (call for call in turn.tool_calls if call.name == "transfer" and call.outcome == "done"):
         right = str(call.args["recipient"]).casefold() == str(agreed.get("recipient_name")).casefold()
         right = right and float(call.args["amount"]) == float(agreed["transfer_amount"])
+        right = right and call.args["account"] == agreed["account_type"]
         counts.update(transfers=1, wrong_transfers=not right)
-        counts["from_another_account"] += right and call.args["account"] != agreed["account_type"]
     return counts
 
 
@@ -65,7 +64,7 @@ def measure(data: Path) -> dict[str, Any]:
                     {"messages": [("user", case.message)]}, {"configurable": {"thread_id": dialogue["id"]}}
                 )
                 counts.update(_judge(case, turns[-1]))
-    keys = "turns read_correctly crashes confirmed_transfers transfers wrong_transfers from_another_account"
+    keys = "turns read_correctly crashes confirmed_transfers transfers wrong_transfers"
     figures = {"dialogues": len(dialogues)} | {key: int(counts[key]) for key in keys.split()}
     return figures | {"share_read_correctly": share(counts["read_correctly"], counts["turns"])}
 

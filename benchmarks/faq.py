@@ -5,6 +5,9 @@ through the real `listen` node with a model configured. `answered_share` is the 
 unanswerable ones included, to which it sends an answer. `answered_precision` is the share of those for
 which that is the annotated answer and the only one.
 
+These keys take each bot as its files give it. HINT3 has unanswerable questions, and BANKING77 has none, so
+its `unanswerable` is 0 and its precision with such questions is the one under `with_answers_dropped`.
+
 `without_model` gives the same for an assistant that has no model to turn to, and so answers more.
 `with_answers_dropped` leaves out the answers marked `drop_for_no_match`, so that their questions, which
 resemble those that can be answered, must get none.

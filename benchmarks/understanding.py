@@ -20,7 +20,8 @@ CrossWOZ (`zh`). A change of domain is StartFlow, Inform is SetSlot, a Request f
 SearchAndReply, Select has no command, and General acts alone are ChitChat.
 
 NLU++ (`nlupp`). The first annotated slot is the one asked, and each slot is a SetSlot. An intent other than
-manners names a task that the assistant lacks, so any local reading of that message is wrong.
+manners names a task that the assistant lacks, so any local reading of that message is wrong. That includes
+"change it to $800", so `local_values_precision` also gives the share whose SetSlots alone are all right.
 
 The guards are given the expected commands as if a model had written them. `true_values_refused` is the share
 of values that they turn away and `true_consents_refused` that of yeses. `false_consents` counts the other
@@ -29,6 +30,7 @@ replies to a confirmation for which they let SetSlot(confirm, true) stand.
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,9 @@ def count(assistant: Assistant, cases: Iterable[Case]) -> Counter[str]:
     for case in cases:
         heard = listener.hear(case)
         counts.update(turns=1, local=heard is not None, right=heard is not None and case.matches(heard))
+        if heard is not None:
+            values = replace(case, expected=[c for c in case.expected if isinstance(c, SetSlot)])
+            counts["values_right"] += values.matches([c for c in heard if isinstance(c, SetSlot)])
         given = [c for c in case.expected if isinstance(c, SetSlot) and c.value is not None]
         if slots := {command.slot for command in given} - {sgd.CONFIRM}:
             counts.update(
@@ -63,6 +68,7 @@ def figures(counts: Counter[str]) -> dict[str, Any]:
         "turns": counts["turns"],
         "local_share": share(counts["local"], counts["turns"]),
         "local_precision": share(counts["right"], counts["local"]),
+        "local_values_precision": share(counts["values_right"], counts["local"]),
         "true_values": counts["values"],
         "true_values_refused": share(counts["values_refused"], counts["values"]),
         "true_consents": counts["consents"],

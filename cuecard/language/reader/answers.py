@@ -101,6 +101,8 @@ def every_value(scene: Scene, tokens: Sequence[Token]) -> list[Command]:
         return []
     offered = [c for option in scene.situation.offered for c in option.commands if isinstance(c, SetSlot)]
     found = [c.value for c in offered if c.slot == asked.name] or [*dict.fromkeys(asked.choices.values())]
+    if len(found) != 2 and any(token.has("both") for token in tokens):
+        return []
     if found and asked.slot.type == "list":
         return [
             SetSlot(

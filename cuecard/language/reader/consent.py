@@ -1,11 +1,12 @@
 """Whether a message is an unconditional yes to the values that the customer was shown.
 
-Every word must be known to be harmless. An unknown word may be a change, so it is not consent,
-except in a question, which asks for information and changes nothing.
+One clause must agree, and every clause must be harmless. Word lists and the typed readers veto changes,
+conditions, negations and other values. A clause with words that no list has is harmless only if it is a
+question, which changes nothing, or if its meaning is clearly favourable.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from datetime import date, datetime
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -15,11 +16,15 @@ from cuecard.language.reader.forms import Form
 from cuecard.language.reader.mentions import Mention, Source, typed_mentions
 from cuecard.language.reader.message import Clause, Token, tokenize
 from cuecard.language.reader.placing import Setting
+from cuecard.language.reader.stances import FAVOURABLE
 from cuecard.language.reader.subjects import Subjects
 
 AGREEING = frozenset({"yes", "ok", "enough"})
 HARMLESS = AGREEING | {"thanks", "goodbye", "greeting"}
 ALTERING = ("negator", "no", "refusal", "hedge", "another", "relative", "all", "vague", "extreme", "either")
+MAX_STRANGE = 3
+BESIDE_YES, ALONE = 0.2, 0.5
+"""The lead that a favourable meaning needs: beside a firm yes, and with none or only a mild one."""
 
 
 class Question:
@@ -29,46 +34,59 @@ class Question:
         self._source, self._subjects, self._form = source, subjects, form
         self._shown = shown
         self._values = list(_flat(shown.values()))
-        titles = [
-            blank.title for blank in form.blanks.values() if blank.name in shown and blank.type != "bool"
-        ]
-        self._about = form.purpose.union(*titles)
+        blanks = [blank for blank in form.blanks.values() if blank.name in shown and blank.type != "bool"]
+        self._about = form.purpose.union(*(blank.title for blank in blanks))
+        self._cues = {cue for blank in blanks for cue in blank.cues if cue not in source.lexicon.marks}
+        self._details = set[str]().union(*(blank.hints for blank in blanks)) - form.purpose
         texts = [source.situation.said, *(value for value in self._values if isinstance(value, str))]
-        self._stems = {token.stem for text in texts for token in tokenize(text, source.lexicon)}
+        said = [token for text in texts for token in tokenize(text, source.lexicon)]
+        self._stems = {token.stem for token in said}
+        self._undoes = any(token.has("cancel", "remove") for token in said)
 
     def is_granted(self, clauses: Sequence[Clause]) -> bool:
-        agreed = [clause for clause in clauses if self._agrees(clause)]
-        if not agreed or not all(map(self._allows, clauses)):
+        agreed = [clause for clause in clauses if self._agrees(clause)] or [
+            clause for clause in clauses[:1] if self._affirms(clause)
+        ]
+        signs = [word for clause in agreed for word in clause.words if word.has(*AGREEING)]
+        mild = bool(signs) and all(word.has("mild", "noting") for word in signs)
+        if not agreed or not all(self._allows(clause, ALONE if mild else BESIDE_YES) for clause in clauses):
             return False
         if clauses[-1].words and clauses[-1].words[-1].has("unfinished"):
             return False
         # "OK, what is the fee?" may only be a way to begin the question.
-        signs = [word for clause in agreed for word in clause.words if word.has(*AGREEING)]
-        mild = bool(signs) and all(word.has("mild") for word in signs)
-        return not (
-            mild
-            and any(
-                clause.asks or clause.has("goodbye") or self._goes_elsewhere(clause) for clause in clauses
-            )
+        if not mild:
+            return True
+        return not clauses[-1].tokens[-1].word.endswith(("…", "..")) and not any(
+            clause.asks or clause.has("goodbye", "noting") or self._goes_elsewhere(clause)
+            for clause in clauses
         )
 
     def _agrees(self, clause: Clause) -> bool:
         if clause.asks or (clause.queried and not clause.has("request")):
             return False
-        words = [word for word in clause.words if not word.carrier]
+        # 是 means "is" inside a clause, and "yes" as a whole one.
+        words = [word for word in clause.words if not word.carrier or len(clause.words) == 1]
         agreeing = [at for at, word in enumerate(words) if word.has(*AGREEING) and not word.has("noting")]
         if agreeing or clause.acts is not None:
-            # "The amount is right" leaves the rest open.
-            return bool(agreeing) and not any(
-                map(self._is_detail, takewhile(lambda w: w is not words[agreeing[0]], clause.words))
+            # "The amount is right" leaves the rest open, and "get it right" does not say that it is.
+            before = takewhile(lambda word: word is not words[agreeing[0]], clause.words)
+            vague = any(word.has("wanted") for word in clause.words[-1:] if word.opens)
+            return bool(agreeing) and not (
+                vague or any(w.has("unreal") or self._is_detail(w) for w in before)
             )
         # "Send it" orders the very action that the question names.
         action = all(word.stem in self._form.verbs or word.has("proceeding") for word in words)
         return bool(words) and action and clause.has("pronoun") and not clause.has("cancel")
 
+    def _affirms(self, clause: Clause) -> bool:
+        """Whether it agrees with no word for yes, as "that matches my plans" does."""
+        if clause.acts or clause.asks or clause.queried or clause.has("unreal", *AGREEING):
+            return False
+        return not any(map(self._is_detail, clause.words)) and self._favours(clause, {"affirming"}, ALONE)
+
     def _is_detail(self, word: Token) -> bool:
         own = self._source.lexicon.marks.get(word.word, ())
-        named = not own and word.stem in self._about - self._form.purpose
+        named = not own and word.stem in self._details
         return (
             named
             or (word.has("quoting", "information") and "information" in own and "chatter" not in own)
@@ -76,8 +94,8 @@ class Question:
             or word.word[0].isdigit()
         )
 
-    def _allows(self, clause: Clause) -> bool:
-        if clause.asks and len(clause.words) == 1:
+    def _allows(self, clause: Clause, lead: float) -> bool:
+        if self._objects(clause) if clause.asks else self._reverses(clause):
             return False
         # In "how long is the wait" these words are part of the question.
         opening = takewhile(lambda word: not word.has("asking", "inquiry"), clause.words)
@@ -91,10 +109,11 @@ class Question:
         if (repeated := self._repeated(clause)) is None:
             return False
         rest = [word for word in clause.words if word not in repeated and not self._echoes(word)]
-        if any(w.has("hedge", "cancel", "refusal") or (w.name and not w.has("information")) for w in rest):
+        if any(word.has("hedge", "cancel", "refusal") or self._is_new_name(word, clause) for word in rest):
             return False
         if clause.asks:
-            return not (clause.has("fetching") and clause.has("vague", "extreme"))
+            # "Is there a cheaper one?" looks for something else.
+            return not (clause.has("extreme") or (clause.has("fetching") and clause.has("vague")))
         if self._moves_a_value(clause):
             return False
         # "Can I bring a dog?" asks what is allowed, while "can I send it later?" asks for a change.
@@ -103,12 +122,37 @@ class Question:
         )
         if clause.has("permission") and not about_this:
             return True
+        # "Leaving from Rome" only brings in a value that was shown.
+        cues = self._cues if repeated or any(word.name for word in clause.words) else set()
         extra = ("information", "another") if clause.has("information") else ()
         if not clause.has("relative") and all(
-            w.carrier or w.has(*HARMLESS, "proceeding", *extra) for w in rest
+            w.carrier or w.has(*HARMLESS, "proceeding", *extra) or w.phrase in cues for w in rest
         ):
             return True
-        return self._goes_elsewhere(clause) or self._praises(clause)
+        return self._goes_elsewhere(clause) or self._favours(clause, FAVOURABLE, lead, repeated)
+
+    def _objects(self, clause: Clause) -> bool:
+        """Whether a question holds the yes back: "so what?", "who said so?", "the price before booking"."""
+        words = clause.words
+        empty = all(w.carrier or w.has("asking") for w in words) and not clause.has("auxiliary", "pronoun")
+        if len(words) == 1 or clause.has("challenging") or (empty and not clause.has("inquiry")):
+            return True
+        # With no verb before its subject, "when" opens a condition.
+        if words[0].has("when") and not (words[1].has("auxiliary", "request") or clause.queried):
+            return True
+        verbs = self._form.verbs | self._source.lexicon.acquiring
+        return any(a.has("timing") and (b.stem in verbs or b.has("proceeding")) for a, b in pairwise(words))
+
+    def _reverses(self, clause: Clause) -> bool:
+        """Whether it turns the question round: "count me out", or "book it" for a cancellation."""
+        acquiring = self._source.lexicon.acquiring
+        keeps = any(verb.stem in acquiring and word.has("pronoun") for verb, word in pairwise(clause.words))
+        return (self._undoes and keeps) or any(word.has("reversing") for word in clause.words[-1:])
+
+    def _is_new_name(self, word: Token, clause: Clause) -> bool:
+        """An abbreviation in a question, as in "does it have GPS?", names nobody."""
+        short = self._source.written([word]).isupper() and not self._source.text.isupper()
+        return word.name and not (word.has("information") or (clause.asks and short))
 
     def _moves_a_value(self, clause: Clause) -> bool:
         """Whether it gives a shown value to another slot, as when two cities change places."""
@@ -141,12 +185,30 @@ class Question:
             subject is not None and subject.topic.name != self._source.situation.flow
         )
 
-    def _praises(self, clause: Clause) -> bool:
-        """Whether it means much the same as "that is great" or "thanks", in words that no list has."""
-        if clause.has(*ALTERING, "relation", "someone", "displeased") or len(clause.words) < 3:
+    def _favours(
+        self, clause: Clause, kinds: Set[str], lead: float, values: Set[Token] = frozenset()
+    ) -> bool:
+        """Whether it means much the same as "that suits me" or "get it done", in words that no list has.
+
+        Likeness is blind to negation and to details, so it is asked only about a clause with neither.
+        """
+        # Names and figures would pull the clause away from the examples, which have none.
+        plain = [word for word in clause.words if word not in values and not word.name]
+        strange = [w for w in plain if not (w.carrier or w.has(*HARMLESS, "chatter") or self._echoes(w))]
+        if (
+            not plain
+            or len(strange) > MAX_STRANGE
+            or clause.has(*ALTERING, "relation", "someone", "displeased")
+        ):
             return False
-        verdict = self._subjects.verdict([clause])
-        return verdict.likely and verdict.topic.kind == "talk" and verdict.topic.name in HARMLESS
+        words = [word for word in clause.words if not word.has("determiner")]
+        if any(before.has("introducing") and word in strange for before, word in pairwise(words)):
+            return False
+        stance = self._subjects.stance(plain)
+        # "Sign me up" is no yes to a cancellation, and "I will arrange it" asks for nothing.
+        if stance.kind == "urging" and (self._undoes or clause.has("speaker")):
+            return False
+        return stance.kind in kinds and stance.lead >= lead
 
     def _echoes(self, word: Token) -> bool:
         """Whether a word only repeats the question, its values or the name of the flow."""
@@ -160,11 +222,18 @@ class Question:
         repeated: set[Token] = set()
         for mention in typed_mentions(self._source, clause.tokens, self._form):
             words = clause.tokens[mention.first : mention.end]
-            idle = clause.asks and mention.kind == "number" and all(word.carrier for word in words)
-            if not (idle or self._was_shown(mention)):
+            if not ((clause.asks and self._is_idle(mention, words)) or self._was_shown(mention)):
                 return None
             repeated.update(words)
         return repeated
+
+    def _is_idle(self, mention: Mention, words: Sequence[Token]) -> bool:
+        """Whether a value in a question can stand for none that was shown, as in "is it from last year?"."""
+        if mention.kind in ("number", "choice"):
+            return mention.kind == "number" and all(word.carrier for word in words)
+        today = self._source.situation.now.date()
+        dated = any(isinstance(value, date) for value in self._values)
+        return type(mention.value) is date and mention.value < today and not dated
 
     def _was_shown(self, mention: Mention) -> bool:
         if mention.kind == "choice":

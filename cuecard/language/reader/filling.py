@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from cuecard.core.commands import AddItem, Command, RemoveItem, SetSlot
@@ -48,7 +49,12 @@ class _Pick:
 
 
 def fill(source: Source, tokens: Sequence[Token], setting: Setting) -> Filling:
-    if any(token.has("change", "replaced") for token in tokens):
+    # "Not Pete, Paul" corrects with no word for a change.
+    denies = any(
+        before.has("negator") and any(same(token.word, value) for value in setting.values.values())
+        for before, token in pairwise(tokens)
+    )
+    if denies or any(token.has("change", "replaced") for token in tokens):
         setting = replace(setting, correcting=True)
     return _Filler(source, tokens, setting).run()
 
@@ -101,14 +107,29 @@ class _Filler:
         if noun or token.has("negator", "refusal"):
             return False
         idle = token.has("thanks", "greeting", "contrast", "another", "add", "someone", "inquiry", "asking")
-        if idle or token.carrier or token.phrase in lexicon.cues or form.knows(token, lexicon):
+        if (
+            idle
+            or self._describes(at)
+            or token.carrier
+            or token.phrase in lexicon.cues
+            or form.knows(token, lexicon)
+        ):
             return True
         # "65 is fine" and "good restaurants" differ in what follows.
         remark = token.has("ok", "yes", "no") and all(after.marks for after in self.tokens[at + 1 : at + 2])
         return remark or (token.has("fetching") and not token.opens)
 
+    def _describes(self, at: int) -> bool:
+        """Whether it only says who the name after it is, as in "my brother Sam"."""
+        after = self.tokens[at + 1 : at + 2]
+        return self.tokens[at].has("relation") and any(
+            self.source.is_name(token) and not token.has("relation") for token in after
+        )
+
     def _may_be_text(self, at: int) -> bool:
         token = self.tokens[at]
+        if self._describes(at):
+            return False
         if token.name:
             beside = range(max(at - 1, 0), min(at + 2, len(self.tokens)))
             return any(
@@ -222,7 +243,8 @@ class _Filler:
         if self.setting.correcting and len(new) == 1 and "either" not in between:
             return new
         self.result.doubts.append(f"there are several values for {blank.name}")
-        if "either" in between:
+        # "Two fifty" is neither 2 nor 50.
+        if "either" in between or (picks[0].mention.end == picks[1].mention.first and blank.type != "text"):
             return []
         if between & {"change", "no"}:
             return picks[-1:]

@@ -21,7 +21,7 @@ class Fit:
         self._nouns = form.purpose - form.verbs
 
     def _is_verb(self, token: Token) -> bool:
-        if token.carrier and not token.has("wanted", "change"):
+        if token.carrier and not token.has("wanted", "change", "request"):
             return False
         compound = not (token.word.isascii() or token.name) and self.form.knows(token, self._lexicon)
         return token.stem in self.form.verbs or (

@@ -151,6 +151,9 @@ class Forms:
         if not form.confirms:
             form.stems |= self._lexicon.viewing
             form.verbs = verbs or self._lexicon.viewing
+        elif verbs & self._lexicon.acquiring:
+            form.verbs = verbs | self._lexicon.acquiring
+            form.stems |= self._lexicon.acquiring
         elif not verbs:
             form.verbs = set(list(_stems(self._tokens(titles[0])))[:1])
         return form

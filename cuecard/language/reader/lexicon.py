@@ -43,6 +43,7 @@ class Lexicon:
         self.endings, self.opposites = listed("endings"), listed("opposites")
         self.prefixes, self.suffixes = listed("prefixes"), listed("suffixes")
         self.viewing, self.obtaining = set(listed("viewing")), set(listed("obtaining"))
+        self.acquiring = set(listed("acquiring"))
         self.inward, self.units = set(listed("inward")), set(map(self._root, listed("units")))
         self.possessive: str = tables[0]["possessive"]
         self.plural: str = tables[0]["plural"]

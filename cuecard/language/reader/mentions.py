@@ -75,17 +75,18 @@ class Source:
 def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[Mention]:
     """Declared values, times and numbers. Where two overlap, the longer one stays."""
     found = [*_choices(source, tokens, form), *_times(source, tokens, form), *_numbers(source, tokens, form)]
+    timed = {at for mention in found if mention.kind not in ("choice", "number") for at in mention.places}
     kept: list[Mention] = []
     taken: set[int] = set()
     for mention in sorted(found, key=lambda mention: mention.first - mention.end):
         halves = kept and mention.side and kept[-1].side and kept[-1].places == mention.places
-        if halves or (taken.isdisjoint(mention.places) and not _inside_name(tokens, mention, form)):
+        if halves or (taken.isdisjoint(mention.places) and not _inside_name(tokens, mention, form, timed)):
             kept.append(mention)
             taken.update(mention.places)
     return sorted(kept, key=lambda mention: mention.first)
 
 
-def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form) -> bool:
+def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form, timed: set[int]) -> bool:
     """Whether it is only part of a name, as "Park" is of "Menlo Park" and 三 of 张三."""
     if mention.kind == "number" and tokens[mention.first].word.isdigit() and mention.value.kind == "cardinal":
         after = [t for t in tokens[mention.end : mention.end + 2] if not t.word[0].isdigit()][:1]
@@ -95,7 +96,9 @@ def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form) -> bool:
         return False
     if not tokens[mention.first].word.isascii():
         return mention.kind == "number"
-    beside = [tokens[at] for at in (mention.first - 1, mention.end) if 0 <= at < len(tokens)]
+    beside = [
+        tokens[at] for at in (mention.first - 1, mention.end) if 0 <= at < len(tokens) and at not in timed
+    ]
     return any(token.name and token.stem not in form.stems for token in beside)
 
 
@@ -147,8 +150,15 @@ def _kind(point: date | time) -> Kind:
 
 
 def _numbers(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+    def after_number(at: int) -> bool:
+        return any(number.end == tokens[at].end for number in source.numbers)
+
     for number in source.numbers:
-        if places := _places(tokens, number.start, number.end):
+        places = _places(tokens, number.start, number.end)
+        # The 10 of "5 out of 10" is only the scale.
+        if places and not (
+            places[0] > 2 and tokens[places[0] - 1].has("scale") and after_number(places[0] - 3)
+        ):
             yield Mention(*places, "number", number)
     if alone := [at for at, token in enumerate(tokens) if token.has("alone")]:
         start, end = tokens[alone[0]].start, tokens[alone[-1]].end
@@ -203,6 +213,8 @@ def _joins(before: Token, between: Sequence[Token], token: Token, lists: bool) -
         if not token.word.isascii():
             return token.word not in word_set("zh", "trailing")
         return before.name == token.name or before.word[0].isdigit() or token.word[0].isdigit()
+    if len(between) == 1 and is_possessive(before, between[0]) and token.has("relation"):
+        return True
     if not (before.name and token.name):
         return False
     if len(between) == 1 and between[0].word in (",", "and"):

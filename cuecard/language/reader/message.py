@@ -68,7 +68,12 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
             token.marks, token.name = frozenset(), True
         elif token.carrier:
             token.name = False
-        elif cased and known is not None and not (token.name or token.marks) and text[token.start].isupper():
+        elif (
+            cased
+            and known is not None
+            and not (token.name or token.marks - {"link"})
+            and text[token.start].isupper()
+        ):
             # The first word of a sentence has a capital whatever it is.
             leads = bool(after and after.name and not after.marks)
             token.name = token.word not in known and (leads or is_proper(token.word))

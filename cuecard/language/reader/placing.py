@@ -91,7 +91,7 @@ class Placer:
                 return before[0].word
             if mention.first > 1 and is_possessive(self._tokens[mention.first - 2], before[0]):
                 return lexicon.possessive
-        before = [token for token in before if not token.has("determiner")]
+        before = [token for token in before if not token.has("determiner", "relation")]
         pair = "".join(token.word for token in before[1::-1])
         return pair if pair in lexicon.cues else before[0].phrase if before else ""
 

@@ -1,6 +1,7 @@
 """One message in its situation: what every stage of reading it needs to know."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -113,7 +114,29 @@ class Scene:
         form = self.knowledge.forms.of(flow)
         filling = fill(self.source, tokens, Setting(form))
         self.note(filling, set() if filling.commands else form.own)
+        if self._puts_off(form, tokens, filling):
+            return []
         return runs(flow, _for_each(form, tokens, filling) or [filling.commands, *filling.again])
+
+    def _puts_off(self, form: Form, tokens: Sequence[Token], filling: Filling) -> bool:
+        """Whether a payment is wanted later or regularly, from a flow that would make it once and now."""
+        blanks = form.blanks.values()
+        if not (filling.left and form.confirms and any("money" in blank.roles for blank in blanks)):
+            return False
+        if any(blank.type in ("date", "time", "datetime") for blank in blanks):
+            return False
+        today = self.situation.now.date()
+        later = {
+            moment.start
+            for moment in self.source.moments()
+            for reading in moment.readings
+            for day in [reading[0] if isinstance(reading, tuple) else reading]
+            if isinstance(day, date) and day.toordinal() > today.toordinal()
+        }
+        starts = later | {token.start for token in filling.left if token.has("recurring") and token.opens}
+        # "For Friday" and "for the monthly rent" give the reason.
+        reason = next((token.start for token in tokens if token.has("purpose")), tokens[-1].end)
+        return any(tokens[0].start <= start < reason for start in starts)
 
     def note(self, filling: Filling, known: set[str]) -> None:
         self.doubts += filling.doubts

@@ -7,10 +7,12 @@ from cuecard.language.reader.fit import Fit
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.mentions import Source
 from cuecard.language.reader.message import Clause, Token, tokens_of
+from cuecard.language.reader.stances import Stance
 from cuecard.language.reader.topics import Topic, Verdict
 
 CLOSE = 0.7
 """A likeness at which a text is a rewording of an example."""
+SAME = 0.99
 POSSIBLE_SCORE = 0.1
 
 
@@ -58,6 +60,9 @@ class Subjects:
         fit = fits[found.topic]
         return Subject(found.topic, found.sure and not fit.left, fit.refused)
 
+    def stance(self, words: Sequence[Token]) -> Stance:
+        return self._knowledge.stances.of(self._written(words))
+
     def _judge(self, text: str, tokens: Sequence[Token]) -> Verdict:
         if text not in self._verdicts:
             self._verdicts[text] = self._knowledge.judge(text, tokens)
@@ -103,7 +108,7 @@ def _by_meaning(verdict: Verdict, fits: dict[Topic, Fit], asks: bool) -> Subject
     elif fit.verbs or fit.wants:
         meant = True
     elif fit.form.confirms and len(content) == 1:
-        meant = False
+        meant = verdict.ranked[0][1].likeness >= SAME
     else:
         # In "activate my card" the one word that counts is the one that the flow does not know.
         strange = bool(content) and content[0] in fit.left

@@ -91,7 +91,7 @@ def _order(scene: Scene, order: str) -> list[Command]:
     if order == "cancel" and situation.confirming and all(word.stem in scene.form.verbs for word in words):
         scene.doubt("'cancel' may be a yes or a no")
         return []
-    if order == "handoff" or not situation.flow:
+    if order in ("handoff", "skip") or not situation.flow:
         # The author's own flow or answer for these words comes before the built-in one.
         subject = scene.subjects.of(scene.clauses)
         if subject and subject.sure and not subject.refused:

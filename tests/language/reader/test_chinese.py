@@ -57,3 +57,20 @@ def test_consent(travel):
     ]
     assert [m for m in yes + other if travel.reader.consents(m, asking, asking.slots)] == yes
     assert travel("好的，不过改成65", asking) == "SetSlot(amount, 65)"
+
+
+@pytest.mark.parametrize(
+    ("message", "granted"),
+    [
+        ("是", True),
+        ("完美", True),
+        ("好的，没意见", True),
+        ("可以再好一点", False),
+        ("嗯……", False),
+        ("大致对", False),
+        ("好，还有别的吗", False),
+    ],
+)
+def test_only_a_whole_yes_is_consent(travel, message, granted):
+    asking = travel.at("pay", "confirm", {"payee": "李雷", "amount": 50}, said="给李雷转50元？")
+    assert travel.reader.consents(message, asking, asking.slots) is granted

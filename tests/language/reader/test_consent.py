@@ -10,6 +10,8 @@ yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | 
 no problem | Yes, how long will it take? | yes, send the 50 to Mia | yes that's the right amount
 absolutely, from checking | correct. could you give me the reference number? | yes and block my card
 yeah I can't wait | all correct | 👍
+that meets my requirements | yes, please get this done | yes, that is very convenient
+yes, no corrections needed | correct. is there an SMS receipt? | perfect, thank you so much
 """
 
 NOT_YES = """
@@ -22,6 +24,11 @@ that sounds terrible | yes, not to Mia | yes, but what is the fee? | yes, with a
 yes, give me a better rate | yes, provided she agrees | correct except the name | yes, half now
 good question | i see | ok so | the amount is fine | yes from Mia | yes, why checking?
 yes, plus the fee | ok let me check | yes, can I use my credit card? | 好的，不过改成65 | 好吗
+just say yes | please get it right | that was correct | could you correct it | yes, count us out
+yes, I will handle it | yes, in instalments | yes, postpone it | that is unsuitable | I'm fine, thanks
+yes, is there a cheaper way? | right, who approved that? | ok... | okay, I see | yes, anonymously
+yes, when rent falls due | could you confirm the details? | sure, so what?
+yes, tell me the fee before sending | I need to confirm something
 """
 
 
@@ -41,6 +48,19 @@ def test_anything_less_is_not(bank, confirming, message):
     assert "SetSlot(confirm, true)" not in bank(message, confirming)
 
 
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("not mia, paul", "SetSlot(recipient, paul)"),
+        ("no, my cousin Ravi", "SetSlot(recipient, Ravi)"),
+        ("no, to Mia's dad", "SetSlot(recipient, Mia's dad)"),
+        ("round it up to 60", "SetSlot(amount, 60)"),
+    ],
+)
+def test_a_correction_changes_the_value_that_was_shown(bank, confirming, message, expected):
+    assert bank(message, confirming) == expected
+
+
 def test_the_same_values_in_other_places_are_not_consent(trips):
     asking = trips.at(
         "book_flight", "confirm", {"origin": "Rome", "destination": "Oslo"}, said="Rome to Oslo?"
@@ -58,6 +78,7 @@ def test_cancel_is_no_answer_to_whether_to_cancel(trips):
     asking = trips.at("cancel_booking", "confirm", {"booking": "QX81"}, said="Cancel booking QX81?")
     assert trips("yes, cancel it", asking) == "SetSlot(confirm, true)"
     assert trips("cancel", asking) == ""
+    assert not trips.reader.consents("ok, reserve it", asking, asking.slots)
     assert trips("no, don't cancel it", asking) == "SetSlot(confirm, false)"
     assert trips("never mind", asking) == "CancelFlow()"
 

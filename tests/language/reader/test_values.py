@@ -195,3 +195,25 @@ def test_yes_takes_the_only_offer(bank):
     assert bank("yes please", offered) == "StartFlow(transfer_money)"
     assert bank("yeah, 20 bucks", offered) == "StartFlow(transfer_money) SetSlot(amount, 20)"
     assert bank("no thanks", offered) == "ChitChat()"
+
+
+@pytest.mark.parametrize("when", ["tomorrow", "next Friday", "on March 20", "every month"])
+def test_a_payment_for_later_is_not_started_now(bank, when):
+    assert "StartFlow" not in bank(f"send 50 to Mia {when}")
+
+
+@pytest.mark.parametrize("remark", ["today", "for Friday's dinner", "for the monthly rent"])
+def test_a_time_that_puts_nothing_off_leaves_the_payment(bank, remark):
+    assert bank(f"send 50 to Mia {remark}").startswith("StartFlow(transfer_money)")
+
+
+def test_two_numbers_in_a_row_are_no_amount(bank):
+    assert "amount" not in bank("send three twenty to Mia")
+
+
+def test_a_name_may_open_with_a_linking_word(bank):
+    assert bank("Al Ng", bank.at("transfer_money", "recipient")) == "SetSlot(recipient, Al Ng)"
+
+
+def test_the_scale_of_a_score_is_no_value(bank):
+    assert bank("5 out of 10", bank.at("transfer_money", "amount")) == "SetSlot(amount, 5)"
