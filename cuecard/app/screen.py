@@ -72,7 +72,11 @@ class Screen:
         if any(letter.isdigit() for button in turn.buttons for letter in button.title):
             return False
         if turn.interview and not turn.interview.over:
-            return False
+            # Other buttons, such as a way out, may stand beside a question that wants a number.
+            return all(
+                button.payload.startswith("/UpdateField(") and not any(map(str.isdigit, button.payload))
+                for button in turn.buttons
+            )
         for position in turn.stack:
             program = self.definition.programs.get([position.flow, *position.inside][-1])
             node = program and program.nodes.get(position.step or "")

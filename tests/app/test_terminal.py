@@ -4,6 +4,7 @@ import threading
 import pytest
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
+from pydantic import BaseModel
 
 from cuecard import Assistant, tool
 from cuecard.app.screen import Screen
@@ -44,6 +45,17 @@ def test_a_number_that_could_be_the_answer_is_the_answer(keyboard):
     turns, shown = converse(assistant)
     assert [turns[2].replies[0].text, turns[4].replies[0].text] == ["For 1.", "For 2."]
     assert ":1 A pair" in shown
+
+
+def test_in_an_interview_a_number_picks_a_choice_or_answers_a_count(keyboard):
+    class Visit(BaseModel):
+        urgent: bool
+        pets: int
+
+    keyboard.send_text("2\n2\n:quit\n")
+    turns, shown = converse(Assistant(interviews={"visit": {"artifact": Visit}}))
+    assert turns[-1].interview.values == {"urgent": False, "pets": 2}
+    assert "  2 No" in shown
 
 
 def test_a_card_goes_on_by_itself_when_its_time_is_up(keyboard):
