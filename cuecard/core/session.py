@@ -76,16 +76,20 @@ class Frame(Entry):
     context: dict[str, Any] = Field(default_factory=dict)
     held: dict[str, Any] = Field(default_factory=dict)
     """Its slots while it is not running, so that runs never see each other's changes."""
+    derived: dict[str, list[str]] = Field(default_factory=dict)
+    """While it is interrupted, the slots that each of its reads had set."""
     inherited: list[str] = Field(default_factory=list)
     """Slots of the flows that linked here, which end with this one."""
     trail: list[tuple[Place, str]] = Field(default_factory=list)
-    """The steps passed, each with its digest."""
+    """The steps passed, each with its digest. A step in a loop stands where it was last passed."""
     skipped: list[str] = Field(default_factory=list)
     consent: Consent | None = None
     visits: dict[str, int] = Field(default_factory=dict)
     """Finished attempts at each write step."""
     written: list[str] = Field(default_factory=list)
-    """The passes through write steps that are done, which a rewind must not repeat."""
+    """The write steps that are done, which a rewind must not repeat."""
+    used: list[str] = Field(default_factory=list)
+    """The steps whose values those writes used, which a rewind must not clear."""
     frozen: list[str] = Field(default_factory=list)
     """The slots that a finished write has used."""
     wrote: bool = False
@@ -94,7 +98,7 @@ class Frame(Entry):
     """One of those has no undo."""
     undos: list[Undo] = Field(default_factory=list)
     settled: dict[str, Any] = Field(default_factory=dict)
-    """The passes through interviews and reviews that are over, each with what it depended on."""
+    """The interview and review steps that are over, each with what it depended on."""
     interview: Interviewing | None = None
     review: Reviewing | None = None
     options: dict[str, list[Choice]] = Field(default_factory=dict)

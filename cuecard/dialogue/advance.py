@@ -13,10 +13,13 @@ from cuecard.dialogue.actions import ACTIONS
 from cuecard.dialogue.cards import review
 from cuecard.dialogue.collect import collect
 from cuecard.dialogue.dialogue import Dialogue, Open
-from cuecard.dialogue.frames import begin, end, enter, fail, leave_flow, link, move_on
+from cuecard.dialogue.frames import begin, end, enter, fail, leave_flow, link, move_on, step_of
 from cuecard.dialogue.interview.frame import conduct
 
 Need = Request | Open
+
+MAX_CALLS = 80
+"""Tool calls and open replies in one turn. A flow that loops is stopped before the graph's own limit."""
 
 
 def advance(d: Dialogue) -> Need | None:
@@ -26,6 +29,9 @@ def advance(d: Dialogue) -> Need | None:
             if d.steps > d.definition.limits.steps_per_turn:
                 raise RenderError(f"it took over {d.definition.limits.steps_per_turn} steps in one turn")
             if need := _fresh_step(d, frame):
+                d.calls += 1
+                if d.calls > MAX_CALLS:
+                    raise RenderError(f"it made over {MAX_CALLS} calls in one turn")
                 return need
         except (RenderError, UnreadableError) as error:
             fail(
@@ -84,6 +90,8 @@ def _step(d: Dialogue, frame: Frame) -> Need | None:
                 link(d, frame, flow)
             case step:
                 for slot, value in (step.values if isinstance(step, SetSlots) else {}).items():
+                    if slot in frame.frozen and step_of(frame) in frame.used:
+                        continue
                     # Only a Rasa project gets past the checks with a value that does not fit.
                     with suppress(UnreadableError):
                         value = d.typed(slot, value)

@@ -9,7 +9,7 @@ from cuecard.definition.flows import Action, Fixed, ToolStep
 from cuecard.dialogue import consent
 from cuecard.dialogue.choices import load_options, members, passed_choices, source_of
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.frames import end, fail, pass_of, rewind, step_of
+from cuecard.dialogue.frames import end, fail, rewind, step_of
 
 
 def sources(d: Dialogue, step: ToolStep, tool: str) -> dict[str, tuple[str, ...]]:
@@ -47,7 +47,7 @@ def request(
 ) -> Request | None:
     """The call that a step makes, or None if the frame was moved instead."""
     tool, settings = step.action, d.playbook.tools[step.action].settings
-    if not settings.read_only and pass_of(frame) in frame.written:
+    if not settings.read_only and step_of(frame) in frame.written:
         frame.phase = "leave"
         return None
     used = slots_used(d, step, tool) if args is None else []
@@ -92,12 +92,9 @@ def _seek_consent(d: Dialogue, frame: Frame, tool: str) -> None:
     asked = frame.consent
     if asked is None:
         fail(d, frame, f"{tool} is a write, and was reached with no confirmation.")
-    elif asked.given is False:
+    elif not asked.given:
         end(d, frame, "cancelled")
         d.push("pattern_cancel_flow", canceled_name=d.title(frame.flow), canceled_frames=[])
     else:
-        # The latest asking is the one to repeat: earlier rounds of a loop are over.
-        last = max(index for index, (place, _) in enumerate(frame.trail) if place == asked.place)
-        del frame.trail[last:]
-        frame.place, frame.phase, frame.consent = asked.place, "enter", None
+        rewind(d, frame, asked.place)
         d.say(d.render("utter_values_changed"))

@@ -15,7 +15,7 @@ from cuecard.definition.flows import Review
 from cuecard.dialogue import checklist
 from cuecard.dialogue.calls import arguments, identified, slots_used
 from cuecard.dialogue.dialogue import CARD, Dialogue, button
-from cuecard.dialogue.frames import give_way, pass_of
+from cuecard.dialogue.frames import give_way, step_of
 from cuecard.dialogue.records import unpacked
 from cuecard.dialogue.verdict import UNCLEAR, Verdict
 from cuecard.language.numbers import read_number
@@ -42,7 +42,7 @@ def review(d: Dialogue, frame: Frame, step: Review) -> Request | None:
 
 
 def _generate(d: Dialogue, frame: Frame, step: Review) -> Request | None:
-    state, earlier = frame.review, frame.settled.get(pass_of(frame))
+    state, earlier = frame.review, frame.settled.get(step_of(frame))
     own = dict(zip(_OWN, (state.instruction, state.card.content) if state else (None, None), strict=True))
     args = arguments(d, frame, step, step.review, **own)
     if earlier is not None:
@@ -50,7 +50,7 @@ def _generate(d: Dialogue, frame: Frame, step: Review) -> Request | None:
         if earlier["inputs"] == _inputs(d, step, args) or (earlier["applied"] and not step.undo):
             frame.phase = "leave"
             return None
-        del frame.settled[pass_of(frame)]
+        del frame.settled[step_of(frame)]
         if step.into:
             d.reset_slot(step.into)
         if earlier["undo"] and (undo := Undo.model_validate(earlier["undo"])) in frame.undos:
@@ -75,7 +75,7 @@ def settle(d: Dialogue, frame: Frame, status: Literal["accepted", "skipped"]) ->
         d.set_slot(step.into, state.card.content)
     applied = status == "accepted" and step.apply is not None
     undo = frame.undos[-1].model_dump() if applied and step.undo else None
-    frame.settled[pass_of(frame)] = {"inputs": state.args, "applied": applied, "undo": undo}
+    frame.settled[step_of(frame)] = {"inputs": state.args, "applied": applied, "undo": undo}
     checklist.note_card(d, frame, step, status)
     d.turn.cards.append(state.card.model_copy(update={"status": status, "deadline": None}))
     frame.review, frame.phase = None, "leave"

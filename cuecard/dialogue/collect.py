@@ -11,7 +11,7 @@ from cuecard.definition.flows import Action, Collect
 from cuecard.dialogue import calls, consent
 from cuecard.dialogue.choices import load_options, members, resolved, several, take_several
 from cuecard.dialogue.dialogue import Dialogue, button
-from cuecard.dialogue.frames import end, give_way
+from cuecard.dialogue.frames import end, give_way, step_of
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.recall import offer_last_choices
 from cuecard.dialogue.records import headline, missing_part, validated
@@ -26,10 +26,14 @@ def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     given = frame.consent is not None and frame.consent.given is not None
     answered = given and frame.phase in ("asked", "checked")
     arrives, had_value = frame.phase == "enter", not frame.context.pop("validating_empty", False)
-    if (frame.phase == "enter" and step.always_asks) or (step.confirms and not answered):
+    replayed = step_of(frame) in frame.used
+    if (frame.phase == "enter" and step.always_asks and not replayed) or (step.confirms and not answered):
         _clear(d, slot)
         frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
     frame.phase = "fill" if frame.phase == "enter" else frame.phase
+    if replayed and d.slot(slot) is not None and slot in frame.frozen and not step.confirms:
+        frame.phase = "leave"
+        return None
     if step.options and not _check_choice(d, frame, step):
         return None
     if (value := validated(d, d.definition.slots[slot], d.slot(slot))) != d.slot(slot):
@@ -82,7 +86,7 @@ def _check_choice(d: Dialogue, frame: Frame, step: Collect) -> bool:
     options, value = load_options(d, frame, step), d.slot(slot)
     if not options and step.optional:
         _clear(d, step.collect)
-        frame.skipped.append(step.collect)
+        frame.skipped = list(dict.fromkeys([*frame.skipped, slot]))
     elif not options:
         d.say(d.render(step.options.empty, frame))
         end(d, frame, "refused")
@@ -108,13 +112,15 @@ def _check_choice(d: Dialogue, frame: Frame, step: Collect) -> bool:
 def _ask(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     slot, name = step.collect, frame.context.get("question", step.question)
     frame.phase = "fill"
+    # What the flow asks for again is the customer's to give, whatever an earlier write did with it.
+    frame.frozen = [frozen for frozen in frame.frozen if frozen != slot]
     if give_way(d, frame):
         return None
     if slot in d.rejected:
         name = d.definition.slots[slot].validation.refill_utter or name
     if frame.part and frame.part.removeprefix(f"{slot}.").isdigit():
         least, items = d.definition.slots[slot].min_items, d.shown(slot, d.slot(slot), frame)
-        question = d.render("utter_ask_item", frame, items=items, least=least)
+        question = d.render("utter_need_item", frame, items=items, least=least)
         question.buttons = _buttons(d, frame, step)
     elif frame.part:
         question = _part_question(d, frame, step)
@@ -150,7 +156,7 @@ def _part_question(d: Dialogue, frame: Frame, step: Collect) -> Reply:
     )
     own = f"utter_ask_{step.collect}_{field.replace('.', '_')}"
     question = d.render(
-        own if own in d.definition.responses else "utter_ask_part",
+        own if own in d.definition.responses else "utter_need_part",
         frame,
         item=item,
         position=int(position),

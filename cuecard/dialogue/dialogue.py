@@ -1,6 +1,7 @@
 """One session during one turn, and the small moves that all dialogue logic is made of."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -12,7 +13,7 @@ from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Event, Reply, Turn
 from cuecard.core.session import Frame, Interviewing, Session
-from cuecard.core.templates import template
+from cuecard.core.templates import RenderError, template
 from cuecard.definition.base import MODES, Mode
 from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
@@ -63,6 +64,7 @@ class Dialogue:
         self.asking: int | None = None
         self.missed = False
         self.steps = 0
+        self.calls = 0
         self.failures = 0
         self.fresh: set[str] = set()
         """The fields read in this turn, since its last write."""
@@ -233,7 +235,11 @@ class Dialogue:
         def one(item: Any, display: str | None) -> str:
             if label := next((option.label for option in options if option.value == item), None):
                 return label
-            return template(display).render({"value": item}, self.voice.style) if display else self.show(item)
+            # A record may still lack a field that its display shows.
+            with suppress(RenderError):
+                if display:
+                    return template(display).render({"value": item}, self.voice.style)
+            return self.show(item)
 
         if isinstance(value, list) and not declared.display:
             return self.show([one(item, declared.item.display) for item in value])

@@ -1,9 +1,10 @@
 """The life of a frame: beginning, moving on, rewinding and ending."""
 
+from collections.abc import Iterator
 from typing import Literal
 
-from cuecard.core.session import Ended, Frame, Place
-from cuecard.definition.flows import END, Collect, is_pattern
+from cuecard.core.session import Ended, Fetched, Frame, Place
+from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
 from cuecard.dialogue import checklist, recall
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.sitting import Sitting
@@ -23,6 +24,7 @@ def begin(d: Dialogue, frame: Frame) -> None:
         for other in d.flows:
             if other.status == "running":
                 other.held = {slot: value for slot in owned(d, other) if (value := d.slot(slot)) is not None}
+                other.derived = {call.name: list(call.slots) for call in _own_calls(d, other) if call.slots}
                 other.status = "interrupted"
                 if other.review:
                     other.review.card.deadline = None
@@ -33,6 +35,7 @@ def begin(d: Dialogue, frame: Frame) -> None:
         if not resumed or d.slot(slot) != value:
             d.set_slot(slot, value)
     if resumed:
+        _reclaim(d, frame)
         title = d.title(frame.flow)
         d.push(
             "pattern_continue_interrupted",
@@ -46,11 +49,49 @@ def begin(d: Dialogue, frame: Frame) -> None:
         enter(d, frame, frame.flow)
 
 
+def _own_calls(d: Dialogue, frame: Frame) -> list[Fetched]:
+    return [call for call in d.session.fetched if call.run == frame.run]
+
+
+def _reclaim(d: Dialogue, frame: Frame) -> None:
+    """A read whose slots a digression has overwritten must run again before they are used."""
+    derived, frame.derived = frame.derived, {}
+    for call in _own_calls(d, frame):
+        # Another run of the same read may also have set slots that this one left empty.
+        rivals = [other for other in d.session.fetched if other.name == call.name and other.run > call.run]
+        slots = [*derived.get(call.name, ()), *(slot for rival in rivals for slot in rival.slots)]
+        if set(slots) - set(call.slots) and not call.write:
+            for other in d.session.fetched:
+                other.slots = [slot for slot in other.slots if slot not in slots]
+            call.slots, call.expired = list(dict.fromkeys(slots)), True
+            d.fresh.discard(call.name)
+
+
 def enter(d: Dialogue, frame: Frame, flow: str) -> None:
     """Go to the first step of `flow`, inside the flows that the frame is already in."""
     d.event("flow_started", flow)
     program = d.definition.programs.get(flow)
-    frame.place, frame.phase = (*frame.place, (flow, program.start if program else "")), "enter"
+    _arrive(d, frame, (*frame.place, (flow, program.start if program else "")))
+
+
+def _arrive(d: Dialogue, frame: Frame, place: Place) -> None:
+    """Stand at a step. One that is on the trail is met in a new round of a loop, not in a replay."""
+    frame.place, frame.phase = place, "enter"
+    passed = [step_at(earlier) for earlier, _ in frame.trail]
+    if (here := step_at(place)) not in passed:
+        return
+    index, node = passed.index(here), d.node(frame)
+    del frame.trail[index]
+    frame.settled.pop(here, None)
+    step = node.step if node else None
+    anew = isinstance(step, Collect) and (step.always_asks or d.slot(step.collect) is None)
+    # A new answer makes all that follows it new, even if a correction then rewinds to before the loop.
+    renewed = isinstance(step, Collect) and anew and step.collect in frame.frozen
+
+    def stands(name: str) -> bool:
+        return name in passed[:index] if renewed else name != here
+
+    frame.written, frame.used = list(filter(stands, frame.written)), list(filter(stands, frame.used))
 
 
 def move_on(d: Dialogue, frame: Frame) -> None:
@@ -62,7 +103,7 @@ def move_on(d: Dialogue, frame: Frame) -> None:
     target = next((edge.target for edge in edges), END)
     checklist.note(d, frame, node)
     frame.trail.append((frame.place, node.digest))
-    frame.place, frame.phase = (*frame.place[:-1], (frame.place[-1][0], target)), "enter"
+    _arrive(d, frame, (*frame.place[:-1], (frame.place[-1][0], target)))
 
 
 def leave_flow(d: Dialogue, frame: Frame) -> None:
@@ -89,27 +130,43 @@ def link(d: Dialogue, frame: Frame, flow: str) -> None:
         frame.frozen = [slot for slot in frame.frozen if slot not in d.definition.owns(flow)]
     frame.context["linked_from"] = list(dict.fromkeys(chain))
     frame.flow, frame.place, frame.trail, frame.consent = flow, (), [], None
-    frame.written, frame.settled = [], {}
+    frame.written, frame.used, frame.settled = [], [], {}
     enter(d, frame, flow)
 
 
-def collected_at(d: Dialogue, frame: Frame, slots: set[str]) -> Place | None:
-    """The earliest passed step that collected one of `slots`."""
+def passed_steps(d: Dialogue, frame: Frame) -> Iterator[tuple[Place, Step]]:
     for place, _ in frame.trail:
         flow, step = place[-1]
-        node = d.definition.programs[flow].nodes[step]
-        if isinstance(node.step, Collect) and node.step.collect in slots:
-            return place
+        yield place, d.definition.programs[flow].nodes[step].step
+
+
+def collected_at(d: Dialogue, frame: Frame, slots: set[str]) -> Place | None:
+    """The earliest passed step that collected one of `slots`, unless the slot was asked for anew since."""
+    for place, step in passed_steps(d, frame):
+        if isinstance(step, Collect) and step.collect in slots:
+            superseded = step_at(place) in frame.used and step.collect not in frame.frozen
+            if not superseded:
+                return place
     return None
 
 
+def freeze(d: Dialogue, frame: Frame, slots: list[str]) -> None:
+    """A write has used these slots: they stay as they are until the flow itself asks for one again."""
+    frame.frozen = list(dict.fromkeys([*frame.frozen, *slots]))
+    for place, step in passed_steps(d, frame):
+        fills = (
+            [step.collect] if isinstance(step, Collect) else step.values if isinstance(step, SetSlots) else ()
+        )
+        if any(slot in slots for slot in fills) and step_at(place) not in frame.used:
+            frame.used.append(step_at(place))
+
+
+def step_at(place: Place) -> str:
+    return ">".join(f"{flow}.{step}" for flow, step in place)
+
+
 def step_of(frame: Frame) -> str:
-    return ">".join(f"{flow}.{step}" for flow, step in frame.place)
-
-
-def pass_of(frame: Frame) -> str:
-    """Tells this pass through a step from the next round of a loop, but not from a replay after a rewind."""
-    return f"{step_of(frame)}#{sum(place == frame.place for place, _ in frame.trail)}"
+    return step_at(frame.place)
 
 
 def give_way(d: Dialogue, frame: Frame) -> bool:
@@ -135,7 +192,7 @@ def discard_card(d: Dialogue, frame: Frame) -> None:
 
 
 def rewind(d: Dialogue, frame: Frame, place: Place | None) -> None:
-    """Go back to the first pass of a step, so that everything since is decided again."""
+    """Go back to a step, so that everything since is decided again."""
     places = [passed for passed, _ in frame.trail]
     if place in places:
         discard_card(d, frame)
@@ -158,7 +215,8 @@ def end(
             for slot in [*frame.frozen, *steps]
             if slot in d.definition.slots and not (slot in steps and steps[slot].always_asks)
         }
-        d.session.ended = Ended(flow=frame.flow, slots=answers, wrote=frame.wrote)
+        wrote = frame.wrote if how == "completed" else frame.irreversible
+        d.session.ended = Ended(flow=frame.flow, slots=answers, wrote=wrote)
     if frame.status != "queued":
         in_use = {slot for f in d.flows if f.status == "running" for slot in owned(d, f)}
         for slot in owned(d, frame):
@@ -170,11 +228,11 @@ def end(
 
 
 def _wind_up(d: Dialogue, frame: Frame, how: str) -> None:
-    """Learn from a flow that the customer saw through; take back what a cancelled one can."""
+    """Learn from a flow that the customer saw through; take back what one that stopped short can."""
     discard_card(d, frame)
     if frame.interview and frame.interview.name in d.definition.interviews:
         d.turn.interview = Sitting.of(d, frame.interview).progress("cancelled")
-    if how == "cancelled" and frame.undos and not is_pattern(frame.flow):
+    if how != "completed" and frame.undos and not is_pattern(frame.flow):
         d.push("pattern_undo").undos = frame.undos
     if how == "completed":
         checklist.update(d, frame, finished=True)
@@ -188,10 +246,12 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
     """Cancel the frame at fault and apologise. The cause goes to the record, never to the customer."""
     d.turn.errors.append(error)
     d.failures += 1
-    d.steps = 0
-    if frame in d.session.stack:
-        assert frame
-        kind = "after_write" if frame.irreversible and kind != "outcome_unknown" else kind
+    d.steps = d.calls = 0
+    if kind == "after_write" or (frame and frame.irreversible):
+        # "That went through" is true only of a write that has just gone through.
+        last = next((call.outcome for call in reversed(d.turn.tool_calls) if call.write), "")
+        kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(last, "midway")
+    if frame and frame in d.session.stack:
         end(d, frame, "cancelled", quietly=True)
     if d.failures < MAX_FAILURES and not (frame and frame.flow == "pattern_internal_error"):
         d.push("pattern_internal_error", error_type=kind, info={})
@@ -201,6 +261,8 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
 
 def give_up(d: Dialogue) -> None:
     """End the turn with the one apology that no author's mistake can break."""
+    if any(frame.undos for frame in d.session.stack if is_pattern(frame.flow)):
+        d.turn.flags.append("A cancelled flow's writes were not undone.")
     d.session.stack = d.flows[::-1]
     d.say(d.last_resort())
     d.listening = True

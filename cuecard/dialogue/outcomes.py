@@ -12,7 +12,7 @@ from cuecard.dialogue import cards
 from cuecard.dialogue.actions import action_restart
 from cuecard.dialogue.calls import slots_used
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.frames import collected_at, end, fail, pass_of, rewind, step_of
+from cuecard.dialogue.frames import collected_at, end, fail, freeze, rewind, step_of
 
 
 def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
@@ -79,12 +79,12 @@ def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
         frame.wrote |= done and not (isinstance(step, Review) and step.undo)
         frame.irreversible |= done and not step.undo
     if isinstance(step, Action):
-        frame.written.append(pass_of(frame))
+        frame.written.append(step_of(frame))
     # A card that can be undone can also be made again from corrected values, and accepted again.
     if isinstance(step, Review) and not step.undo:
         inputs += slots_used(d, step, step.review)
     if isinstance(step, Action) or not step.undo:
-        frame.frozen = list(dict.fromkeys([*frame.frozen, *inputs]))
+        freeze(d, frame, inputs)
     if step.undo and done:
         known = (
             d.filled | asked.args | outcome.slots | (outcome.data if isinstance(outcome.data, dict) else {})
@@ -95,10 +95,11 @@ def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
 
 
 def _done(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
-    for call in d.session.fetched:
-        if call.name == asked.name and call.expired:
-            call.slots = []
-    _forget(d, asked)
+    if asked.purpose == "refresh":
+        # Renewing a field is no reason to overwrite an answer, or a value that a write has used.
+        theirs = {*d.playbook.collected, *frame.frozen}
+        outcome.slots = {slot: value for slot, value in outcome.slots.items() if slot not in theirs}
+    _forget(d, asked, outcome)
     for slot, value in outcome.slots.items():
         if slot not in d.definition.slots:
             return fail(d, frame, f"{asked.tool} set '{slot}', which is not a slot.")
@@ -146,18 +147,24 @@ def _steer(d: Dialogue, frame: Frame, outcome: Outcome) -> None:
         d.push("pattern_followup", action=action)
 
 
-def _forget(d: Dialogue, asked: Request) -> None:
+def _forget(d: Dialogue, asked: Request, outcome: Outcome) -> None:
     """A call replaces its run's last one of that name, and a finished run's with the same arguments."""
 
     def replaced(call: Fetched) -> bool:
         same = call.run == asked.run or (call.args == asked.args and not d.frame(call.run))
         return call.name == asked.name and same
 
+    # A slot that the new call does not set again would otherwise outlive the read that vouched for it.
+    for call in d.session.fetched:
+        if call.name == asked.name and (call.expired or replaced(call)):
+            for slot in [slot for slot in call.slots if slot not in outcome.slots]:
+                d.reset_slot(slot)
+            call.slots = []
     d.session.fetched = [call for call in d.session.fetched if not replaced(call)]
 
 
 def _refused(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
-    _forget(d, asked)
+    _forget(d, asked, outcome)
     outcome.replies = outcome.replies or [Reply(text="", response="utter_refused")]
     _relay(d, frame, outcome)
     frame.consent = None

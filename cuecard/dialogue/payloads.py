@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from cuecard.core.commands import (
     CannotHandle,
@@ -13,6 +14,7 @@ from cuecard.core.commands import (
     parse_command,
 )
 from cuecard.core.errors import UnreadableError
+from cuecard.definition.flows import is_pattern
 from cuecard.dialogue.playbook import Playbook
 
 MAX_PAIRS = 10
@@ -34,11 +36,32 @@ def read_payload(playbook: Playbook, text: str) -> list[Command] | None:
             return commands if len(commands) <= MAX_PAIRS else [CannotHandle()]
         if name in Command.kinds:
             return [parse_command(match[0][1:])]
-        if name in _BUILT_IN:
-            return [_BUILT_IN[name]]
-        starts: list[Command] = [StartFlow(playbook.triggers[name])] if name in playbook.triggers else []
-        return [*starts, *(SetSlot(*pair) for pair in json.loads(entities or "{}").items())] or [
-            CannotHandle()
-        ]
+        commands = [_BUILT_IN[name]] if name in _BUILT_IN else []
+        flow = playbook.triggers.get(name)
+        if flow and not (commands and is_pattern(flow)):
+            commands.append(StartFlow(flow))
+        values = _mapped(playbook, name, json.loads(entities or "{}"))
+        return [*commands, *(SetSlot(*pair) for pair in values.items())] or [CannotHandle()]
     except (UnreadableError, ValueError, RecursionError):
         return [CannotHandle()]
+
+
+def _mapped(playbook: Playbook, intent: str, entities: dict[str, Any]) -> dict[str, Any]:
+    """The slots that an intent and its entities fill. An entity that no mapping names is itself a slot."""
+    values: dict[str, Any] = {}
+    named = set()
+    for name, slot in playbook.definition.slots.items():
+        for mapping in slot.mappings:
+            keys = mapping.model_extra or {}
+            wanted, barred = (_listed(keys.get(key)) for key in ("intent", "not_intent"))
+            fits = (not wanted or intent in wanted) and intent not in barred
+            if mapping.type == "from_entity" and (entity := str(keys.get("entity"))) in entities:
+                named.add(entity)
+                values |= {name: entities[entity]} if fits else {}
+            elif mapping.type == "from_intent" and fits and "value" in keys:
+                values[name] = keys["value"]
+    return {name: value for name, value in entities.items() if name not in named} | values
+
+
+def _listed(names: Any) -> list[Any]:
+    return names if isinstance(names, list) else [names] if names else []

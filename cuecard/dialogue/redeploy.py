@@ -48,5 +48,4 @@ def _unchanged(d: Dialogue, frame: Frame) -> bool:
                 return False
         if place[-1][1] != "END" and (nodes[-1] is None or digest not in (None, nodes[-1].digest)):
             return False
-    first = frame.trail[0][0] if frame.trail else frame.place
-    return first[0][1] == program.start
+    return any(place[0][1] == program.start for place, _ in [*frame.trail, (frame.place, None)])

@@ -70,7 +70,7 @@ def test_two_fields_that_a_validator_ties_together_are_corrected_at_once(talk):
     session = talk({"stay": {"type": "record", "model": Stay}}, [{"collect": "stay"}, CONFIRM])
     session.send("/StartFlow(order)")
     assert said(session.send('/SetSlot(stay, {"first": "2031-01-01", "last": "2031-01-03"})')) == [
-        "utter_ask_part"
+        "utter_need_part"
     ]
     session.send("Ana Diaz")
     assert said(session.send("/SetSlot(stay.first, 2031-02-01)"))[0] == "utter_slot_rejection"
@@ -82,17 +82,17 @@ def test_a_prefilled_record_meets_the_validators_too(talk):
     session = talk({"stay": {"type": "record", "model": Stay}}, [{"collect": "stay"}, CONFIRM])
     stay = {"guest": "Ana", "first": "2031-01-05", "last": "2031-01-03"}
     turn = session.send("/StartFlow(order)", slots={"stay": stay})
-    assert said(turn) == ["utter_ask_part"]
+    assert said(turn) == ["utter_need_part"]
     assert "last" not in turn.slots["stay"]
 
 
 def test_a_list_that_is_too_short_keeps_its_items_and_asks_for_more(talk):
     session = talk({"names": {"type": "list", "min_items": 2}}, [{"collect": "names"}, CONFIRM])
     session.send("/StartFlow(order)")
-    assert said(session.send("Priya")) == ["utter_ask_item"]
+    assert said(session.send("Priya")) == ["utter_need_item"]
     turn = session.send("Omar")
     assert (said(turn), turn.slots["names"]) == (["utter_ask_ok"], ["Priya", "Omar"])
-    assert said(session.send("/RemoveItem(names, 1)"))[-1] == "utter_ask_item"
+    assert said(session.send("/RemoveItem(names, 1)"))[-1] == "utter_need_item"
 
 
 def test_an_item_that_two_fit_is_not_removed(talk):

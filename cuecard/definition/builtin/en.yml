@@ -32,6 +32,7 @@ utter_outcome_unknown: >-
   Sorry, something went wrong, and I can't tell whether that went through. Please don't try it again:
   I've flagged it for a colleague to check.
 utter_error_after_write: That went through, but then something went wrong on my side. There is no need to repeat it.
+utter_error_midway: Sorry, something went wrong on my side, so I've stopped here. What was done earlier still stands.
 utter_user_input_empty_error_rasa: Your message came through empty.
 utter_user_input_too_long_error_rasa: That message is too long for me. Please keep it under {context.info.max_characters} characters.
 utter_stuck:
@@ -69,8 +70,8 @@ utter_source: "Source: {source}"
 utter_identity_needed: Sorry, I can only do that once you are signed in.
 utter_no_options: Sorry, there is nothing to choose from.
 utter_not_an_option: Sorry, that isn't one of the choices.
-utter_ask_part: "For {whose}, I also need this: {field}."
-utter_ask_field: {template: "{% if is_question %}{{ field }}{% else %}Please tell me: {{ field }}.{% endif %}"}
+utter_need_part: "For {whose}, I also need this: {field}."
+utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}Please tell me: {{ field }}.{% endif %}"}
 utter_interview_opening: {template: "Hello, I'm {{ std.agent.name }}. I have a few questions for you."}
 utter_interview_more: Is there anything that you would like to add?
 utter_interview_closing: Thank you, that is all for now.
@@ -89,5 +90,5 @@ utter_button_again: "Same as last time: {flow}"
 utter_same_as_last_time: {template: "Same as last time: {{ choices | join(', ') }}?"}
 utter_using_last_choices: {template: "As last time: {{ choices | join(', ') }}. Tell me if any of that should change."}
 utter_option_gone: "Your earlier choice is no longer available: {choice}."
-utter_ask_item: So far I have {items}, and I need at least {least}. What should I add?
+utter_need_item: So far I have {items}, and I need at least {least}. What should I add?
 utter_no_such_item: Sorry, I can't tell which one on the list you mean.

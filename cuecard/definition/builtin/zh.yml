@@ -28,6 +28,7 @@ utter_refused: 抱歉，这项操作无法办理。
 utter_internal_error_rasa: 抱歉，系统出了点问题，请再试一次。
 utter_outcome_unknown: 抱歉，系统出了点问题，暂时无法确认是否办理成功。请不要重复操作，我已提交人工核实。
 utter_error_after_write: 操作已经成功，但之后系统出了点问题。您无需重复操作。
+utter_error_midway: 抱歉，系统出了点问题，我只能先停在这里。之前已完成的操作仍然有效。
 utter_user_input_empty_error_rasa: 我收到的是一条空消息。
 utter_user_input_too_long_error_rasa: 这条消息太长了，请控制在{context.info.max_characters}字以内。
 utter_stuck:
@@ -60,8 +61,8 @@ utter_source: 来源：{source}
 utter_identity_needed: 抱歉，需要您先登录才能办理。
 utter_no_options: 抱歉，目前没有可选的项目。
 utter_not_an_option: 抱歉，这不在可选范围内。
-utter_ask_part: 还需要{whose}的{field}。
-utter_ask_field: {template: "{% if is_question %}{{ field }}{% else %}请告诉我{{ field }}。{% endif %}"}
+utter_need_part: 还需要{whose}的{field}。
+utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}请告诉我{{ field }}。{% endif %}"}
 utter_interview_opening: {template: "您好，我是{{ std.agent.name }}，想问您几个问题。"}
 utter_interview_more: 您还有什么要补充的吗？
 utter_interview_closing: 谢谢，这次就到这里。
@@ -80,5 +81,5 @@ utter_button_again: 和上次一样：{flow}
 utter_same_as_last_time: {template: "和上次一样：{{ choices | join('、') }}？"}
 utter_using_last_choices: {template: "沿用上次的选择：{{ choices | join('、') }}。需要调整请告诉我。"}
 utter_option_gone: 您之前的选择已不可用：{choice}。
-utter_ask_item: 目前已有{items}，至少需要{least}项。还要添加什么？
+utter_need_item: 目前已有{items}，至少需要{least}项。还要添加什么？
 utter_no_such_item: 抱歉，我不确定您指的是列表中的哪一项。

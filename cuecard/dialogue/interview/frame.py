@@ -6,7 +6,7 @@ from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Interviewing
 from cuecard.definition.flows import Conduct
 from cuecard.dialogue.dialogue import Dialogue, Open, button
-from cuecard.dialogue.frames import give_way, pass_of
+from cuecard.dialogue.frames import give_way, step_of
 from cuecard.dialogue.interview.coercion import bare
 from cuecard.dialogue.interview.sitting import Sitting, has_question
 
@@ -15,7 +15,7 @@ MAX_PLANS = 2
 
 
 def conduct(d: Dialogue, frame: Frame, step: Conduct) -> Open | None:
-    if frame.phase == "enter" and pass_of(frame) in frame.settled:
+    if frame.phase == "enter" and step_of(frame) in frame.settled:
         frame.phase = "leave"
         return None
     if frame.interview is None or frame.interview.name != step.interview:
@@ -120,7 +120,7 @@ def _question(d: Dialogue, frame: Frame, sitting: Sitting) -> Reply:
     path = sitting.state.asked or ""
     view, key = sitting.artifact.fields[path], path.replace(".", "_")
     names = (f"utter_ask_{sitting.state.name}_{key}", f"utter_ask_{key}")
-    own = next((name for name in names if name in d.definition.responses), "utter_ask_field")
+    own = next((name for name in names if name in d.definition.responses), "utter_need_field")
     about = view.description or view.label
     asks = has_question(about)
     # A template is approved text, so what the model composed stays out of it.
@@ -170,5 +170,5 @@ def _close(d: Dialogue, frame: Frame, sitting: Sitting) -> Open | None:
             composed=[path for path, view in artifact.fields.items() if view.composed],
         )
     )
-    frame.settled[pass_of(frame)], frame.interview, frame.phase = True, None, "leave"
+    frame.settled[step_of(frame)], frame.interview, frame.phase = True, None, "leave"
     return None
