@@ -21,12 +21,16 @@ def check(
 ) -> None:
     """List every mistake in an assistant and its tests."""
     from cuecard.assistant import Assistant, locate
+    from cuecard.definition.loader import load_folder
+    from cuecard.definition.rasa.conventions import custom_actions
     from cuecard.testing.conversations import own_tests, read_suite
+    from cuecard.tools.rasa.project import probe
 
     path, assistant = locate(source), None
     try:
-        assistant = Assistant.load(path)
+        assistant = Assistant(loading := load_folder(path))
         problems = list(assistant.warnings)
+        problems += probe(loading.rasa, custom_actions(assistant.definition)) if loading.rasa else []
     except DefinitionError as error:
         problems = error.problems
     suite = read_suite(own_tests(path), assistant)
@@ -97,7 +101,7 @@ def _coverage(report: "Report", out: TextIO) -> None:
     for flow in flows:
         if flow.missed:
             missed = ", ".join(flow.missed[:_MISSED_SHOWN]) + " …" * (len(flow.missed) > _MISSED_SHOWN)
-            why = f"not reached: {missed}" if flow.reached else "never started"
+            why = f"not reached: {missed}" if flow.reached else "started by no passing case"
             say(f"  {flow.flow}  {flow.reached} of {flow.steps}, {why}", "dim", file=out)
 
 

@@ -1,7 +1,7 @@
 """The one loader: YAML files, or the same data from Python, become a `Definition` and a list of problems."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -9,11 +9,10 @@ from typing import Any, get_args, get_origin
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.definition.base import MODELS
 from cuecard.definition.model import Definition
+from cuecard.definition.rasa.project import is_rasa, read_project
+from cuecard.definition.rasa.settings import Settings
 from cuecard.definition.validation import validate
-from cuecard.definition.yaml import Sources, read_yaml
-
-TEST_FOLDERS = ("tests", "e2e_tests")
-_OTHER_FOLDERS = {*TEST_FOLDERS, "venv", "node_modules", "__pycache__"}
+from cuecard.definition.yaml import Sources, read_yaml, yaml_files
 
 SECTIONS = {
     name: get_args(about.annotation)[1]
@@ -37,6 +36,7 @@ class Loading:
     """A whole file could not be read, so no reference can be judged."""
     lenient: bool = False
     """Stray keys and ambiguous predicates are warnings, as a Rasa project expects."""
+    rasa: Settings | None = None
 
     def add_file(self, file: Path) -> None:
         try:
@@ -84,15 +84,13 @@ class Loading:
             }
 
     def _extend(self, key: str, items: list[Any], sources: Sources) -> None:
-        before = len(self.data[key])
+        sources.shift((key,), len(self.data[key]))
         self.data[key] = [*self.data[key], *items]
-        for path in [path for path in sources.places if path[:1] == (key,) and len(path) > 1]:
-            self.sources.places[(key, before + int(path[1]), *path[2:])] = sources.places.pop(path)
 
     def _twice(self, path: tuple[str, ...], sources: Sources) -> None:
         file, line = self.sources.places.get(path, ("another place", 0))
         cause = f"'{path[-1]}' is already defined in {file}:{line}."
-        self.problems.append(sources.problem(path, cause, "Remove or rename one."))
+        self.problems.append(sources.problem(path, cause, "Remove or rename one.", warning=self.lenient))
 
     def finish(self, models: Mapping[str, Any] | None = None) -> Definition:
         """Everything that validates. Each part stands alone, so that one mistake hides no other.
@@ -139,20 +137,12 @@ def _copied(data: Any) -> Any:
     return [_copied(item) for item in data] if isinstance(data, list | tuple) else data
 
 
-def yaml_files(folder: Path, skip: set[str] = _OTHER_FOLDERS) -> Iterator[Path]:
-    """The YAML files under `folder`, in a fixed order, leaving out hidden ones."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_dir() and not path.is_symlink() and path.name not in skip:
-            yield from yaml_files(path, skip)
-        elif path.suffix.lower() in (".yml", ".yaml") and path.is_file():
-            yield path
-
-
 def load_folder(source: Path) -> Loading:
-    """Read a folder of YAML files, or a single one."""
+    """Read a folder of YAML files, a single one, or a Rasa project."""
     loading = Loading(source)
+    if is_rasa(source):
+        read_project(source, loading)
+        return loading
     files = list(yaml_files(source)) if source.is_dir() else [source]
     if not files:
         fix = "Add an assistant.yml, or start a project with `cuecard init`."

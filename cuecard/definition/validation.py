@@ -77,6 +77,7 @@ def _explain(error: ErrorDetails, where: Path) -> tuple[str, str]:
         case "step_kind":
             keys = error["input"] if isinstance(error["input"], dict) else ()
             fixes = [suggest(name, STEP_KEYS) for name in keys if name not in STEP_KEYS]
+            fixes = ["To say a response, write `action: NAME`."] if "utter" in keys else fixes
             return error["msg"], next(filter(None, fixes), "Write each step as its own list item.")
         case "literal_error":
             choices = error["ctx"]["expected"]

@@ -1,6 +1,7 @@
 """YAML 1.2 files as plain data, with the line of every key and item."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path as FilePath
 from typing import Any
@@ -10,6 +11,9 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.definition.program import Path
+
+TEST_FOLDERS = ("tests", "e2e_tests", "e2e")
+_OTHER_FOLDERS = {*TEST_FOLDERS, "venv", "node_modules", "__pycache__"}
 
 MAX_BYTES = 10_000_000
 MAX_DEPTH = 100
@@ -32,6 +36,14 @@ class Sources:
             known = next((p for p in ((*known, part), (*known, str(part))) if p in self.places), known)
         file, line = self.places.get(known, (None, None))
         return Problem(cause, fix, file, line, "warning" if warning else "error")
+
+    def shift(self, path: Path, by: int) -> None:
+        """Renumber the items of the list at `path`, after others were put before them."""
+        depth = len(path)
+        self.places = {
+            (*path, int(p[depth]) + by, *p[depth + 1 :]) if p[:depth] == path and p[depth:] else p: place
+            for p, place in self.places.items()
+        }
 
 
 def read_yaml(file: FilePath) -> tuple[Any, Sources]:
@@ -132,3 +144,18 @@ def _scalar(node: ScalarNode) -> Any:
             return text
         return number if str(number) == text and math.isfinite(number) else text
     return text
+
+
+def yaml_files(folder: FilePath, skip: set[str] = _OTHER_FOLDERS) -> Iterator[FilePath]:
+    """The YAML files under `folder`, in a fixed order, leaving out hidden ones."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir() and not path.is_symlink() and path.name not in skip:
+            yield from yaml_files(path, skip)
+        elif path.suffix.lower() in (".yml", ".yaml") and path.is_file():
+            yield path
+
+
+def yaml_file(folder: FilePath, stem: str) -> FilePath | None:
+    return next((file for end in (".yml", ".yaml") if (file := folder / f"{stem}{end}").is_file()), None)

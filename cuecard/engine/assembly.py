@@ -1,7 +1,8 @@
 """Put a definition and its code together, and check them against each other."""
 
+import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from cuecard.definition.builtin import builtin_responses, with_builtins
 from cuecard.definition.checks import Checker, check
 from cuecard.definition.loader import Loading
 from cuecard.definition.model import Definition
+from cuecard.definition.rasa.conventions import with_consent, with_defaults
+from cuecard.definition.rasa.settings import Settings
 from cuecard.definition.responses import Response
 from cuecard.definition.tools import ToolSettings
 from cuecard.definition.validation import validate
@@ -20,10 +23,12 @@ from cuecard.dialogue.actions import ACTIONS
 from cuecard.dialogue.playbook import HANDOFF
 from cuecard.engine.kit import Kit
 from cuecard.language.embeddings import embedder_for
+from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
 from cuecard.stores.documents import Documents
-from cuecard.tools.api import tool
+from cuecard.tools.api import DECLARED, tool
 from cuecard.tools.module import import_tools, tools_in
+from cuecard.tools.rasa.project import custom_tools
 from cuecard.tools.tool import Tool
 
 HOOKS = (HANDOFF, "on_no_match", "on_variables")
@@ -57,13 +62,17 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit,
     """The kit and the warnings, or a `DefinitionError` with every mistake."""
     folder = loading.path and (loading.path if loading.path.is_dir() else loading.path.parent)
     problems = loading.problems
+    # A Rasa project may have a tools.py of its own, which is ours only beside an assistant.yml.
+    has_code = folder and (folder / "tools.py").exists() and (not loading.rasa or loading.rasa.extended)
     try:
-        code = code.over(folder / "tools.py") if folder and (folder / "tools.py").exists() else code
+        code = code.over(folder / "tools.py") if folder and has_code else code
     except DefinitionError as error:
         problems += error.problems
         loading.unreadable = True
     own = loading.finish(code.members)
-    definition = with_builtins(own)
+    definition, code = (
+        _rasa(own, code, loading.rasa, problems) if loading.rasa else (with_builtins(own), code)
+    )
     tools = _tools(code, definition, loading)
     named = definition.embeddings
     if named and folder and (folder / named).is_dir():
@@ -76,7 +85,10 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit,
                 (folder or Path()) / definition.documents, embedder, definition.retrieval.chroma_url
             )
         except DefinitionError as error:
-            problems += error.problems
+            # Rasa's documents are no reason to stop the flows.
+            effect = " Until then, no document is searched."
+            for p in error.problems:
+                problems.append(replace(p, severity="warning", fix=p.fix + effect) if loading.rasa else p)
     kit = Kit(definition, tools, embedder, code.retrievers, documents, code.hooks)
     if not loading.unreadable:
         parts = {(key, name) for key in ("slots", "flows", "responses") for name in getattr(own, key)}
@@ -87,9 +99,26 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit,
     return kit, problems
 
 
+def _rasa(
+    own: Definition, code: Code, settings: Settings, problems: list[Problem]
+) -> tuple[Definition, Code]:
+    """Rasa's defaults and conventions, and a tool for each custom action that Python does not replace."""
+    definition = with_builtins(with_defaults(own, extended=settings.extended or bool(code.retrievers)))
+    definition, usages = with_consent(definition, LocalStyle(definition.language, definition.zone))
+    given = {_name(target) for target in code.tools}
+    usages = {name: usage for name, usage in usages.items() if name not in given}
+    tools = custom_tools(settings, definition, usages, ACTIONS, problems)
+    return definition, replace(code, tools=[*tools, *code.tools])
+
+
+def _name(target: Any) -> str:
+    declared = getattr(target, DECLARED, {}).get("name")
+    return str(declared or getattr(target, "name", None) or getattr(target, "__name__", repr(target)))
+
+
 def revise(kit: Kit, name: str, response: Any) -> Kit:
     """A kit with one response set or, given None, removed. A change that breaks anything is refused."""
-    definition, loading = kit.definition, Loading()
+    definition, loading = kit.definition, Loading(lenient=True)
     responses = dict(definition.responses)
     if response is not None:
         responses[name] = validate(Response, response, ("responses", name), loading.sources, loading.problems)  # type: ignore[assignment]
@@ -117,9 +146,13 @@ def _tools(code: Code, definition: Definition, loading: Loading) -> dict[str, To
             _ = made.signature  # Read now, so that a wrong declaration is reported with the rest.
             tools[made.name] = made
         except (TypeError, ValidationError) as error:
-            name = getattr(target, "name", None) or getattr(target, "__name__", repr(target))
+            name = _name(target)
             cause = error if isinstance(error, TypeError) else _misdeclared(error)
-            loading.problems.append(Problem(f"The tool '{name}' is declared wrongly. {cause}"))
+            cause = f"The tool '{name}' is declared wrongly. {cause}"
+            problem = loading.sources.problem(("tools", name, "bind"), cause)
+            if problem.file is None and inspect.isfunction(target):
+                problem = Problem(cause, "", target.__code__.co_filename, target.__code__.co_firstlineno)
+            loading.problems.append(problem)
             loading.broken.add(name)
     if handler := code.hooks.get(HANDOFF):
 

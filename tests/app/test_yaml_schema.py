@@ -6,8 +6,8 @@ from cuecard.app.projects import STARTER
 from cuecard.app.yaml_schema import yaml_schema
 from cuecard.assistant import EXAMPLES, examples
 from cuecard.definition.builtin import HERE
-from cuecard.definition.loader import Loading, yaml_files
-from cuecard.definition.yaml import Sources
+from cuecard.definition.loader import Loading
+from cuecard.definition.yaml import Sources, yaml_files
 
 VALIDATOR = Draft202012Validator(yaml_schema())
 FOLDERS = [STARTER, *(EXAMPLES / name for name in examples())]

@@ -16,6 +16,7 @@ from cuecard.definition.program import Path
 from cuecard.definition.slots import Slot
 from cuecard.definition.tools import ToolSettings
 
+LEARNED = ("preferences", "familiarity", "completed_runs")
 ROOTS = ("slots", "context", "std", "labels")
 
 
@@ -94,9 +95,13 @@ class Checker:
         for root, *rest in parsed.paths:
             if root == "slots" and rest:
                 self.exists(path, "slot", rest[0], self.definition.slots)
+            elif root == "std" and rest and rest[0] in LEARNED and path[0] != "responses":
+                cause = f"`{source}` reads std.{rest[0]}, but what is learned never changes how a flow runs."
+                self.report(path, cause, "Use it in a response, or in a tool through `context.preferences`.")
             elif not any(root in names for names in (ROOTS, also, self.fields, self.loading.broken)):
                 known = [*ROOTS, *self.fields]
                 fix = f"Write slots.{root}." if root in self.definition.slots else suggest(root, known)
+                fix = f"Write std.{root}." if root in ("today", "now") else fix
                 cause = f"'{root}' in `{source}` is not a slot's path or a tool's result."
                 self.report(path, cause, fix or "Put text in quotes.", warning=lenient)
 

@@ -3,6 +3,7 @@
 from cuecard.definition.checks.checker import Checker
 from cuecard.definition.flows import END, Action, Call, Collect, Link, Review
 from cuecard.definition.program import Node
+from cuecard.definition.rasa.conventions import custom_actions
 
 
 def check_consent(checker: Checker) -> None:
@@ -64,7 +65,8 @@ class _Walker:
             )
             return checker.report(path, cause, fix)
         response = checker.definition.responses.get(question.question)
-        if response is None:
+        # Which of a flow's answers a custom action really uses cannot be known.
+        if response is None or (checker.loading.rasa and step.action in custom_actions(checker.definition)):
             return None
         arguments = checker.tools[step.action].parameters
         sources = {name: (name,) for name in arguments if name in checker.definition.slots} | step.sources

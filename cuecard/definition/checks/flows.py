@@ -1,7 +1,7 @@
 """Checks of a flow's shape and of what its steps name."""
 
 from cuecard.core.errors import suggest
-from cuecard.definition.checks.checker import Checker
+from cuecard.definition.checks.checker import ROOTS, Checker
 from cuecard.definition.flows import (
     END,
     Action,
@@ -14,7 +14,7 @@ from cuecard.definition.flows import (
     ToolStep,
     is_pattern,
 )
-from cuecard.definition.program import Node, Program
+from cuecard.definition.program import Node, Path, Program
 
 
 def check_flow(checker: Checker, program: Program) -> None:
@@ -31,6 +31,7 @@ def check_flow(checker: Checker, program: Program) -> None:
                     path = (*node.path, "set_slots")
                     if checker.exists(path, "slot", slot, checker.definition.slots) and value is not None:
                         checker.value(path, slot, value)
+                        _literal(checker, path, value)
             case Review() as step:
                 _review(checker, node, step)
             case Conduct(interview=name):
@@ -42,6 +43,15 @@ def check_flow(checker: Checker, program: Program) -> None:
                 if step.link == program.name:
                     checker.report(node.path, "A flow cannot link to itself.", "Loop with `next: STEP_ID`.")
     _persisted(checker, program)
+
+
+def _literal(checker: Checker, path: Path, value: object) -> None:
+    root, dot, _ = str(value).strip("{} ").partition(".")
+    if isinstance(value, str) and dot and (root in checker.fields or root in ROOTS):
+        cause = f"`set_slots` stores '{value}' as those very words, not as the value that they name."
+        checker.report(
+            path, cause, "To copy a value, return it in a tool's `Result(slots=...)`.", warning=True
+        )
 
 
 def _shape(checker: Checker, program: Program) -> None:
@@ -59,7 +69,8 @@ def _shape(checker: Checker, program: Program) -> None:
                 checker.report(edge.path, f"There is no step '{edge.target}'.", fix)
                 sound = False
         if node.edges and node.edges[-1].condition is not None:
-            checker.report((*node.path, "next"), "The branches do not end in `else`.", "Add `- else: END`.")
+            cause, lenient = "The branches do not end in `else`.", checker.loading.lenient
+            checker.report((*node.path, "next"), cause, "Add `- else: END`.", warning=lenient)
             sound = False
         if any(edge.condition is None for edge in node.edges[:-1]):
             checker.report((*node.path, "next"), "A branch follows `else`.", "Put `else` last.")
@@ -81,6 +92,8 @@ def _action(checker: Checker, node: Node, step: Action) -> None:
         checker.response(path, name)
     elif "{{" not in name and name not in checker.actions and name not in checker.loading.broken:
         home = "under `responses`" if name.startswith("utter_") else "as a function in tools.py"
+        if checker.loading.rasa and not name.startswith("utter_"):
+            home = "under the domain's `actions`"
         fix = suggest(name, [*checker.tools, *responses, *checker.actions], f"Define it {home}.")
         checker.report(path, f"There is no tool or response '{name}'.", fix)
 
@@ -167,15 +180,16 @@ def _call(checker: Checker, program: Program, node: Node, step: Call) -> None:
 
 def _persisted(checker: Checker, program: Program) -> None:
     path, steps = ("flows", program.name, "persisted_slots"), [node.step for node in program.listed]
+    lenient = checker.loading.lenient
     written = {step.collect for step in steps if isinstance(step, Collect)}
     written.update(slot for step in steps if isinstance(step, SetSlots) for slot in step.values)
     written.update(step.into for step in steps if isinstance(step, Review) and step.into)
     for slot in program.flow.persisted_slots:
         if slot not in written:
             fix = suggest(slot, written, "Remove it: a slot that only tools write is kept anyway.")
-            checker.report(path, f"No step of this flow collects or sets '{slot}'.", fix)
+            checker.report(path, f"No step of this flow collects or sets '{slot}'.", fix, warning=lenient)
     if program.flow.persisted_slots and any(
         isinstance(s, Collect) and not s.reset_after_flow_ends for s in steps
     ):
         cause = "The flow has both `persisted_slots` and `reset_after_flow_ends`."
-        checker.report(path, cause, "List every kept slot under `persisted_slots`.")
+        checker.report(path, cause, "List every kept slot under `persisted_slots`.", warning=lenient)

@@ -1,11 +1,15 @@
 """Checks of slots and responses."""
 
+import re
+
 from cuecard.core.predicates import predicate
 from cuecard.definition.builtin import builtin_responses
 from cuecard.definition.checks.checker import ROOTS, Checker, Signature
 from cuecard.definition.guidance import Guideline
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
+
+_JINJA = re.compile(r"\{\{\s*\w|\{%")
 
 
 def check_slot(checker: Checker, name: str, slot: Slot) -> None:
@@ -46,8 +50,8 @@ def check_response(checker: Checker, name: str, response: Response) -> None:
             # Only selection fills a generative field, and a named reply is never selected.
             paths = {p for p in paths if p[0] != "generative" or name in checker.named}
             checker.readable((*path, "text", "template"), paths, warning=checker.loading.lenient)
-        if "{{" in (variation.text or "") and not variation.parse(variation.source).paths:
-            cause = "In `text`, doubled braces print as braces."
+        if _JINJA.search(variation.text or "") and variation.metadata.get("template") != "jinja":
+            cause = "This looks like Jinja, but in `text` doubled braces print as braces."
             checker.report((*path, "text"), cause, "For Jinja, write `template` instead.", warning=True)
 
 
@@ -79,3 +83,9 @@ def check_tool(checker: Checker, name: str, signature: Signature) -> None:
                 checker.exists(path, "argument", rest[0], [*signature.parameters, *signature.settings.bind])
             elif root in checker.tools and (root == name or not checker.tools[root].settings.read_only):
                 checker.report(path, f"A precondition cannot call '{root}'.", "Name another, read-only tool.")
+            elif root in checker.tools:
+                known = {*signature.parameters, *signature.settings.bind, *checker.definition.slots}
+                for argument, required in checker.tools[root].parameters.items():
+                    if required and argument not in known:
+                        fix = f"Give '{name}' an argument of that name, or define such a slot."
+                        checker.report(path, f"Nothing supplies the argument '{argument}' of '{root}'.", fix)

@@ -11,6 +11,7 @@ from cuecard.core.errors import suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Event, Reply, ToolCall, Turn
 from cuecard.definition.program import Path
+from cuecard.definition.rasa.conventions import custom_actions
 from cuecard.definition.yaml import Sources
 from cuecard.dialogue.actions import ACTIONS
 from cuecard.testing.conversations.format import Called, FlowEnded, Relevant, SlotSet, Step, Uttered
@@ -51,8 +52,7 @@ def written(value: Any) -> str:
 
 def known_names(assistant: Assistant) -> Known:
     definition = assistant.definition
-    listed = [next(iter(a), "") if isinstance(a, dict) else str(a) for a in definition.actions]
-    tools = {*assistant.kit.tools, *listed, "action_session_start"}
+    tools = {*assistant.kit.tools, *custom_actions(definition), "action_session_start"}
     return {
         "flow": definition.flows,
         "slot": definition.slots,

@@ -58,7 +58,7 @@ class Coverage:
         return self.steps - len(self.missed)
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
     definition: Definition
     warnings: list[Problem] = field(default_factory=list)
@@ -84,6 +84,6 @@ class Report:
         counts = Counter(result.status for result in self.results)
         return f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped"
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         lines = [line for result in self.results if result.verdicts for line in result.explain()]
         return "\n".join([*lines, self.summary])

@@ -89,6 +89,8 @@ class _Runner:
                     return result
         if not any(exchange.expected for exchange in exchanges):
             result.verdicts.append(Verdict("skipped", "something", "The case expects nothing."))
+        if conversation.partly_read:
+            result.verdicts.append(Verdict("skipped", "every step read", "A step has an unknown key."))
         if self.record:
             recordings.save(conversation, [_worth_keeping(turn) for turn in result.turns])
         return result

@@ -9,7 +9,7 @@ from typing import Any
 from cuecard.assistant import Assistant
 from cuecard.testing.conversations.format import Stub
 from cuecard.tools.api import DECLARED, Refusal, Result, tool
-from cuecard.tools.rasa_events import result_of
+from cuecard.tools.rasa.events import result_of
 
 
 def stand_in(assistant: Assistant, name: str, stub: Stub) -> Any:

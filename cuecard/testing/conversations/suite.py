@@ -1,6 +1,7 @@
 """Test files, read into cases that are ready to run."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -8,10 +9,10 @@ from typing import Any
 
 from cuecard.assistant import Assistant
 from cuecard.core.errors import DefinitionError, Problem, suggest
-from cuecard.definition.loader import TEST_FOLDERS, yaml_files
 from cuecard.definition.program import Path as Place
+from cuecard.definition.rasa.project import is_rasa
 from cuecard.definition.validation import validate
-from cuecard.definition.yaml import Sources, read_yaml
+from cuecard.definition.yaml import TEST_FOLDERS, Sources, read_yaml, yaml_files
 from cuecard.language.values import coerce
 from cuecard.testing.conversations.expectations import Expectation, expectations, known_names, unknown_name
 from cuecard.testing.conversations.format import Case, Stub, TestFile, moment
@@ -45,6 +46,8 @@ class Conversation:
     customer: str | dict[str, Any] | None
     locale: str | None
     now: datetime | None
+    partly_read: bool = False
+    """A step had an unknown key, which may have been meant as an expectation."""
 
 
 @dataclass
@@ -80,6 +83,7 @@ class _Reader:
     def __init__(self, assistant: Assistant | None) -> None:
         self.assistant = assistant
         self.known = known_names(assistant) if assistant else None
+        self.lenient = bool(assistant and assistant.path and is_rasa(assistant.path))
         self.problems: list[Problem] = []
         self._files: dict[Path, tuple[TestFile | None, Sources]] = {}
 
@@ -93,7 +97,8 @@ class _Reader:
         stubs = {k: v or Stub() for layer in layers if layer for k, v in layer.stub_custom_actions.items()}
         for index, raw in enumerate(own.test_cases):
             place: Place = ("test_cases", index)
-            if not (case := validate(Case, raw, place, sources, self.problems)):
+            written = deepcopy(raw)
+            if not (case := validate(Case, raw, place, sources, self.problems, lenient=self.lenient)):
                 continue
             slots: dict[str, Any] = {}
             for name in case.fixtures:
@@ -112,6 +117,7 @@ class _Reader:
                 case.customer,
                 case.locale,
                 now,
+                partly_read=written["steps"] != raw["steps"],
             )
 
     def _parse(self, file: Path, *, named: bool) -> tuple[TestFile | None, Sources]:
@@ -127,7 +133,7 @@ class _Reader:
                 if data is not None and (named or any(suggest(key, TestFile.model_fields) for key in keys)):
                     data = {key: data[key] for key in keys} if keys else data
                     found: list[Problem] = []
-                    parsed = validate(TestFile, data, (), sources, found)
+                    parsed = validate(TestFile, data, (), sources, found, lenient=self.lenient)
                     self.problems += [p if p.file else Problem(p.cause, p.fix, str(file)) for p in found]
             self._files[file.resolve()] = parsed, sources
             if parsed:

@@ -19,21 +19,34 @@ def result_of(
     responses: Iterable[Mapping[str, Any]] | None,
     initial: Mapping[str, Any] | None = None,
 ) -> Result:
-    """`initial` holds what each slot goes back to on a `reset_slots` event."""
+    """`initial` holds every slot, with what it goes back to on a `reset_slots` event."""
     slots: dict[str, Any] = {}
     replies = [_reply(message) for message in responses or ()]
+    result = Result(exact=True)
     for event in events or ():
-        kind = event.get("event")
-        if kind == "slot":
-            slots[event["name"]] = event.get("value")
-        elif kind == "reset_slots" and initial is not None:
-            slots = dict(initial)
-        elif kind == "bot":
-            replies.append(_reply({**(event.get("data") or {}), "text": event.get("text")}))
-        elif kind not in _WITHOUT_EFFECT:
-            log.warning("A custom action returned the event '%s', which has no effect here.", kind)
-    said = [r for r in replies if r.text or r.response or r.buttons or r.image or r.custom]
-    return Result(slots=slots, say=said)
+        match kind := event.get("event"):
+            case "slot":
+                slots[event["name"]] = event.get("value")
+            case "reset_slots":
+                slots = dict(initial or {})
+            case "bot":
+                replies.append(_reply({**(event.get("data") or {}), "text": event.get("text")}))
+            case "restart":
+                slots, result.restart, result.then = {}, True, ["action_session_start"]
+            case "followup":
+                result.then = [*result.then, str(event["name"])]
+            case "session_ended":
+                result.then = ["action_hangup"]
+            case "pause" | "resume":
+                result.pause = kind == "pause"
+            case _ if kind not in _WITHOUT_EFFECT:
+                log.warning("A custom action returned the event '%s', which has no effect here.", kind)
+    for name in slots.keys() - initial.keys() if initial else ():
+        log.warning("A custom action set '%s', which is not a slot.", name)
+        del slots[name]
+    result.slots = slots
+    result.say = [r for r in replies if r.text or r.response or r.buttons or r.image or r.custom]
+    return result
 
 
 def _reply(message: Mapping[str, Any]) -> Reply:

@@ -1,0 +1,1 @@
+"""Rasa's custom actions as tools, run by an action server or in this process."""

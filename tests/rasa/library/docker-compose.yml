@@ -1,0 +1,4 @@
+services:
+  actions: {image: library-actions}
+---
+not: ours
