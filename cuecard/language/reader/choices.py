@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, time
+from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -78,6 +78,11 @@ def _described(
             at for at, o in enumerate(options) if any(_at(v, moment.readings) for v in o.details.values())
         }
         note(_inside(tokens, moment.start, moment.end), having)
+    for token in tokens:
+        if hours := source.lexicon.hours.get(token.word):
+            clocks = [[v.hour for v in o.details.values() if isinstance(v, datetime | time)] for o in options]
+            # Of a departure and an arrival, the first detail is meant.
+            note([token], {at for at, own in enumerate(clocks) if own and own[0] in hours})
     labels = [{n.value for n in find_numbers(option.label, source.situation.locale)} for option in options]
     for number in source.numbers:
         # A small bare number is more likely a position than a number of stops.

@@ -138,7 +138,7 @@ class Question:
         if len(words) == 1 or clause.has("challenging") or (empty and not clause.has("inquiry")):
             return True
         # With no verb before its subject, "when" opens a condition.
-        if words[0].has("when") and not (words[1].has("auxiliary", "request") or clause.queried):
+        if words[0].has("when") and not (words[1].has("auxiliary", "request", "asking") or clause.queried):
             return True
         verbs = self._form.verbs | self._source.lexicon.acquiring
         return any(a.has("timing") and (b.stem in verbs or b.has("proceeding")) for a, b in pairwise(words))

@@ -45,6 +45,7 @@ class Lexicon:
         self.viewing, self.obtaining = set(listed("viewing")), set(listed("obtaining"))
         self.acquiring = set(listed("acquiring"))
         self.inward, self.units = set(listed("inward")), set(map(self._root, listed("units")))
+        self.hours = {word: range(*ends) for table in tables for word, ends in table["hours"].items()}
         self.possessive: str = tables[0]["possessive"]
         self.plural: str = tables[0]["plural"]
         self.contractions: dict[str, str] = {}

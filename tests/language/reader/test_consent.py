@@ -12,6 +12,7 @@ absolutely, from checking | correct. could you give me the reference number? | y
 yeah I can't wait | all correct | 👍
 that meets my requirements | yes, please get this done | yes, that is very convenient
 yes, no corrections needed | correct. is there an SMS receipt? | perfect, thank you so much
+yes. when will the money arrive and what does it cost?
 """
 
 NOT_YES = """

@@ -217,3 +217,12 @@ def test_a_name_may_open_with_a_linking_word(bank):
 
 def test_the_scale_of_a_score_is_no_value(bank):
     assert bank("5 out of 10", bank.at("transfer_money", "amount")) == "SetSlot(amount, 5)"
+
+
+def test_an_option_is_chosen_by_its_part_of_the_day(bank):
+    offered = [
+        Option(name, (SetSlot("recipient", name),), {"opens": time(hour)})
+        for name, hour in (("Ann", 8), ("Ben", 19))
+    ]
+    asking = bank.at("transfer_money", "recipient", offered=offered)
+    assert bank("the evening one", asking) == "SetSlot(recipient, Ben)"
