@@ -74,6 +74,9 @@ class Fit:
             and set(objects) & lexicon.inward
         ):
             return True
+        adds = any("add" in lexicon.marks.get(verb, ()) for verb in self.form.verbs)
+        if adds and not self.verbs and any(token.has("remove") for token in self.left):
+            return True
         words = [(token.word, prefix) for token in self.left for prefix in lexicon.opposites]
         return any(w.startswith(p) and lexicon.stem(w.removeprefix(p)) in self.form.own for w, p in words)
 

@@ -168,6 +168,9 @@ class Placer:
         if words[0].word[0].isdigit() and len(words) == 1 and roles & {"person", "place"}:
             return False
         if blank.name == self._setting.asked:
+            # "With Dr Wong" names someone else than the one whose name was asked.
+            if "title" in roles and cue not in blank.cues and any(token.has("with") for token in before[:2]):
+                return False
             opens = cue in blank.cues or all(token.has("determiner", "change") for token in before)
             return (opens and len(words) <= 3) or self.is_plain(mention) or not roles & {"person", "place"}
         if blank.slot.type == "list":

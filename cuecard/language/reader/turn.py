@@ -50,6 +50,9 @@ def _commands(scene: Scene) -> list[Command]:
         return _talk(scene)
     if (chosen := _choice(scene)) is not None:
         return chosen
+    if asked and asked.type == "text" and "code" in asked.roles and text.isdecimal():
+        # Asked for a code, bare digits are that code, though another slot may take numbers.
+        return [SetSlot(asked.name, text)]
     parts = [Part(None, scene.content)] if forced else parts_of(scene)
     if prose := answers.prose(scene, parts):
         return prose
@@ -118,7 +121,7 @@ def _choice(scene: Scene) -> list[Command] | None:
     if not offered or scene.acts & ORDERS.keys() or (scene.answer is False and len(offered) == 1):
         return None
     numeric = bool(
-        asked and (asked.type in ("int", "float") or any(w[0].isdigit() for w in asked.choices if w))
+        asked and (asked.type in ("int", "float", "time") or any(w[0].isdigit() for w in asked.choices if w))
     )
     if not (found := choices.choose(scene.source, tokens, scene.form, numeric=numeric)):
         return None

@@ -4,8 +4,11 @@ from decimal import Decimal
 
 import pytest
 
+from cuecard import Assistant
 from cuecard.core.commands import SetSlot, StartFlow
-from cuecard.language.situation import Option
+from cuecard.language.embeddings import embedder_for
+from cuecard.language.reader import Reader
+from cuecard.language.situation import Option, Situation
 
 
 @pytest.mark.parametrize(
@@ -226,3 +229,39 @@ def test_an_option_is_chosen_by_its_part_of_the_day(bank):
     ]
     asking = bank.at("transfer_money", "recipient", offered=offered)
     assert bank("the evening one", asking) == "SetSlot(recipient, Ben)"
+
+
+@pytest.fixture(scope="module")
+def kennel():
+    slots = {
+        "pet_name": {"description": "The pet's name."},
+        "hour": {"type": "time"},
+        "confirm": {"type": "bool"},
+    }
+    steps = [{"collect": "pet_name"}, {"collect": "hour"}, {"collect": "confirm", "confirms": True}]
+    flows = {"add_pet": {"description": "Add a pet to the kennel's list.", "steps": steps}}
+    assistant = Assistant(slots=slots, flows=flows, responses={f"utter_ask_{name}": "?" for name in slots})
+    reader = Reader(assistant.definition, embedder_for("en"))
+
+    def read(message, **state):
+        return list(map(str, reader.read(message, Situation(datetime.now(UTC), **state)).commands))
+
+    return read
+
+
+def test_a_companion_is_not_the_name_that_was_asked(kennel):
+    assert "pet_name" not in str(kennel("with dr wong", flow="add_pet", asked="pet_name"))
+
+
+def test_a_name_is_corrected_by_stating_it(kennel):
+    state = {"flow": "add_pet", "asked": "confirm", "confirming": True, "slots": {"pet_name": "Rex"}}
+    assert kennel("wait the name is Mister Rex", **state) == ["SetSlot(pet_name, Mister Rex)"]
+
+
+def test_a_bare_number_is_no_position_among_hours(kennel):
+    offered = [Option(f"{hour}:00", (SetSlot("hour", time(hour)),)) for hour in (9, 11, 15)]
+    assert "SetSlot" not in str(kennel("2", flow="add_pet", asked="hour", offered=offered))
+
+
+def test_removing_does_not_start_the_flow_that_adds(kennel):
+    assert "StartFlow" not in str(kennel("I want to remove a pet"))
