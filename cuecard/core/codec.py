@@ -19,6 +19,9 @@ def encode(value: Any) -> Any:
     match value:
         case None:
             return None
+        case int() if abs(value) >= 2**63:
+            # LangGraph's checkpoints hold no larger number.
+            return {TAG: "int", "value": str(value)}
         case _ if type(value) in (str, int, bool):
             return value
         case float():
@@ -70,6 +73,7 @@ def _zoned(text: str) -> datetime:
 
 
 _DECODERS: dict[str, Callable[[Any], Any]] = {
+    "int": int,
     "float": float,
     "decimal": Decimal,
     "datetime": _zoned,

@@ -154,6 +154,8 @@ class Session(Entry):
     ended: Ended | None = None
     history: list[Said] = Field(default_factory=list)
     last_replies: list[Reply] = Field(default_factory=list)
+    outdated: int = 0
+    """How many of them came before a write, or are older than a field may be."""
     asking: int | None = None
     """The run whose question was the very last thing said."""
     misses: int = 0

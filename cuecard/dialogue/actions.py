@@ -121,10 +121,18 @@ def action_offer_way_out(d: Dialogue, frame: Frame) -> None:
 def action_repeat_bot_messages(d: Dialogue, frame: Frame) -> None:
     replies = d.session.last_replies
     # A waiting question is put again by its own step, with today's values.
-    for reply in replies[:-1] if d.session.asking is not None else replies:
-        d.say(reply.model_copy(update={"metadata": reply.metadata | {"rephrase": False}}))
-    if not replies:
+    for position, reply in enumerate(replies[:-1] if d.session.asking is not None else replies):
+        if position >= d.session.outdated or not _may_show_a_read(d, reply.response):
+            d.say(reply.model_copy(update={"metadata": reply.metadata | {"rephrase": False}}))
+    if not d.turn.replies and d.session.asking is None:
         d.say(d.render("utter_how_can_i_help"))
+
+
+def _may_show_a_read(d: Dialogue, name: str | None) -> bool:
+    reads = [call for call in d.session.fetched if not (call.write or call.lasting)]
+    fields = {field for call in reads for field in (call.name, *call.slots)}
+    response = d.definition.responses.get(name or "")
+    return any(fields.intersection(path[:2]) for path in response.paths) if response else bool(reads)
 
 
 @builtin

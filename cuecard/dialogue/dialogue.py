@@ -68,6 +68,8 @@ class Dialogue:
         self.failures = 0
         self.fresh: set[str] = set()
         """The fields read in this turn, since its last write."""
+        self.outdated = 0
+        """How many of this turn's replies came before its last write."""
         self.rejected: set[str] = set()
         self.notices: list[dict[str, Any]] = []
         """Flows that changed since the last turn, of which the customer has yet to be told."""

@@ -58,7 +58,7 @@ def _reclaim(d: Dialogue, frame: Frame) -> None:
     derived, frame.derived = frame.derived, {}
     for call in _own_calls(d, frame):
         # Another run of the same read may also have set slots that this one left empty.
-        rivals = [other for other in d.session.fetched if other.name == call.name and other.run > call.run]
+        rivals = [other for other in d.session.fetched if other.name == call.name and other is not call]
         slots = [*derived.get(call.name, ()), *(slot for rival in rivals for slot in rival.slots)]
         if set(slots) - set(call.slots) and not call.write:
             for other in d.session.fetched:
@@ -247,7 +247,7 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
     d.turn.errors.append(error)
     d.failures += 1
     d.steps = d.calls = 0
-    if kind == "after_write" or (frame and frame.irreversible):
+    if kind == "after_write" or (frame and frame.irreversible and kind != "outcome_unknown"):
         # "That went through" is true only of a write that has just gone through.
         last = next((call.outcome for call in reversed(d.turn.tool_calls) if call.write), "")
         kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(last, "midway")
@@ -264,5 +264,6 @@ def give_up(d: Dialogue) -> None:
     if any(frame.undos for frame in d.session.stack if is_pattern(frame.flow)):
         d.turn.flags.append("A cancelled flow's writes were not undone.")
     d.session.stack = d.flows[::-1]
-    d.say(d.last_resort())
+    if not d.session.paused:
+        d.say(d.last_resort())
     d.listening = True

@@ -58,6 +58,7 @@ def expire(d: Dialogue, keep_slots: list[str] | None = None) -> None:
     """A write has happened. An open run keeps its own writes' results, and a receipt the values written."""
     d.fresh.clear()
     d.supplied.clear()
+    d.outdated = len(d.turn.replies)
     for call in d.session.fetched:
         own = call.write and d.frame(call.run) is not None
         call.expired = call.expired or not (call.lasting or own)
@@ -156,7 +157,7 @@ def _forget(d: Dialogue, asked: Request, outcome: Outcome) -> None:
 
     # A slot that the new call does not set again would otherwise outlive the read that vouched for it.
     for call in d.session.fetched:
-        if call.name == asked.name and (call.expired or replaced(call)):
+        if call.name == asked.name:
             for slot in [slot for slot in call.slots if slot not in outcome.slots]:
                 d.reset_slot(slot)
             call.slots = []

@@ -1,10 +1,10 @@
 """What happens to a session as a turn opens and closes."""
 
+import json
 from datetime import timedelta
 
-from pydantic_core import to_json
-
-from cuecard.core.codec import plain
+from cuecard.core.codec import encode, plain
+from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Said
@@ -30,14 +30,19 @@ def open_turn(d: Dialogue) -> bool:
     oldest = d.now - timedelta(seconds=d.definition.limits.field_seconds)
     for call in session.fetched:
         call.expired |= call.at < oldest and not (call.lasting or (call.write and d.frame(call.run)))
+    if session.history and session.history[-1].at < oldest:
+        session.outdated = len(session.last_replies)
     for slot in d.playbook.sensitive:
         d.guard_secret(slot, d.slot(slot), *(frame.held.get(slot) for frame in session.stack))
     if d.waiting and message:
         # Whatever answers a sensitive question is sensitive, even if it turns out not to be valid.
         d.guard_secret(d.waiting.collect, message)
-    for slot, value in context.slots.items():
-        d.set_slot(slot, d.typed(slot, value))
     _human(d)
+    for slot, value in context.slots.items():
+        if slot not in d.definition.slots:
+            fix = suggest(slot, d.definition.slots)
+            raise UnreadableError(f"The context sets '{slot}', which is not a slot. {fix}".strip())
+        d.set_slot(slot, d.typed(slot, value))
     if context.review:
         cards.set_mode(d, context.review)
     if session.paused:
@@ -110,7 +115,7 @@ def close_turn(d: Dialogue) -> None:
             frame.interview.transcript += said
     session.history = [*session.history, *said][-d.definition.limits.history_messages :]
     if turn.replies or session.paused:
-        session.last_replies, session.asking = turn.replies, d.asking
+        session.last_replies, session.asking, session.outdated = turn.replies, d.asking, d.outdated
     if turn.message is not None:
         session.misses, session.guidelines = session.misses if d.missed else 0, turn.guidelines
     once = [name for name in turn.guidelines if d.definition.guidelines[name].once]
@@ -158,7 +163,7 @@ def _prune(d: Dialogue) -> None:
         large = (
             call.at == d.now
             and not (call.write or call.lasting)
-            and len(to_json(call.data, fallback=str)) > MAX_KEPT_BYTES
+            and len(json.dumps(encode(call.data))) > MAX_KEPT_BYTES
         )
         if large:
             call.data, call.expired = None, True

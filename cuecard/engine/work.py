@@ -203,8 +203,8 @@ def _take_message(messages: list[AnyMessage], session: Session, shown: str | Non
     if start > end:
         return None
     # If a host's other agent spoke last, a yes is to its question and not to ours.
-    if start and messages[start - 1].type == "ai":
-        shown = messages[start - 1].text
+    if shown is None:
+        shown = next((m.text for m in reversed(messages[:start]) if m.type == "ai" and m.text), None)
     if shown is not None and session.last_replies and session.last_replies[-1].text not in shown:
         session.asking = None
     session.seen = messages[end].id

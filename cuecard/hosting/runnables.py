@@ -71,9 +71,11 @@ async def _send(
         raise SessionError("The input holds no message from the customer.")
     settings = {name: value for name in _SETTINGS if (value := getattr(context, name))}
     session = await either(partial(desk.session, str(id), **settings))
-    message, before = messages[last], messages[last - 1] if last else None
-    options: dict[str, Any] = {"id": message.id}
-    if before and before.type in ("ai", "tool"):
-        options["last_shown"] = str(before.text)
-    text = str(message.text)
+    options: dict[str, Any] = {"id": messages[last].id}
+    # All that the customer said since they were last answered is one message.
+    shown = next((i for i in reversed(range(last)) if messages[i].type in ("ai", "tool")), None)
+    if shown is not None:
+        options["last_shown"] = str(messages[shown].text)
+    unanswered = messages[last if shown is None else shown :]
+    text = "\n".join(message.text for message in unanswered if isinstance(message, HumanMessage))
     return await either(partial(session.send, text, **options), partial(session.asend, text, **options))

@@ -92,7 +92,8 @@ class Chat:
         text = answer.text[:LONGEST_ANSWER]
         _, closed, said = text.rpartition("</think>")
         # Cut off in mid-value, "65" would parse as 6. Cut off in trailing white space, nothing is lost.
-        if answer.response_metadata.get("finish_reason") == "length" and not text.endswith(tuple(_RUNS)):
+        stops = {str(answer.response_metadata.get(key)).lower() for key in _STOP_KEYS}
+        if stops & {"length", "max_tokens"} and not text.endswith(tuple(_RUNS)):
             if not said.strip() or ("<think>" in text and not closed):
                 self.tokens = min(self.tokens * 4, max(MOST_TOKENS, self.tokens))
             return read_object(said, whole=True)
@@ -143,6 +144,7 @@ def count_usage(turn: Turn, answer: object) -> None:
 
 
 _RUNS = [a + b + c for a in " \n\t" for b in " \n\t" for c in " \n\t"]
+_STOP_KEYS = ("finish_reason", "stop_reason", "done_reason")
 _FORMAT_WORDS = re.compile(r"response_format|schema|grammar", re.I)
 
 

@@ -1,6 +1,6 @@
 """Validate the commands and advance the dialogue stack. No model is called here."""
 
-from cuecard.core.calls import Request
+from cuecard.core.calls import Outcome, Request
 from cuecard.core.commands import Command
 from cuecard.core.record import Composition
 from cuecard.core.templates import RenderError
@@ -40,6 +40,9 @@ async def execute(work: Work) -> str:
 
 def _take_outcome(work: Work) -> None:
     request, outcome, work.request, work.outcome = work.request, work.outcome, None, None
+    if request and request.key and work.crashed and not outcome:
+        # The fault may have come after the write itself.
+        outcome, work.crashed = Outcome("unknown", error="The call ended in a fault."), False
     if request and outcome:
         try:
             absorb(work.d, request, outcome)
@@ -55,8 +58,9 @@ async def _recover(work: Work) -> None:
         return fail(work.d, work.d.top, "The turn failed after a write.", "after_write")
     await work.start_over()
     work.to_read = False
-    work.d.miss()
-    work.d.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
+    if not work.d.session.paused:
+        work.d.miss()
+        work.d.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
     return None
 
 

@@ -23,6 +23,8 @@ async def no_match(work: Work) -> None:
         d.say(Reply(text=str(text), source="tool"))
     elif "utter_no_match" in d.definition.responses:
         d.say(d.render("utter_no_match"))
+    elif job.kind == "chitchat" and (kind := work.kit.reader.small_talk(work.message)):
+        d.push("pattern_chitchat", kind=kind, busy=bool(d.active))
     else:
         reason = "cannot_handle_chitchat" if job.kind == "chitchat" else "cannot_handle_no_relevant_answer"
         d.push("pattern_cannot_handle", reason=reason)
