@@ -144,7 +144,9 @@ class Settings:
     def _languages(self) -> None:
         def known(*place: str | int) -> str | None:
             try:
-                return TypeAdapter[str](LocaleName).validate_python(code := self._config.text(*place))
+                name = TypeAdapter[str](LocaleName).validate_python(code := self._config.text(*place))
+                language, mark, region = name.partition("_")
+                return language.lower().rstrip(".") + mark + region
             except ValidationError:
                 if code:
                     self._config.warn(place, f"The language '{code}' is not known, so it is not spoken.")
