@@ -57,7 +57,10 @@ class Question:
         if not mild:
             return True
         return not clauses[-1].tokens[-1].word.endswith(("…", "..")) and not any(
-            clause.asks or clause.has("goodbye", "noting") or self._goes_elsewhere(clause)
+            clause.asks
+            or (clause.queried and not clause.has("request"))
+            or clause.has("goodbye", "noting")
+            or self._goes_elsewhere(clause)
             for clause in clauses
         )
 

@@ -16,6 +16,7 @@ yes. when will the money arrive and what does it cost?
 """
 
 NOT_YES = """
+ok so that's from checking? | yes I have a question | would yes be ok | not bad
 no | yes but 65 | yes, to Bob | yes to bob | yes if it's free | ok wait | sure, tomorrow | yes?
 is that right | yes, from savings | yes twice | yes, double it | yes when I get paid | yes after lunch
 yes every month | yeah right | yes, I mean no | ok that's too much | ok what's my balance | ok bye
