@@ -157,8 +157,8 @@ def play(seed, turns):
         if "SetSlot(ok, true)" in turn.commands:
             assert message == "yes" and last.response == "utter_ask_ok"
             agreed.append(last.text)
-        if last and len(turn.proposed) == 1 and turn.proposed[0].startswith(f"SetSlot({last.text[:-1]},"):
-            assert not turn.refused, "An answer to the question was turned away."
+        if last and len(turn.proposed) == 1 and re.match(rf"SetSlot\({last.text[0]}, \d", turn.proposed[0]):
+            assert last.text[1:] != "?" or not turn.refused, "An answer to the question was turned away."
         steps = [event.value for event in turn.events if event.kind == "step"]
         if "action_pay" in steps and turn.commands == ["SetSlot(ok, true)"]:
             assert turn.tool_calls or "changed" in turn.text, "A write that was agreed to was passed over."

@@ -63,6 +63,7 @@ class Reviewing(Entry):
 class Undo(Entry):
     tool: str
     args: dict[str, Any]
+    flow: str
 
 
 class Frame(Entry):

@@ -229,6 +229,7 @@ def _start(d: Dialogue, verdict: Verdict, *, first: bool) -> None:
     stack, top = d.session.stack, d.top
     again = any(top and start.flow == top.flow for start in verdict.starts)
     below = top and (first or again or verdict.consent is not None) and not verdict.has(c.CancelFlow)
+    below = below or (top and top.flow == "pattern_handed_back" and top.status == "queued")
     if verdict.resumed:
         stack.remove(verdict.resumed)
         stack.insert(len(stack) - bool(below), verdict.resumed)

@@ -7,7 +7,7 @@ from cuecard.core.session import Choice, Frame, Place
 from cuecard.core.templates import RenderError, lookup, template
 from cuecard.definition.flows import Action, Collect, Options
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.frames import owned
+from cuecard.dialogue.frames import owned, passed_steps
 from cuecard.language.facts import tokens
 from cuecard.language.values import coerce
 from cuecard.language.wording import wording
@@ -85,7 +85,7 @@ def every_word(d: Dialogue, value: Any) -> str | None:
 
 def is_subject(d: Dialogue, frame: Frame, name: str) -> bool:
     """Whether a flow asks for this first. "Both" reservations are two runs; "both" cards are not."""
-    passed = (d.definition.programs[place[-1][0]].nodes[place[-1][1]].step for place, _ in frame.trail)
+    passed = (step for place, step in passed_steps(d, frame) if place[0][0] == frame.flow)
     return next((step.collect for step in passed if isinstance(step, Collect)), name) == name
 
 
@@ -125,9 +125,7 @@ def take_several(d: Dialogue, frame: Frame, name: str, values: list[Any]) -> Non
 def passed_choices(d: Dialogue, frame: Frame) -> list[tuple[Place, Collect]]:
     """The live choices made so far, apart from those whose list a later step has replaced."""
     standing: dict[str, tuple[Place, Collect]] = {}
-    for place, _ in frame.trail:
-        flow, name = place[-1]
-        step = d.definition.programs[flow].nodes[name].step
+    for place, step in passed_steps(d, frame):
         if isinstance(step, Collect) and step.options and step.collect not in frame.frozen:
             standing[step.collect] = place, step
         elif isinstance(step, Action):

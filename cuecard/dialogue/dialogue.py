@@ -218,8 +218,14 @@ class Dialogue:
             name, response, replace(scope, approved=True) if self.mode == "strict" else scope, self.voice
         )
 
+    @property
+    def last_write(self) -> str:
+        """How this turn's last write ended, if there was one."""
+        return next((call.outcome for call in reversed(self.turn.tool_calls) if call.write), "")
+
     def last_resort(self) -> Reply:
-        name = "utter_internal_error_rasa"
+        after = {"done": "utter_error_after_write", "unknown": "utter_outcome_unknown"}
+        name = after.get(self.last_write, "utter_internal_error_rasa")
         return render(name, builtin_responses(self.voice.language)[name], {}, self.voice)
 
     def say(self, reply: Reply) -> None:

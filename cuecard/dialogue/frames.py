@@ -124,14 +124,27 @@ def link(d: Dialogue, frame: Frame, flow: str) -> None:
     d.event("flow_completed", frame.flow)
     frame.inherited, chain = owned(d, frame), [*frame.context.get("linked_from", ()), frame.flow]
     if flow in chain:
-        # Coming round to a flow again is a new request, not the old one with its old answers.
-        for slot in d.definition.owns(flow):
-            d.reset_slot(slot)
-        frame.frozen = [slot for slot in frame.frozen if slot not in d.definition.owns(flow)]
-    frame.context["linked_from"] = list(dict.fromkeys(chain))
-    frame.flow, frame.place, frame.trail, frame.consent = flow, (), [], None
-    frame.written, frame.used, frame.settled = [], [], {}
+        _forget_flows(d, frame, chain[chain.index(flow) :])
+        del chain[chain.index(flow) :]
+    # The trail stays, so that a correction goes back to the flow that asked, and meets its rules.
+    frame.context["linked_from"], frame.flow, frame.place, frame.consent = chain, flow, (), None
     enter(d, frame, flow)
+
+
+def _forget_flows(d: Dialogue, frame: Frame, flows: list[str]) -> None:
+    """Coming round to a flow again is a new request, not the old one with its old answers."""
+    slots = [slot for flow in flows for slot in d.definition.owns(flow)]
+    for slot in slots:
+        d.reset_slot(slot)
+    frame.frozen = [slot for slot in frame.frozen if slot not in slots]
+    frame.skipped = [slot for slot in frame.skipped if slot not in slots]
+    frame.trail = [(place, digest) for place, digest in frame.trail if place[0][0] not in flows]
+    frame.irreversible |= any(undo.flow in flows for undo in frame.undos)
+    frame.undos = [undo for undo in frame.undos if undo.flow not in flows]
+    inside = tuple(f"{flow}." for flow in flows)
+    frame.written = [step for step in frame.written if not step.startswith(inside)]
+    frame.used = [step for step in frame.used if not step.startswith(inside)]
+    frame.settled = {step: state for step, state in frame.settled.items() if not step.startswith(inside)}
 
 
 def passed_steps(d: Dialogue, frame: Frame) -> Iterator[tuple[Place, Step]]:
@@ -140,14 +153,17 @@ def passed_steps(d: Dialogue, frame: Frame) -> Iterator[tuple[Place, Step]]:
         yield place, d.definition.programs[flow].nodes[step].step
 
 
-def collected_at(d: Dialogue, frame: Frame, slots: set[str]) -> Place | None:
-    """The earliest passed step that collected one of `slots`, unless the slot was asked for anew since."""
+def collected(d: Dialogue, frame: Frame) -> dict[str, Place]:
+    """Each slot's earliest passed collect step, leaving out one whose slot was asked for anew since."""
+    places: dict[str, Place] = {}
     for place, step in passed_steps(d, frame):
-        if isinstance(step, Collect) and step.collect in slots:
-            superseded = step_at(place) in frame.used and step.collect not in frame.frozen
-            if not superseded:
-                return place
-    return None
+        if isinstance(step, Collect) and (step.collect in frame.frozen or step_at(place) not in frame.used):
+            places.setdefault(step.collect, place)
+    return places
+
+
+def collected_at(d: Dialogue, frame: Frame, slots: set[str]) -> Place | None:
+    return next((place for slot, place in collected(d, frame).items() if slot in slots), None)
 
 
 def freeze(d: Dialogue, frame: Frame, slots: list[str]) -> None:
@@ -198,6 +214,10 @@ def rewind(d: Dialogue, frame: Frame, place: Place | None) -> None:
         discard_card(d, frame)
         del frame.trail[places.index(place) :]
         frame.place, frame.phase, frame.consent = place, "enter", None
+        if (flow := place[0][0]) != frame.flow:
+            chain = frame.context["linked_from"]
+            frame.inherited, frame.flow = owned(d, frame), flow
+            frame.context["linked_from"] = chain[: chain.index(flow)]
 
 
 def end(
@@ -233,7 +253,11 @@ def _wind_up(d: Dialogue, frame: Frame, how: str) -> None:
     if frame.interview and frame.interview.name in d.definition.interviews:
         d.turn.interview = Sitting.of(d, frame.interview).progress("cancelled")
     if how != "completed" and frame.undos and not is_pattern(frame.flow):
-        d.push("pattern_undo").undos = frame.undos
+        # A flow that linked here was completed, and its writes stand.
+        own = [undo for undo in frame.undos if undo.flow == frame.flow]
+        frame.irreversible |= own != frame.undos
+        if own:
+            d.push("pattern_undo").undos = own
     if how == "completed":
         checklist.update(d, frame, finished=True)
     else:
@@ -249,8 +273,7 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
     d.steps = d.calls = 0
     if kind == "after_write" or (frame and frame.irreversible and kind != "outcome_unknown"):
         # "That went through" is true only of a write that has just gone through.
-        last = next((call.outcome for call in reversed(d.turn.tool_calls) if call.write), "")
-        kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(last, "midway")
+        kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(d.last_write, "midway")
     if frame and frame in d.session.stack:
         end(d, frame, "cancelled", quietly=True)
     if d.failures < MAX_FAILURES and not (frame and frame.flow == "pattern_internal_error"):

@@ -12,7 +12,7 @@ from cuecard.dialogue import cards
 from cuecard.dialogue.actions import action_restart
 from cuecard.dialogue.calls import slots_used
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.frames import collected_at, end, fail, freeze, rewind, step_of
+from cuecard.dialogue.frames import collected, collected_at, end, fail, freeze, rewind, step_of
 
 
 def absorb(d: Dialogue, asked: Request, outcome: Outcome) -> None:
@@ -73,7 +73,7 @@ def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
     agreed = isinstance(step, Review) or d.playbook.tools[asked.tool].settings.needs_consent
     if agreed and isinstance(step, Action):
         # The yes was for the whole path that led here, so none of it can be taken back.
-        inputs += [slot for slot in d.definition.collects(frame.flow) if collected_at(d, frame, {slot})]
+        inputs += list(collected(d, frame))
     if agreed:
         # A follow-up may run a flow of undoable cards again, since each new card is reviewed in its turn.
         frame.consent = None
@@ -91,7 +91,7 @@ def _wrote(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
             d.filled | asked.args | outcome.slots | (outcome.data if isinstance(outcome.data, dict) else {})
         )
         args = {name: known[name] for name in d.playbook.tools[step.undo].parameters if name in known}
-        frame.undos.append(Undo(tool=step.undo, args=args))
+        frame.undos.append(Undo(tool=step.undo, args=args, flow=frame.flow))
     expire(d, keep_slots=inputs)
 
 

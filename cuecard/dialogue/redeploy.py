@@ -48,4 +48,4 @@ def _unchanged(d: Dialogue, frame: Frame) -> bool:
                 return False
         if place[-1][1] != "END" and (nodes[-1] is None or digest not in (None, nodes[-1].digest)):
             return False
-    return any(place[0][1] == program.start for place, _ in [*frame.trail, (frame.place, None)])
+    return any(place[0] == (frame.flow, program.start) for place, _ in [*frame.trail, (frame.place, None)])

@@ -5,8 +5,9 @@ from typing import Any
 from cuecard.core.commands import Command
 from cuecard.core.record import Position
 from cuecard.core.session import Frame
-from cuecard.definition.flows import is_pattern
+from cuecard.definition.flows import Collect, is_pattern
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.frames import passed_steps
 from cuecard.dialogue.payloads import read_payload
 from cuecard.language.situation import Option, Situation
 
@@ -55,7 +56,9 @@ def confirming(d: Dialogue) -> bool:
 def settable(d: Dialogue, frame: Frame) -> list[str]:
     """The slots that a message may set for a frame."""
     asked = d.waiting.collect if d.waiting and frame is d.top else None
+    passed = {step.collect: step for _, step in passed_steps(d, frame) if isinstance(step, Collect)}
     steps = d.definition.collects(frame.flow)
+    steps = steps | {slot: step for slot, step in passed.items() if slot not in steps}
     names = [] if is_pattern(frame.flow) else [*steps, *frame.inherited]
     return [
         slot

@@ -105,7 +105,8 @@ class Middleware(AgentMiddleware[Any, Any]):
         if self._built is None or self._built[0] is not request.model:
             rig = self._assistant.rig(request.model, MemoryJournal(), on_turn=self._on_turn)
             self._built = request.model, build(rig, input_schema=Resumed, checkpointer=False, name="cuecard")
-        graph, context = self._built[1], Context.of(request.runtime.context)
+        graph: Any = self._built[1]
+        context = Context.of(request.runtime.context)
         # The system prompt is the author's own text, and so is evidence.
         variables = {**context.variables, "instructions": request.system_prompt}
         context = replace(context, commands=[SearchAndReply()], draft=draft, variables=variables)

@@ -7,7 +7,7 @@ from cuecard.core.templates import RenderError
 from cuecard.dialogue.advance import advance
 from cuecard.dialogue.apply import apply
 from cuecard.dialogue.dialogue import CARD, Open
-from cuecard.dialogue.frames import fail
+from cuecard.dialogue.frames import fail, rewind
 from cuecard.dialogue.guards import screen
 from cuecard.dialogue.outcomes import absorb
 from cuecard.dialogue.situation import situation
@@ -58,6 +58,10 @@ async def _recover(work: Work) -> None:
         return fail(work.d, work.d.top, "The turn failed after a write.", "after_write")
     await work.start_over()
     work.to_read = False
+    for frame in work.d.session.stack:
+        # The message that went unread may have taken a yes back.
+        if frame.consent and frame.consent.given and work.message:
+            rewind(work.d, frame, frame.consent.place)
     if not work.d.session.paused:
         work.d.miss()
         work.d.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})

@@ -51,12 +51,28 @@ flows:
   held:
     description: Hold, then charge.
     steps: [{action: hold, undo: release}, {action: charge}]
+  capped:
+    description: Pay a small sum.
+    steps: [{collect: amount, rejections: [{if: slots.amount > 9, utter: utter_too_much}]}, {link: settle}]
+  settle:
+    description: Settle.
+    steps:
+      - {collect: ok, confirms: true}
+      - action: pay
+      - link: capped
+  capped_twice:
+    description: Pay a small sum.
+    steps: [{collect: amount, rejections: [{if: slots.amount > 9, utter: utter_too_much}]}, {link: once}]
+  booked:
+    description: Hold, and go on to something else.
+    steps: [{action: hold, undo: release}, {link: enquire}]
   poll:
     description: Never end.
     steps: [{id: top, action: seats, next: top}]
 responses:
   utter_ask_name: Number?
   utter_ask_amount: How much?
+  utter_too_much: Too much.
   utter_ask_tip: Tip?
   utter_ask_ok: Pay {amount}?
   utter_ask_more: More?
@@ -222,3 +238,20 @@ def test_a_read_takes_back_the_slots_that_it_set_in_an_earlier_run(talk):
     give(talk, amount=90)
     talk("/StartFlow(enquire)")
     assert give(talk, amount=50).replies[0].text == "50 costs 5."
+
+
+@pytest.mark.parametrize(("flow", "rounds"), [("capped", 0), ("capped", 2), ("capped_twice", 0)])
+def test_a_correction_after_a_link_meets_the_rules_of_the_flow_that_asked(talk, done, flow, rounds):
+    talk(f"/StartFlow({flow})")
+    for _ in range(rounds):
+        give(talk, amount=1, ok=True)
+    give(talk, amount=5)
+    assert said(give(talk, amount=50))[-2:] == ["utter_too_much", "utter_ask_amount"]
+    give(talk, amount=6, ok=True)
+    assert done == [*[1] * rounds, 6]
+
+
+def test_cancelling_a_linked_flow_leaves_the_finished_one_standing(talk, done):
+    talk("/StartFlow(booked)")
+    assert "utter_already_done" in said(talk("/CancelFlow()"))
+    assert done == ["held"]

@@ -121,3 +121,32 @@ def test_a_closed_flow_starts_from_its_own_button_but_not_from_a_typed_payload()
     assert "utter_gift" not in said(talk("/gift"))
     talk("/StartFlow(menu)")
     assert "utter_gift" in said(talk("/gift"))
+
+
+def test_the_last_resort_does_not_invite_a_retry_of_a_write():
+    def pay(amount: int):
+        pass
+
+    yaml = BANK.split("  balance:")[0].replace("{action: pay}", "{action: pay}, {action: utter_paid}")
+    broken = dict.fromkeys(["utter_paid", "utter_error_after_write"], "{pay.missing}")
+    responses = {"utter_ask_amount": "How much?", "utter_ask_ok": "Pay {amount}?", **broken}
+    turn = confirming(define(yaml, pay, responses=responses))("yes", faults=True)
+    assert turn.text.startswith("That went through")
+
+
+def test_a_message_that_could_not_be_read_may_have_taken_back_a_yes():
+    def pay(amount: int):
+        paid.append(amount)
+
+    yaml = BANK.split("  balance:")[0].replace("{action: pay}", "{action: action_listen}, {action: pay}")
+    paid, responses = [], {"utter_ask_amount": "How much?", "utter_ask_ok": "Pay {amount}?"}
+    talk = Talk(define(yaml, pay, responses=responses), ScriptedModel([OSError("down")]), local_reader=False)
+    talk("pay 5", "StartFlow(pay)", "SetSlot(amount, 5)")
+    talk("yes")
+    assert said(talk("wait, stop", faults=True))[-1] == "utter_ask_ok" and paid == []
+
+
+def test_handing_back_is_announced_before_a_flow_that_starts_with_it():
+    talk = Talk(bank([]))
+    talk("hello", event="take_over")
+    assert said(talk("/StartFlow(pay)", event="hand_back")) == ["utter_handed_back", "utter_ask_amount"]
