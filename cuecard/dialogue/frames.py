@@ -271,7 +271,9 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
     d.turn.errors.append(error)
     d.failures += 1
     d.steps = d.calls = 0
-    if kind == "after_write" or (frame and frame.irreversible and kind != "outcome_unknown"):
+    just_done = d.last_write == "done" and d.session.ended is not None and d.session.ended.wrote
+    stands = just_done or (frame is not None and frame.irreversible)
+    if kind == "after_write" or (stands and kind != "outcome_unknown"):
         # "That went through" is true only of a write that has just gone through.
         kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(d.last_write, "midway")
     if frame and frame in d.session.stack:

@@ -150,3 +150,13 @@ def test_handing_back_is_announced_before_a_flow_that_starts_with_it():
     talk = Talk(bank([]))
     talk("hello", event="take_over")
     assert said(talk("/StartFlow(pay)", event="hand_back")) == ["utter_handed_back", "utter_ask_amount"]
+
+
+def test_a_repair_that_fails_after_a_write_does_not_invite_a_retry():
+    def pay(amount: int):
+        pass
+
+    responses = {"utter_ask_amount": "How much?", "utter_ask_ok": "Pay {amount}?"}
+    responses["utter_can_do_something_else"] = "{pay.missing}"
+    turn = confirming(define(BANK.split("  balance:")[0], pay, responses=responses))("yes", faults=True)
+    assert said(turn) == ["utter_error_after_write"]
