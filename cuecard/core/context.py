@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Literal
+from uuid import UUID
 
 from pydantic.json_schema import SkipJsonSchema
 
@@ -33,6 +34,21 @@ class Context:
     """Switches how this session's cards are accepted."""
     human_reply: str | None = None
     """What a person who has the session says to the customer."""
+
+    def __post_init__(self) -> None:
+        for name, kind, form in (
+            (
+                "customer",
+                str | int | UUID | Mapping,
+                'an id, or a mapping such as {"id": "c1", "name": "Li"}',
+            ),
+            ("locale", str, 'text such as "en_GB"'),
+            ("variables", Mapping, "a mapping"),
+            ("slots", Mapping, "a mapping"),
+            ("clock", Callable, "a function that gives the time"),
+        ):
+            if (value := getattr(self, name)) is not None and not isinstance(value, kind):  # type: ignore[arg-type]
+                raise TypeError(f"The context's {name} is {form}, not {value!r}.")
 
     @classmethod
     def of(cls, given: Any) -> "Context":

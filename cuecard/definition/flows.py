@@ -112,6 +112,12 @@ class SetSlots(BaseStep):
     def values(self) -> dict[str, Any]:
         return {slot: value for entry in self.set_slots for slot, value in entry.items()}
 
+    @property
+    def copies(self) -> dict[str, tuple[str, ...]]:
+        """The slots that are written `{from: PATH}`, each with that path."""
+        copied = {s: v for s, v in self.values.items() if isinstance(v, dict) and list(v) == ["from"]}
+        return {slot: tuple(str(value["from"]).split(".")) for slot, value in copied.items()}
+
 
 class Noop(BaseStep):
     """A place to branch."""

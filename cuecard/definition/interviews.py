@@ -53,11 +53,15 @@ class Interview(Part):
     guard: Condition = Field(default=True, alias="if")
     mode: Mode | None = None
 
-    def as_flow(self, name: str) -> Flow:
-        """On the stack an interview is a flow of one step, started, called and cancelled like any."""
+    def as_flow(self, name: str, *, called: bool = False) -> Flow:
+        """On the stack an interview is a flow of one step, started, called and cancelled like any.
+
+        Asking for one that a flow calls would skip that flow's branches, so that takes `examples`.
+        """
         return Flow(
             description=self.description or self.name or name.replace("_", " "),
             steps=[Conduct(interview=name)],
             run_pattern_completed=False,
-            **{key: getattr(self, key) for key in ("name", "examples", "guard", "mode")},
+            guard=False if called and not self.examples else self.guard,
+            **{key: getattr(self, key) for key in ("name", "examples", "mode")},
         )

@@ -37,6 +37,14 @@ def _locale(name: str) -> str:
     return name
 
 
+def _currency(code: str) -> str:
+    from babel.numbers import is_currency
+
+    if not is_currency(code):
+        raise ValueError(f"There is no currency '{code}'. Use its ISO code, such as USD, EUR or CNY.")
+    return code
+
+
 LocaleName = Annotated[str, AfterValidator(_locale)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
@@ -53,6 +61,8 @@ class Limits(Part):
     history_messages: int = Field(default=20, ge=2)
     model_seconds: float = Field(default=60, gt=0)
     model_tokens: int = Field(default=1024, ge=1)
+    consent_seconds: float = Field(default=86_400, gt=0)
+    """How long a confirmation may wait for its yes before it must be asked again."""
     field_seconds: float = Field(default=900, gt=0)
     """How long a read's fields stay true when no write comes first."""
 
@@ -63,7 +73,7 @@ class Definition(Part):
     language: LocaleName = "en"
     additional_languages: Many[LocaleName] = Field(default_factory=list)
     timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
-    currency: Annotated[str, StringConstraints(pattern=r"^[A-Z]{3}$")] | None = None
+    currency: Annotated[str, AfterValidator(_currency)] | None = None
     """The `money` filter's default."""
     mode: Mode = "fluid"
     embeddings: str | None = None

@@ -1,6 +1,6 @@
 """Responses: the words that a business has approved."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -65,7 +65,17 @@ class Variation(Part):
 
     def templates(self) -> Iterator[Template]:
         words = [word for button in self.buttons for word in (button.title, button.payload)]
+        filled(self.custom, words.append)
         return (self.parse(s) for s in (self.source, *self.translation.values(), *words, self.image) if s)
+
+
+def filled(data: Any, fill: Callable[[str], Any]) -> Any:
+    """A `custom` payload with `fill` applied to each text that holds a placeholder."""
+    if isinstance(data, dict):
+        return {key: filled(value, fill) for key, value in data.items()}
+    if isinstance(data, list):
+        return [filled(item, fill) for item in data]
+    return fill(data) if isinstance(data, str) and "{" in data else data
 
 
 class Response(Part):

@@ -1,12 +1,14 @@
 """Run the stack until it needs a tool, an open reply or the customer."""
 
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 from cuecard.core.calls import Request
 from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Button
 from cuecard.core.session import Frame
-from cuecard.core.templates import ExpiredError, RenderError, template
+from cuecard.core.templates import ExpiredError, RenderError, lookup, template
 from cuecard.definition.flows import Action, Call, Collect, Conduct, Link, Review, SetSlots, is_pattern
 from cuecard.dialogue import calls, checklist
 from cuecard.dialogue.actions import ACTIONS
@@ -89,7 +91,7 @@ def _step(d: Dialogue, frame: Frame) -> Need | None:
             case Link(link=flow):
                 link(d, frame, flow)
             case step:
-                for slot, value in (step.values if isinstance(step, SetSlots) else {}).items():
+                for slot, value in (_values(d, frame, step) if isinstance(step, SetSlots) else {}).items():
                     if slot in frame.frozen and step_of(frame) in frame.used:
                         continue
                     # Only a Rasa project gets past the checks with a value that does not fit.
@@ -98,6 +100,12 @@ def _step(d: Dialogue, frame: Frame) -> Need | None:
                     d.set_slot(slot, value)
                 frame.phase = "leave"
     return None
+
+
+def _values(d: Dialogue, frame: Frame, step: SetSlots) -> dict[str, Any]:
+    # A template may print the slot, so in strict mode nothing that a model composed is copied.
+    scope = replace(d.scope(frame), approved=d.mode == "strict")
+    return step.values | {slot: d.typed(slot, lookup(scope, path)) for slot, path in step.copies.items()}
 
 
 def _begin(d: Dialogue, frame: Frame) -> None:

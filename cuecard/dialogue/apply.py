@@ -155,7 +155,7 @@ def _correction(d: Dialogue, frame: Frame, values: dict[str, Any]) -> dict[str, 
         "reset_step_id": step,
         "corrected_slots": values,
         "new_slot_values": list(shown.values()),
-        "changes": [{"label": d.definition.label(slot), "value": value} for slot, value in shown.items()],
+        "changes": [{"label": d.label(slot), "value": value} for slot, value in shown.items()],
         "is_reset_only": not told,
     }
 
@@ -196,7 +196,7 @@ def _asides(d: Dialogue, verdict: Verdict, small_talk: Callable[[], str | None])
 def _reject(d: Dialogue, name: str, value: Any, why: UnreadableError | str) -> None:
     slot = d.definition.slots[name]
     about = slot.item if slot.type == "list" and not isinstance(why, OutOfRangeError) else slot
-    values = {"value": value, "label": d.definition.label(name), "slot": dict(about), "readings": ()}
+    values = {"value": value, "label": d.label(name), "slot": dict(about), "readings": ()}
     if isinstance(why, str):
         response, values = why, {name: value}
     elif isinstance(why, OutOfRangeError):

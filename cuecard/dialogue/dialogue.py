@@ -253,6 +253,12 @@ class Dialogue:
             return self.show([one(item, declared.item.display) for item in value])
         return one(value, declared.display)
 
+    def label(self, slot: str) -> str:
+        """What a reply calls a slot. An English id has no place in another language's sentence."""
+        label, declared = self.definition.label(slot), self.definition.slots[slot]
+        unnamed = wording(self.voice.language, "engine").get("unnamed")
+        return unnamed if unnamed and not declared.label and label.isascii() else label
+
     def title(self, flow: str) -> str:
         return self.definition.title(flow, self.voice.language)
 

@@ -270,7 +270,7 @@ def fail(d: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_interna
     """Cancel the frame at fault and apologise. The cause goes to the record, never to the customer."""
     d.turn.errors.append(error)
     d.failures += 1
-    d.steps = d.calls = 0
+    d.steps, d.calls, d.listening = 0, 0, False
     just_done = d.last_write == "done" and d.session.ended is not None and d.session.ended.wrote
     stands = just_done or (frame is not None and frame.irreversible)
     if kind == "after_write" or (stands and kind != "outcome_unknown"):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cuecard.core.commands import Command
+from cuecard.core.commands import Command, SetSlot
 from cuecard.core.record import Position
 from cuecard.core.session import Frame
 from cuecard.definition.flows import Collect, is_pattern
@@ -35,10 +35,7 @@ def situation(d: Dialogue) -> Situation:
         recent_flow=ended.flow if ended else None,
         recent=ended.slots if ended else {},
         blocked=frozenset(flow for flow in d.definition.guarded_flows if not d.may_start(flow)),
-        offered=[
-            Option(b.title, tuple(read_payload(d.playbook, b.payload) or ()), details.get(b.title, {}))
-            for b in buttons
-        ],
+        offered=[Option(b.title, _commands(d, b.payload), details.get(b.title, {})) for b in buttons],
     )
 
 
@@ -46,6 +43,15 @@ def offered(d: Dialogue) -> list[Command]:
     """What the buttons of the last replies stand for."""
     buttons = [button for reply in d.session.last_replies for button in reply.buttons]
     return [command for button in buttons for command in read_payload(d.playbook, button.payload) or ()]
+
+
+def _commands(d: Dialogue, payload: str) -> tuple[Command, ...]:
+    """A button whose payload is a bare code, such as an account's number, answers its question with that."""
+    step = d.waiting
+    is_code = " " not in payload and any(map(str.isdigit, payload))
+    answers = step and is_code and d.definition.slots[step.collect].type in ("text", "any")
+    commands = read_payload(d.playbook, payload)
+    return tuple(commands or ([SetSlot(step.collect, payload)] if step and answers else ()))
 
 
 def confirming(d: Dialogue) -> bool:

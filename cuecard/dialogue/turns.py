@@ -13,6 +13,7 @@ from cuecard.dialogue import cards, checklist
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.dialogue.outcomes import expire
+from cuecard.dialogue.playbook import ROUTED
 from cuecard.dialogue.redeploy import reconcile
 from cuecard.dialogue.situation import positions
 
@@ -32,11 +33,18 @@ def open_turn(d: Dialogue) -> bool:
         call.expired |= call.at < oldest and not (call.lasting or (call.write and d.frame(call.run)))
     if session.history and session.history[-1].at < oldest:
         session.outdated = len(session.last_replies)
+    if (
+        session.history
+        and (d.now - session.history[-1].at).total_seconds() > d.definition.limits.consent_seconds
+    ):
+        session.asking = None
     for slot in d.playbook.sensitive:
         d.guard_secret(slot, d.slot(slot), *(frame.held.get(slot) for frame in session.stack))
     if d.waiting and message:
         # Whatever answers a sensitive question is sensitive, even if it turns out not to be valid.
         d.guard_secret(d.waiting.collect, message)
+    if message is not None and ROUTED in d.definition.slots and not d.slot(ROUTED):
+        d.set_slot(ROUTED, True)
     _human(d)
     for slot, value in context.slots.items():
         if slot not in d.definition.slots:

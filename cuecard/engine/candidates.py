@@ -8,7 +8,7 @@ from cuecard.core.templates import RenderError
 from cuecard.dialogue.guided import may_choose, variants
 from cuecard.engine.work import Choice, Work
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import Fact, find_facts, tokens
+from cuecard.language.facts import Fact, find_facts, numbers_in, tokens
 from cuecard.stores.documents import Passage
 
 GENERATIVE_CHARACTERS = 40
@@ -91,10 +91,26 @@ def unsaid(work: Work, text: str, others: str) -> list[Fact]:
 def contradicts(work: Work, reply: str, draft: str, together: str) -> bool:
     """Whether `reply` has a value of its own where the draft has another that nothing in `together` says."""
 
-    def sorts(facts: list[Fact]) -> set[str]:
-        return {"date" if fact.kind in ("date", "datetime") else "number" for fact in facts}
+    def differing(text: str, others: str) -> set[str]:
+        """The sorts of value that only `text` has. "At 8" is in "8 to 6", though that is no time."""
+        figures = {n.readings[0] for n in numbers_in(others, work.d.locale)}
+        return {
+            "date" if fact.kind in ("date", "datetime") else "number"
+            for fact in unsaid(work, text, others)
+            if fact.kind not in ("time", "range") or not _has_hours(work, fact, others, figures)
+        }
 
-    return bool(sorts(unsaid(work, reply, draft)) & sorts(unsaid(work, draft, together)))
+    return bool(differing(reply, draft) & differing(draft, together))
+
+
+def _has_hours(work: Work, fact: Fact, text: str, figures: set[Any]) -> bool:
+    """Whether `text` gives a time's numbers as bare figures, with no time of its own to differ from it."""
+    own = {n.readings[0] for n in numbers_in(fact.text, work.d.locale)}
+    exact = any(
+        f.kind in ("time", "range") and len(f.readings) == 1
+        for f in find_facts(text, work.d.now, work.d.locale)
+    )
+    return bool(own) and own <= figures and not exact
 
 
 def repeats(work: Work, follow_up: str, first: str) -> bool:

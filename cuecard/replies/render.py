@@ -8,7 +8,7 @@ from typing import Any
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Reply
 from cuecard.core.templates import RenderError, Style, lookup
-from cuecard.definition.responses import Response, Variation
+from cuecard.definition.responses import Response, Variation, filled
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def render(name: str, response: Response, scope: Mapping[str, Any], voice: Voice
         response=name,
         buttons=buttons,
         image=variation.image and fill(variation.image),
-        custom=variation.custom,
+        custom=filled(variation.custom, fill),
         metadata={key: value for key, value in variation.metadata.items() if key != "template"},
     )
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.language.embeddings import ENGLISH, MULTILINGUAL, Embedder
 from cuecard.language.embeddings.cache import digest
+from cuecard.language.facts import tokens
 from cuecard.language.grams import Grams
+from cuecard.language.names import lemma, word_set
 from cuecard.stores.index import Index
 from cuecard.stores.passages import passages
 
@@ -19,6 +21,8 @@ MAX_BYTES = 1_000_000
 QUOTE_SCORE = {ENGLISH: 0.6, MULTILINGUAL: 0.7}
 # Other models' scores have scales of their own, so there the wording itself must be close.
 QUOTE_SPELLING = 0.7
+# A lower score will do for the only near passage that has all of the question's own words.
+COVERED_SCORE = 0.35
 # Short of a near repeat of the question, a tie between passages is a guess.
 QUOTE_LEAD = 0.02
 NEAR_REPEAT = 0.8
@@ -58,7 +62,10 @@ class Documents:
         rival = max((hit.score for hit in hits if known[hit.id][1] != passage.text), default=0)
         clear = passage.score - rival >= QUOTE_LEAD or passage.score >= NEAR_REPEAT
         if self._model in QUOTE_SCORE:
-            near = passage.score >= QUOTE_SCORE[self._model]
+            near = passage.score >= QUOTE_SCORE[self._model] or (
+                passage.score >= COVERED_SCORE
+                and [_covers(hit.text, question) for hit in hits] == [True, False, False][: len(hits)]
+            )
         else:
             near = Grams([hits[0].text]).similarity(question)[0] >= QUOTE_SPELLING
         return passage if near and clear else None
@@ -75,6 +82,14 @@ class Documents:
                 self._index.sync(entries)
                 self._passages = known
             return self._passages
+
+
+def _covers(text: str, question: str) -> bool:
+    small = word_set("en", "filler") | word_set("en", "openers")
+    asked = [lemma(word) for word in tokens(question) if word.isascii() and word not in small]
+    # One word alone says what a passage is about only in its heading.
+    said = {lemma(word) for word in tokens(text if len(asked) > 1 else text.rpartition("\n")[0])}
+    return bool(asked) and question.isascii() and all(w in said or f"{w}ing" in said for w in asked)
 
 
 def _read(folder: Path) -> dict[str, str]:

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from pydantic import BaseModel
 
 from cuecard.testing import ScriptedModel
 from tests.transcript import Talk, define, said
@@ -194,3 +195,27 @@ def test_a_button_with_a_payload_in_plain_words_costs_no_model_call(press):
         talk = Talk(assistant, model, local_reader=False)
         talk("small", "StartFlow(order)", "SetSlot(size, small)")
         assert talk(press).slots["count"] == 2
+
+
+class Pet(BaseModel):
+    name: str
+
+
+def test_a_called_interview_starts_only_that_way_and_its_field_can_be_copied():
+    steps = [{"call": "about"}, {"set_slots": [{"pet": {"from": "about.name"}}]}, {"action": "utter_pet"}]
+    talk = Talk(
+        define(
+            "{slots: {pet: text}, responses: {utter_pet: 'Hello, {pet}.'}}",
+            interviews={"about": {"artifact": Pet}},
+            flows={"visit": {"description": "Visit.", "steps": steps}},
+        )
+    )
+    assert talk("/StartFlow(about)").flow is None
+    talk("/StartFlow(visit)")
+    assert talk("Rex").replies[0].text == "Hello, Rex."
+
+
+def test_a_chinese_repair_reply_prints_no_english_id():
+    talk = Talk(define(SHOP, language="zh"))
+    talk("small", "StartFlow(order)", "SetSlot(size, small)")
+    assert talk("big", "SetSlot(size, big)").replies[0].text == "好的，内容已改为Large。"

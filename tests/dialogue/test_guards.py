@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from cuecard import Assistant
@@ -129,3 +131,14 @@ def test_proposed_commands_replay_a_session(talk):
     assert [again(turn.message, *turn.proposed).text for turn in talk.turns] == [
         turn.text for turn in talk.turns
     ]
+
+
+def test_a_yes_days_after_the_question_is_asked_for_again(talk):
+    talk(*TRANSFER)
+    later = {"clock": lambda: datetime.now(UTC) + timedelta(days=2)}
+    assert [called(talk("yes", **later)) for _ in range(2)] == [[], ["transfer"]]
+
+
+def test_a_context_of_the_wrong_form_says_so(talk):
+    with pytest.raises(TypeError, match="variables is a mapping"):
+        talk("hello", variables=[1])

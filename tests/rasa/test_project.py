@@ -238,3 +238,14 @@ def test_a_case_with_a_misspelt_expectation_is_skipped_and_a_stub_needs_no_serve
     """
     folder = library({"e2e_tests/reserve.yml": cases})
     assert [result.status for result in run_tests(folder).results] == ["passed", "skipped"]
+
+
+def test_a_custom_payload_is_filled_like_text(server, library):
+    words = "responses: {utter_card: [{custom: {cards: [{owner: '{reader}', size: 2}]}}]}"
+    talk = Talk(Assistant.load(library(flow("[{action: utter_card}]") | {"domain/c.yml": words})))
+    assert talk("/StartFlow(extra)").replies[1].custom == {"cards": [{"owner": "Noor", "size": 2}]}
+
+
+def test_a_hybrid_project_routes_every_session_to_its_flows(server, library):
+    folder = library({"domain/r.yml": "slots: {route_session_to_calm: {type: bool}}"})
+    assert Talk(Assistant.load(folder))("/notice").slots["route_session_to_calm"] is True

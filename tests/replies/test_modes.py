@@ -285,3 +285,16 @@ def test_a_chinese_assistant_shortlists_by_meaning():
             "能退吗"
         )
     assert (turn.compositions[0].candidates[0].id, said(turn)) == ("r1", ["r1"])
+
+
+@pytest.mark.parametrize(
+    ("draft", "text", "sent"),
+    [
+        ("We open at 8.", "We are open 8 to 6.", True),
+        ("We open at 8 am.", "We are open 8 to 6.", True),
+        ("We open at 7.", "We are open 8 to 6.", False),
+        ("We open at 8 pm.", "We open at 8 am.", False),
+    ],
+)
+def test_a_reply_may_say_more_than_the_draft_and_write_its_hour_as_a_bare_number(draft, text, sent):
+    assert (said(ask("strict", drafts(draft, pick("own")), responses={"own": text})) == ["own"]) == sent

@@ -79,3 +79,12 @@ def test_a_missing_folder_is_an_error_and_an_empty_one_knows_nothing(folder):
         Documents(folder / "empty", embedder_for("en"))
     (folder / "empty").mkdir()
     assert Documents(folder / "empty", embedder_for("en")).search("anything") == []
+
+
+def test_a_passage_with_all_of_the_questions_words_is_quoted_at_a_lower_score(tmp_path):
+    (tmp_path / "a.md").write_text(
+        "# Parking\n\nThere is free parking behind the clinic.\n\n# Payment\n\nWe take cash and credit cards.\n"
+    )
+    documents = Documents(tmp_path, embedder_for("en"))
+    assert "credit cards" in documents.quote("do you take credit cards").text
+    assert documents.quote("do you take bitcoin") is documents.quote("is there a clinic") is None

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cuecard.definition.flows import Flow
+from cuecard.definition.flows import Call, Flow
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
@@ -39,8 +39,13 @@ def builtin_responses(locale: str) -> dict[str, Response]:
 
 def with_builtins(definition: Definition) -> Definition:
     flows, slots = _patterns()
+    steps = [node.step for program in definition.programs.values() for node in program.listed]
+    called = {step.call for step in steps if isinstance(step, Call)} - {definition.start}
     return definition.changed(
-        flows={name: interview.as_flow(name) for name, interview in definition.interviews.items()}
+        flows={
+            name: interview.as_flow(name, called=name in called)
+            for name, interview in definition.interviews.items()
+        }
         | definition.flows
         | {k: v for k, v in flows.items() if k not in definition.flows},
         slots=slots | definition.slots,

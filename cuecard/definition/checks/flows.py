@@ -29,7 +29,10 @@ def check_flow(checker: Checker, program: Program) -> None:
             case SetSlots() as step:
                 for slot, value in step.values.items():
                     path = (*node.path, "set_slots")
-                    if checker.exists(path, "slot", slot, checker.definition.slots) and value is not None:
+                    known = checker.exists(path, "slot", slot, checker.definition.slots)
+                    if slot in step.copies:
+                        checker.readable(path, [step.copies[slot]])
+                    elif known and value is not None:
                         checker.value(path, slot, value)
                         _literal(checker, path, value)
             case Review() as step:
@@ -49,9 +52,7 @@ def _literal(checker: Checker, path: Path, value: object) -> None:
     root, dot, _ = str(value).strip("{} ").partition(".")
     if isinstance(value, str) and dot and (root in checker.fields or root in ROOTS):
         cause = f"`set_slots` stores '{value}' as those very words, not as the value that they name."
-        checker.report(
-            path, cause, "To copy a value, return it in a tool's `Result(slots=...)`.", warning=True
-        )
+        checker.report(path, cause, "To copy a value, write `{from: PATH}`.", warning=True)
 
 
 def _shape(checker: Checker, program: Program) -> None:
