@@ -13,8 +13,6 @@ from cuecard.language.numbers import read_number
 from cuecard.language.numerals import babel_locale, decimal_mark
 from cuecard.language.wording import wording
 
-__all__ = ["babel_locale", "display", "join", "money"]
-
 # CLDR's no-break spaces look like spaces, but defeat searching and comparing.
 _SPACES = str.maketrans("\u00a0\u202f\u2009", "   ")
 _MAX_EXPONENT = 400

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 from cuecard.core.errors import UnreadableError
 from cuecard.language.numerals import (
-    LANGUAGES,
     MAX_DIGITS,
     MAX_VALUE_LENGTH,
     Token,
@@ -23,8 +22,6 @@ from cuecard.language.numerals import (
     tidy,
     token_pattern,
 )
-
-__all__ = ["LANGUAGES", "Number", "find_numbers", "fold", "read_number"]
 
 # No number is longer, and the bound keeps a run of number words linear.
 MAX_TOKENS = 40

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.templates import RenderError
-from cuecard.language.display import babel_locale, display, join, money
+from cuecard.language.display import display, join, money
+from cuecard.language.numerals import babel_locale
 
 
 @dataclass(frozen=True)

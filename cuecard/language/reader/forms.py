@@ -8,7 +8,7 @@ from functools import cached_property
 from cuecard.definition.flows import Action, Collect
 from cuecard.definition.model import Definition
 from cuecard.definition.slots import Slot
-from cuecard.language.numbers import fold
+from cuecard.language.numerals import fold
 from cuecard.language.reader.lexicon import Lexicon
 from cuecard.language.reader.message import Token, tokenize
 

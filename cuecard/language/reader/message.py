@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cuecard.language.names import HAN, is_ordinary, opens_sentence, segment, word_set
-from cuecard.language.numbers import fold
+from cuecard.language.numerals import fold
 from cuecard.language.reader.lexicon import Lexicon, slips
 
 _LETTER = rf"[^\W_{HAN}]"

@@ -6,7 +6,8 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from cuecard.language.numbers import Number, fold
+from cuecard.language.numbers import Number
+from cuecard.language.numerals import fold
 from cuecard.language.reader.forms import Blank, Form
 from cuecard.language.reader.mentions import Mention, Source, is_possessive
 from cuecard.language.reader.message import Token

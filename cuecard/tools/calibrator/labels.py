@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from cuecard.core.bridge import is_blocking, within
-from cuecard.language.display import babel_locale
 from cuecard.language.embeddings import cache_dir
 from cuecard.language.grams import UNSPACED
+from cuecard.language.numerals import babel_locale
 from cuecard.language.wording import language_of, wording
 from cuecard.tools.calibrator.topics import Topic, readable
 

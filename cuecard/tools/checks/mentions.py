@@ -11,7 +11,7 @@ from cuecard.language.evidence import Evidence, key_words
 from cuecard.language.facts import Fact, find_facts, tokens
 from cuecard.language.meanings import Meanings
 from cuecard.language.names import HAN, segment
-from cuecard.language.numbers import fold
+from cuecard.language.numerals import fold
 from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.reading import Reading, phrases
 

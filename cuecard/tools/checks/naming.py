@@ -17,7 +17,7 @@ from cuecard.language.names import (
     segment,
     word_set,
 )
-from cuecard.language.numbers import fold
+from cuecard.language.numerals import fold
 from cuecard.tools.checks.reading import REACH, Reading, Span, cue
 
 _CHINESE = re.compile(f"[{HAN}]+")

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from cuecard.language.facts import NUMBERS, Fact, blank, find_facts
 from cuecard.language.names import HAN
-from cuecard.language.numbers import LANGUAGES, fold
+from cuecard.language.numerals import LANGUAGES, fold
 from cuecard.language.wording import wording
 
 Span = tuple[int, int]

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from cuecard.core.observation import Field
 from cuecard.language.evidence import key_words
-from cuecard.language.numbers import LANGUAGES, fold
+from cuecard.language.numerals import LANGUAGES, fold
 from cuecard.language.wording import wording
 from cuecard.tools.checks.reading import Reading, cue, pattern, split
 
