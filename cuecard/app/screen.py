@@ -1,9 +1,8 @@
 """How a turn looks in a terminal. Replies go to stdout, and what is for the operator goes to stderr."""
 
-import json
 import sys
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import TextIO
 
 from rich.console import RenderableType
 from rich.panel import Panel
@@ -11,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cuecard.app.output import console_on, harmless, say, warn
+from cuecard.core.codec import as_text
 from cuecard.core.record import Card, Task, Turn
 from cuecard.definition.flows import Collect
 from cuecard.definition.model import Definition
@@ -50,7 +50,7 @@ class Screen:
                 self.console.print(_card(card))
             self._cards.add(card.id)
         for reply in turn.replies:
-            extras = [reply.image, reply.custom and _value(reply.custom)]
+            extras = [reply.image, reply.custom and as_text(reply.custom)]
             if text := "\n".join(filter(None, [reply.text, *extras])):
                 self.speak(text)
         if turn.buttons and self.interactive:
@@ -106,12 +106,12 @@ def _state(turn: Turn) -> Iterator[tuple[str, str]]:
     for position in reversed(turn.stack):
         flows = " › ".join([position.flow, *position.inside])
         yield "stack", f"{flows} at {position.step or 'its start'} ({position.status})"
-    yield from (("slot", f"{name} = {_value(value)}") for name, value in turn.slots.items())
+    yield from (("slot", f"{name} = {as_text(value)}") for name, value in turn.slots.items())
     if interview := turn.interview:
         yield "interview", f"{interview.name}, {interview.filled} of {interview.total} filled"
-        yield from (("field", f"{name} = {_value(value)}") for name, value in interview.values.items())
+        yield from (("field", f"{name} = {as_text(value)}") for name, value in interview.values.items())
         yield from (("missing", f"{name}: {why}") for name, why in interview.missing.items())
-        yield from (("agenda", _value(item)) for item in interview.agenda)
+        yield from (("agenda", as_text(item)) for item in interview.agenda)
 
 
 def _debug(turn: Turn) -> Iterator[tuple[str, str]]:
@@ -121,7 +121,7 @@ def _debug(turn: Turn) -> Iterator[tuple[str, str]]:
         yield "because", turn.reasoning
     yield from (("refused", f"{refused.command}: {refused.why}") for refused in turn.refused)
     for call in turn.tool_calls:
-        yield "tool", f"{call.name} {_value(call.args)}: {call.outcome}, {call.ms:.1f} ms"
+        yield "tool", f"{call.name} {as_text(call.args)}: {call.outcome}, {call.ms:.1f} ms"
     yield from (("flag", flag) for flag in turn.flags)
     spent: dict[str, float] = {}
     for stage in turn.path:
@@ -142,11 +142,11 @@ def checklist(tasks: list[Task]) -> Text:
 def _card(card: Card) -> RenderableType:
     content = card.content
     if isinstance(content, dict):
-        content = "\n".join(f"{name}: {_value(value)}" for name, value in content.items())
+        content = "\n".join(f"{name}: {as_text(value)}" for name, value in content.items())
     elif isinstance(content, list):
-        content = "\n".join(f"• {_value(item)}" for item in content)
+        content = "\n".join(f"• {as_text(item)}" for item in content)
     return Panel.fit(
-        _text(_value(content)),
+        _text(as_text(content)),
         title=_text(card.title),
         title_align="left",
         border_style="cyan" if card.status == "pending" else "dim",
@@ -155,7 +155,3 @@ def _card(card: Card) -> RenderableType:
 
 def _text(text: str, style: str = "") -> Text:
     return Text(harmless(text), style)
-
-
-def _value(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,5 +1,6 @@
 """The one way that typed values become JSON and come back: decimals stay exact and times keep their zone."""
 
+import json
 import math
 import sqlite3
 from collections.abc import Callable, Mapping
@@ -64,6 +65,21 @@ def decode(data: Any) -> Any:
 def plain(value: Any) -> Any:
     """Untagged JSON for people and prompts: decimals and times become text."""
     return to_jsonable_python(value, fallback=str, inf_nan_mode="strings", bytes_mode="base64")
+
+
+def quoted(value: Any) -> str:
+    """`plain` JSON as text, with every script left readable."""
+    return json.dumps(plain(value), ensure_ascii=False)
+
+
+def as_text(value: Any) -> str:
+    """For a person who inspects a record: text as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry a lone surrogate, which cannot be stored, embedded or sent. It becomes "?"."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def _zoned(text: str) -> datetime:

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 from uuid import uuid4
 
 from cuecard.core.bridge import either, run_sync
+from cuecard.core.codec import well_formed
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.errors import suggest
@@ -178,7 +179,7 @@ def _message(text: str, id: str | None, commands: Commands, context: dict[str, A
 def _storable(text: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"A message is text, not {type(text).__name__}.")
-    return text.encode("utf-8", "replace").decode()
+    return well_formed(text)
 
 
 def _checked(context: dict[str, Any]) -> dict[str, Any]:

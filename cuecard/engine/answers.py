@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from cuecard.core import commands as c
+from cuecard.core.codec import well_formed
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.engine.work import Work
 from cuecard.language.chat import BadAnswerError
@@ -43,7 +44,7 @@ def read_plan(work: Work, answer: dict[str, Any], *, lenient: bool) -> Plan:
 
 def text_of(answer: dict[str, Any], key: str) -> str | None:
     value = answer.get(key)
-    text = value.encode("utf-8", "replace").decode().strip() if isinstance(value, str) else ""
+    text = well_formed(value).strip() if isinstance(value, str) else ""
     return text if text.lower() not in ("", "null", "none") else None
 
 

@@ -1,11 +1,10 @@
 """The one question put to the model about a message: its prompt and its schema."""
 
-import json
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from cuecard.core.codec import plain
+from cuecard.core.codec import quoted
 from cuecard.core.commands import UseLastChoices
 from cuecard.definition.base import MODES
 from cuecard.definition.flows import Collect
@@ -143,27 +142,27 @@ def _slots(work: Work, flow: str) -> list[tuple[str, str]]:
 def _state(work: Work, now: Situation) -> list[str]:
     d = work.d
 
-    def quoted(slots: Any) -> str:
+    def masked(slots: Any) -> str:
         hidden = {k: "***" if v is not None and k in d.playbook.sensitive else v for k, v in slots.items()}
-        return json.dumps(plain(hidden), ensure_ascii=False)
+        return quoted(hidden)
 
     lines = [f"Active flow: {now.flow or 'none'}"]
     lines += [f"Also open: {frame.flow}" for frame in d.flows[1:]]
-    lines += [f"Slots: {quoted(now.slots)}"] if now.slots else []
-    lines += [f"Just ended: {now.recent_flow} with {quoted(now.recent)}"] if now.recent_flow else []
+    lines += [f"Slots: {masked(now.slots)}"] if now.slots else []
+    lines += [f"Just ended: {now.recent_flow} with {masked(now.recent)}"] if now.recent_flow else []
     if d.top and d.top.review and d.waiting is CARD:
         card = d.top.review.card
-        lines.append(f"Card under review: {quoted({card.title: card.content})[:CARD_CHARACTERS]}")
+        lines.append(f"Card under review: {masked({card.title: card.content})[:CARD_CHARACTERS]}")
     elif now.asked and d.waiting and d.top:
         kind = "the confirmation" if d.waiting.confirms else "slot"
         about = describe(d.definition.slots[now.asked], d.waiting)
         lines.append(f"Waiting for {kind} {d.top.part or now.asked} {about}")
     for option in [] if now.confirming else now.offered:
         means = ", ".join(map(str, option.commands))
-        lines.append(f"Offered: {json.dumps(option.label, ensure_ascii=False)} = {means}")
+        lines.append(f"Offered: {quoted(option.label)} = {means}")
     for slot, options in (d.active.options if d.active else {}).items():
         if slot != now.asked:
-            lines.append(f"Choices for {slot}: {quoted({option.label: option.value for option in options})}")
+            lines.append(f"Choices for {slot}: {masked({option.label: option.value for option in options})}")
     return lines
 
 

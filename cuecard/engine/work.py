@@ -10,6 +10,7 @@ from langchain_core.messages import AnyMessage, BaseMessage, HumanMessage
 
 from cuecard.core.bridge import within
 from cuecard.core.calls import Journal, Outcome, Request
+from cuecard.core.codec import well_formed
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.errors import ModelError
@@ -208,6 +209,4 @@ def _take_message(messages: list[AnyMessage], session: Session, shown: str | Non
     if shown is not None and session.last_replies and session.last_replies[-1].text not in shown:
         session.asking = None
     session.seen = messages[end].id
-    text = "\n".join(message.text for message in messages[start : end + 1])
-    # A lone surrogate cannot be stored or embedded.
-    return text.encode("utf-8", "replace").decode()
+    return well_formed("\n".join(message.text for message in messages[start : end + 1]))

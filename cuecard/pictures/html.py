@@ -1,11 +1,11 @@
 """Turns and assistants as HTML for notebooks. The templates escape every value."""
 
-import json
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
+from cuecard.core.codec import as_text
 from cuecard.core.record import Turn
 from cuecard.definition.model import Definition
 
@@ -19,9 +19,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["shown"] = lambda value: (
-        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    )
+    environment.filters["shown"] = as_text
     return environment
 
 

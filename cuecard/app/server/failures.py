@@ -7,6 +7,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from cuecard.core.codec import well_formed
 from cuecard.core.errors import OverloadError, StoreError
 from cuecard.desk import BusyError, SessionError
 
@@ -61,7 +62,7 @@ def explain(error: Exception) -> RequestError:
             return error
         case RequestValidationError():
             causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-            return RequestError("invalid", "; ".join(causes).encode("utf-8", "replace").decode())
+            return RequestError("invalid", well_formed("; ".join(causes)))
         case HTTPException():
             names = (name for name, status in STATUSES.items() if status == error.status_code)
             return RequestError(next(names, "bad_request"), error.detail)

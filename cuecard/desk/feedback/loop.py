@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Protocol
 
+from cuecard.core.codec import well_formed
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError
 from cuecard.core.masking import mask, spellings
@@ -142,7 +143,7 @@ class Feedback:
         # A value that the session has let go is kept nowhere, so any code in the comment might be it.
         if MASK in shown or any(MASK in said.text for said in d.session.history):
             secrets += [code for code in _CODE.findall(comment) if _is_code(code) and code not in shown]
-        text: str = mask(comment.encode("utf-8", "replace").decode(), secrets)
+        text: str = mask(well_formed(comment), secrets)
         return text
 
 

@@ -1,10 +1,10 @@
 """A model's plan for the turns that are left. The topics are the model's; the arithmetic is ours."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cuecard.core.codec import quoted
 from cuecard.core.errors import UnreadableError
 from cuecard.dialogue.interview.coercion import parsed
 from cuecard.dialogue.interview.table import table
@@ -47,8 +47,7 @@ class Agenda:
 
     def describe(self) -> str:
         lines = (
-            f"{place}. {json.dumps(item.title, ensure_ascii=False)}: {_turns(item.turns)}"
-            for place, item in enumerate(self.items, 1)
+            f"{place}. {quoted(item.title)}: {_turns(item.turns)}" for place, item in enumerate(self.items, 1)
         )
         return "\n".join(lines) or "There is no agenda yet."
 

@@ -1,6 +1,5 @@
 """The typed form that an interview fills, one validated answer at a time."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -10,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from cuecard.core.codec import decode, encode, plain
+from cuecard.core.codec import decode, encode, quoted
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.dialogue.interview.coercion import Coercion, bare, is_null, member_name, parsed
 from cuecard.dialogue.interview.form import Answers, FieldView, form_of
@@ -139,7 +138,7 @@ class Artifact:
         lines = [f"- {path} = {self._shown(path)}" for path in self._values]
         for path, why in self.set_aside.items():
             # A reason may quote the value that was refused.
-            lines.append(f"- {path} is set aside" + ("" if self._hidden(path) else f": {_quoted(why)}"))
+            lines.append(f"- {path} is set aside" + ("" if self._hidden(path) else f": {quoted(why)}"))
         return "\n".join(lines) or "Nothing is answered yet."
 
     def dump(self) -> dict[str, Any]:
@@ -288,7 +287,7 @@ class Artifact:
         return path in self.fields and self.fields[path].sensitive
 
     def _shown(self, path: str) -> str:
-        return "(answered, hidden)" if self._hidden(path) else _quoted(self._values.get(path))
+        return "(answered, hidden)" if self._hidden(path) else quoted(self._values.get(path))
 
 
 def _related(path: str, other: str) -> bool:
@@ -305,7 +304,3 @@ def _nest(values: Answers) -> dict[str, Any]:
             place = place.setdefault(parent, {})
         place[name] = deepcopy(value)
     return nested
-
-
-def _quoted(value: Any) -> str:
-    return json.dumps(plain(value), ensure_ascii=False)

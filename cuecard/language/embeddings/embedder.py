@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cuecard.core.codec import well_formed
 from cuecard.core.errors import ModelError
 from cuecard.language.embeddings.cache import Vectors, cached
 from cuecard.language.embeddings.identity import identify
@@ -121,4 +122,4 @@ def _local(name: str, must_read: str | None) -> Embedder:
 
 def _clip(text: str) -> str:
     """Short enough for any model, and free of the lone surrogates that JSON can carry."""
-    return text[:MAX_CHARACTERS].encode("utf-8", "replace").decode()
+    return well_formed(text[:MAX_CHARACTERS])

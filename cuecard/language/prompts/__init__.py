@@ -1,6 +1,5 @@
 """Prompts are template files. Each has a static part, which providers can cache, and then this turn's."""
 
-import json
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import jinja2
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from cuecard.core.codec import plain
+from cuecard.core.codec import quoted
 
 
 @cache
@@ -21,7 +20,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     # Whatever a customer, a tool or a model wrote is quoted, so that it cannot pose as part of the prompt.
-    environment.filters["quoted"] = lambda value: json.dumps(plain(value), ensure_ascii=False)
+    environment.filters["quoted"] = quoted
     return environment
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from cuecard.core.codec import well_formed
 from cuecard.core.observation import MASK, Observation
 from cuecard.tools.calibrator.choice import Verdict
 from cuecard.tools.calibrator.labels import LONGEST_LABEL, Labels
@@ -25,7 +26,7 @@ def escaped(text: str, limit: int) -> tuple[str, bool]:
     """Text that is safe inside the template, at most `limit` long, and whether it had to be cut."""
     size = min(len(text), limit)
     while True:
-        whole = text[:size].encode("utf-8", "replace").decode()
+        whole = well_formed(text[:size])
         safe = json.dumps(whole, ensure_ascii=False)[1:-1].translate(_ESCAPES)
         if len(safe) <= limit:
             return safe, size < len(text)
