@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from cuecard.core.classes import is_a
 from cuecard.core.errors import DefinitionError, Problem, suggest
 from cuecard.definition.builtin import builtin_responses, with_builtins
 from cuecard.definition.checks import Checker, check
@@ -52,8 +53,7 @@ class Code:
         retrievers = {
             name: value
             for name, value in members.items()
-            if any(kind.__name__ == "BaseRetriever" for kind in type(value).__mro__)
-            and not name.startswith("_")
+            if is_a(value, "BaseRetriever") and not name.startswith("_")
         }
         return Code([*tools, *self.tools], retrievers | self.retrievers, hooks | self.hooks, members)
 

@@ -12,6 +12,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.utils.json import parse_json_markdown, parse_partial_json
 
 from cuecard.core.bridge import is_blocking, pause, within
+from cuecard.core.classes import is_a
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Turn
 from cuecard.definition.model import Limits
@@ -73,8 +74,7 @@ class Chat:
         self.model = model
         self.seconds = limits.model_seconds
         self.tokens = limits.model_tokens
-        openai = any(kind.__name__ == "BaseChatOpenAI" for kind in type(model).__mro__)
-        self.dialect = Dialect() if openai else None
+        self.dialect = Dialect() if is_a(model, "BaseChatOpenAI") else None
         self.seat: Callable[[Turn], AbstractAsyncContextManager[None]] = lambda turn: nullcontext()
         """Held during each call. A host sets it to limit how many run at once."""
 

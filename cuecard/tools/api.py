@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 
 from pydantic import BaseModel
 
+from cuecard.core.classes import is_a
 from cuecard.core.record import Position, Reply
 
 T = TypeVar("T")
@@ -112,8 +113,7 @@ def tool(function: Any = None, /, **declared: Any) -> Any:
 
 
 def is_langchain(candidate: Any) -> bool:
-    """Judged by class name, since importing LangChain's tools is slow and most assistants have none."""
-    return any(kind.__name__ == "BaseTool" for kind in type(candidate).__mro__)
+    return is_a(candidate, "BaseTool")
 
 
 def partial_of(method: Callable[..., Any]) -> Any:
