@@ -68,7 +68,8 @@ def _wait(seconds: float, function: Callable[..., Any], args: Any, kwargs: Any) 
     result = _on_thread(function, args, kwargs).result(seconds)
     if not inspect.iscoroutine(result):
         return result
-    task = asyncio.run_coroutine_threadsafe(result, _shared_loop())
+    # One loop for all blocking callers, because async clients are bound to the loop that first used them.
+    task = asyncio.run_coroutine_threadsafe(result, background_loop("cuecard-loop"))
     try:
         return task.result(seconds)
     finally:
@@ -101,8 +102,8 @@ def _on_thread(function: Callable[..., Any], args: Any, kwargs: Any) -> Future[A
 
 
 @cache
-def _shared_loop() -> asyncio.AbstractEventLoop:
-    """One loop for all blocking callers, because async clients are bound to the loop that first used them."""
+def background_loop(name: str) -> asyncio.AbstractEventLoop:
+    """The event loop of this name, on a thread of its own for the life of the process."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True, name="cuecard-loop").start()
+    threading.Thread(target=loop.run_forever, daemon=True, name=name).start()
     return loop

@@ -9,7 +9,6 @@ import threading
 import uuid
 import weakref
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
@@ -17,6 +16,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from cuecard.core.bridge import run_sync, within
 from cuecard.core.errors import StoreError
 from cuecard.language.embeddings.cache import Vectors, digest
 
@@ -118,13 +118,5 @@ def _embedded() -> ClientAPI:
 
 def _in_time(call: Callable[[], T]) -> T:
     """Chroma's HTTP client has no time-out to set, so it waits in a thread that can be left behind."""
-    result: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(call())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return result.result(TIMEOUT_SECONDS)
+    result: T = run_sync(within(TIMEOUT_SECONDS, call))
+    return result

@@ -6,11 +6,9 @@ import inspect
 import os
 import pkgutil
 import sys
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +16,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from cuecard.core.bridge import background_loop
 from cuecard.tools.api import NotRunError
 
 IMPORT_SECONDS = 120
@@ -133,9 +132,6 @@ def _as_json(value: Any) -> Any:
     )
 
 
-@cache
 def _loop() -> asyncio.AbstractEventLoop:
     """Apart from the caller's loop, which an action that blocks would otherwise hold up."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True, name="cuecard-actions").start()
-    return loop
+    return background_loop("cuecard-actions")
