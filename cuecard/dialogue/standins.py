@@ -13,7 +13,7 @@ from cuecard.dialogue.choices import members, passed_choices
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.records import headline
-from cuecard.language.facts import tokens
+from cuecard.language.facts import padded, tokens
 from cuecard.language.situation import Option, Situation
 from cuecard.language.wording import wording
 
@@ -128,15 +128,15 @@ def _every(d: Dialogue, start: Command, commands: list[Command]) -> list[Command
     step = next((step for step in _in_order(d, start.flow) if isinstance(step, Collect)), None)
     if not (step and step.options) or any(getattr(c, "slot", None) == step.collect for c in commands):
         return []
-    words, said = wording(d.locale, "choices"), f" {' '.join(tokens(d.turn.message or ''))}"
+    words, said = wording(d.locale, "choices"), padded(d.turn.message or "")
     about = [
         word for word in tokens(d.definition.slots[step.collect].description) if len(word) >= SHORTEST_NOUN
     ]
     for word in (*words["two"], *words["every"]):
         names = product(("", *words["between"]), (d.definition.label(step.collect), *about))
         # Open at the end, since the name is in the plural.
-        named = any(f" {' '.join(tokens(f'{word} {link} {name}'))}" in said for link, name in names)
-        if named or (word in words["two"] and said.endswith(f" {' '.join(tokens(word))}")):
+        named = any(padded(f"{word} {link} {name}").rstrip() in said for link, name in names)
+        if named or (word in words["two"] and said.endswith(padded(word))):
             return [SetSlot(step.collect, word)]
     return []
 

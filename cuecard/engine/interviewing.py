@@ -6,7 +6,7 @@ from langchain_core.messages import BaseMessage
 
 from cuecard.core import commands as c
 from cuecard.dialogue.interview.agenda import Agenda
-from cuecard.dialogue.interview.sitting import Sitting, has_question
+from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS, REASONS, may_not_end, plan_agenda
 from cuecard.dialogue.situation import situation
 from cuecard.engine.answers import Plan
@@ -14,6 +14,7 @@ from cuecard.engine.knowledge import knowledge
 from cuecard.engine.planning import Steering, flow_forms, listed_flows, shortlisted_flows
 from cuecard.engine.work import Work
 from cuecard.language.chat import BadAnswerError
+from cuecard.language.facts import has_question
 from cuecard.language.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
 
 _BREAKS_OFF = (c.StartFlow, c.HumanHandoff, c.CancelFlow, c.CallTool, c.RepeatLastBotMessages)

@@ -3,10 +3,8 @@
 import re
 
 from cuecard.definition.interviews import Interview
-from cuecard.dialogue.interview.sitting import has_question
-from cuecard.dialogue.interview.unaided import has_phrase
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import MOMENTS, find_facts, numbers_in, tokens
+from cuecard.language.facts import MOMENTS, find_facts, has_phrase, has_question, numbers_in, tokens
 from cuecard.language.names import is_ordinary, lemma, word_set
 from cuecard.language.wording import wording
 from cuecard.tools.checks import Finding

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from cuecard.language.facts import MOMENTS, NUMBERS, TIME, Fact, blank, find_facts, numbers_in, tokens
+from cuecard.language.facts import MOMENTS, NUMBERS, TIME, Fact, blank, find_facts, numbers_in, padded, tokens
 from cuecard.language.meanings import Meanings
 from cuecard.language.names import HAN, find_names, lemma, segment, word_set
 
@@ -90,12 +90,12 @@ class Evidence:
 
     def says(self, phrase: str) -> bool:
         """Whether these words stand together somewhere, whatever their case and punctuation."""
-        words = f" {' '.join(tokens(phrase))} "
+        words = padded(phrase)
         return any(words in source.words for source in self._sources)
 
     def lists(self, phrase: str) -> bool:
         """Whether these words are the whole of one value."""
-        line = f"\n {' '.join(tokens(phrase))} \n"
+        line = f"\n{padded(phrase)}\n"
         return any(line in source.words for source in self._sources)
 
     def spells(self, code: str) -> bool:
@@ -242,7 +242,7 @@ class Source:
     @cached_property
     def words(self) -> str:
         """One line for each string or key, with a space on both sides of every word."""
-        lines = (f" {' '.join(tokens(text))} " for text in (*self.texts, *self.keys))
+        lines = map(padded, (*self.texts, *self.keys))
         return "\n" + "\n".join(lines) + "\n"
 
     @cached_property

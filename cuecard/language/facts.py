@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -63,6 +63,20 @@ def tokens(text: str) -> list[str]:
     if not text.isascii():
         text = _DROPPED.sub("", unicodedata.normalize("NFKD", text))
     return _TOKEN.findall(text.casefold())
+
+
+def padded(text: str) -> str:
+    """The text's words with a space on each side, so that a phrase is found only as whole words."""
+    return f" {' '.join(tokens(text))} "
+
+
+def has_phrase(text: str, phrases: Iterable[str]) -> bool:
+    words = padded(text)
+    return any(padded(phrase) in words for phrase in phrases)
+
+
+def has_question(text: str) -> bool:
+    return "?" in text or "？" in text
 
 
 def find_facts(text: str, now: datetime, locale: str = "en") -> list[Fact]:

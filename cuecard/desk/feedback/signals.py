@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from cuecard.core.record import Turn
-from cuecard.language.facts import tokens
+from cuecard.language.facts import padded
 from cuecard.language.numerals import LANGUAGES
 from cuecard.language.wording import wording
 from cuecard.stores.feedback import Trigger
@@ -51,8 +51,8 @@ def _has(words: str, name: str) -> bool:
 
 
 def _spaced(text: str, without: str | None = None) -> str:
-    """The text's words with a space on each side, so that a phrase is found only as whole words."""
-    spaced = f" {' '.join(tokens(text.translate(_APOSTROPHES)))} "
+    """`padded`, with no apostrophes and less the phrases of the list `without`."""
+    spaced = padded(text.translate(_APOSTROPHES))
     for phrase in sorted(_phrases(without), key=len, reverse=True) if without else ():
         spaced = spaced.replace(phrase, " ")
     return spaced

@@ -8,7 +8,8 @@ from cuecard.definition.flows import Conduct
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.frames import give_way, step_of
 from cuecard.dialogue.interview.coercion import bare
-from cuecard.dialogue.interview.sitting import Sitting, has_question
+from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.language.facts import has_question
 
 MAX_PLANS = 2
 """In one turn: the first, and one more to repair an update."""

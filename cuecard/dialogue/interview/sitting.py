@@ -17,10 +17,6 @@ from cuecard.dialogue.interview.coercion import bare
 from cuecard.dialogue.interview.form import form_of
 
 
-def has_question(text: str) -> bool:
-    return "?" in text or "？" in text
-
-
 def secrets_in(model: type[BaseModel], data: Any) -> list[str]:
     """The spellings of the sensitive fields in an interview's `data`."""
     found: list[str] = []

@@ -1,13 +1,12 @@
 """What a message means to an interview that has no chat model. The local reader has had its say first."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from cuecard.core import commands as c
 from cuecard.dialogue.interview.form import FieldView
 from cuecard.dialogue.interview.sitting import Sitting
-from cuecard.language.facts import numbers_in, tokens
+from cuecard.language.facts import has_phrase, numbers_in, padded, tokens
 from cuecard.language.reader import Reading
 from cuecard.language.wording import wording
 
@@ -43,23 +42,15 @@ def hear(sitting: Sitting, reading: Reading, small_talk: str | None) -> list[c.C
     return commands
 
 
-def _spaced(text: str) -> str:
-    return f" {' '.join(tokens(text))} "
-
-
-def has_phrase(text: str, phrases: Iterable[str]) -> bool:
-    return any(_spaced(phrase) in _spaced(text) for phrase in phrases)
-
-
 def _names(view: FieldView) -> list[str]:
     return [view.label, view.path.rpartition(".")[2].replace("_", " ")]
 
 
 def _says_none(view: FieldView, message: str, words: dict[str, Any]) -> bool:
     """Whether it is "none", "no allergies" or "I don't take any", and no more."""
-    rest = _spaced(message)
+    rest = padded(message)
     for phrase in sorted(
-        map(_spaced, [*words["none"], *words["empty"], *_names(view)]), key=len, reverse=True
+        map(padded, [*words["none"], *words["empty"], *_names(view)]), key=len, reverse=True
     ):
         while phrase.strip() and phrase in rest:
             rest = rest.replace(phrase, " ")

@@ -9,7 +9,7 @@ from functools import cache
 
 from cuecard.core.observation import Observation
 from cuecard.language.evidence import Evidence, key_words
-from cuecard.language.facts import NUMBERS, Fact, numbers_in, tokens
+from cuecard.language.facts import NUMBERS, Fact, numbers_in, padded, tokens
 from cuecard.language.names import word_set
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.naming import unsupported_names
@@ -124,7 +124,7 @@ def _counts(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
     narrowed = reading.has("roughly", fact.end, end) or any(
         fact.end <= c.start < end for c in state_claims(reading)
     )
-    described = f" {' '.join(tokens(reading.text[fact.end : end]))} "
+    described = padded(reading.text[fact.end : end])
     return narrowed or any(value == len(items) or value in _groups(items, described) for items in lists)
 
 
