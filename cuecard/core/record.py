@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from cuecard.core.masking import mask_record
 
 Source = Literal["template", "tool", "quote", "human", "generated"]
+EventKind = Literal[
+    "flow_started", "flow_completed", "flow_cancelled", "step", "slot_set", "action", "clarify"
+]
 Status = Literal["done", "refused", "unknown", "failed"]
 """How a call ended. `failed` is for a call that certainly changed nothing, such as a read that raised."""
 
@@ -60,7 +63,7 @@ class Refused(Entry):
 
 
 class Event(Entry):
-    kind: Literal["flow_started", "flow_completed", "flow_cancelled", "step", "slot_set", "action", "clarify"]
+    kind: EventKind
     name: str
     value: Any = None
 

@@ -12,8 +12,10 @@ from uuid import uuid4
 from langgraph.store.base import BaseStore
 
 from cuecard.core.calls import Journal
+from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
 from cuecard.core.state import Resumed
+from cuecard.definition.model import Definition
 from cuecard.desk import checkpoints
 from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import CurrentJournal
@@ -30,6 +32,11 @@ if TYPE_CHECKING:
 
 class Rigged(HasKit, Protocol):
     """What a desk needs of an assistant."""
+
+    warnings: list[Problem]
+
+    @property
+    def definition(self) -> Definition: ...
 
     def rig(self, model: Any, journal: Journal, *, base_url: str | None = None, **options: Any) -> Rig: ...
 
@@ -52,7 +59,7 @@ class Desk(Archive):
         raw_days: float = 30,
         lock_seconds: float = 60,
     ) -> None:
-        self.assistant: Any = assistant
+        self.assistant = assistant
         self.rig = assistant.rig(model, CurrentJournal(), base_url=base_url, local_reader=local_reader)
         super().__init__(db, clock=clock, store=store, raw_days=raw_days, lock_seconds=lock_seconds)
         self.graph = build(
@@ -121,4 +128,4 @@ class Desk(Archive):
         await self.aclose()
 
     def __repr__(self) -> str:
-        return f"<Desk of {self.assistant.kit.definition.name}, {self.db.name}>"
+        return f"<Desk of {self.assistant.definition.name}, {self.db.name}>"

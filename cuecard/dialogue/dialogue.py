@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cuecard.core.codec import plain
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
-from cuecard.core.record import Button, Event, Reply, Turn
+from cuecard.core.record import Button, Event, EventKind, Reply, Turn
 from cuecard.core.session import Frame, Interviewing, Session
 from cuecard.core.templates import RenderError, template
 from cuecard.definition.base import MODES, Mode
@@ -25,6 +25,9 @@ from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
 from cuecard.language.wording import language_of, wording
 from cuecard.replies.render import Voice, render
+
+if TYPE_CHECKING:
+    from cuecard.dialogue.interview.sitting import Sitting
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ class Dialogue:
         self.preferences = Preferences()
         self.learned: list[tuple[str, dict[str, Any]]] = []
         """Each flow completed in this turn, with its choices to remember."""
-        self.sittings: dict[int, Any] = {}
+        self.sittings: dict[int, Sitting] = {}
+        """By the identity of an interview's stored state."""
         self.listening = False
         """Nothing more happens until the customer speaks."""
         self.unread = False
@@ -262,7 +266,7 @@ class Dialogue:
     def title(self, flow: str) -> str:
         return self.definition.title(flow, self.voice.language)
 
-    def event(self, kind: Any, name: str, value: Any = None) -> None:
+    def event(self, kind: EventKind, name: str, value: Any = None) -> None:
         self.turn.events.append(Event(kind=kind, name=name, value=plain(value)))
 
     @cached_property

@@ -23,6 +23,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.sitting import secrets_in
 from cuecard.engine.kit import Kit
 from cuecard.engine.secrets import secrets_of
+from cuecard.engine.work import HasKit
 from cuecard.stores import feedback, sessions, turns
 from cuecard.stores.database import Database
 from cuecard.stores.feedback import Report, Trigger
@@ -38,9 +39,11 @@ _SHORTEST_CODE = 4
 class Host(Protocol):
     """What the loop needs of a desk."""
 
-    assistant: Any
     db: Database
     listeners: list[Callable[[str, Turn], Any]]
+
+    @property
+    def assistant(self) -> HasKit: ...
 
     def now(self) -> datetime: ...
 

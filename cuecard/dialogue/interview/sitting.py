@@ -58,8 +58,7 @@ class Sitting:
     def of(cls, d: Dialogue, state: Interviewing) -> "Sitting":
         if id(state) not in d.sittings:
             d.sittings[id(state)] = cls(d, state)
-        sitting: Sitting = d.sittings[id(state)]
-        return sitting
+        return d.sittings[id(state)]
 
     @property
     def exact(self) -> bool:
