@@ -6,7 +6,7 @@ from typing import Any
 from cuecard.core.record import Candidate, Reply
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guided import may_choose, variants
-from cuecard.engine.work import Choice, Work
+from cuecard.engine.work import Filling, Work
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, find_facts, numbers_in, tokens
 from cuecard.stores.documents import Passage
@@ -16,7 +16,7 @@ GENERATIVE_WORDS = 6
 NEAR_DUPLICATE = 0.8
 
 
-def fill(work: Work, name: str, score: float | None = None) -> tuple[list[Choice], list[Candidate]]:
+def fill(work: Work, name: str, score: float | None = None) -> tuple[list[Filling], list[Candidate]]:
     """A response's fillings, one for each call of a tool that it reads, and the record of each attempt."""
     d = work.d
     if not may_choose(d, name):
@@ -32,7 +32,7 @@ def fill(work: Work, name: str, score: float | None = None) -> tuple[list[Choice
             entry.dropped = str(error)
         else:
             entry.text = reply.text
-            choices.append(Choice(entry.id, reply, about if len(ways) > 1 else "", values, generative))
+            choices.append(Filling(entry.id, reply, about if len(ways) > 1 else "", values, generative))
         log.append(entry)
     return choices, log
 
@@ -47,7 +47,7 @@ def quote(work: Work, passage: Passage) -> Reply:
     return cited(work, Reply(text=passage.text, source="quote"), passage.source)
 
 
-def word_for_word(draft: str, choices: list[Choice]) -> Choice | None:
+def word_for_word(draft: str, choices: list[Filling]) -> Filling | None:
     """The candidate that the draft repeats, but for case, spacing and its closing stop."""
 
     def bare(text: str) -> str:
@@ -56,7 +56,7 @@ def word_for_word(draft: str, choices: list[Choice]) -> Choice | None:
     return next((c for c in choices if not c.generative and bare(c.reply.text) == bare(draft)), None)
 
 
-def completed(work: Work, choice: Choice, fields: Any, evidence: Evidence) -> Reply | str:
+def completed(work: Work, choice: Filling, fields: Any, evidence: Evidence) -> Reply | str:
     """The reply with its generative fields filled, or why it must be dropped."""
     if not choice.generative:
         return choice.reply

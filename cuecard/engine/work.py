@@ -52,7 +52,7 @@ class Rig:
 
 
 @dataclass
-class Choice:
+class Filling:
     """A candidate that could be filled."""
 
     id: str
@@ -72,7 +72,7 @@ class Composing:
     draft: str | None = None
     source: str | None = None
     hits: list[tuple[str, float | None]] = field(default_factory=list)
-    choices: list[Choice] = field(default_factory=list)
+    choices: list[Filling] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     rejected: str | None = None
     reasons: list[str] = field(default_factory=list)

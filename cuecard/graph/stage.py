@@ -13,7 +13,7 @@ from langgraph.runtime import get_runtime
 from cuecard.core.bridge import run_sync
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, OverloadError, StoreError
-from cuecard.core.record import Stage as Timing
+from cuecard.core.record import Stage
 from cuecard.core.state import State
 from cuecard.dialogue.frames import give_up
 from cuecard.engine.work import Rig, Work
@@ -25,7 +25,7 @@ MAX_STAGES = 400
 log = logging.getLogger("cuecard")
 
 
-class Stage(Runnable[State, dict[str, Any]]):
+class StageNode(Runnable[State, dict[str, Any]]):
     def __init__(self, logic: Callable[[Work], Coroutine[Any, Any, Any]], rig: Rig) -> None:
         self.name, self._logic, self._rig = logic.__name__, logic, rig
         exits = EDGES[logic.__name__]
@@ -49,7 +49,7 @@ class Stage(Runnable[State, dict[str, Any]]):
         if self.name == "execute" or not work.crashed:
             await self._guarded(work)
             work.turn.path.append(
-                Timing(node=str(self.name), ms=round((time.perf_counter() - started) * 1000, 2))
+                Stage(node=str(self.name), ms=round((time.perf_counter() - started) * 1000, 2))
             )
         return {"work": work}
 

@@ -9,7 +9,7 @@ from cuecard.core.state import Input, Output, State
 from cuecard.engine.work import Rig
 from cuecard.graph.compiled import TurnGraph
 from cuecard.graph.edges import EDGES
-from cuecard.graph.stage import Router, Stage
+from cuecard.graph.stage import Router, StageNode
 from cuecard.nodes.adapter import adapter
 from cuecard.nodes.calibrator import calibrator
 from cuecard.nodes.draft import draft
@@ -35,7 +35,7 @@ def build(rig: Rig, input_schema: Any = Input, **options: Any) -> TurnGraph:
     """Compile the turn graph. `options` are those of `StateGraph.compile`."""
     graph: Any = StateGraph(State, context_schema=Context, input_schema=input_schema, output_schema=Output)
     for logic in (*READING, *OBSERVING, *REPLYING):
-        graph.add_node(logic.__name__, Stage(logic, rig), input_schema=State)
+        graph.add_node(logic.__name__, StageNode(logic, rig), input_schema=State)
     graph.add_edge(START, "listen")
     for node, exits in EDGES.items():
         if isinstance(exits, str):

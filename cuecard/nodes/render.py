@@ -2,7 +2,7 @@
 
 from cuecard.core.record import Candidate, Reply
 from cuecard.engine.candidates import fill, quote
-from cuecard.engine.work import Choice, Work
+from cuecard.engine.work import Filling, Work
 
 
 async def render(work: Work) -> str:
@@ -11,7 +11,7 @@ async def render(work: Work) -> str:
     # What tools and documents supply is text, never a template, and each has an id of its own.
     supplied = [Reply(text=text, source="tool") for text in work.d.supplied]
     quoted = [quote(work, passage) for passage in work.passages or ()] if job.log.mode == "strict" else []
-    job.choices = [Choice(f"{reply.source}#{n}", reply) for n, reply in enumerate([*supplied, *quoted], 1)]
+    job.choices = [Filling(f"{reply.source}#{n}", reply) for n, reply in enumerate([*supplied, *quoted], 1)]
     job.log.candidates = [Candidate(id=c.id, text=c.reply.text, source=c.reply.source) for c in job.choices]
     for name, score in job.hits:
         choices, log = fill(work, name, score)

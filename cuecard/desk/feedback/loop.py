@@ -16,7 +16,7 @@ from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.core.session import Session
 from cuecard.desk.feedback.backlog import Backlog
-from cuecard.desk.feedback.review import Review
+from cuecard.desk.feedback.review import Audit
 from cuecard.desk.feedback.signals import signal
 from cuecard.desk.feedback.sinks import SINK_SECONDS, Sinks, outlets
 from cuecard.dialogue.dialogue import Dialogue
@@ -129,7 +129,7 @@ class Feedback:
             message=stored.turn.message,
             reply=stored.turn.text,
             contexts=contexts,
-            **Review(self._desk.assistant.kit, stored, row.settings).verdict(),
+            **Audit(self._desk.assistant.kit, stored, row.settings).verdict(),
         )
 
     def _file(self, report: Report) -> Report:

@@ -19,7 +19,7 @@ from cuecard.tools.calibrator.topics import ROW
 from cuecard.tools.checks import Finding, check_drift, check_hallucination, check_omission, count_facts
 
 
-class Review:
+class Audit:
     """Approved words are the author's, a tool's or a person's, so only generated text can hallucinate."""
 
     def __init__(self, kit: Kit, stored: Stored, settings: dict[str, Any]) -> None:

@@ -36,7 +36,7 @@ YEARS_AHEAD = 20
 
 
 @dataclass(frozen=True)
-class Context:
+class Vantage:
     """What a time is read against."""
 
     now: datetime
@@ -48,28 +48,28 @@ class Context:
         return self.now.date()
 
 
-def days(fields: Fields, context: Context) -> list[date]:
+def days(fields: Fields, vantage: Vantage) -> list[date]:
     """Every day meant, earliest first. Empty if there is no such day."""
     if "also" in fields:
         # "Tomorrow, Thursday" names one day twice.
         rest = {name: value for name, value in fields.items() if name not in ("also", "span", "sign")}
-        both = set(days(fields["also"], context)) & set(days(rest, replace(context, prefer=None)))
+        both = set(days(fields["also"], vantage)) & set(days(rest, replace(vantage, prefer=None)))
         return [day + shift(fields) if "span" in fields else day for day in both]
     if "anchor" in fields:
         # "The Monday after Easter" is one to seven days from it.
         sign = fields["sign"]
         return [
             day + timedelta(sign * ((sign * (fields["weekday"] - day.weekday()) - 1) % 7 + 1))
-            for day in days(fields["anchor"], context)
+            for day in days(fields["anchor"], vantage)
         ]
     if "span" not in fields:
-        return _anchors(fields, context)
+        return _anchors(fields, vantage)
     if moves_clock(fields):
         return []
     if "in_week" in fields:
-        day = context.today + shift(fields)
+        day = vantage.today + shift(fields)
         return [day + timedelta(fields["weekday"] - day.weekday())]
-    return [day + shift(fields) for day in _anchors(fields, context)]
+    return [day + shift(fields) for day in _anchors(fields, vantage)]
 
 
 def shift(fields: Fields) -> relativedelta:
@@ -107,27 +107,27 @@ def year_of(fields: Fields, today: date) -> int | None:
     return today.year + fields["years"] if "years" in fields else fields.get("year")
 
 
-def _anchors(fields: Fields, context: Context) -> list[date]:
-    today = context.today
+def _anchors(fields: Fields, vantage: Vantage) -> list[date]:
+    today = vantage.today
     if "numeric" in fields:
         rest = {name: value for name, value in fields.items() if name != "numeric"}
-        for orders in _orders(fields["numeric"], context.locale):
-            if found := {day for order in orders for day in _anchors(rest | order, context)}:
+        for orders in _orders(fields["numeric"], vantage.locale):
+            if found := {day for order in orders for day in _anchors(rest | order, vantage)}:
                 return sorted(found)
         return []
     if fields.keys() & {"day", "nth", "easter"}:
-        return _dated(fields, context)
+        return _dated(fields, vantage)
     if "count" in fields:
         # "Two Mondays from now" counts them.
-        (first,) = _weekdays({"weekday": fields["weekday"], "side": fields["side"]}, context)
+        (first,) = _weekdays({"weekday": fields["weekday"], "side": fields["side"]}, vantage)
         return [first + timedelta(7 * (fields["count"] - 1)) * (1 if first > today else -1)]
     if "weekday" in fields:
-        return _weekdays(fields, context)
+        return _weekdays(fields, vantage)
     return [today + relativedelta(**{unit: fields.get(unit, 0) for unit in ("years", "months", "days")})]
 
 
-def _weekdays(fields: Fields, context: Context) -> list[date]:
-    today, week = context.today, timedelta(7)
+def _weekdays(fields: Fields, vantage: Vantage) -> list[date]:
+    today, week = vantage.today, timedelta(7)
     day = today + timedelta(fields["weekday"] - today.weekday())
     if "weeks" in fields:
         return [day + week * fields["weeks"]]
@@ -140,21 +140,21 @@ def _weekdays(fields: Fields, context: Context) -> list[date]:
     if side := fields.get("side"):
         return nearest((other for other in around if other != today), today, side)
     if day == today:
-        return {"past": around[:2], "future": around[1:], None: around}[context.prefer]
-    return nearest(around, today, context.prefer)
+        return {"past": around[:2], "future": around[1:], None: around}[vantage.prefer]
+    return nearest(around, today, vantage.prefer)
 
 
-def _dated(fields: Fields, context: Context) -> list[date]:
-    today = context.today
+def _dated(fields: Fields, vantage: Vantage) -> list[date]:
+    today = vantage.today
     year = year_of(fields, today)
     candidates = list(_occurrences(fields, year, today))
     if "side" in fields:
         candidates = [day for day in candidates if day != today]
     if "weekday" not in fields or "nth" in fields:
-        return nearest(candidates, today, fields.get("side", context.prefer))
+        return nearest(candidates, today, fields.get("side", vantage.prefer))
     # A weekday picks between the nearest days, and a wrong one makes the date impossible.
     agreeing = (day for day in nearest(candidates, today, None) if day.weekday() == fields["weekday"])
-    return nearest(agreeing, today, context.prefer)
+    return nearest(agreeing, today, vantage.prefer)
 
 
 def _occurrences(fields: Fields, year: int | None, today: date) -> Iterator[date]:

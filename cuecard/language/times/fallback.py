@@ -4,14 +4,14 @@ import re
 from datetime import date, datetime
 
 from cuecard.language.numerals import LANGUAGES
-from cuecard.language.times.days import Context
+from cuecard.language.times.days import Vantage
 from cuecard.language.times.readings import localize
 from cuecard.language.wording import language_of
 
 
-def by_dateparser(text: str, names_month: bool, context: Context) -> list[date] | None:
+def by_dateparser(text: str, names_month: bool, vantage: Vantage) -> list[date] | None:
     """The readings of `text`, or None where dateparser finds none or would have to guess."""
-    language = language_of(context.locale)
+    language = language_of(vantage.locale)
     year = re.search(r"(?<!\d)[12]\d{3}(?!\d)", text)
     has_clock = bool(re.search(r"\d:\d\d", text))
     # Left to itself it swaps a day with a month, and takes a lone digit for one.
@@ -27,7 +27,7 @@ def by_dateparser(text: str, names_month: bool, context: Context) -> list[date] 
 
     if language not in language_order:
         return None
-    base = context.now.replace(tzinfo=None)
+    base = vantage.now.replace(tzinfo=None)
     parser = DateDataParser(
         languages=[language],
         settings={
@@ -44,8 +44,8 @@ def by_dateparser(text: str, names_month: bool, context: Context) -> list[date] 
     if found is None or (year and found.year != int(year[0])):
         return None
     if year:
-        return [*localize(found, context.now)] if has_clock else [found.date()]
+        return [*localize(found, vantage.now)] if has_clock else [found.date()]
     if has_clock or found.time() != base.time():
-        return [*localize(found, context.now)]
+        return [*localize(found, vantage.now)]
     # "Next week" is no one day.
     return [found.date()] if data.period == "day" or any(map(str.isdigit, text)) else None

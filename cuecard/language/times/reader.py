@@ -11,7 +11,7 @@ from typing import Literal, overload
 
 from cuecard.core.errors import UnreadableError
 from cuecard.language.numerals import MAX_VALUE_LENGTH, fold, number_words
-from cuecard.language.times.days import DAY_FIELDS, Context, Prefer, nearest, shift
+from cuecard.language.times.days import DAY_FIELDS, Prefer, Vantage, nearest, shift
 from cuecard.language.times.fallback import by_dateparser
 from cuecard.language.times.grammar import Matches, parse
 from cuecard.language.times.readings import Kind, Point, Reading, distinct, kind_of, localize, readings
@@ -40,7 +40,7 @@ class Moment:
 
 def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = None) -> list[Moment]:
     """The dates, times, durations and ranges in `text`, in order. `prefer` settles past against future."""
-    context = _context(now, locale, prefer)
+    vantage = _vantage(now, locale, prefer)
     tokens = tokenize(fold(text))
     moments, done = [], 0
     chart = parse(tokens)
@@ -55,7 +55,7 @@ def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = No
         if symbol != "IGNORE":
             kind = kind_of(symbol, parses[0])
             alike = (fields for fields in parses if kind_of(symbol, fields) == kind)
-            found = distinct(each for fields in alike for each in readings(symbol, fields, context))
+            found = distinct(each for fields in alike for each in readings(symbol, fields, vantage))
             start, end = tokens[i].start(), tokens[done - 1].end()
             moments.append(Moment(start, end, text[start:end], kind, tuple(found)))
     return moments
@@ -78,11 +78,11 @@ def read_time(value: object, kind: str, now: datetime, locale: str = "en", prefe
 
     Raises `UnreadableError` if the value is unreadable, impossible or ambiguous.
     """
-    context = _context(now, locale, prefer)
+    vantage = _vantage(now, locale, prefer)
     shown = repr(value[:MAX_VALUE_LENGTH]) if isinstance(value, str) else "The value"
     try:
-        points = _points(value, kind, context)
-        found = distinct(each for point in points or () for each in _as_kind(point, kind, context))
+        points = _points(value, kind, vantage)
+        found = distinct(each for point in points or () for each in _as_kind(point, kind, vantage))
     except (ValueError, OverflowError):
         points, found = [], []
     match found:
@@ -95,10 +95,10 @@ def read_time(value: object, kind: str, now: datetime, locale: str = "en", prefe
     raise UnreadableError(f"{shown} could be {' or '.join(map(str, found))}.", "ambiguous", found)
 
 
-def _context(now: datetime, locale: str, prefer: Prefer) -> Context:
+def _vantage(now: datetime, locale: str, prefer: Prefer) -> Vantage:
     if now.tzinfo is None:
         raise UnreadableError("The present time needs a zone, as in datetime.now(ZoneInfo('Europe/London')).")
-    return Context(now, locale, prefer)
+    return Vantage(now, locale, prefer)
 
 
 def _longest(matches: Matches, tokens: list[Token], i: int) -> tuple[str, int, list[Fields]] | None:
@@ -153,18 +153,18 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(wording("en", "times")[name].split())
 
 
-def _points(value: object, kind: str, context: Context) -> list[Reading] | None:
+def _points(value: object, kind: str, vantage: Vantage) -> list[Reading] | None:
     """What a whole value can mean: None if it is not a point in time, and empty if it is impossible."""
     if isinstance(value, datetime):
-        return [*localize(value, context.now)]
+        return [*localize(value, vantage.now)]
     if isinstance(value, time) and value.tzinfo:
-        return [datetime.combine(context.today, value).astimezone(context.now.tzinfo).time()]
+        return [datetime.combine(vantage.today, value).astimezone(vantage.now.tzinfo).time()]
     if isinstance(value, date | time):
         return [value]
     if isinstance(value, int | float | Decimal):
         # Only a stamp can be a bare number: 5 is no more a time than it is a date.
         return (
-            _points(_machine_form(str(value), kind), kind, context)
+            _points(_machine_form(str(value), kind), kind, vantage)
             if abs(Decimal(value).adjusted()) < 20
             else None
         )
@@ -172,8 +172,8 @@ def _points(value: object, kind: str, context: Context) -> list[Reading] | None:
         return None
     text = fold(value).strip().rstrip("!?。")
     if (exact := _machine_form(text.upper(), kind)) is not None:
-        return _points(exact, kind, context)
-    return _written(text, kind, context)
+        return _points(exact, kind, vantage)
+    return _written(text, kind, vantage)
 
 
 def _machine_form(text: str, kind: str) -> Point | None:
@@ -200,7 +200,7 @@ def _machine_form(text: str, kind: str) -> Point | None:
     return None
 
 
-def _written(text: str, kind: str, context: Context) -> list[Reading] | None:
+def _written(text: str, kind: str, vantage: Vantage) -> list[Reading] | None:
     if text.isdigit() and kind != "time":
         return None
     tokens = tokenize(text)
@@ -210,27 +210,27 @@ def _written(text: str, kind: str, context: Context) -> list[Reading] | None:
     if not parses:
         if any(end >= length for symbol in _IN_TEXT for end, _ in chart[0].get(symbol, ())):
             return None
-        found = by_dateparser(text, any("MONTH" in matches for matches in chart), context)
+        found = by_dateparser(text, any("MONTH" in matches for matches in chart), vantage)
         return None if found is None else [*found]
     points: list[Reading] = []
     for fields in parses:
         if kind == "datetime" and fields.keys() == {"span", "sign"} and kind_of("POINT", fields) == "date":
             # "2 days ago" stamps a past event, while "in 2 days" leaves the hour open.
             if fields["sign"] < 0:
-                points += localize(context.now.replace(tzinfo=None) + shift(fields), context.now)
+                points += localize(vantage.now.replace(tzinfo=None) + shift(fields), vantage.now)
                 continue
         elif kind == "date" and "hour" in fields and "zone" not in fields and DAY_FIELDS & fields.keys():
             # The date of "tomorrow at midnight" is the day that was named.
-            if readings("POINT", fields, context):
+            if readings("POINT", fields, vantage):
                 points += readings(
-                    "POINT", {name: fields[name] for name in DAY_FIELDS & fields.keys()}, context
+                    "POINT", {name: fields[name] for name in DAY_FIELDS & fields.keys()}, vantage
                 )
             continue
-        points += readings("POINT", fields, context)
+        points += readings("POINT", fields, vantage)
     return points
 
 
-def _as_kind(point: Reading, kind: str, context: Context) -> Iterable[Reading]:
+def _as_kind(point: Reading, kind: str, vantage: Vantage) -> Iterable[Reading]:
     match point, kind:
         case datetime() as moment, "date":
             return [moment.date()]
@@ -239,7 +239,7 @@ def _as_kind(point: Reading, kind: str, context: Context) -> Iterable[Reading]:
         case (datetime(), "datetime") | (date(), "date") | (time(), "time"):
             return [point]
         case time() as clock, "datetime":
-            around = (datetime.combine(context.today + timedelta(step), clock) for step in (-1, 0, 1))
-            moments = nearest(around, context.now.replace(tzinfo=None), context.prefer)
-            return [zoned for moment in moments for zoned in localize(moment, context.now)]
+            around = (datetime.combine(vantage.today + timedelta(step), clock) for step in (-1, 0, 1))
+            moments = nearest(around, vantage.now.replace(tzinfo=None), vantage.prefer)
+            return [zoned for moment in moments for zoned in localize(moment, vantage.now)]
     return []

@@ -12,7 +12,7 @@ from dateutil.relativedelta import relativedelta
 from cuecard.language.times.days import (
     DAY_FIELDS,
     SECONDS,
-    Context,
+    Vantage,
     days,
     moves_clock,
     nearest,
@@ -39,17 +39,17 @@ def kind_of(symbol: str, fields: Fields) -> Kind:
     return "datetime" if "now" in fields or "stamp" in fields or _by_the_clock(fields) else "date"
 
 
-def readings(symbol: str, fields: Fields, context: Context) -> list[Reading]:
+def readings(symbol: str, fields: Fields, vantage: Vantage) -> list[Reading]:
     """Every reading of a match. Empty if it is impossible."""
     try:
         match symbol:
             case "DURATION":
                 return [timedelta(seconds=sum(_NOMINAL_SECONDS[unit] * n for unit, n in fields["span"]))]
             case "PERIOD":
-                return [*_periods(fields, context)]
+                return [*_periods(fields, vantage)]
             case "RANGE":
-                return [*_ranges(fields, context)]
-        return [*_points(fields, context)]
+                return [*_ranges(fields, vantage)]
+        return [*_points(fields, vantage)]
     except (ValueError, OverflowError):
         return []
 
@@ -75,17 +75,17 @@ def _by_the_clock(fields: Fields) -> bool:
     return (small or moves_clock(fields)) and fields.keys() & DAY_FIELDS == {"span", "sign"}
 
 
-def _points(fields: Fields, context: Context) -> list[Point]:
-    now = context.now
+def _points(fields: Fields, vantage: Vantage) -> list[Point]:
+    now = vantage.now
     if "this_time" in fields:
         fields = fields | {"hour": now.hour, "minute": now.minute, "second": now.second, "exact": 1}
     if "stamp" in fields:
         return [*localize(datetime.fromisoformat(fields["stamp"]), now, _zone(fields))]
     match kind_of("POINT", fields):
         case "date":
-            return [*days(fields, context)]
+            return [*days(fields, vantage)]
         case "time":
-            moments = [datetime.combine(context.today, time()) + clock for clock in _clocks(fields)]
+            moments = [datetime.combine(vantage.today, time()) + clock for clock in _clocks(fields)]
             if "zone" in fields:
                 moments = [there for moment in moments for there in localize(moment, now, _zone(fields))]
             return [moment.time() for moment in moments]
@@ -96,7 +96,7 @@ def _points(fields: Fields, context: Context) -> list[Point]:
         return [(now.astimezone(UTC) + shift(fields)).astimezone(now.tzinfo)]
     return [
         moment
-        for day in days(fields, context)
+        for day in days(fields, vantage)
         for clock in _clocks(fields)
         for moment in localize(datetime.combine(day, time()) + clock, now, _zone(fields))
     ]
@@ -140,12 +140,12 @@ def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
 
 
-def _periods(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
+def _periods(fields: Fields, vantage: Vantage) -> list[tuple[Point, Point]]:
     """A week, month, year or "the last 3 days", as its first and last day."""
-    today = context.today
+    today = vantage.today
     if "span" in fields:
-        here = context.now if _by_the_clock(fields) else today
-        (there,) = _points(fields, context)
+        here = vantage.now if _by_the_clock(fields) else today
+        (there,) = _points(fields, vantage)
         return [(here, there) if fields["sign"] > 0 else (there, here)]
     if "weeks" in fields:
         monday = today + timedelta(7 * fields["weeks"] - today.weekday())
@@ -161,17 +161,17 @@ def _periods(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
         candidates = {date(each, fields["month"], 1) for each in years} - (
             {present} if "side" in fields else set()
         )
-        firsts = nearest(candidates, present, fields.get("side", context.prefer))
+        firsts = nearest(candidates, present, fields.get("side", vantage.prefer))
     return [(first, first + relativedelta(day=31)) for first in firsts]
 
 
-def _ranges(fields: Fields, context: Context) -> list[tuple[Point, Point]]:
+def _ranges(fields: Fields, vantage: Vantage) -> list[tuple[Point, Point]]:
     """Each start with the first end after it. An end borrows what it leaves out from the other."""
     shared = {name: value for name, value in fields.items() if name not in ("from", "to")}
     start, end = shared | fields["from"], shared | fields["to"]
     start, end = _borrow(start, end, -1), _borrow(end, start, 1)
-    starts = _points(start, context)
-    ends = _points(end, replace(context, prefer=None))
+    starts = _points(start, vantage)
+    ends = _points(end, replace(vantage, prefer=None))
     marks = {"meridiem", "part"}
     if "hour" in start and marks.isdisjoint(start) and not marks.isdisjoint(end):
         # "5 to 7 pm" starts at the last five o'clock before its end.

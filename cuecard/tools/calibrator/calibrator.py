@@ -10,7 +10,7 @@ from cuecard.core.observation import MASK, Field, Observation
 from cuecard.language.embeddings import Embedder
 from cuecard.language.wording import wording
 from cuecard.tools.calibrator.choice import Verdict, choose
-from cuecard.tools.calibrator.context import Context
+from cuecard.tools.calibrator.context import Fitter
 from cuecard.tools.calibrator.labels import Labels
 from cuecard.tools.calibrator.relevance import Relevance
 from cuecard.tools.calibrator.topics import topics_of
@@ -76,10 +76,10 @@ class Calibrator:
         topics = topics_of(observation.fields)
         self._labels.recall(topics, observation.tool)
         verdicts = choose(topics, question, self._relevance, self.keep, self.weights, observation.tool)
-        context = Context(observation, self._labels, self._words, self.budget)
-        context.fill(verdicts, question, self._relevance.language)
-        report = _report(observation.fields, verdicts, context.kept)
-        return Focus(context.text(), context.text(masked=True), report)
+        fitter = Fitter(observation, self._labels, self._words, self.budget)
+        fitter.fill(verdicts, question, self._relevance.language)
+        report = _report(observation.fields, verdicts, fitter.kept)
+        return Focus(fitter.text(), fitter.text(masked=True), report)
 
     async def learn_labels(self, observation: Observation, model: BaseChatModel) -> bool:
         """Have `model` write, once, the labels that the declaration lacks. True if it was called."""

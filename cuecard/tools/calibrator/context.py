@@ -37,7 +37,7 @@ def _name(text: str) -> str:
     return escaped(text, LONGEST_LABEL)[0]
 
 
-class Context:
+class Fitter:
     """Fits the chosen fields of one observation into a budget of characters."""
 
     def __init__(
