@@ -42,6 +42,14 @@ def read_plan(work: Work, answer: dict[str, Any], *, lenient: bool) -> Plan:
     return Plan(text_of(answer, "reasoning") or "", commands, draft, source, text_of(answer, "ask"))
 
 
+def read_final_update(answer: dict[str, Any]) -> tuple[list[tuple[str, Any]], list[str]]:
+    """The fields to update, with their values, and the fields to reset."""
+    updates = [
+        u for u in _listed(answer, "updates") if isinstance(u, dict) and {"field", "value"} <= u.keys()
+    ]
+    return [(str(u["field"]), u["value"]) for u in updates], list(map(str, _listed(answer, "resets")))
+
+
 def text_of(answer: dict[str, Any], key: str) -> str | None:
     value = answer.get(key)
     text = well_formed(value).strip() if isinstance(value, str) else ""
@@ -70,3 +78,7 @@ def _check_names(work: Work, command: c.Command) -> None:
     for kind, known in (("flow", definition.flows), ("slot", definition.slots), ("tool", work.kit.tools)):
         if (name := getattr(command, kind, None)) is not None and name.partition(".")[0] not in known:
             raise UnreadableError(f"There is no {kind} '{name[:60]}'. {suggest(name[:60], known)}".strip())
+
+
+def _listed(answer: dict[str, Any], key: str) -> list[Any]:
+    return list(answer[key]) if isinstance(answer.get(key), list) else []

@@ -6,7 +6,8 @@ from typing import Any
 from cuecard.core.record import Candidate, Reply
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guided import may_choose, variants
-from cuecard.engine.work import Filling, Work
+from cuecard.dialogue.tracing import evidence
+from cuecard.engine.work import Composing, Filling, Work
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, find_facts, numbers_in, tokens
 from cuecard.stores.documents import Passage
@@ -14,6 +15,8 @@ from cuecard.stores.documents import Passage
 GENERATIVE_CHARACTERS = 40
 GENERATIVE_WORDS = 6
 NEAR_DUPLICATE = 0.8
+
+_STOP = re.compile(r"[.!?;]\s|[。！？；]")
 
 
 def fill(work: Work, name: str, score: float | None = None) -> tuple[list[Filling], list[Candidate]]:
@@ -56,7 +59,7 @@ def word_for_word(draft: str, choices: list[Filling]) -> Filling | None:
     return next((c for c in choices if not c.generative and bare(c.reply.text) == bare(draft)), None)
 
 
-def completed(work: Work, choice: Filling, fields: Any, evidence: Evidence) -> Reply | str:
+def completed(work: Work, choice: Filling, fields: Any, known: Evidence) -> Reply | str:
     """The reply with its generative fields filled, or why it must be dropped."""
     if not choice.generative:
         return choice.reply
@@ -69,17 +72,14 @@ def completed(work: Work, choice: Filling, fields: Any, evidence: Evidence) -> R
         if len(text) > GENERATIVE_CHARACTERS or len(text.split()) > GENERATIVE_WORDS or _STOP.search(text):
             return f"generative.{name} is more than a short phrase"
         facts = find_facts(text, work.d.now, work.d.locale)
-        one_fact = len(facts) == 1 and facts[0].text == text and evidence.holds(facts[0])
-        if not (one_fact or evidence.says(text)):
+        one_fact = len(facts) == 1 and facts[0].text == text and known.holds(facts[0])
+        if not (one_fact or known.says(text)):
             return f"generative.{name} cannot be traced to the conversation or an observation"
         values[name] = text
     try:
         return work.d.render(choice.reply.response or "", None, **choice.values, generative=values)
     except RenderError as error:
         return str(error)
-
-
-_STOP = re.compile(r"[.!?;]\s|[。！？；]")
 
 
 def unsaid(work: Work, text: str, others: str) -> list[Fact]:
@@ -118,6 +118,37 @@ def repeats(work: Work, follow_up: str, first: str) -> bool:
     if unsaid(work, follow_up, first):
         return False
     vectors = work.kit.embedder.embed([follow_up, first])
-    return bool(vectors[0] @ vectors[1] >= NEAR_DUPLICATE) or " ".join(tokens(follow_up)) in " ".join(
-        tokens(first)
-    )
+    contained = " ".join(tokens(follow_up)) in " ".join(tokens(first))
+    return contained or bool(vectors[0] @ vectors[1] >= NEAR_DUPLICATE)
+
+
+def take_selection(work: Work, job: Composing, answer: dict[str, Any]) -> None:
+    """Keep as much of the model's selection as the rules allow."""
+    strict, quality = job.log.mode == "strict", str(answer.get("quality")).lower()
+    job.log.quality = "high" if quality == "high" else "partial" if quality == "partial" else "low"
+    if job.log.quality == "low" or (job.log.quality == "partial" and not strict):
+        return
+    names = [answer.get("choice"), *([answer.get("follow_up")] if strict else [])]
+    kept: dict[str, Reply] = {}
+    for position, name in enumerate(names):
+        choice = next((choice for choice in job.choices if choice.id == name), None)
+        if choice is None or choice.id in kept or len(kept) < position:
+            continue
+        reply = completed(work, choice, answer.get("fields"), evidence(work.d))
+        if isinstance(reply, str):
+            _drop(job, choice.id, reply)
+        elif any(repeats(work, reply.text, first.text) for first in kept.values()):
+            _drop(job, choice.id, "it nearly repeats the first reply")
+        else:
+            kept[choice.id] = reply
+    together = " ".join(reply.text for reply in kept.values())
+    for position, (name, reply) in enumerate(kept.items()):
+        if contradicts(work, reply.text, job.draft or "", together):
+            _drop(job, name, "it contradicts the draft's numbers")
+        elif len(job.replies) == position:
+            job.replies.append(reply)
+            job.log.chosen.append(name)
+
+
+def _drop(job: Composing, name: str, why: str) -> None:
+    next(candidate for candidate in job.log.candidates if candidate.id == name).dropped = why

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cuecard.core.commands import Command, UseLastChoices
+from cuecard.core.commands import Clarify, Command, SearchAndReply, UseLastChoices
 from cuecard.dialogue.cards import is_no_guess, waiting_card
 from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.dialogue.interview.unaided import hear
@@ -49,3 +49,17 @@ def _set_phrase(work: Work, now: Situation) -> Command | None:
     if offers and now.asked and not yes_or_no and work.kit.reader.small_talk(message) in ("yes", "ok"):
         return offers[0]
     return None
+
+
+def pressed_payload(work: Work) -> str | None:
+    """The payload of the offered button whose title or payload the message is."""
+    buttons = [button for reply in work.d.session.last_replies for button in reply.buttons]
+    typed = work.message.strip().casefold()
+    payloads = {b.payload for b in buttons if typed in (b.title.casefold(), b.payload.casefold())}
+    return payloads.pop() if len(payloads) == 1 else None
+
+
+def read_plain_payload(work: Work, payload: str) -> list[Command]:
+    """A payload in plain words was written by the author to be understood, so it needs no model."""
+    commands = work.kit.reader.read(payload, replace(situation(work.d), offered=())).commands
+    return [] if any(isinstance(command, Clarify | SearchAndReply) for command in commands) else commands

@@ -1,25 +1,23 @@
 """Validate the commands and advance the dialogue stack. No model is called here."""
 
-from cuecard.core.calls import Outcome, Request
+from cuecard.core.calls import Request
 from cuecard.core.commands import Command
 from cuecard.core.record import Composition
-from cuecard.core.templates import RenderError
 from cuecard.dialogue.advance import advance
 from cuecard.dialogue.apply import apply
 from cuecard.dialogue.dialogue import CARD, Open
-from cuecard.dialogue.frames import fail, rewind
 from cuecard.dialogue.guards import screen
-from cuecard.dialogue.outcomes import absorb
 from cuecard.dialogue.situation import situation
 from cuecard.dialogue.standins import for_reader
+from cuecard.engine.recovery import recover, take_outcome
 from cuecard.engine.work import Composing, Work
 from cuecard.language.shortcuts import says_only
 
 
 async def execute(work: Work) -> str:
-    _take_outcome(work)
+    take_outcome(work)
     if work.crashed:
-        await _recover(work)
+        await recover(work)
     if work.commands is not None:
         commands, work.commands = work.commands, None
         _take_commands(work, commands)
@@ -36,36 +34,6 @@ async def execute(work: Work) -> str:
         d.unread = d.listening = False
         return "session started"
     return "reword" if _reword(work) else "waits"
-
-
-def _take_outcome(work: Work) -> None:
-    request, outcome, work.request, work.outcome = work.request, work.outcome, None, None
-    if request and request.key and work.crashed and not outcome:
-        # The fault may have come after the write itself.
-        outcome, work.crashed = Outcome("unknown", error="The call ended in a fault."), False
-    if request and outcome:
-        try:
-            absorb(work.d, request, outcome)
-        except RenderError as error:
-            fail(work.d, work.d.frame(request.run), f"The reply of {request.tool} cannot be filled: {error}")
-
-
-async def _recover(work: Work) -> None:
-    """After a fault the session is as it was, unless a write has run: that cannot be unsaid."""
-    work.crashed, work.commands, work.composing = False, None, None
-    wrote = any(call.write and call.outcome in ("done", "unknown") for call in work.turn.tool_calls)
-    if wrote:
-        return fail(work.d, work.d.top, "The turn failed after a write.", "after_write")
-    await work.start_over()
-    work.to_read = False
-    for frame in work.d.session.stack:
-        # The message that went unread may have taken a yes back.
-        if frame.consent and frame.consent.given and work.message:
-            rewind(work.d, frame, frame.consent.place)
-    if not work.d.session.paused:
-        work.d.miss()
-        work.d.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
-    return None
 
 
 def _take_commands(work: Work, commands: list[Command]) -> None:

@@ -1,12 +1,12 @@
 """An interview has ended: reread the whole conversation, and correct, complete or reset its fields."""
 
 from functools import partial
-from typing import Any
 
 from cuecard.core.bridge import either
 from cuecard.core.errors import ModelError
 from cuecard.dialogue.interview.sitting import Sitting
 from cuecard.dialogue.interview.updates import revise
+from cuecard.engine.answers import read_final_update
 from cuecard.engine.interviewing import brief_final_update
 from cuecard.engine.work import Work
 
@@ -23,13 +23,4 @@ async def final_update(work: Work) -> None:
         # What was filled along the way is valid, and stands.
         work.turn.errors.append(f"final_update: {error}")
         return
-    updates = [
-        u for u in _listed(answer, "updates") if isinstance(u, dict) and {"field", "value"} <= u.keys()
-    ]
-    revise(
-        sitting, [(str(u["field"]), u["value"]) for u in updates], list(map(str, _listed(answer, "resets")))
-    )
-
-
-def _listed(answer: dict[str, Any], key: str) -> list[Any]:
-    return list(answer[key]) if isinstance(answer.get(key), list) else []
+    revise(sitting, *read_final_update(answer))

@@ -1,13 +1,11 @@
 """Read the message with no chat model, if that can be done safely."""
 
-from dataclasses import replace
 from functools import partial
 
 from cuecard.core.bridge import either
-from cuecard.core.commands import ChitChat, Clarify, Command, SearchAndReply, parse_command
+from cuecard.core.commands import ChitChat, Command, SearchAndReply, parse_command
 from cuecard.dialogue.payloads import read_payload
-from cuecard.dialogue.situation import situation
-from cuecard.engine.hearing import read_locally
+from cuecard.engine.hearing import pressed_payload, read_locally, read_plain_payload
 from cuecard.engine.work import Work
 
 
@@ -24,7 +22,7 @@ async def listen(work: Work) -> str:
     if not work.to_read:
         return "sure"
     work.to_read = False
-    pressed = _pressed(work)
+    pressed = pressed_payload(work)
     if (
         work.context.draft is None
         and (commands := read_payload(d.playbook, pressed or work.message)) is not None
@@ -32,7 +30,7 @@ async def listen(work: Work) -> str:
         turn.reader = "button"
     elif work.context.commands is not None:
         turn.reader, commands = "given", [_command(command) for command in work.context.commands]
-    elif pressed and (commands := await either(partial(_meaning, work, pressed))):
+    elif pressed and (commands := await either(partial(read_plain_payload, work, pressed))):
         turn.reader = "local"
     elif work.rig.chat and (d.interviewing or not work.rig.local_reader):
         return "unsure"
@@ -47,20 +45,6 @@ async def listen(work: Work) -> str:
         turn.reader, turn.reasoning, commands = "local", reading.why, reading.commands
     work.commands = commands
     return "sure"
-
-
-def _pressed(work: Work) -> str | None:
-    """The payload of the offered button whose title or payload the message is."""
-    buttons = [button for reply in work.d.session.last_replies for button in reply.buttons]
-    typed = work.message.strip().casefold()
-    payloads = {b.payload for b in buttons if typed in (b.title.casefold(), b.payload.casefold())}
-    return payloads.pop() if len(payloads) == 1 else None
-
-
-def _meaning(work: Work, payload: str) -> list[Command]:
-    """A payload in plain words was written by the author to be understood, so it needs no model."""
-    commands = work.kit.reader.read(payload, replace(situation(work.d), offered=())).commands
-    return [] if any(isinstance(command, Clarify | SearchAndReply) for command in commands) else commands
 
 
 def _command(command: Command | str) -> Command:
