@@ -63,7 +63,10 @@ def validated(d: Dialogue, slot: Slot, value: Any) -> Any:
     if slot.record is None or value is None:
         return value
     records = [_stored(_restored(d, slot.record, item)) for item in (value if slot.items else [value])]
-    return [*filter(None, records)] or None if slot.items else records[0] or None
+    kept = [record for record in records if record]
+    if not kept:
+        return None
+    return kept if slot.items else kept[0]
 
 
 def merged(d: Dialogue, model: type[BaseModel], record: Any, given: Any) -> tuple[dict[str, Any], list[Any]]:

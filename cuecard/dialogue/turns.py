@@ -146,7 +146,8 @@ def _close_frames(d: Dialogue) -> None:
             sitting = Sitting.of(d, frame.interview)
             sitting.save()
             progress = sitting.progress()
-            d.turn.interview = d.turn.interview if d.turn.interview and d.turn.interview.over else progress
+            if not (d.turn.interview and d.turn.interview.over):
+                d.turn.interview = progress
     if d.active and d.active.review:
         d.turn.cards.append(d.active.review.card)
     if d.active:

@@ -2,7 +2,7 @@
 
 from cuecard.core.masking import spellings
 from cuecard.core.observation import Observation
-from cuecard.dialogue.interview.sitting import secrets_in
+from cuecard.dialogue.interview.form import secrets_in
 from cuecard.engine.knowledge import observation_of
 from cuecard.engine.work import Work
 

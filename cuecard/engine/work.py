@@ -123,7 +123,8 @@ class Work:
         self.turn.message = _take_message(self._messages, session, self.context.last_shown)
         d = Dialogue(self.kit.playbook, session, self.context, self.turn)
         d.thread, d.has_model = self.thread, self.rig.chat is not None
-        d.emit = self.runtime.stream_writer if self.runtime else d.emit
+        if self.runtime:
+            d.emit = self.runtime.stream_writer
         return d
 
     async def open(self) -> None:

@@ -21,7 +21,8 @@ async def feedback_check(work: Work) -> str:
     untrue = any(finding.kind != "omission" for finding in job.log.findings)
     if job.position is not None:
         # The written text is always there to fall back on.
-        work.turn.replies[job.position] = work.turn.replies[job.position] if untrue else reply
+        if not untrue:
+            work.turn.replies[job.position] = reply
         return "passed"
     if job.log.findings and job.rejected is None:
         job.rejected, job.reasons = reply.text, [finding.reason for finding in job.log.findings]

@@ -20,7 +20,7 @@ from cuecard.desk.feedback.review import Audit
 from cuecard.desk.feedback.signals import signal
 from cuecard.desk.feedback.sinks import SINK_SECONDS, Sinks, outlets
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.interview.sitting import secrets_in
+from cuecard.dialogue.interview.form import secrets_in
 from cuecard.engine.kit import Kit
 from cuecard.engine.secrets import secrets_of
 from cuecard.engine.work import HasKit

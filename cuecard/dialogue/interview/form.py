@@ -8,6 +8,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import SchemaValidator, core_schema
 
 from cuecard.core.errors import UnreadableError
+from cuecard.core.masking import spellings
+from cuecard.core.templates import lookup
 from cuecard.dialogue.interview.shapes import Member, holds_secret, marked, members, per_class, type_text
 
 Answers = dict[str, Any]
@@ -184,3 +186,9 @@ def _copy(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _copy(item) for key, item in value.items()}
     return [_copy(item) for item in value] if isinstance(value, list) else value
+
+
+def secrets_in(model: type[BaseModel], data: Any) -> list[str]:
+    """The spellings of the sensitive fields in an interview's `data`."""
+    paths = [path for path, view in form_of(model).fields.items() if view.sensitive]
+    return [text for path in paths for text in spellings(lookup(data, path.split(".")))]

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pydantic import BaseModel
-
 from cuecard.core.codec import plain
-from cuecard.core.masking import spellings
 from cuecard.core.record import Progress
 from cuecard.core.session import Interviewing
 from cuecard.dialogue.dialogue import Dialogue
@@ -14,18 +11,7 @@ from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.interview.budget import Pace
 from cuecard.dialogue.interview.coercion import bare
-from cuecard.dialogue.interview.form import form_of
-
-
-def secrets_in(model: type[BaseModel], data: Any) -> list[str]:
-    """The spellings of the sensitive fields in an interview's `data`."""
-    found: list[str] = []
-    for path in (path for path, view in form_of(model).fields.items() if view.sensitive):
-        value = data
-        for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        found += spellings(value)
-    return found
+from cuecard.dialogue.interview.form import secrets_in
 
 
 class Sitting:
@@ -127,7 +113,7 @@ class Sitting:
             turns_left=self.pace.turns_left(self.d.now) if self.pace else None,
             values=plain(artifact.values),
             missing=artifact.missing,
-            agenda=[{"title": item.title, "turns": item.turns} for item in self.agenda.items],
+            agenda=self.agenda.dump(),
             changes=plain(self.changes),
             result=artifact.result() if reason else None,
         )
