@@ -154,6 +154,9 @@ class Progress(Entry):
     result: Any = Field(default=None, exclude=True, repr=False)
     """Once it is over and complete, an instance of the author's model."""
 
+    def _repr_html_(self) -> str:
+        return _html("progress_html", self)
+
 
 class Turn(Entry):
     number: int = 0
@@ -207,9 +210,7 @@ class Turn(Entry):
         yield from ((name, getattr(self, name)) for name in ("number", "message", "text", "commands", "flow"))
 
     def _repr_html_(self) -> str:
-        # Only a notebook gets here, and what draws a turn lies in a layer above this one.
-        html: str = import_module("cuecard.pictures.html").turn_html(self)
-        return html
+        return _html("turn_html", self)
 
     def public(self) -> dict[str, Any]:
         """The part that a customer may see."""
@@ -231,3 +232,9 @@ PUBLIC: dict[str, Any] = {
     **dict.fromkeys(("number", "replies", "flow", "paused", "cards", "checklist"), True),
     "interview": {"name", "over", "filled", "total", "turns_left"},
 }
+
+
+def _html(function: str, entry: Entry) -> str:
+    # Only a notebook gets here, and what draws a record lies in a layer above this one.
+    html: str = getattr(import_module("cuecard.pictures.html"), function)(entry)
+    return html

@@ -1,4 +1,4 @@
-"""Turns and assistants as HTML for notebooks. The templates escape every value."""
+"""Turns, interviews and assistants as HTML for notebooks. The templates escape every value."""
 
 from functools import cache
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 
 from cuecard.core.codec import as_text
-from cuecard.core.record import Turn
+from cuecard.core.record import Progress, Turn
 from cuecard.definition.model import Definition
 
 
@@ -26,6 +26,11 @@ def _environment() -> jinja2.Environment:
 def turn_html(turn: Turn) -> str:
     """The exchange as a chat, with what happened behind it folded away. Sensitive values are hidden."""
     return _environment().get_template("turn.html").render(turn=turn.masked())
+
+
+def progress_html(progress: Progress) -> str:
+    """`result` is left out, since it alone holds sensitive values unmasked."""
+    return _environment().get_template("progress.html").render(progress=progress)
 
 
 def assistant_html(definition: Definition) -> str:

@@ -107,3 +107,19 @@ def test_html_escapes_every_value_and_hides_secrets():
     page = turn_html(turn) + assistant_html(Assistant(name=MARKUP).definition)
     assert page.count("&lt;script&gt;") == 12
     assert "<script" not in page and "4821" not in page
+
+
+def test_an_interview_shows_its_progress_but_not_its_result():
+    page = Progress(
+        name="form",
+        filled=1,
+        total=2,
+        turns_left=0,
+        values={"note": MARKUP},
+        missing={"age": MARKUP},
+        agenda=[{"title": MARKUP, "turns": 1}],
+        result={"pin": "4821"},
+    )._repr_html_()
+    assert "1 of 2" in page and "turns left" in page and "ended by" not in page
+    assert page.count("&lt;script&gt;") == 3
+    assert "<script" not in page and "4821" not in page
