@@ -127,7 +127,8 @@ class Terminal:
         # A tick that changed nothing must not be sent again and again.
         spent = deadline == self.deadline and deadline and deadline <= datetime.now(UTC) and not turn.replies
         self.deadline = None if spent else deadline
-        self.last = turn if turn.replies or turn.message is not None or not self.last.number else self.last
+        if turn.replies or turn.message is not None or not self.last.number:
+            self.last = turn
 
 
 _TIME_IS_UP = "\0time is up"

@@ -77,7 +77,8 @@ def _explain(error: ErrorDetails, where: Path) -> tuple[str, str]:
         case "step_kind":
             keys = error["input"] if isinstance(error["input"], dict) else ()
             fixes = [suggest(name, STEP_KEYS) for name in keys if name not in STEP_KEYS]
-            fixes = ["To say a response, write `action: NAME`."] if "utter" in keys else fixes
+            if "utter" in keys:
+                fixes = ["To say a response, write `action: NAME`."]
             return error["msg"], next(filter(None, fixes), "Write each step as its own list item.")
         case "literal_error":
             choices = error["ctx"]["expected"]
@@ -105,7 +106,8 @@ def _keys_beside(model: type[BaseModel], location: Path) -> list[str]:
     keys: list[str] = []
     for part in location[:-1]:
         # A response may be written with its one variation's keys beside its own.
-        keys = [k for form in here for k in form.get("properties", ())] if part == "variations" else keys
+        if part == "variations":
+            keys = [k for form in here for k in form.get("properties", ())]
         if tagged := [form for form in here if form.get("title") == part]:
             here = tagged
             continue

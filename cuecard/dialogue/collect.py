@@ -30,7 +30,8 @@ def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     if (frame.phase == "enter" and step.always_asks and not replayed) or (step.confirms and not answered):
         _clear(d, slot)
         frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
-    frame.phase = "fill" if frame.phase == "enter" else frame.phase
+    if frame.phase == "enter":
+        frame.phase = "fill"
     if replayed and d.slot(slot) is not None and slot in frame.frozen and not step.confirms:
         frame.phase = "leave"
         return None

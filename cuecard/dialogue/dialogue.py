@@ -216,7 +216,8 @@ class Dialogue:
         response = self.definition.responses[name]
         if self.voice.language != language_of(self.definition.language) and ships(self.voice.language):
             overridden = response is not builtin_responses(self.definition.language).get(name)
-            response = response if overridden else builtin_responses(self.voice.language)[name]
+            if not overridden:
+                response = builtin_responses(self.voice.language)[name]
         scope = self.scope(frame, values)
         return render(
             name, response, replace(scope, approved=True) if self.mode == "strict" else scope, self.voice

@@ -26,7 +26,8 @@ def edited(d: Dialogue, command: Edit, current: Any) -> tuple[Any, Any]:
         # A list that is still too short is kept, and its next item asked for.
         unbounded = slot.model_copy(update={"min_items": 0}) if slot.type == "list" else slot
         value = coerce(unbounded, command.value, d.now, d.locale)
-        value = None if value == [] and slot.min_items else value
+        if value == [] and slot.min_items:
+            value = None
         return value, value
     if slot.type == "record" and isinstance(command, SetSlot):
         return _item(d, slot, current, path, command.value)

@@ -47,7 +47,8 @@ def _standins(owner: str, model: Model) -> dict[str, Slot]:
         kind = view.item_kind if view.kind == "list" else view.kind
         keys: dict[str, Any] = {"type": "text" if kind in ("any", "record", "list", None) else kind}
         keys |= {"values": view.choices} if kind == "categorical" else {}
-        keys = {"type": "list", "items": keys} if view.kind == "list" else keys
+        if view.kind == "list":
+            keys = {"type": "list", "items": keys}
         label = path.rpartition(".")[2].replace("_", " ")
         slots[_name(owner, path)] = Slot(**keys, description=view.description, label=label)
     return slots

@@ -68,7 +68,8 @@ def read_command(item: Any) -> c.Command:
     if name == "Clarify":
         options = item.get("options")
         return c.build_command(name, options if isinstance(options, list) else [])
-    item = {"value": item["args"], **item} if "args" in item else item
+    if "args" in item:
+        item = {"value": item["args"], **item}
     keys = [field.name for field in fields(c.Command.kinds[name])] if name in c.Command.kinds else []
     return c.build_command(name, [item[key] for key in keys if key in item])
 

@@ -65,7 +65,8 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Kit,
     # A Rasa project may have a tools.py of its own, which is ours only beside an assistant.yml.
     has_code = folder and (folder / "tools.py").exists() and (not loading.rasa or loading.rasa.extended)
     try:
-        code = code.over(folder / "tools.py") if folder and has_code else code
+        if folder and has_code:
+            code = code.over(folder / "tools.py")
     except DefinitionError as error:
         problems += error.problems
         loading.unreadable = True

@@ -30,7 +30,8 @@ def _rest(message: str, locale: str, key: str) -> str | None:
     before, after = message[: found.start()], message[found.end() :]
     if before.lower().replace("’", "'").rstrip().endswith(_phrases(locale, "negation")):
         return None
-    before = "" if _is_filler(before, locale) else before
+    if _is_filler(before, locale):
+        before = ""
     return f"{before.strip(_EDGES)} {after.strip(_EDGES)}".strip()
 
 

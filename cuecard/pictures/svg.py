@@ -36,7 +36,8 @@ def svg(diagram: Diagram) -> str:
     width = max(spot.x + spot.width / 2 for spot in everything) + MARGIN - left
     height = max(spot.y + spot.reach for spot in spots) + 2 * MARGIN
     for spot, size in zip(spots, sizes, strict=True):
-        spot.width = spot.width if spot.spans else size[0]
+        if not spot.spans:
+            spot.width = size[0]
     routed = sorted(zip(arrows, routes, strict=True), key=lambda pair: _STROKES[pair[0].weight][1])
     parts = [
         *(_arrow(arrow, route) for arrow, route in routed),

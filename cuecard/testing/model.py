@@ -107,7 +107,8 @@ class ScriptedModel(BaseChatModel):
             answer = self._respond or self._answers.pop(0)
         if self.delay:
             await pause(self.delay)
-        answer = answer(call) if callable(answer) else answer
+        if callable(answer):
+            answer = answer(call)
         if isinstance(answer, BaseException):
             raise answer
         if not isinstance(answer, AIMessage):

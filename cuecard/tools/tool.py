@@ -106,7 +106,8 @@ class Tool:
     def _context_parameter(self) -> str | None:
         for name, parameter in self._parameters.items():
             kind = parameter.annotation
-            kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+            if get_origin(kind) is Annotated:
+                kind = get_args(kind)[0]
             if kind in (ToolContext, "ToolContext") or (kind is parameter.empty and name == "context"):
                 return name
         return None

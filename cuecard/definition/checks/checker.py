@@ -101,7 +101,8 @@ class Checker:
             elif not any(root in names for names in (ROOTS, also, self.fields, self.loading.broken)):
                 known = [*ROOTS, *self.fields]
                 fix = f"Write slots.{root}." if root in self.definition.slots else suggest(root, known)
-                fix = f"Write std.{root}." if root in ("today", "now") else fix
+                if root in ("today", "now"):
+                    fix = f"Write std.{root}."
                 cause = f"'{root}' in `{source}` is not a slot's path or a tool's result."
                 self.report(path, cause, fix or "Put text in quotes.", warning=lenient)
 

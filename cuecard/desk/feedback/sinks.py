@@ -67,7 +67,8 @@ def slack_message(report: Report) -> dict[str, Any]:
 
 
 def _section(text: str) -> dict[str, Any]:
-    text = text if len(text) <= _LONGEST_SECTION else text[:_LONGEST_SECTION] + "…"
+    if len(text) > _LONGEST_SECTION:
+        text = text[:_LONGEST_SECTION] + "…"
     return {
         "type": "section",
         "text": {"type": "plain_text", "text": html.escape(text, quote=False), "emoji": False},

@@ -86,7 +86,8 @@ class Coercion:
         match shape.kind:
             case "list":
                 items = parsed(value)
-                items = items if isinstance(items, list) else [items]
+                if not isinstance(items, list):
+                    items = [items]
                 return [self.read(shape.parts[0], item) for item in items]
             case "record":
                 return self._record(shape, parsed(value))

@@ -24,7 +24,8 @@ def conduct(d: Dialogue, frame: Frame, step: Conduct) -> Open | None:
         frame.interview = Interviewing(name=step.interview, transcript=list(d.session.history))
     state = frame.interview
     sitting = Sitting.of(d, state)
-    frame.phase = "fill" if frame.phase == "enter" else frame.phase
+    if frame.phase == "enter":
+        frame.phase = "fill"
     state.ending = state.ending or _ending(d, frame, sitting)
     if state.ending:
         return _close(d, frame, sitting)

@@ -48,7 +48,8 @@ def take(sitting: Sitting, verdict: Verdict) -> None:
             case SkipQuestion() if state.asked:
                 sitting.artifact.give_up(state.asked, "skipped")
             case EndInterview(reason=reason):
-                reason = "customer_left" if d.turn.reader == "button" else reason
+                if d.turn.reader == "button":
+                    reason = "customer_left"
                 why = may_not_end(sitting, reason)
                 state.ending = state.ending or (None if why else reason)
         if why:

@@ -131,7 +131,8 @@ class _Reader:
                 keys = [k for k in data if not k.startswith(("x-", "_"))] if isinstance(data, dict) else []
                 # A folder of tests may hold other YAML too, such as data for fixtures.
                 if data is not None and (named or any(suggest(key, TestFile.model_fields) for key in keys)):
-                    data = {key: data[key] for key in keys} if keys else data
+                    if keys:
+                        data = {key: data[key] for key in keys}
                     found: list[Problem] = []
                     parsed = validate(TestFile, data, (), sources, found, lenient=self.lenient)
                     self.problems += [p if p.file else Problem(p.cause, p.fix, str(file)) for p in found]

@@ -152,8 +152,12 @@ def _swapped(
     edges = [0, *(edge for fact in holders for edge in (fact.start, fact.end)), len(reading.text)]
     for index, (fact, held) in enumerate(holders.items()):
         start, end = reading.clause(fact.start)
-        if start < fact.start and not reading.folded[start : fact.start].strip(" *"):
-            start = reading.clause(start - 1)[0] if reading.folded[start - 1] == ":" else start
+        if (
+            start < fact.start
+            and not reading.folded[start : fact.start].strip(" *")
+            and reading.folded[start - 1] == ":"
+        ):
+            start = reading.clause(start - 1)[0]
         lead = reading.folded[max(start, edges[2 * index]) : fact.start]
         if reading.has("asides", fact.start - len(lead), fact.start):
             continue

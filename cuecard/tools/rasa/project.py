@@ -37,7 +37,8 @@ def custom_tools(
             settings.warning(cause, "Say `read_only: true` or `false` for each in assistant.yml.")
         )
     actions, absent = Actions(definition), Unavailable("its module does not define it")
-    absent = runner if isinstance(runner, Unavailable) else absent
+    if isinstance(runner, Unavailable):
+        absent = runner
     return [
         actions.tool(name, usage, absent if name in missing else runner)
         for name, usage in usages.items()
