@@ -124,3 +124,5 @@ def test_a_sensitive_field_reaches_the_tool_and_no_record_or_later_prompt(form):
     assert filed == ["QX77210"]
     assert "QX7721" not in "".join(record.model_dump_json(exclude={"replies"}) for record in records)
     assert "QX7721" not in "".join(call.prompt for call in model.calls[3:])
+    pages = "".join(record.interview._repr_html_() for record in records if record.interview)
+    assert "Leeds" in pages and "QX7721" not in pages
