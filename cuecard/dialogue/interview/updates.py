@@ -77,6 +77,9 @@ def update(sitting: Sitting, field: str, value: Any, tracer: Tracer) -> str | No
     if tracer.trusted and views and all(view.composed for view in views):
         return "Only the model writes this field."
     if not all(view.composed for view in views):
+        # A yes, a no or a choice needs no evidence, but it does need a customer who has spoken.
+        if not (d.turn.message or any(said.speaker == "customer" for said in d.session.history)):
+            return "The customer has not said anything yet."
         try:
             typed = artifact.preview(field, value, now=d.now, locale=d.locale)
             # The author's validators may rewrite what was said, as a phone number with its country's code.

@@ -1,6 +1,8 @@
 import pytest
 
+from cuecard import Assistant
 from cuecard.testing import ScriptedModel, plan
+from tests.transcript import Talk
 
 HELLO = plan(draft="Hello! Who am I talking to?")
 NO_CHANGE = {"updates": [], "resets": []}
@@ -298,3 +300,9 @@ def test_a_date_is_corrected_by_its_day_alone(talk):
     session.send("12 June")
     assert session.send("sorry, make that 14").interview.values["stay"] == {"arrives": "2031-06-14"}
     assert session.send("hm").interview.values["stay"] == {"arrives": "2031-06-14"}
+
+
+def test_nothing_is_filled_before_the_customer_has_spoken():
+    with ScriptedModel([plan("UpdateField(emergency, true)", draft="Hello."), HELLO]) as model:
+        turn = Talk(Assistant.load("intake"), model)(None)
+    assert (turn.interview.values, turn.interview.over) == ({}, False)
