@@ -25,9 +25,7 @@ class Talk:
         """Send a message. Commands stand in for the model. A fault fails the test unless it is expected."""
         context = self.context | context | ({"commands": commands} if commands else {})
         messages = [] if message is None else [("user", message)]
-        self.output = self.graph.invoke(
-            {"messages": messages}, self.config, context=context, durability="exit"
-        )
+        self.output = self.graph.invoke({"messages": messages}, self.config, context=context)
         turn = self.turns[-1]
         assert faults or not turn.errors, turn.errors
         return turn

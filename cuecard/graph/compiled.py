@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from langchain_core.messages import RemoveMessage
 from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.graph.state import CompiledStateGraph
 
@@ -29,10 +30,16 @@ class TurnGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return cast("TurnGraph", graph)
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        return super().stream(_hosts_view(input, config), config, **options)
+        return super().stream(_hosts_view(input, config), config, **self._options(config, options))
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        return super().astream(_hosts_view(input, config), config, **options)
+        return super().astream(_hosts_view(input, config), config, **self._options(config, options))
+
+    def _options(self, config: RunnableConfig | None, options: dict[str, Any]) -> dict[str, Any]:
+        """Scratch is never stored, so a checkpoint between two nodes could not resume anything."""
+        lent = ensure_config(config).get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER)
+        saves = self.checkpointer is not False and (self.checkpointer or lent)
+        return options | {"durability": options.get("durability") or "exit"} if saves else options
 
     def _own_checkpoint_config(self, config: RunnableConfig) -> RunnableConfig:
         """As a subgraph, keep one session for the host's thread instead of a new one each turn."""

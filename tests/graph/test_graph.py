@@ -162,3 +162,10 @@ def test_showing_the_graph_opens_no_connection(bank, monkeypatch):
     assert ("render", "recompose", "composited") in {
         (e.source, e.target, e.data) for e in graph.get_graph().edges
     }
+
+
+def test_a_turn_leaves_one_checkpoint(bank):
+    graph = bank.compile(checkpointer=InMemorySaver())
+    for message in CONVERSATION:
+        graph.invoke(user(message), THREAD)
+    assert len(list(graph.get_state_history(THREAD))) == len(CONVERSATION)
