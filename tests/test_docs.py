@@ -27,7 +27,7 @@ def test_a_pages_code_runs(path, tmp_path):
     script = ["import pathlib as _pathlib, subprocess as _subprocess"]
     for language, code in BLOCK.findall(path.read_text("utf-8")):
         if language == "yaml":
-            assert YAML(typ="safe").load(code)
+            YAML(typ="safe").load(code)
         if file := FILE.match(code):
             script.append(
                 f"_file = _pathlib.Path({file[1]!r}); _file.parent.mkdir(parents=True, exist_ok=True)"

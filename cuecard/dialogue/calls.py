@@ -65,7 +65,7 @@ def request(
 def refresh(d: Dialogue, frame: Frame, name: str) -> Request:
     """Run again, once, the read whose expired field is needed."""
     call = d.scope(frame).fetched(name)
-    if call is None or call.write or name in d.fresh or call.tool not in d.playbook.tools:
+    if call is None or call.write or (name, frame.run) in d.fresh or call.tool not in d.playbook.tools:
         raise RenderError(f"'{name}' has expired and cannot be read again")
     if not d.playbook.tools[call.tool].settings.read_only:
         raise RenderError(f"'{name}' has expired, and {call.tool} is no longer read-only")

@@ -25,7 +25,7 @@ def require_fresh(d: Dialogue, frame: Frame, paths: Iterable[tuple[str, ...]]) -
     for root, *rest in paths:
         slot = rest[0] if root == "slots" and rest else root
         call = scope.fetched(root) or next((c for c in d.session.fetched if slot in c.slots), None)
-        if call and not (call.write or call.lasting) and call.name not in d.fresh:
+        if call and not (call.write or call.lasting) and not d.is_fresh(call):
             raise ExpiredError(call.name)
 
 

@@ -12,7 +12,7 @@ from cuecard.core.context import Context
 from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Event, EventKind, Reply, Turn
-from cuecard.core.session import Frame, Interviewing, Session
+from cuecard.core.session import Fetched, Frame, Interviewing, Session
 from cuecard.core.templates import RenderError, template
 from cuecard.definition.base import MODES, Mode
 from cuecard.definition.builtin import builtin_responses, ships
@@ -70,8 +70,8 @@ class Dialogue:
         self.steps = 0
         self.calls = 0
         self.failures = 0
-        self.fresh: set[str] = set()
-        """The fields read in this turn, since its last write."""
+        self.fresh: set[tuple[str, int]] = set()
+        """The calls made in this turn since its last write, by name and run."""
         self.outdated = 0
         """How many of this turn's replies came before its last write."""
         self.rejected: set[str] = set()
@@ -179,6 +179,10 @@ class Dialogue:
         if name in self.session.slots:
             self.set_slot(name, self.playbook.initial.get(name))
             del self.session.slots[name]
+
+    def is_fresh(self, call: Fetched) -> bool:
+        """Another run's call of the same name, which may have had other arguments, does not count."""
+        return (call.name, call.run) in self.fresh
 
     def typed(self, name: str, value: Any) -> Any:
         return coerce(self.definition.slots[name], value, self.now, self.locale)

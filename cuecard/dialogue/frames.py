@@ -64,7 +64,7 @@ def _reclaim(d: Dialogue, frame: Frame) -> None:
             for other in d.session.fetched:
                 other.slots = [slot for slot in other.slots if slot not in slots]
             call.slots, call.expired = list(dict.fromkeys(slots)), True
-            d.fresh.discard(call.name)
+            d.fresh.discard((call.name, call.run))
 
 
 def enter(d: Dialogue, frame: Frame, flow: str) -> None:

@@ -60,7 +60,7 @@ def variants(d: Dialogue, response: Response) -> list[tuple[str, dict[str, Any]]
     groups = []
     for root in sorted(roots):
         live = [call for call in reversed(d.session.fetched) if call.name == root and not call.expired]
-        if calls := [call for call in live if call.at == d.now and root in d.fresh] or live:
+        if calls := [call for call in live if d.is_fresh(call)] or live:
             groups.append(calls)
     return [
         (

@@ -119,7 +119,7 @@ def _done(d: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
     d.session.fetched.append(
         Fetched.model_validate(about | {"data": outcome.data, "write": bool(asked.key), "slots": derived})
     )
-    d.fresh.add(asked.name)
+    d.fresh.add((asked.name, frame.run))
     if asked.purpose == "refresh":
         return None
     d.supplied += outcome.responses

@@ -51,7 +51,7 @@ def _check(work: Work, job: Composing, reply: Reply) -> None:
     due = {
         field.path
         for call, seen in zip(calls, observations, strict=True)
-        if call.name in d.fresh
+        if d.is_fresh(call)
         for field in seen.fields
     }
     job.log.checked, job.log.facts = reply.text, count_facts(reply.text, evidence)

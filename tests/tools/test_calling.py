@@ -232,3 +232,14 @@ def test_a_tools_own_model_calls_are_counted_and_never_streamed():
     )
     assert [message.text for message, _ in chunks] == ["Is there anything else I can do for you?"]
     assert talk.turns[0].model_calls == 1
+
+
+def test_a_digression_that_makes_the_same_read_does_not_stand_in_for_the_flows_own():
+    read = tool(lambda: {"left": 9}, name="read", read_only=True)
+    responses = {"utter_ask_amount": "How much of {read.left}?"}
+    talk = build(
+        [{"action": "read"}, {"collect": "amount"}], read, responses=responses, look=[{"action": "read"}]
+    )
+    talk("/StartFlow(go)")
+    turn = talk("/StartFlow(look)", clock=lambda: datetime.now(UTC) + timedelta(hours=1))
+    assert (called(turn), turn.replies[-1].text) == (["read", "read"], "How much of 9?")
