@@ -54,7 +54,7 @@ def update(d: Dialogue, frame: Frame, *, finished: bool = False) -> None:
             tasks.append(Task(title=name, status="doing", note=about))
         elif here in passed:
             tasks.append(Task(title=name, status="done", note=frame.notes.get("/".join(here)) or about))
-        elif here in ahead:
+        elif here in ahead and name:
             tasks.append(Task(title=name, status="todo", note=about))
     if tasks != d.turn.checklist:
         _publish(d, frame, tasks)
