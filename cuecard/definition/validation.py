@@ -15,6 +15,16 @@ from cuecard.definition.yaml import Sources
 
 M = TypeVar("M", bound=BaseModel)
 
+_USUALLY_MEANS = {
+    "string": "text",
+    "str": "text",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "enum": "categorical",
+    "array": "list",
+}
+
 
 def validate(
     model: type[M], data: Any, path: Path, sources: Sources, problems: list[Problem], *, lenient: bool = False
@@ -77,11 +87,15 @@ def _explain(error: ErrorDetails, where: Path) -> tuple[str, str]:
         case "step_kind":
             keys = error["input"] if isinstance(error["input"], dict) else ()
             fixes = [suggest(name, STEP_KEYS) for name in keys if name not in STEP_KEYS]
-            if "utter" in keys:
+            if isinstance(error["input"], str) or {"utter", "say", "response"} & set(keys):
                 fixes = ["To say a response, write `action: NAME`."]
+            elif {"ask", "slot"} & set(keys):
+                fixes = ["To ask for a slot, write `collect: NAME`."]
             return error["msg"], next(filter(None, fixes), "Write each step as its own list item.")
         case "literal_error":
             choices = error["ctx"]["expected"]
+            if (meant := repr(_USUALLY_MEANS.get(str(error["input"]).lower()))) in choices:
+                choices = meant
             return f"'{key}' cannot be {found}.", f"Use {choices}."
         case "string_type" if isinstance(error["input"], dict | bool):
             return f"'{key}' must be text, but YAML read it as {found}.", "Put it in quotes."

@@ -196,5 +196,13 @@ def action_unsupported(d: Dialogue, frame: Frame) -> None:
 
 ACTIONS["action_cancel_interrupted_flows"] = action_cancel_flow
 # Rasa's patterns name these for work that the engine does by itself, or has no need of.
-for _name in ("continue_interrupted_flow", "run_slot_rejections", "handoff_metric", "reset_routing"):
+for _name in (
+    "continue_interrupted_flow",
+    "run_slot_rejections",
+    "handoff_metric",
+    "reset_routing",
+    "deactivate_loop",
+    "extract_slots",
+    "unlikely_intent",
+):
     ACTIONS[f"action_{_name}"] = lambda d, frame: None

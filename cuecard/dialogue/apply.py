@@ -198,7 +198,8 @@ def _reject(d: Dialogue, name: str, value: Any, why: UnreadableError | str) -> N
     about = slot.item if slot.type == "list" and not isinstance(why, OutOfRangeError) else slot
     values = {"value": value, "label": d.label(name), "slot": dict(about), "readings": ()}
     if isinstance(why, str):
-        response, values = why, {name: value}
+        # A rule may name a built-in rejection, which describes the slot.
+        response, values = why, values if why in _TYPE_REJECTIONS.values() else {name: value}
     elif isinstance(why, OutOfRangeError):
         response = "utter_list_slot_rejection" if slot.type == "list" else "utter_range_slot_rejection"
     elif isinstance(why, FieldError):

@@ -51,7 +51,9 @@ def collect(d: Dialogue, frame: Frame, step: Collect) -> Request | None:
     elif frame.phase != "checked" and d.slot(slot) is not None and not part:
         rules = [*d.definition.slots[slot].validation.rejections, *step.rejections]
         if rejection := first_broken(d, rules, d.scope(frame)):
-            _reject(d, slot, d.render(rejection.utter, frame))
+            about = {"value": d.slot(slot), "label": d.label(slot), "slot": dict(d.definition.slots[slot])}
+            built_in = rejection.utter == "utter_categorical_slot_rejection"
+            _reject(d, slot, d.render(rejection.utter, frame, **(about if built_in else {})))
         elif f"validate_{slot}" in d.playbook.tools:
             return calls.request(d, frame, Action(action=f"validate_{slot}"), "validate")
     if (d.slot(slot) is None and slot not in frame.skipped) or part:

@@ -217,7 +217,8 @@ class Dialogue:
         return guard is True or self.holds(guard, self.scope(slots=slots, stale=True))
 
     def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
-        response = self.definition.responses[name]
+        if not (response := self.definition.responses.get(name)):
+            raise RenderError(f"there is no response '{name}'")
         if self.voice.language != language_of(self.definition.language) and ships(self.voice.language):
             overridden = response is not builtin_responses(self.definition.language).get(name)
             if not overridden:

@@ -126,14 +126,17 @@ def revise(kit: Kit, name: str, response: Any) -> Kit:
     elif responses.pop(name, None) is None:
         loading.problems.append(Problem(f"There is no response '{name}'.", suggest(name, responses)))
     if not loading.problems:
-        kit = kit.with_definition(
-            definition.changed(responses=builtin_responses(definition.language) | responses)
-        )
         parts = {
             ("responses", name),
             *((key, n) for key in ("slots", "flows") for n in getattr(definition, key)),
         }
-        loading.problems += [p for p in check(_checker(kit, loading), parts) if p.severity == "error"]
+        # What a Rasa project was loaded with is not this change's doing.
+        before = check(_checker(kit, loading), parts - {("responses", name)})
+        kit = kit.with_definition(
+            definition.changed(responses=builtin_responses(definition.language) | responses)
+        )
+        found = check(_checker(kit, loading), parts)
+        loading.problems += [p for p in found if p.severity == "error" and p not in before]
     if loading.problems:
         raise DefinitionError(loading.problems)
     return kit

@@ -56,10 +56,17 @@ class Checker:
         where = "" if path[:2] in self.loading.sources.places else ".".join(map(str, path[:2])) + ": "
         self.problems.append(self.loading.sources.problem(path, where + cause, fix, warning=warning))
 
-    def exists(self, path: Path, kind: str, name: str, known: Collection[str]) -> bool:
+    def exists(
+        self, path: Path, kind: str, name: str, known: Collection[str], *, warning: bool = False
+    ) -> bool:
         if name not in known and name not in self.loading.broken:
             home = "in tools.py" if kind in ("tool", "argument") else f"under `{kind}s`"
-            self.report(path, f"There is no {kind} '{name}'.", suggest(name, known, f"Define it {home}."))
+            self.report(
+                path,
+                f"There is no {kind} '{name}'.",
+                suggest(name, known, f"Define it {home}."),
+                warning=warning,
+            )
         return name in known
 
     @cached_property
@@ -75,7 +82,8 @@ class Checker:
 
     def response(self, path: Path, name: str) -> None:
         self.named.add(name)
-        self.exists(path, "response", name, self.definition.responses)
+        # Rasa misses a response only when it comes to send it.
+        self.exists(path, "response", name, self.definition.responses, warning=bool(self.loading.rasa))
 
     def value(self, path: Path, slot: str, value: Any) -> None:
         try:

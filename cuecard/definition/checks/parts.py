@@ -42,7 +42,13 @@ def check_response(checker: Checker, name: str, response: Response) -> None:
         path = ("responses", name, index)
         if isinstance(variation.condition, list):
             for equal in variation.condition:
-                checker.exists((*path, "condition"), "slot", equal.name, checker.definition.slots)
+                checker.exists(
+                    (*path, "condition"),
+                    "slot",
+                    equal.name,
+                    checker.definition.slots,
+                    warning=checker.loading.lenient,
+                )
         else:
             checker.condition((*path, "condition"), variation.condition)
         if fillable:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from cuecard.core.errors import Problem
+from cuecard.core.templates import template
 from cuecard.definition.program import Path
 from cuecard.definition.rasa.settings import Settings, instruction
 from cuecard.definition.slots import SlotType
@@ -36,6 +37,8 @@ class Dialect:
     def translated(self, data: dict[str, Any], sources: Sources) -> dict[str, Any]:
         """Anything of the wrong shape is left as it is, for validation to report."""
         self.sources = sources
+        if isinstance(forms := data.get("forms"), dict):
+            self.settings.unsupported.update(forms)
         for key, effect in _UNUSED.items():
             if data.pop(key, None):
                 self.warn((key,), effect)
@@ -48,9 +51,13 @@ class Dialect:
         for place, flow in _mappings(data, (), "flows"):
             self.flow(place, flow)
         if isinstance(responses := data.get("responses"), dict):
-            for name in responses:
-                for _, variation in _mappings(responses, (), name, list):
+            for name in list(responses):
+                if not responses[name]:
+                    self.warn(("responses", name), f"'{name}' has no variations, so it is left out.")
+                    del responses[name]
+                for place, variation in _mappings(responses, ("responses",), name, list):
                     self.variation(variation)
+                    self.jinja(place, variation)
         return data
 
     def warn(self, place: Path, cause: str) -> None:
@@ -61,6 +68,8 @@ class Dialect:
     def slot(self, place: Path, slot: dict[str, Any]) -> None:
         _drop_empty(slot)
         slot.pop("auto_fill", None)
+        if slot.get("type") == "strict_categorical":
+            slot["type"] = "categorical"
         kind = slot.get("type", "text")
         if kind == "unfeaturized" or (kind not in get_args(SlotType) and "." in str(kind)):
             self.warn((*place, "type"), f"The slot type '{kind}' is not supported, so any value is taken.")
@@ -68,9 +77,9 @@ class Dialect:
         elif kind == "list":
             slot |= {"min_items": 0, "max_items": _MOST_ITEMS} | slot
         if isinstance(slot.get("values"), list):
-            slot["values"] = [_text(value) for value in slot["values"] if value is not None]
-        if kind == "categorical" and not slot.get("values"):
-            slot["type"] = "text"
+            slot["values"] = [value for value in slot["values"] if value is not None]
+        if kind == "categorical":
+            _choices(str(place[-1]), slot)
         for where, mapping in _mappings(slot, place, "mappings", list):
             if action := mapping.get("run_action_every_turn") or mapping.get("action"):
                 self.warn(where, f"'{action}' is not run on every turn, only where a flow names it.")
@@ -91,6 +100,17 @@ class Dialect:
             variation["template"] = "{{ '' }}"
         if isinstance(metadata := variation.setdefault("metadata", {}), dict):
             self.rephrasing(metadata)
+
+    def jinja(self, place: Path, variation: dict[str, Any]) -> None:
+        """Rasa parses a template only to send it, so a broken one may lie in a working project."""
+        metadata, text = variation["metadata"], variation.get("text")
+        if isinstance(metadata, dict) and metadata.get("template") == "jinja" and isinstance(text, str):
+            try:
+                template(text)
+            except ValueError as error:
+                self.warn((*place, "text"), f"{error} A flow that says '{place[1]}' ends with an apology.")
+                # Nothing defines this, so the reply cannot be filled.
+                variation["text"] = "{{ context.invalid_template }}"
 
     def rephrasing(self, metadata: dict[str, Any]) -> None:
         settings, prompt = self.settings, metadata.pop("rephrase_prompt", None)
@@ -133,6 +153,31 @@ class Dialect:
             for key in step.keys() - {"id", "next", "description"}:
                 del step[key]
             step["action"] = "action_unsupported"
+
+
+def _choices(name: str, slot: dict[str, Any]) -> None:
+    """Rasa stores a choice as it is declared, and branches count on that: the text "false" would be true."""
+    values = slot.get("values")
+    if not values:
+        slot["type"] = "text"
+    elif not isinstance(values, list):
+        return
+    elif all(isinstance(value, bool) for value in values):
+        slot |= {"type": "bool", "values": []}
+    elif all(type(value) in (int, float) for value in values):
+        listed = [str(value) for value in values]
+        slot |= {"type": "int" if all(type(value) is int for value in values) else "float", "values": listed}
+        slot.setdefault("description", f"One of {', '.join(listed)}.")
+        other = f"not ({{{' '.join(listed)}}} contains slots.{name})"
+        rules = slot.setdefault("validation", {})
+        if isinstance(rules, dict) and isinstance(own := rules.get("rejections") or [], list):
+            rejection = {"if": other, "utter": "utter_categorical_slot_rejection"}
+            slot["validation"] = rules | {"rejections": [*own, rejection]}
+    else:
+        first: dict[str, Any] = {}
+        for value in values:
+            first.setdefault(str(value).lower(), _text(value))
+        slot["values"] = list(first.values())
 
 
 def _mappings(

@@ -67,6 +67,9 @@ def _definitions(folder: Path, loading: "Loading", own: Path | None) -> Iterator
         beside = data.keys() & set(_DOMAIN) and not data.keys() & set(_TRAINING)
         if beside or "flows" in data or Path(sources.places[()][0]) in domain:
             yield {key: value for key, value in data.items() if key not in _TRAINING}, sources
+        elif isinstance(responses := data.get("responses"), dict):
+            # Rasa adds these to the domain. Those with a slash answer retrieval intents.
+            yield {"responses": {name: responses[name] for name in responses if "/" not in name}}, sources
 
 
 def _under(folder: Path) -> list[Path]:

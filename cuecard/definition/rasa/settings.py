@@ -25,6 +25,14 @@ _ENDPOINTS = {
     "tracing": "No traces are sent.",
     "metrics": "No metrics are sent.",
 }
+_NLU_ACTIONS = (
+    "action_back",
+    "action_default_ask_affirmation",
+    "action_default_ask_rephrase",
+    "action_revert_fallback_events",
+    "action_send_text",
+    "action_two_stage_fallback",
+)
 
 
 @dataclass(frozen=True)
@@ -90,6 +98,8 @@ class Settings:
         """An assistant.yml adds to the project."""
         self.keys: dict[str, Any] = {}
         """The definition's own settings that these files decide."""
+        self.unsupported: set[str] = set(_NLU_ACTIONS)
+        """What a step may name in Rasa and cannot run here: these actions, and the project's forms."""
         self._config, self._endpoints = _File(*config, problems), _File(*endpoints, problems)
         self.endpoint = self._endpoint()
         self.rephrases = "rephrase" in self._endpoints.text("nlg", "type").lower()

@@ -163,6 +163,14 @@ class Step(Part):
     tool_called: Annotated[Called, _bare("name")] | None = None
     tool_not_called: Annotated[Called, _bare("name")] | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _not_an_assertion(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key in Assertion.model_fields and key not in cls.model_fields:
+                raise ValueError(f"`{key}` is an assertion. List it under the `user` step's `assertions`.")
+        return data
+
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         keys = self.model_fields_set

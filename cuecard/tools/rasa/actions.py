@@ -13,7 +13,7 @@ from cuecard.core.record import Reply
 from cuecard.definition.model import Definition
 from cuecard.definition.rasa.conventions import Usage, custom_actions
 from cuecard.tools.api import NotRunError, Result, ToolContext, tool
-from cuecard.tools.rasa.events import result_of
+from cuecard.tools.rasa.events import log, result_of
 
 VERSION = "3.13.0"
 """The release of Rasa whose behaviour we follow. A server only compares it with its own, for a warning."""
@@ -52,9 +52,14 @@ class Actions:
             result = result_of(reply.get("events"), reply.get("responses"), self._initial)
             # Rasa speaks before it applies the events, so a rejection can still quote what it clears.
             cleared = {s: tool_context.slots.get(s) for s, value in result.slots.items() if value is None}
-            for said in result.say:
-                if isinstance(said, Reply) and said.response:
-                    said.metadata = cleared | said.metadata
+            for said in list(result.say):
+                if not (isinstance(said, Reply) and said.response):
+                    continue
+                said.metadata = cleared | said.metadata
+                if said.response not in self.definition.responses and len(result.say) > 1:
+                    # Rasa passes over it, and what else the action says still tells the outcome.
+                    log.warning("%s named the response '%s', which does not exist.", name, said.response)
+                    result.say = [other for other in result.say if other is not said]
             return result
 
         named = inspect.Parameter.KEYWORD_ONLY
