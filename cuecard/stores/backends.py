@@ -20,4 +20,4 @@ def open_database(db: str | Path | None, *, create: bool = True) -> Database:
         from cuecard.stores.postgres import Postgres
     except ImportError as error:
         raise StoreError("PostgreSQL needs its driver: pip install 'cuecard[postgres]'.") from error
-    return Postgres(str(db))
+    return Postgres(str(db), create=create)

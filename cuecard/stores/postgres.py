@@ -42,7 +42,7 @@ class Postgres(Database):
 
     failures = psycopg.Error
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, create: bool = True) -> None:
         self._options = _options(url)
         host, port, database = (self._options.get(key) for key in ("host", "port", "dbname"))
         self.name = f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
@@ -52,12 +52,12 @@ class Postgres(Database):
         self._locker: Link | None = None
         self._locking = threading.Lock()
         try:
-            self._set_up()
+            self._set_up(create)
         except BaseException:
             self.close()
             raise
 
-    def _set_up(self) -> None:
+    def _set_up(self, create: bool) -> None:
         with self.transaction() as db:
             db.execute("SELECT pg_advisory_xact_lock(0, ?)", [lock_number("cuecard") % 2**31])
             found = db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'cuecard'").fetchall()
@@ -65,6 +65,8 @@ class Postgres(Database):
                 return self.check_format(db.execute("SELECT version FROM cuecard_format").fetchone()[0])
             if found:
                 raise StoreError(f"The schema 'cuecard' of {self.name} holds tables that are not cuecard's.")
+            if not create:
+                raise StoreError(f"There is no database of cuecard's sessions at {self.name}.")
             # IF NOT EXISTS would need the right to create schemas even where one has been made for us.
             if not db.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'cuecard'").fetchone():
                 db.execute("CREATE SCHEMA cuecard")

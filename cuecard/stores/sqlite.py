@@ -1,12 +1,13 @@
 """The database of one machine: a file that any number of processes share, or memory."""
 
+import logging
 import os
 import sqlite3
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cuecard.core.errors import StoreError
@@ -14,6 +15,8 @@ from cuecard.stores.database import FORMAT, Connection, Database, create_tables,
 
 APPLICATION_ID = int.from_bytes(b"cuec")
 BUSY_SECONDS = 10
+
+log = logging.getLogger("cuecard")
 
 
 class Sqlite(Database):
@@ -24,6 +27,8 @@ class Sqlite(Database):
         self.name = str(path) if file else "in memory"
         self._mutex = threading.RLock()
         with self.explained():
+            if file:
+                _create_private(file)
             self._db = sqlite3.connect(
                 file or ":memory:", BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -75,7 +80,13 @@ class Sqlite(Database):
             self._locks.release(lock_number(name))
 
     def shred(self) -> None:
-        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        [(busy, *_)] = self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            log.warning(
+                "Another program is using %s, so deleted rows stay in its files until that ends and "
+                "the next deletion is made.",
+                self.name,
+            )
 
     def close(self) -> None:
         with self._mutex:
@@ -124,6 +135,15 @@ class _LockFile:
 
 _opening = threading.Lock()
 _open_files: dict[tuple[int, int], _LockFile] = {}
+
+
+def _create_private(database: Path) -> None:
+    """It will hold what customers said. SQLite gives its -wal and -shm files the same mode."""
+    if database.is_dir():
+        raise IsADirectoryError("it is a folder. Name a file.")
+    # Closing a descriptor drops the process's locks on the file, so no thread may connect meanwhile.
+    with _opening, suppress(FileExistsError):
+        database.touch(0o600, exist_ok=False)
 
 
 def _lock_file(database: Path) -> _LockFile:
