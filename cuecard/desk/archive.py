@@ -69,6 +69,7 @@ class Archive:
         return sessions.listing(self.db, flagged, customer, limit, moment)
 
     def exists(self, id: str) -> bool:
+        id = str(id)
         return id.isprintable() and bool(self.db.query("SELECT 1 FROM sessions WHERE id = ?", [id]))
 
     def history(self, id: str) -> "History":
@@ -78,7 +79,7 @@ class Archive:
 
     def delete_session(self, id: str) -> bool:
         """Erase its turns, checkpoints, journal, raw results and feedback. False if there was none."""
-        deleted = self.exists(id) and run_sync(self._delete(id))
+        deleted = self.exists(id) and run_sync(self._delete(str(id)))
         self.db.shred()
         return deleted
 
@@ -132,8 +133,8 @@ class History:
     """What is stored of one session. Sensitive values are masked, except in the latest `state()`."""
 
     def __init__(self, archive: Archive, id: str) -> None:
-        self.id, self._archive, self._db = id, archive, archive.db
-        self._row = partial(sessions.require, archive.db, id)
+        self.id, self._archive, self._db = str(id), archive, archive.db
+        self._row = partial(sessions.require, archive.db, self.id)
 
     @property
     def customer(self) -> str | None:

@@ -82,12 +82,12 @@ class Session(History):
     async def atake_over(self, **context: Any) -> Turn:
         return await self._kept(self._event(context, event="take_over"))
 
-    def reply_as_human(self, text: str, **context: Any) -> Turn:
-        """Say a person's words to the customer. It takes the session over."""
-        return run_sync(self._event(context, human_reply=_storable(text)))
+    def reply_as_human(self, text: str, *, id: str | None = None, **context: Any) -> Turn:
+        """Say a person's words to the customer, once for each `id`. It takes the session over."""
+        return run_sync(self._run(_human_reply(text, id, context)))
 
-    async def areply_as_human(self, text: str, **context: Any) -> Turn:
-        return await self._kept(self._event(context, human_reply=_storable(text)))
+    async def areply_as_human(self, text: str, *, id: str | None = None, **context: Any) -> Turn:
+        return await self._kept(self._run(_human_reply(text, id, context)))
 
     def hand_back(self, **context: Any) -> Turn:
         return run_sync(self._event(context, event="hand_back"))
@@ -174,6 +174,12 @@ class Session(History):
 def _message(text: str, id: str | None, commands: Commands, context: dict[str, Any]) -> Contact:
     message_id = None if id is None else checked_id(id, "message")
     return Contact(_storable(text), message_id, _checked(context | {"commands": commands}))
+
+
+def _human_reply(text: str, id: str | None, context: dict[str, Any]) -> Contact:
+    # No customer's id holds a tab, so the two sides cannot take each other's.
+    reply_id = None if id is None else f"human\t{checked_id(id, 'message')}"
+    return Contact(None, reply_id, _checked(context | {"human_reply": _storable(text)}))
 
 
 def _storable(text: str) -> str:

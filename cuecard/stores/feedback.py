@@ -75,7 +75,7 @@ def file(db: Database, report: Report) -> bool:
 
 def read(db: Database, session: str | None = None, since: datetime | None = None) -> list[Report]:
     """The latest first."""
-    narrowed, names = ("", []) if session is None else ("AND session = ?", [session])
+    narrowed, names = ("", []) if session is None else ("AND session = ?", [str(session)])
     query = f"SELECT body FROM feedback WHERE at >= ? {narrowed} ORDER BY at DESC, turn DESC, kind"
     rows = db.query(query, [since.timestamp() if since else 0, *names])
     return [Report.model_validate_json(body) for (body,) in rows]

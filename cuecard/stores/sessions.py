@@ -170,7 +170,7 @@ def listing(
     wanted = {
         "flagged > ?": 0 if flagged else None,
         "customer = ?": customer_id(customer),
-        "updated < ?": before and (before.astimezone(UTC) - _EPOCH) // _TICK,
+        "updated < ?": before and (before.replace(tzinfo=before.tzinfo or UTC) - _EPOCH) // _TICK,
     }
     conditions = {condition: value for condition, value in wanted.items() if value is not None}
     rows = db.query(

@@ -221,3 +221,35 @@ def test_the_store_is_langgraphs(desk, worker):
     assert store.list_namespaces(prefix=("a",)) == [("a", "b"), ("a", "bc")]
     asyncio.run(store.adelete(("a", "b"), "k"))
     assert desk.store.get(("a", "b"), "k") is None
+
+
+def test_a_human_reply_with_an_id_is_said_once_and_apart_from_the_customers_ids(desk):
+    session = desk.session("s")
+    session.take_over()
+    session.send("help", id="1")
+    assert session.reply_as_human("Here.", id="1").number == session.reply_as_human("Here.", id="1").number
+    assert [line.text for line in session.transcript()] == ["help", "Here."]
+
+
+def test_a_number_that_made_a_session_also_finds_rates_and_deletes_it(shop, desk):
+    shop.count(desk.session(42))
+    assert desk.find(42).id == desk.history(42).id == "42"
+    assert [desk.feedback.rate(42, 1, good=False)] == desk.feedback.reports(42)
+    assert desk.delete_session(42) and not desk.sessions()
+
+
+def test_any_moment_can_bound_a_listing(desk):
+    desk.session("s")
+    assert not desk.sessions(before="0001-01-01T00:00:00+10:00") and not desk.sessions(before="0001-01-01")
+    assert desk.sessions(before="9999-12-31T23:00:00-10:00")
+
+
+def test_a_session_that_holds_a_sensitive_value_is_restored_only_with_its_state(shop, desk):
+    session = desk.session("s")
+    session.send("make it zq7431", commands=PIN)
+    with pytest.raises(SessionError, match="sensitive"):
+        desk.restore(session.export(), "bare")
+    restored = desk.restore(session.export(), "whole", state=session.state())
+    shop.yes(restored)
+    assert shop.paid == ["zq7431"]
+    assert "zq7431" not in at_rest(desk, TABLES[1:])

@@ -51,6 +51,8 @@ class Message(Body):
 
 class HumanReply(Body):
     text: str = Field(pattern=r"\S")
+    id: MessageId | None = None
+    """Sent again with the same id, it is said once."""
 
 
 class Review(Body):

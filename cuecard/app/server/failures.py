@@ -73,7 +73,6 @@ def explain(error: Exception) -> RequestError:
         case SessionError():
             return RequestError("not_found", str(error))
         case StoreError():
-            log.error("%s", error)
             return RequestError("database_unavailable", f"The database is unavailable. {AGAIN}")
     log.error("A request failed", exc_info=error)
     return RequestError("internal", "The request failed. The server's log has the cause.")

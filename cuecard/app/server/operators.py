@@ -101,7 +101,7 @@ async def take_over(service: Shared, session: Unlocked) -> Turn:
 @router.post(SESSION + "/reply")
 async def reply_as_human(service: Shared, session: Unlocked, reply: HumanReply) -> Turn:
     """Say a person's words to the customer. It takes the session over."""
-    return await service.run(session, partial(session.areply_as_human, reply.text))
+    return await service.run(session, partial(session.areply_as_human, reply.text, id=reply.id))
 
 
 @router.post(SESSION + "/hand-back")

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from typing import Annotated, Any
@@ -12,13 +13,15 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from cuecard.app.server.bodies import Opened
 from cuecard.app.server.capacity import Capacity, Gate, seat
-from cuecard.app.server.failures import RequestError, explain
+from cuecard.app.server.failures import RequestError, explain, log
 from cuecard.app.server.metrics import Metrics
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Turn
 from cuecard.desk import Desk, Session
 
 SHORTEST_KEY = 16
+QUIET_SECONDS = 30
+"""An outage fails every request alike, so its cause is logged once in this time."""
 TOKEN = "token_sha256"
 """Its place in a session's meta. A token is 256 random bits, so a fast hash with no salt is enough."""
 
@@ -47,6 +50,7 @@ class Service:
         self.gate, self.metrics = Gate(capacity), Metrics()
         self.tasks: set[asyncio.Task[None]] = set()
         """The event loop keeps only weak references."""
+        self._logged: dict[str, float] = {}
         desk.listeners.append(self.metrics.turn)
         if desk.rig.chat:
             desk.rig.chat.seat = seat
@@ -82,7 +86,16 @@ class Service:
     def failed(self, error: Exception) -> RequestError:
         explained = explain(error)
         self.metrics.failure(explained.failure.error)
+        if explained.failure.error == "database_unavailable":
+            self._log_once(str(error))
         return explained
+
+    def _log_once(self, cause: str) -> None:
+        now = time.monotonic()
+        self._logged = {said: at for said, at in self._logged.items() if now - at < QUIET_SECONDS}
+        if cause not in self._logged:
+            self._logged[cause] = now
+            log.error("%s", cause)
 
 
 async def _service(request: Request) -> Service:

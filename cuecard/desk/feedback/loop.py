@@ -116,6 +116,7 @@ class Feedback:
         good: bool | None = None,
         comment: str | None = None,
     ) -> Report:
+        session = str(session)
         row, stored = sessions.require(self._desk.db, session), turns.one(self._desk.db, session, number)
         contexts = [call.calibrated for call in stored.turn.tool_calls if call.calibrated]
         shown = "\n".join([stored.turn.message or "", stored.turn.text, *contexts])

@@ -276,10 +276,11 @@ def test_a_database_outage_is_a_503_that_hides_its_cause(served, monkeypatch, ca
     talk = served.open()
     with monkeypatch.context() as outage:
         outage.setattr(served.desk.db, "_connection", fail)
+        talk.send(PAY)
         answer = talk.send(PAY)
         assert served.http.get("/health").status_code == answer.status_code == 503
     assert answer.json()["error"] == "database_unavailable"
-    assert "inner-host" in caplog.text and "inner-host" not in answer.text
+    assert caplog.text.count("inner-host") == 1 and "inner-host" not in answer.text
     assert served.http.get("/health").status_code == talk.send(PAY).status_code == 200
 
 
@@ -322,3 +323,10 @@ def test_it_can_be_mounted_in_another_application(serve, office):
 def test_unsafe_settings_are_refused(office, options):
     with office.assistant.open() as desk, pytest.raises(CuecardError, match=r"key must|not an origin"):
         create_app(desk, **{"key": "k" * 16} | options)
+
+
+def test_a_human_reply_that_is_sent_again_is_said_once(served):
+    talk = served.open()
+    for _ in range(2):
+        assert talk.operate("POST", "/reply", json={"text": "Here.", "id": "r1"}).status_code == 200
+    assert len(talk.history()) == 1
