@@ -53,6 +53,8 @@ def list_sessions(
     as_json: Json = False,
 ) -> None:
     """List sessions, the latest first."""
+    from rich.cells import cell_len, set_cell_size
+
     with _open(db) as archive:
         found = archive.sessions(flagged, customer, limit)
     if as_json:
@@ -64,9 +66,11 @@ def list_sessions(
         state = "with a person" if info.paused else info.flow or ""
         updated = f"{info.updated:%Y-%m-%d %H:%M}"
         rows.append((info.id, info.customer or "", str(info.turns), str(info.flagged), updated, state))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows if found else [("No sessions.",)]:
-        _say("  ".join(map(str.ljust, row, widths)).rstrip())
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if not found:
+        _say("No sessions.")
+    for row in rows if found else []:
+        _say("  ".join(map(set_cell_size, row, widths)).rstrip())
 
 
 @app.command()

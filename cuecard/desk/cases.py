@@ -31,11 +31,15 @@ def as_test(archive: Archive, id: str, name: str | None = None) -> tuple[str, li
     if row.settings.get("variables"):
         warnings.append("The session had variables, which a test does not set.")
     about: dict[str, Any] = {key: row.settings[key] for key in ("customer", "locale") if key in row.settings}
+    steps = list(map(_step, said))
+    if (first := stored[0].turn).message is None and first.flow:
+        # The first message answers what the greeting began, and only plain steps can ask for a greeting.
+        steps = [plain_step for step in (_step(first), *steps) for plain_step in _unfolded(step)]
     case: dict[str, Any] = {
         "test_case": name,
         **about,
         "now": said[0].at,
-        "steps": [_step(turn) for turn in said],
+        "steps": steps,
     }
     made = writes.outcomes(archive.db, row.family, [key for entry in stored for key in entry.writes])
     stubs = {f"{name}::{tool}": _stub(outcome) for tool, outcome in reversed(made) if tool != HANDOFF}
@@ -64,6 +68,16 @@ def _step(turn: Turn) -> dict[str, Any]:
         "assertions": assertions or None,
     }
     return {key: value for key, value in step.items() if value is not None}
+
+
+def _unfolded(step: dict[str, Any]) -> list[dict[str, Any]]:
+    """The step, with its replies and writes as steps of their own."""
+    assertions = step.pop("assertions", [])
+    return [
+        *([step] if step else []),
+        *(each for each in assertions if "tool_called" in each),
+        *({"utter": each["bot_uttered"]["utter_name"]} for each in assertions if "bot_uttered" in each),
+    ]
 
 
 def _stub(outcome: Outcome) -> dict[str, Any]:

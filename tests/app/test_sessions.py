@@ -76,3 +76,20 @@ def test_a_missing_database_is_not_created(tmp_path):
     with pytest.raises(CuecardError, match="no database"):
         run("--db", str(tmp_path / "typo.db"))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("example", ["intake", "lesson", "bank"])
+def test_a_session_that_the_assistant_opened_passes_as_a_test(example, tmp_path):
+    db, file = str(tmp_path / "s.db"), tmp_path / "test_opened.yml"
+    with Assistant.load(example).open(db=db) as desk:
+        desk.session("s").start()
+        desk.session("s").send("hi", commands=["ChitChat()"])
+    run("to-test", "s", "--db", db, "-o", str(file))
+    assert [result.status for result in run_tests(example, [file]).results] == ["passed"]
+
+
+def test_the_list_lines_up_wide_characters(db):
+    with Assistant.load("bank").open(db=db) as desk:
+        desk.session("第一个会话", customer="cy")
+    header, latest, *_ = run("--db", db).splitlines()
+    assert header.startswith("SESSION     CUSTOMER") and latest.startswith("第一个会话  cy")
