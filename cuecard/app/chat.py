@@ -1,7 +1,10 @@
 """`cuecard chat`."""
 
 import io
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
@@ -83,11 +86,35 @@ def _piped(session: "Session", screen: "Screen", records: TextIO | None, *, new:
         screen.behind(turn)
 
     if new:
-        show(session.start())
+        with _undisturbed():
+            show(session.start())
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     for line in sys.stdin:
-        show(session.send(line.removesuffix("\n")))
+        with _undisturbed():
+            show(session.send(line.removesuffix("\n")))
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Ctrl-C or SIGTERM waits for the block, so that no write is cut short. A second one does not wait."""
+    caught: list[int] = []
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def note(number: int, _: object) -> None:
+        caught.append(number)
+        restore()
+
+    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        restore()
+    if caught:
+        signal.raise_signal(caught[0])
 
 
 _SEPARATORS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
