@@ -32,7 +32,7 @@ def read_payload(playbook: Playbook, text: str) -> list[Command] | None:
     try:
         if name == "SetSlots":
             pairs = [pair.split("=", 1) for pair in (inside or "").split(",")]
-            commands = [parse_command(f"SetSlot({slot}, {value})") for slot, value in pairs]
+            commands = [_setting(playbook, slot.strip(), value.strip()) for slot, value in pairs]
             return commands if len(commands) <= MAX_PAIRS else [CannotHandle()]
         if name in Command.kinds:
             return [parse_command(match[0][1:])]
@@ -44,6 +44,14 @@ def read_payload(playbook: Playbook, text: str) -> list[Command] | None:
         return [*commands, *(SetSlot(*pair) for pair in values.items())] or [CannotHandle()]
     except (UnreadableError, ValueError, RecursionError):
         return [CannotHandle()]
+
+
+def _setting(playbook: Playbook, name: str, value: str) -> Command:
+    slot = playbook.definition.slots.get(name)
+    # A choice that is spelt "none" is that choice, not an empty slot.
+    if slot and slot.type == "categorical" and value in slot.values:
+        return SetSlot(name, value)
+    return parse_command(f"SetSlot({name}, {value})")
 
 
 def _mapped(playbook: Playbook, intent: str, entities: dict[str, Any]) -> dict[str, Any]:

@@ -45,6 +45,7 @@ def asking(project, values, condition, kind="categorical"):
         ("[1, 2, 3]", "slots.pick >= 2", "3", True),
         ("[1, 2, 3]", "slots.pick >= 2", "1", False),
         ("[-1, 0.5]", "slots.pick = 0.5", "0.5", True),
+        ("[none, some]", 'slots.pick = "none"', "/SetSlots(pick=none)", True),
         ("[worn, Worn]", 'slots.pick = "worn"', "worn", True),
     ],
 )
@@ -88,8 +89,10 @@ def test_leftovers_of_an_nlu_assistant_do_no_harm(project):
     assistant = project(
         "[{action: action_deactivate_loop}, {action: utter_beside}, {action: utter_when}]",
         """
+        slots: {sure: {type: bool, values: [true, false]}}
         responses:
           utter_nothing: []
+          utter_unused: [{text: Never., condition: slots.gone, translation: {de: null}}]
           utter_when: [{text: Never., condition: [{type: slot, name: gone, value: 1}]}, {text: Always.}]
         """,
         nlu="nlu: [{intent: hi}]\nresponses: {utter_beside: [{text: Beside.}]}",

@@ -102,7 +102,8 @@ class Checker:
             self.report(path, cause, "Add the brackets that you mean.", warning=lenient)
         for root, *rest in parsed.paths:
             if root == "slots" and rest:
-                self.exists(path, "slot", rest[0], self.definition.slots)
+                wording = bool(self.loading.rasa) and path[0] == "responses"
+                self.exists(path, "slot", rest[0], self.definition.slots, warning=wording)
             elif root == "std" and rest and rest[0] in LEARNED and path[0] != "responses":
                 cause = f"`{source}` reads std.{rest[0]}, but what is learned never changes how a flow runs."
                 self.report(path, cause, "Use it in a response, or in a tool through `context.preferences`.")

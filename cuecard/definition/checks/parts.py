@@ -47,7 +47,7 @@ def check_response(checker: Checker, name: str, response: Response) -> None:
                     "slot",
                     equal.name,
                     checker.definition.slots,
-                    warning=checker.loading.lenient,
+                    warning=bool(checker.loading.rasa),
                 )
         else:
             checker.condition((*path, "condition"), variation.condition)

@@ -80,6 +80,8 @@ class Dialect:
             slot["values"] = [value for value in slot["values"] if value is not None]
         if kind == "categorical":
             _choices(str(place[-1]), slot)
+        elif isinstance(slot.get("values"), list):
+            slot["values"] = [_text(value) for value in slot["values"]]
         for where, mapping in _mappings(slot, place, "mappings", list):
             if action := mapping.get("run_action_every_turn") or mapping.get("action"):
                 self.warn(where, f"'{action}' is not run on every turn, only where a flow names it.")
@@ -209,4 +211,5 @@ def _text(value: Any) -> Any:
 def _by_language(part: dict[str, Any]) -> None:
     """A translation is chosen by its language alone, so `de-DE` also stands for `de`."""
     if isinstance(words := part.get("translation"), dict):
+        _drop_empty(words)
         part["translation"] = {key.replace("_", "-").partition("-")[0]: words[key] for key in words} | words
