@@ -92,14 +92,17 @@ _SANDBOX.filters["datetime"] = _styled("show")
 _SANDBOX.tests["none"] = lambda value: value is None or isinstance(value, _Absent)
 _SANDBOX.globals = {name: _SANDBOX.globals[name] for name in ("range", "dict", "namespace")}
 
+# Rasa's templates test names that may not exist. Printing one is still an error.
+_FORGIVING = _SANDBOX.overlay(undefined=_Absent)
+
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w-]*(?:\.[\w-]+)*)\}|\{")
 
 
 class Template:
     """Parsed when defined, compiled when first rendered. Build one with `template`."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, source: str, forgiving: bool = False) -> None:
+        self._source, self._sandbox = source, _FORGIVING if forgiving else _SANDBOX
         self._tree = None
         self.paths: frozenset[tuple[str, ...]] = frozenset()
         """The values that it reads, such as `("transfer", "id")`."""
@@ -115,7 +118,7 @@ class Template:
 
     @cached_property
     def _compiled(self) -> jinja2.Template:
-        return _SANDBOX.from_string(self._source)
+        return self._sandbox.from_string(self._source)
 
     def render(self, scope: Mapping[str, Any], style: Style) -> str:
         """Fill the template once. What the values hold is never evaluated."""
@@ -131,9 +134,9 @@ class Template:
 
 
 @lru_cache(maxsize=65536)
-def template(source: str, jinja: bool = True) -> Template:
+def template(source: str, jinja: bool = True, forgiving: bool = False) -> Template:
     """The template for `source`, or a `ValueError` that names the mistake in it."""
-    return Template(source if jinja else _PLACEHOLDER.sub(_as_jinja, source))
+    return Template(source if jinja else _PLACEHOLDER.sub(_as_jinja, source), forgiving)
 
 
 def _as_jinja(match: re.Match[str]) -> str:

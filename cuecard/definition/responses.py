@@ -61,7 +61,8 @@ class Variation(Part):
 
     def parse(self, source: str) -> Template:
         """`source` as a template in this variation's syntax."""
-        return template(source, self.template is not None or self.metadata.get("template") == "jinja")
+        as_rasa = self.metadata.get("template") == "jinja"
+        return template(source, as_rasa or self.template is not None, as_rasa)
 
     def templates(self) -> Iterator[Template]:
         words = [word for button in self.buttons for word in (button.title, button.payload)]

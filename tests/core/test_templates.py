@@ -63,3 +63,11 @@ def test_text_without_a_name_is_always_a_valid_template(source):
     assert fill(source, jinja=False).replace("{", "").replace("}", "") == source.replace("{", "").replace(
         "}", ""
     )
+
+
+def test_only_rasas_form_may_test_a_name_that_does_not_exist_and_neither_may_print_it():
+    source, style = "{% if order.nope %}x{% else %}y{% endif %}", LocalStyle("en", UTC)
+    assert template(source, forgiving=True).render(VALUES, style) == "y"
+    for strict in (template(source), template("{{ order.nope }}", forgiving=True)):
+        with pytest.raises(RenderError):
+            strict.render(VALUES, style)
