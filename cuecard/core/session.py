@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import StoreError
-from cuecard.core.record import Card, Entry, Reply
+from cuecard.core.record import Button, Card, Entry, Reply
 
 FORMAT = 1
 
@@ -168,6 +168,11 @@ class Session(Entry):
     auto_review: bool = False
     seen: str | None = None
     """The id of the last message that was answered."""
+
+    @property
+    def buttons(self) -> list[Button]:
+        """Those of the last replies."""
+        return [button for reply in self.last_replies for button in reply.buttons]
 
     def dump(self) -> dict[str, Any]:
         return {"format": FORMAT, "uid": self.uid, **encode(self.model_dump(exclude_defaults=True))}

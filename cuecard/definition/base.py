@@ -25,6 +25,10 @@ MODES: tuple[Mode, ...] = ("fluid", "composited", "strict")
 """From the freest to the strictest."""
 
 
+def strictest(mode: Mode, *others: Mode | None) -> Mode:
+    return max([mode, *filter(None, others)], key=MODES.index)
+
+
 class Part(BaseModel):
     """A piece of a definition. An unknown key is an error."""
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
 from cuecard.definition.base import Many, Mode, Part
-from cuecard.definition.flows import Action, Call, Collect, Flow, Link, Review, SetSlots, is_pattern
+from cuecard.definition.flows import Action, Call, Collect, Flow, Link, Review, SetSlots, Step, is_pattern
 from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
 from cuecard.definition.interviews import Interview
 from cuecard.definition.program import Node, Program
@@ -117,6 +117,15 @@ class Definition(Part):
         return {name: Program(name, flow) for name, flow in self.flows.items()}
 
     @cached_property
+    def steps(self) -> list[Step]:
+        """Every step of every flow, those inside branches too."""
+        return [node.step for program in self.programs.values() for node in program.listed]
+
+    @cached_property
+    def has_cards(self) -> bool:
+        return any(isinstance(step, Review) for step in self.steps)
+
+    @cached_property
     def user_flows(self) -> dict[str, Flow]:
         """The flows that a customer may ask for, guards allowing."""
         return {name: f for name, f in self.flows.items() if not is_pattern(name) and f.guard is not False}
@@ -143,9 +152,8 @@ class Definition(Part):
     @cached_property
     def open_responses(self) -> dict[str, Response]:
         """The responses that may be chosen for a reply. The others are said only where they are named."""
-        steps = [node.step for program in self.programs.values() for node in program.listed]
-        named = {step.action for step in steps if isinstance(step, Action)}
-        for step in steps:
+        named = {step.action for step in self.steps if isinstance(step, Action)}
+        for step in self.steps:
             if isinstance(step, Collect):
                 named.update([step.question, *(rejection.utter for rejection in step.rejections)])
 

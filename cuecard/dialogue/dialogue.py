@@ -14,7 +14,7 @@ from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Event, EventKind, Reply, Turn
 from cuecard.core.session import Fetched, Frame, Interviewing, Session
 from cuecard.core.templates import RenderError, template
-from cuecard.definition.base import MODES, Mode
+from cuecard.definition.base import Mode, strictest
 from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
@@ -99,6 +99,12 @@ class Dialogue:
         return next(iter(self.flows), None)
 
     @property
+    def active_flows(self) -> set[str]:
+        """The active flow and those that it is calling."""
+        frame = self.active
+        return {frame.flow, *(flow for flow, _ in frame.place)} if frame else set()
+
+    @property
     def waiting(self) -> Collect | None:
         """The collect step whose question has been put."""
         node = self.node(self.top) if self.top and self.top.phase == "asked" else None
@@ -143,11 +149,10 @@ class Dialogue:
     @property
     def mode(self) -> Mode:
         """The strictest of the assistant's, the active flow's and its callees', and the guidelines'."""
-        frame = self.active
-        names = {frame.flow, *(flow for flow, _ in frame.place)} if frame else ()
-        modes = [self.definition.flows[name].mode for name in names if name in self.definition.flows]
+        flows = self.definition.flows
+        modes = [flows[name].mode for name in self.active_flows if name in flows]
         modes += [self.definition.guidelines[name].mode for name in self.turn.guidelines]
-        return max([self.least_mode, self.definition.mode, *filter(None, modes)], key=MODES.index)
+        return strictest(self.least_mode, self.definition.mode, *modes)
 
     # Slots
 

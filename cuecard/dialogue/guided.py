@@ -8,7 +8,7 @@ from typing import Any
 from cuecard.core.codec import plain
 from cuecard.core.commands import ApplyGuideline, CallTool, Command
 from cuecard.core.record import Refused
-from cuecard.definition.base import MODES
+from cuecard.definition.base import strictest
 from cuecard.definition.responses import Response
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import fields_of
@@ -16,15 +16,11 @@ from cuecard.dialogue.scope import fields_of
 MAX_VARIANTS = 6
 
 
-def active_flows(d: Dialogue) -> set[str]:
-    return {d.active.flow, *(flow for flow, _ in d.active.place)} if d.active else set()
-
-
 def may_apply(d: Dialogue, name: str) -> bool:
     guideline = d.definition.guidelines.get(name)
     if guideline is None or name in d.session.spent:
         return False
-    return not guideline.flows or not active_flows(d).isdisjoint(guideline.flows)
+    return not guideline.flows or not d.active_flows.isdisjoint(guideline.flows)
 
 
 def match_guidelines(d: Dialogue, commands: Sequence[Command]) -> list[Refused]:
@@ -40,7 +36,7 @@ def match_guidelines(d: Dialogue, commands: Sequence[Command]) -> list[Refused]:
         if other in applying
     }
     # Setting a guideline aside drops its action, never the caution that it asked for.
-    d.least_mode = max([d.least_mode, *filter(None, (guidelines[n].mode for n in applying))], key=MODES.index)
+    d.least_mode = strictest(d.least_mode, *(guidelines[name].mode for name in applying))
     d.turn.guidelines = [name for name in applying if name not in why]
     return [Refused(command=str(ApplyGuideline(name)), why=reason) for name, reason in why.items()]
 
@@ -51,7 +47,7 @@ def may_choose(d: Dialogue, name: str, guidelines: Sequence[str] | None = None) 
     if response is None or not (owners or response.flows):
         return response is not None
     in_force = d.turn.guidelines if guidelines is None else guidelines
-    return not (owners or set()).isdisjoint(in_force) or not active_flows(d).isdisjoint(response.flows)
+    return not (owners or set()).isdisjoint(in_force) or not d.active_flows.isdisjoint(response.flows)
 
 
 def variants(d: Dialogue, response: Response) -> list[tuple[str, dict[str, Any]]]:

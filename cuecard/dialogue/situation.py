@@ -15,7 +15,7 @@ from cuecard.language.situation import Option, Situation
 def situation(d: Dialogue) -> Situation:
     step, ended = d.waiting, None if d.active else d.session.ended
     replies = d.session.last_replies
-    buttons = [button for reply in replies for button in reply.buttons]
+    buttons = d.session.buttons
     details = (
         {option.label: option.details for option in d.top.options.get(step.collect, ())}
         if step and d.top
@@ -41,7 +41,7 @@ def situation(d: Dialogue) -> Situation:
 
 def offered(d: Dialogue) -> list[Command]:
     """What the buttons of the last replies stand for."""
-    buttons = [button for reply in d.session.last_replies for button in reply.buttons]
+    buttons = d.session.buttons
     return [command for button in buttons for command in read_payload(d.playbook, button.payload) or ()]
 
 

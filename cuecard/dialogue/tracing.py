@@ -23,7 +23,7 @@ def evidence(d: Dialogue) -> Evidence:
     for call in session.fetched:
         if not call.expired:
             found.add([call.args, approved_part(call)])
-    found.add([[b.title, b.payload] for reply in session.last_replies for b in reply.buttons])
+    found.add([[b.title, b.payload] for b in session.buttons])
     found.add([list(d.filled.values()), [list(frame.held.values()) for frame in session.stack]])
     found.add(list(session.ended.slots.values()) if session.ended else None)
     found.add(d.turn.message)

@@ -8,7 +8,6 @@ from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Said
-from cuecard.definition.flows import is_pattern
 from cuecard.dialogue import cards, checklist
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.sitting import Sitting
@@ -131,7 +130,7 @@ def close_turn(d: Dialogue) -> None:
     if not (d.std["missing_params"] or d.std["invalid_params"] or turn.errors):
         session.spent = list(dict.fromkeys([*session.spent, *once]))
     _prune(d)
-    turn.flow = next((frame.flow for frame in reversed(session.stack) if not is_pattern(frame.flow)), None)
+    turn.flow = d.active.flow if d.active else None
     turn.stack, turn.slots, turn.paused = positions(d), plain(d.filled), session.paused
 
 

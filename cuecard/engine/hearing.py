@@ -38,7 +38,7 @@ def read_locally(work: Work) -> Reading:
 
 def _set_phrase(work: Work, now: Situation) -> Command | None:
     d, message = work.d, work.message
-    if work.kit.has_cards and (mode := read_mode(message, d.locale)):
+    if d.definition.has_cards and (mode := read_mode(message, d.locale)):
         return mode
     if card := waiting_card(d):
         return read_card(message, d.locale, card.title)
@@ -53,7 +53,7 @@ def _set_phrase(work: Work, now: Situation) -> Command | None:
 
 def pressed_payload(work: Work) -> str | None:
     """The payload of the offered button whose title or payload the message is."""
-    buttons = [button for reply in work.d.session.last_replies for button in reply.buttons]
+    buttons = work.d.session.buttons
     typed = work.message.strip().casefold()
     payloads = {b.payload for b in buttons if typed in (b.title.casefold(), b.payload.casefold())}
     return payloads.pop() if len(payloads) == 1 else None

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from cuecard.definition.base import MODES
 from cuecard.definition.builtin import with_builtins
-from cuecard.definition.flows import Review
 from cuecard.definition.model import Definition
 from cuecard.dialogue.playbook import Playbook
 from cuecard.dialogue.standins import with_standins
@@ -113,10 +112,6 @@ class Kit:
             "action_session_start" in self.tools
             or self.definition.flows["pattern_session_start"] is not built_in
         )
-
-    @cached_property
-    def has_cards(self) -> bool:
-        return any(isinstance(n.step, Review) for p in self.definition.programs.values() for n in p.listed)
 
     @cached_property
     def slot_types(self) -> set[str]:

@@ -6,7 +6,7 @@ from langchain_core.messages import BaseMessage
 
 from cuecard.core.codec import quoted
 from cuecard.core.commands import UseLastChoices
-from cuecard.definition.base import MODES
+from cuecard.definition.base import strictest
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import CARD
@@ -65,7 +65,7 @@ def brief(work: Work) -> tuple[list[BaseMessage], dict[str, Any]]:
         has_flows=bool(definition.user_flows or definition.guidelines),
         has_lists="list" in work.kit.slot_types,
         has_records="record" in work.kit.slot_types,
-        has_cards=work.kit.has_cards,
+        has_cards=work.kit.definition.has_cards,
         all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
         flows=listed_flows(work, flows),
         state=_state(work, now),
@@ -112,8 +112,8 @@ def _guidelines(work: Work) -> tuple[list[str], list[str]]:
     rest = {name for name in kit.tightening if name not in shown and may_apply(d, name)}
     listed = kit.guidelines.nearest(work.message, MOST_TIGHTENING, rest.__contains__) if rest else []
     # One that does not fit in the prompt might apply, so its mode does.
-    unseen = [d.definition.guidelines[name].mode or "fluid" for name in rest.difference(listed)]
-    d.least_mode = max([d.least_mode, *unseen], key=MODES.index)
+    unseen = [d.definition.guidelines[name].mode for name in rest.difference(listed)]
+    d.least_mode = strictest(d.least_mode, *unseen)
     return shown, listed
 
 

@@ -14,7 +14,6 @@ from cuecard.app.server.customers import After
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared, Unlocked, operator
 from cuecard.core.record import Turn
-from cuecard.definition.flows import Review
 from cuecard.desk import SessionError, SessionInfo
 from cuecard.graph.edges import EDGES
 from cuecard.pictures.flows import flow_picture
@@ -34,13 +33,12 @@ class Svg(Response):
 def describe_assistant(service: Shared) -> dict[str, Any]:
     """The assistant's name, mode and flows."""
     definition = service.desk.assistant.definition
-    steps = (node.step for program in definition.programs.values() for node in program.listed)
     return {
         "name": definition.name,
         "description": definition.description,
         "mode": definition.mode,
         "model": service.desk.rig.chat is not None,
-        "cards": any(isinstance(step, Review) for step in steps),
+        "cards": definition.has_cards,
         "flows": [
             {
                 "id": id,

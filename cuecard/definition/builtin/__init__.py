@@ -39,8 +39,7 @@ def builtin_responses(locale: str) -> dict[str, Response]:
 
 def with_builtins(definition: Definition) -> Definition:
     flows, slots = _patterns()
-    steps = [node.step for program in definition.programs.values() for node in program.listed]
-    called = {step.call for step in steps if isinstance(step, Call)} - {definition.start}
+    called = {step.call for step in definition.steps if isinstance(step, Call)} - {definition.start}
     return definition.changed(
         flows={
             name: interview.as_flow(name, called=name in called)

@@ -72,12 +72,11 @@ class Checker:
     @cached_property
     def fields(self) -> set[str]:
         """The names under which tools' results can be read."""
-        steps = [node.step for program in self.definition.programs.values() for node in program.listed]
         return {
             *self.tools,
             *self.retrievers,
             *self.definition.interviews,
-            *(step.alias for step in steps if isinstance(step, Action) and step.alias),
+            *(step.alias for step in self.definition.steps if isinstance(step, Action) and step.alias),
         }
 
     def response(self, path: Path, name: str) -> None:

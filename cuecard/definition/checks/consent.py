@@ -8,8 +8,7 @@ from cuecard.definition.rasa.conventions import custom_actions
 
 def check_consent(checker: Checker) -> None:
     definition = checker.definition
-    steps = [node.step for program in definition.programs.values() for node in program.listed]
-    linked = {step.link for step in steps if isinstance(step, Link)}
+    linked = {step.link for step in definition.steps if isinstance(step, Link)}
     walker = _Walker(checker)
     for name, flow in definition.flows.items():
         if flow.guard is not False or name in linked:
