@@ -1,6 +1,6 @@
 """The whole definition of an assistant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -175,6 +175,9 @@ class Definition(Part):
     @cached_property
     def preambles(self) -> list[str]:
         return [name for name, response in self.responses.items() if response.is_preamble]
+
+    def responses_of(self, guidelines: Iterable[str]) -> list[str]:
+        return [response for name in guidelines for response in self.guidelines[name].responses]
 
     def walk(self, flow: str, *, links: bool = False) -> Iterator[tuple[Program, Node]]:
         """The steps of a flow and of those that it calls, and links to if `links`."""

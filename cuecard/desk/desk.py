@@ -1,7 +1,6 @@
 """An assistant at work on a database of sessions."""
 
 import asyncio
-import json
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
@@ -90,7 +89,7 @@ class Desk(Archive):
             if not sessions.create(db, id, given) and given:
                 sessions.configure(db, id, given)
             if meta is not None:
-                db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
+                sessions.set_meta(db, id, meta)
         return Session(self._runner, id, self.feedback)
 
     def restore(

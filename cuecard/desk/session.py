@@ -1,7 +1,6 @@
 """One conversation. The object holds only the id, so it is never out of date."""
 
 import asyncio
-import json
 import queue
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import fields
@@ -20,7 +19,7 @@ from cuecard.desk.archive import History
 from cuecard.desk.attempt import Contact, Emit
 from cuecard.desk.feedback import Feedback, Report
 from cuecard.desk.runner import Runner, Told
-from cuecard.stores.sessions import Row, SessionError, checked_id
+from cuecard.stores.sessions import Row, SessionError, checked_id, set_meta
 
 T = TypeVar("T")
 Commands = Sequence[Command | str] | None
@@ -37,7 +36,7 @@ class Session(History):
 
     def set_meta(self, meta: Mapping[str, Any]) -> None:
         with self._db.transaction() as db:
-            db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), self.id])
+            set_meta(db, self.id, meta)
 
     def send(self, text: str, *, id: str | None = None, commands: Commands = None, **context: Any) -> Turn:
         """Answer a message. One with an `id` that has been answered gets that answer, and nothing runs."""

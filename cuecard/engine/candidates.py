@@ -50,13 +50,16 @@ def quote(work: Work, passage: Passage) -> Reply:
     return cited(work, Reply(text=passage.text, source="quote"), passage.source)
 
 
-def word_for_word(draft: str, choices: list[Filling]) -> Filling | None:
-    """The candidate that the draft repeats, but for case, spacing and its closing stop."""
+def take_word_for_word(job: Composing, draft: str) -> bool:
+    """Choose the candidate that the draft repeats, but for case, spacing and its closing stop, if any."""
 
     def bare(text: str) -> str:
         return " ".join(text.casefold().replace("’", "'").split()).rstrip(".!。！")
 
-    return next((c for c in choices if not c.generative and bare(c.reply.text) == bare(draft)), None)
+    same = next((c for c in job.choices if not c.generative and bare(c.reply.text) == bare(draft)), None)
+    if same:
+        job.replies, job.log.chosen, job.log.quality = [same.reply], [same.id], "high"
+    return same is not None
 
 
 def completed(work: Work, choice: Filling, fields: Any, known: Evidence) -> Reply | str:

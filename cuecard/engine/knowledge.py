@@ -61,7 +61,7 @@ def observation_of(work: Work, call: Fetched) -> Observation:
 def approved_replies(work: Work, guidelines: list[str]) -> list[tuple[str, str]]:
     """The responses nearest to the message that can be sent as they are, those of `guidelines` first."""
     d = work.d
-    own = [response for name in guidelines for response in d.definition.guidelines[name].responses]
+    own = d.definition.responses_of(guidelines)
     near = work.kit.answers.nearest(work.message, 2 * REPLIES, lambda name: may_choose(d, name, guidelines))
     replies = []
     for name in dict.fromkeys([*own[:REPLIES], *near]):

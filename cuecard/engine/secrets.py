@@ -12,10 +12,8 @@ def secrets_of(observation: Observation) -> list[str]:
     return list(spellings([[field.value, field.shown] for field in observation.fields if field.sensitive]))
 
 
-def guard_fields(work: Work, observation: Observation) -> bool:
-    """Whether the observation has any."""
+def guard_fields(work: Work, observation: Observation) -> None:
     work.turn.secrets += secrets_of(observation)
-    return any(field.sensitive for field in observation.fields)
 
 
 def guard_session_fields(work: Work) -> None:

@@ -55,7 +55,7 @@ def _brief(work: Work) -> tuple[list[BaseMessage], dict[str, Any]]:
 def _without_model(work: Work) -> Reply | None:
     d, kit, job = work.d, work.kit, work.composing
     assert job
-    names = [name for guideline in d.turn.guidelines for name in d.definition.guidelines[guideline].responses]
+    names = d.definition.responses_of(d.turn.guidelines)
     if job.kind != "guideline" and not names:
         names = list(filter(None, [kit.reader.answer(work.message)]))
     filled = [choice for name in names for choice in fill(work, name)[0] if not choice.generative]

@@ -2,7 +2,7 @@
 
 from cuecard.core.record import Reply
 from cuecard.engine.answers import text_of
-from cuecard.engine.candidates import unsaid, word_for_word
+from cuecard.engine.candidates import take_word_for_word, unsaid
 from cuecard.engine.knowledge import conversation
 from cuecard.engine.work import Work
 from cuecard.language.prompts import TEXT, prompt, record
@@ -14,8 +14,7 @@ RECENT_MESSAGES = 4
 async def recompose(work: Work) -> None:
     job, definition = work.composing, work.d.definition
     assert job and job.draft
-    if same := word_for_word(job.draft, job.choices):
-        job.replies, job.log.chosen, job.log.quality = [same.reply], [same.id], "high"
+    if take_word_for_word(job, job.draft):
         return
     named = None if job.position is None else work.turn.replies[job.position]
     text = None

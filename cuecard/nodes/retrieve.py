@@ -12,7 +12,7 @@ async def retrieve(work: Work) -> None:
     job, d = work.composing, work.d
     assert job
     # A guideline's own responses were written for this very moment, however far their wording is.
-    own = [name for guideline in d.turn.guidelines for name in d.definition.guidelines[guideline].responses]
+    own = d.definition.responses_of(d.turn.guidelines)
     hits = await either(partial(_search, work, job.draft or "")) if _worth_searching(work) else {}
     job.hits = [*((name, None) for name in dict.fromkeys(own) if name not in hits), *hits.items()]
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cuecard.core.record import Reply
-from cuecard.engine.candidates import take_selection, word_for_word
+from cuecard.engine.candidates import take_selection, take_word_for_word
 from cuecard.engine.knowledge import conversation, knowledge
 from cuecard.engine.work import Composing, Work
 from cuecard.language.prompts import TEXT, one_of, or_null, prompt, record
@@ -15,9 +15,7 @@ async def select(work: Work) -> str:
     job = work.composing
     assert job and job.draft
     job.replies = []
-    if same := word_for_word(job.draft, job.choices):
-        job.replies, job.log.chosen, job.log.quality = [same.reply], [same.id], "high"
-    elif job.choices:
+    if job.choices and not take_word_for_word(job, job.draft):
         take_selection(work, job, await _ask(work, job))
     if job.replies:
         return "match"

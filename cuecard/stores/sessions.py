@@ -124,6 +124,10 @@ def configure(db: Connection, id: str, given: dict[str, Any]) -> None:
     )
 
 
+def set_meta(db: Connection, id: str, meta: Mapping[str, Any]) -> None:
+    db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
+
+
 def merged(id: str, stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """`given` over `stored`. A guest may become a customer, but one customer never becomes another."""
     settings = stored | given
