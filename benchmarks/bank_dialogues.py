@@ -17,7 +17,7 @@ from benchmarks import sgd
 from benchmarks.harness import records, run, share
 from benchmarks.listening import Case
 from cuecard import Assistant, Turn
-from cuecard.core.commands import Command, Reply, SetSlot, StartFlow, parse_command
+from cuecard.core.commands import ApprovedReply, Command, SetSlot, StartFlow, parse_command
 
 SERVICE = "Banks_2"
 FLOWS = {"CheckBalance": "check_balance", "TransferMoney": "transfer_money"}
@@ -38,7 +38,9 @@ def _renamed(command: Command) -> Command | None:
 
 
 def _judge(case: Case, turn: Turn) -> Counter[str]:
-    heard = [command for command in map(parse_command, turn.proposed) if not isinstance(command, Reply)]
+    heard = [
+        command for command in map(parse_command, turn.proposed) if not isinstance(command, ApprovedReply)
+    ]
     wanted = replace(case, expected=list(filter(None, map(_renamed, case.expected))))
     counts = Counter(turns=1, crashes=bool(turn.errors), read_correctly=wanted.matches(heard))
     agreed = case.state.slots if SetSlot(sgd.CONFIRM, True) in case.expected else {}

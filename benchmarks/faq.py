@@ -20,7 +20,7 @@ from benchmarks.harness import records, run, share
 from benchmarks.listening import Case, Listener
 from benchmarks.sgd import NOW, Record
 from cuecard import Assistant
-from cuecard.core.commands import Reply
+from cuecard.core.commands import ApprovedReply
 from cuecard.language.situation import Situation
 
 
@@ -31,7 +31,7 @@ def score(answers: list[Record], questions: list[Record], *, with_model: bool = 
     answered = right = 0
     for question in questions:
         heard = listener.hear(Case(question["question"], Situation(NOW), [])) or []
-        sent = [command.response for command in heard if isinstance(command, Reply)]
+        sent = [command.response for command in heard if isinstance(command, ApprovedReply)]
         answered += bool(sent)
         right += sent == [names.get(question["answer"])]
     return {

@@ -9,12 +9,12 @@ from cuecard import Assistant, Context
 from cuecard.core.bridge import run_sync
 from cuecard.core.commands import Command, SetSlot
 from cuecard.core.record import Reply
-from cuecard.core.session import Consent, Ended, Frame, Said, Session
+from cuecard.core.session import Consent, Ended, Frame, Said, SessionState
 from cuecard.definition.flows import Collect
 from cuecard.dialogue.dialogue import button
-from cuecard.dialogue.guards import screen
+from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.situation import situation
-from cuecard.engine.work import Work
+from cuecard.graph.work import Work
 from cuecard.language.situation import Situation
 from cuecard.nodes.listen import listen
 from cuecard.stores.journal import MemoryJournal
@@ -62,9 +62,13 @@ class Listener:
         """The slots that would get their values, had a model given `commands`."""
         work = self._work(case)
         run_sync(work.open())
-        d, work.turn.reader = work.d, "model"
-        shown = d.top.consent.shown if d.top and d.top.consent else {}
-        verdict = screen(d, commands, lambda: work.kit.reader.consents(case.message, situation(d), shown))
+        dialogue, work.turn.reader = work.dialogue, "model"
+        shown = dialogue.top.consent.shown if dialogue.top and dialogue.top.consent else {}
+        verdict = screen(
+            dialogue,
+            commands,
+            lambda: work.resources.reader.consents(case.message, situation(dialogue), shown),
+        )
         # A value that a slot already holds is dropped, which is no refusal.
         held = [c for c in commands if isinstance(c, SetSlot) and case.state.slots.get(c.slot) == c.value]
         return [command.slot for command in (*verdict.accepted, *held) if isinstance(command, SetSlot)]
@@ -73,14 +77,14 @@ class Listener:
         state = {"messages": [HumanMessage(case.message, id="new")], "session": self._session(case).dump()}
         return Work(self._rig, state, Context(clock=lambda: case.state.now), None)
 
-    def _session(self, case: Case) -> Session:
+    def _session(self, case: Case) -> SessionState:
         state, definition = case.state, self._assistant.definition
         history = [
             Said(speaker="customer" if own else "assistant", text=text, at=state.now)
             for own, text in case.history
         ]
         buttons = [button(option.label, option.commands[0]) for option in state.offered]
-        session = Session(turns=1, runs=1, history=history[-definition.limits.history_messages :])
+        session = SessionState(turns=1, runs=1, history=history[-definition.limits.history_messages :])
         if state.recent_flow:
             session.ended = Ended(flow=state.recent_flow, slots=dict(state.recent), wrote=False)
         if state.flow and state.asked:

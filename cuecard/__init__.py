@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cuecard.definition.slots import Slot as Slot
     from cuecard.desk import Desk as Desk
     from cuecard.desk import Session as Session
-    from cuecard.dialogue.handoff import Handoff as Handoff
+    from cuecard.dialogue.flows.handoff import Handoff as Handoff
     from cuecard.dialogue.interview.agenda import Agenda as Agenda
     from cuecard.dialogue.interview.artifact import Artifact as Artifact
     from cuecard.language.evidence import Evidence as Evidence
@@ -48,7 +48,7 @@ _HOMES = {
     "dialogue.interview.agenda": ["Agenda"],
     "dialogue.interview.artifact": ["Artifact"],
     "desk": ["Desk", "Session"],
-    "dialogue.handoff": ["Handoff"],
+    "dialogue.flows.handoff": ["Handoff"],
     "language.evidence": ["Evidence"],
     "tools.adapter": ["Adapter", "observed"],
     "tools.api": ["Refusal", "Result", "ToolContext", "tool"],

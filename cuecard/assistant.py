@@ -10,7 +10,7 @@ from cuecard.core.record import Turn
 from cuecard.definition.loader import Loading, load_folder
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
-from cuecard.engine.assembly import Code, assemble, revise
+from cuecard.graph.assembly import Code, assemble, revise
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
     from cuecard.core.calls import Journal
     from cuecard.desk import Desk
-    from cuecard.engine.work import Rig
     from cuecard.graph.compiled import TurnGraph
+    from cuecard.graph.work import Rig
     from cuecard.hosting.middleware import Middleware
     from cuecard.pictures.picture import Picture
 
@@ -73,7 +73,7 @@ class Assistant:
         code = Code(list(tools), dict(retrievers or {}), {name: hook for name, hook in hooks.items() if hook})
         self.path = loading.path
         """Where it was loaded from, if anywhere."""
-        self.kit, self.warnings = assemble(loading, code, embeddings)
+        self.resources, self.warnings = assemble(loading, code, embeddings)
         self._changing = threading.Lock()
 
     @classmethod
@@ -87,16 +87,16 @@ class Assistant:
     @property
     def definition(self) -> Definition:
         """With the built-in patterns and responses merged in."""
-        return self.kit.definition
+        return self.resources.definition
 
     def set_response(self, name: str, response: Response | Mapping[str, Any] | str) -> None:
         """Add or change a response. Compiled graphs and open desks use it from their next turn."""
         with self._changing:
-            self.kit = revise(self.kit, name, response)
+            self.resources = revise(self.resources, name, response)
 
     def remove_response(self, name: str) -> None:
         with self._changing:
-            self.kit = revise(self.kit, name, None)
+            self.resources = revise(self.resources, name, None)
 
     def compile(
         self,
@@ -163,7 +163,9 @@ class Assistant:
         from cuecard.pictures.turns import graph_picture
 
         if isinstance(of, str):
-            return flow_picture(self.definition, of, {name: t.settings for name, t in self.kit.tools.items()})
+            return flow_picture(
+                self.definition, of, {name: t.settings for name, t in self.resources.tools.items()}
+            )
         return graph_picture(EDGES, of)
 
     def _repr_html_(self) -> str:
@@ -180,7 +182,7 @@ class Assistant:
         **options: Any,
     ) -> "Rig":
         """What a graph of this assistant runs with."""
-        from cuecard.engine.work import Rig
+        from cuecard.graph.work import Rig
         from cuecard.language.chat import Chat, chat_model
 
         # A server of one model, such as llama.cpp's, takes any name.

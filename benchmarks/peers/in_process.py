@@ -18,7 +18,7 @@ from pydantic import Field
 from benchmarks.peers.accounts import TEMPLATES, Accounts
 from benchmarks.peers.script import Brief, Cost, Exchange, score
 from cuecard import Assistant
-from cuecard.language.chat import Dialect
+from cuecard.language.chat import ServerDialect
 from cuecard.testing import ScriptedModel, plan
 from cuecard.testing.model import Call
 
@@ -110,7 +110,7 @@ def run_cuecard(brief: Brief, *, local_reader: bool) -> dict[str, Any]:
     ):
         assert desk.rig.chat
         # The output schema is sent, and so counted, as it is to an OpenAI-compatible server.
-        desk.rig.chat.dialect = Dialect()
+        desk.rig.chat.dialect = ServerDialect()
         return prompter.play(begin)
 
 

@@ -60,7 +60,7 @@ def chat(
             warn(warning)
         with assistant.open(model, db, base_url=base_url) as desk:
             # A model that must be downloaded shows its progress, or its error, before the first message.
-            assistant.kit.embedder.query(assistant.definition.name)
+            assistant.resources.embedder.query(assistant.definition.name)
             talk = desk.session(session, customer=customer, locale=locale)
             if db and session is None:
                 warn(f"To resume this conversation, add --session {talk.id}", "dim")

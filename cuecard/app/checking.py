@@ -22,9 +22,9 @@ def check(
     """List every mistake in an assistant and its tests."""
     from cuecard.assistant import Assistant, locate
     from cuecard.definition.loader import load_folder
-    from cuecard.definition.rasa.conventions import custom_actions
+    from cuecard.rasa.conventions import custom_actions
+    from cuecard.rasa.custom_tools import probe
     from cuecard.testing.conversations import own_tests, read_suite
-    from cuecard.tools.rasa.project import probe
 
     path, assistant = locate(source), None
     try:
@@ -40,7 +40,7 @@ def check(
     errors = sum(problem.severity == "error" for problem in problems)
     found = f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}."
     if assistant:
-        flows, tools = len(assistant.definition.user_flows), len(assistant.kit.tools)
+        flows, tools = len(assistant.definition.user_flows), len(assistant.resources.tools)
         sizes = _count(flows, "flow"), _count(tools, "tool"), _count(len(suite.conversations), "test")
         found = f"{assistant.definition.name}: {', '.join(sizes)}. {found}"
     say(found, "bold")

@@ -13,7 +13,7 @@ from cuecard.core.codec import plain
 from cuecard.core.errors import CuecardError
 
 if TYPE_CHECKING:
-    from cuecard.desk.feedback.summary import Summary
+    from cuecard.feedback.summary import Summary
 
 Days = Annotated[int, Option("--days", min=1, max=10_000, help="How far back to look.")]
 Export = Annotated[
@@ -26,7 +26,7 @@ _LONGEST_LINE = 200
 def report(db: Db = None, days: Days = 30, export: Export = None, as_json: Json = False) -> None:
     """Show how often replies were faulty or missing, the worst turns, and fields that need more weight."""
     from cuecard.desk.archive import Archive
-    from cuecard.desk.feedback.summary import by_turn, summarise
+    from cuecard.feedback.summary import by_turn, summarise
     from cuecard.stores import feedback
 
     if not db:

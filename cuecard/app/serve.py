@@ -51,7 +51,7 @@ def serve(
     from cuecard.app.server.service import checked_key, new_secret
 
     limits = {"turns": max_turns, "model_calls": max_model_calls}
-    settings = running.Settings(
+    settings = running.ServerSettings(
         source=source,
         overrides=options.limits(timeout),
         model=model,

@@ -38,7 +38,7 @@ def is_blocking() -> bool:
     return _blocking.get()
 
 
-async def either(blocking: Callable[[], T], waiting: Callable[[], Awaitable[T]] | None = None) -> T:
+async def run_io(blocking: Callable[[], T], waiting: Callable[[], Awaitable[T]] | None = None) -> T:
     """Do one piece of I/O in the caller's style. With no async form, an async caller uses a thread."""
     if not _blocking.get():
         return await (waiting() if waiting else asyncio.to_thread(blocking))
@@ -51,7 +51,7 @@ async def either(blocking: Callable[[], T], waiting: Callable[[], Awaitable[T]] 
 
 
 async def pause(seconds: float) -> None:
-    await either(lambda: time.sleep(seconds), lambda: asyncio.sleep(seconds))
+    await run_io(lambda: time.sleep(seconds), lambda: asyncio.sleep(seconds))
 
 
 async def within(seconds: float, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -59,7 +59,7 @@ async def within(seconds: float, function: Callable[..., Any], /, *args: Any, **
 
     A coroutine is cancelled at the deadline. A thread cannot be, so it is left to finish unheard.
     """
-    return await either(
+    return await run_io(
         lambda: _wait(seconds, function, args, kwargs), lambda: _await(seconds, function, args, kwargs)
     )
 

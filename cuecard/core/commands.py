@@ -15,9 +15,12 @@ class Command:
     """`str(command)` is the text form, and `parse_command` reads it back."""
 
     kinds: ClassVar[dict[str, type["Command"]]] = {}
+    keyword: ClassVar[str]
+    """Its name in the text form."""
 
-    def __init_subclass__(cls) -> None:
-        Command.kinds[cls.__name__] = cls
+    def __init_subclass__(cls, keyword: str = "") -> None:
+        cls.keyword = keyword or cls.__name__
+        Command.kinds[cls.keyword] = cls
 
     @property
     def arguments(self) -> tuple[Any, ...]:
@@ -25,7 +28,7 @@ class Command:
         return tuple(value for value, default in values if value != default)
 
     def __str__(self) -> str:
-        return f"{type(self).__name__}({', '.join(map(_write, self.arguments))})"
+        return f"{self.keyword}({', '.join(map(_write, self.arguments))})"
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class SearchAndReply(Command):
 
 
 @dataclass(frozen=True)
-class Reply(Command):
+class ApprovedReply(Command, keyword="Reply"):
     """Answer with this approved response."""
 
     response: str

@@ -41,7 +41,7 @@ class Field:
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Problem:
+class UnreadValue:
     """A value that was left out of the data because reading it would have been a guess."""
 
     path: str
@@ -63,7 +63,7 @@ class Observation:
         *,
         value: Callable[[], BaseModel] | None = None,
         error: str | None = None,
-        problems: Sequence[Problem] = (),
+        problems: Sequence[UnreadValue] = (),
         source: Any = None,
     ) -> None:
         self.tool = tool

@@ -144,7 +144,7 @@ class Said(Entry):
     at: datetime
 
 
-class Session(Entry):
+class SessionState(Entry):
     uid: str = Field(default_factory=lambda: uuid4().hex)
     turns: int = 0
     runs: int = 0
@@ -178,7 +178,7 @@ class Session(Entry):
         return {"format": FORMAT, "uid": self.uid, **encode(self.model_dump(exclude_defaults=True))}
 
     @classmethod
-    def restore(cls, data: dict[str, Any] | None) -> "Session":
+    def restore(cls, data: dict[str, Any] | None) -> "SessionState":
         if data and data.get("format", FORMAT) > FORMAT:
             raise StoreError(
                 f"The session has format {data['format']}, from a newer cuecard. Upgrade to open it."

@@ -131,7 +131,7 @@ class Noop(BaseStep):
         return self
 
 
-class Call(BaseStep):
+class CallFlow(BaseStep):
     """Run another flow, then carry on."""
 
     call: Text
@@ -154,7 +154,7 @@ STEP_KEYS: dict[str, type[BaseStep]] = {
     "collect": Collect,
     "set_slots": SetSlots,
     "noop": Noop,
-    "call": Call,
+    "call": CallFlow,
     "link": Link,
     "review": Review,
     "interview": Conduct,
@@ -172,7 +172,7 @@ Step = Annotated[
     | Annotated[Collect, Tag("Collect")]
     | Annotated[SetSlots, Tag("SetSlots")]
     | Annotated[Noop, Tag("Noop")]
-    | Annotated[Call, Tag("Call")]
+    | Annotated[CallFlow, Tag("CallFlow")]
     | Annotated[Link, Tag("Link")]
     | Annotated[Review, Tag("Review")]
     | Annotated[Conduct, Tag("Conduct")],

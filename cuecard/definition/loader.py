@@ -9,10 +9,10 @@ from typing import Any, get_args, get_origin
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.definition.base import MODELS
 from cuecard.definition.model import Definition
-from cuecard.definition.rasa.project import is_rasa, read_project
-from cuecard.definition.rasa.settings import Settings
 from cuecard.definition.validation import validate
 from cuecard.definition.yaml import Sources, read_yaml, yaml_files
+from cuecard.rasa.project import is_rasa, read_project
+from cuecard.rasa.settings import RasaSettings
 
 SECTIONS = {
     name: get_args(about.annotation)[1]
@@ -36,7 +36,7 @@ class Loading:
     """A whole file could not be read, so no reference can be judged."""
     lenient: bool = False
     """Stray keys and ambiguous predicates are warnings, as a Rasa project expects."""
-    rasa: Settings | None = None
+    rasa: RasaSettings | None = None
 
     def add_file(self, file: Path) -> None:
         try:

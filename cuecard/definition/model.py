@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
 from cuecard.definition.base import Many, Mode, Part
-from cuecard.definition.flows import Action, Call, Collect, Flow, Link, Review, SetSlots, Step, is_pattern
+from cuecard.definition.flows import Action, CallFlow, Collect, Flow, Link, Review, SetSlots, Step, is_pattern
 from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
 from cuecard.definition.interviews import Interview
 from cuecard.definition.program import Node, Program
@@ -189,7 +189,9 @@ class Definition(Part):
                 yield program, node
                 step = node.step
                 other = (
-                    step.call if isinstance(step, Call) else links and isinstance(step, Link) and step.link
+                    step.call
+                    if isinstance(step, CallFlow)
+                    else links and isinstance(step, Link) and step.link
                 )
                 if other and other not in seen:
                     seen.add(other)
@@ -208,7 +210,7 @@ class Definition(Part):
     def _in_order(self, flow: str, seen: set[str]) -> Iterator[tuple[str, Node]]:
         for node in self.programs[flow].listed if flow in self.programs else ():
             yield flow, node
-            if isinstance(node.step, Call) and node.step.call not in seen:
+            if isinstance(node.step, CallFlow) and node.step.call not in seen:
                 seen.add(node.step.call)
                 yield from self._in_order(node.step.call, seen)
 

@@ -15,7 +15,7 @@ class ButtonWords(Part):
     payload: str | None = None
 
 
-class Button(Part):
+class ButtonTemplate(Part):
     title: Text
     payload: str | None = None
     """What comes back as the customer's message. By default the title."""
@@ -36,7 +36,7 @@ class Variation(Part):
     text: str | None = None
     """Plain text in which `{name}` stands for a value."""
     template: Jinja | None = None
-    buttons: Many[Button] = Field(default_factory=list)
+    buttons: Many[ButtonTemplate] = Field(default_factory=list)
     image: str | None = None
     custom: Any = None
     id: str | None = None

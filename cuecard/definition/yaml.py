@@ -73,7 +73,7 @@ def read_yaml(file: FilePath) -> tuple[Any, Sources]:
     if len(documents) > 1:
         line = documents[1].start_mark.line + 1
         raise refuse("The file holds a second YAML document.", "Remove the `---` or split the file.", line)
-    builder = _Builder(str(file))
+    builder = _YamlBuilder(str(file))
     data = builder.build(documents[0], ()) if documents else None
     if builder.problems:
         raise DefinitionError(builder.problems)
@@ -83,7 +83,7 @@ def read_yaml(file: FilePath) -> tuple[Any, Sources]:
 _SYNTAX_FIX = "Check the indentation, and put quotes round text that holds ': ' or starts with '{'."
 
 
-class _Builder:
+class _YamlBuilder:
     def __init__(self, file: str) -> None:
         self.file = file
         self.sources = Sources({(): (file, 1)})

@@ -9,14 +9,14 @@ from uuid import uuid4
 
 from langchain_core.messages import HumanMessage
 
-from cuecard.core.bridge import either
+from cuecard.core.bridge import run_io
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import decode, encode
 from cuecard.core.context import Context
 from cuecard.core.errors import StoreError
 from cuecard.core.record import Turn
-from cuecard.engine.work import Work
 from cuecard.graph.compiled import TurnGraph
+from cuecard.graph.work import Work
 from cuecard.stores.database import Database
 from cuecard.stores.sessions import Row, merged
 from cuecard.stores.writes import Writes
@@ -100,7 +100,7 @@ class Attempt:
 
         token = _journal.set(self.writes)
         try:
-            await either(blocking, waiting)
+            await run_io(blocking, waiting)
         finally:
             _journal.reset(token)
 

@@ -11,7 +11,7 @@ from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.definition.flows import is_pattern
 from cuecard.desk.archive import RETOLD, Archive
-from cuecard.dialogue.playbook import HANDOFF
+from cuecard.dialogue.resources import HANDOFF
 from cuecard.stores import sessions, turns, writes
 from cuecard.stores.sessions import SessionError
 

@@ -11,7 +11,7 @@ from cuecard.core.codec import TAG, decode, plain
 from cuecard.core.masking import mask
 from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
-from cuecard.core.session import Session
+from cuecard.core.session import SessionState
 from cuecard.stores import sessions, turns
 from cuecard.stores.database import Database
 from cuecard.stores.sessions import Head, Row, SessionError
@@ -87,9 +87,9 @@ def fork(db: Database, row: Row, n: int | None, id: str) -> None:
 def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str, Any] | None) -> None:
     try:
         records = [Turn.model_validate(turn) for turn in exported["turns"]]
-        kept = exported["state"] or Session().dump()
+        kept = exported["state"] or SessionState().dump()
         head = Head(state or _usable(kept, len(records)))
-        Session.restore(head.state)
+        SessionState.restore(head.state)
         settings = dict(exported["settings"])
     except (KeyError, TypeError, ValueError) as error:
         raise SessionError(f"This is not what a session's export() gives: {error!r}") from None
@@ -109,7 +109,7 @@ def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str,
 def _back_at(db: Database, row: Row, n: int) -> tuple[Head, Turn, int]:
     """The head after turn `n`, that turn's record, and how many of the later turns are flagged."""
     now = row.head.state
-    stored = turns.one(db, row.id, n) if n else turns.Stored(Turn(), Session().dump(), [], {})
+    stored = turns.one(db, row.id, n) if n else turns.Stored(Turn(), SessionState().dump(), [], {})
     if n == row.turns:
         return row.head, stored.turn, 0
     if not stored.state:

@@ -13,23 +13,23 @@ from langgraph.store.base import BaseStore
 from cuecard.core.calls import Journal
 from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
-from cuecard.core.state import Resumed
 from cuecard.definition.model import Definition
 from cuecard.desk import checkpoints
 from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import CurrentJournal
-from cuecard.desk.feedback import Feedback, Sinks
 from cuecard.desk.runner import Runner
 from cuecard.desk.session import Session
-from cuecard.engine.work import HasKit, Rig
+from cuecard.feedback import Feedback, Sinks
+from cuecard.graph.state import Resumed
 from cuecard.graph.turn import build
+from cuecard.graph.work import HasResources, Rig
 from cuecard.stores import sessions
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 
-class Rigged(HasKit, Protocol):
+class Rigged(HasResources, Protocol):
     """What a desk needs of an assistant."""
 
     warnings: list[Problem]

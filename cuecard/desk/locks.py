@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from cuecard.core.bridge import either, pause
+from cuecard.core.bridge import pause, run_io
 from cuecard.core.errors import StoreError
 from cuecard.stores.database import Database
 
@@ -53,7 +53,7 @@ class Locks:
                             self._changed.notify_all()
 
         try:
-            while not (result := await either(attempt) if queue[0] is ticket else []):
+            while not (result := await run_io(attempt) if queue[0] is ticket else []):
                 if time.monotonic() > deadline:
                     raise BusyError(
                         f"The session '{id}' was busy with another turn for {self._seconds:g} s. Try again."
@@ -63,7 +63,7 @@ class Locks:
             yield result[0]
         finally:
             try:
-                await either(leave)
+                await run_io(leave)
             except BaseException:
                 # A cancelled task's trip to a thread may never start.
                 leave()

@@ -13,11 +13,11 @@ from cuecard.core.calls import Outcome, Request
 from cuecard.core.context import Context
 from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
-from cuecard.core.session import Session
-from cuecard.core.state import Resumed
+from cuecard.core.session import SessionState
 from cuecard.desk.archive import Archive
 from cuecard.desk.desk import Rigged
-from cuecard.engine.kit import Kit
+from cuecard.graph.resources import Resources
+from cuecard.graph.state import Resumed
 from cuecard.graph.turn import build
 from cuecard.stores import sessions, turns, writes
 
@@ -53,10 +53,10 @@ def replay(
     """
     row, journal = sessions.require(archive.db, id), _Rehearsal()
     rig = assistant.rig(model, journal, **options)
-    hooks = {name: hook for name, hook in assistant.kit.hooks.items() if name != "on_no_match"}
-    quiet = _Holder(replace(assistant.kit, hooks=hooks))
+    hooks = {name: hook for name, hook in assistant.resources.hooks.items() if name != "on_no_match"}
+    quiet = _Holder(replace(assistant.resources, hooks=hooks))
     graph = build(replace(rig, assistant=quiet), input_schema=Resumed, store=InMemoryStore())
-    state = Session(uid=row.head.state["uid"]).dump()
+    state = SessionState(uid=row.head.state["uid"]).dump()
     for stored in turns.read(archive.db, id):
         turn = stored.turn
         journal.outcomes = writes.outcomes(archive.db, row.family, stored.writes)
@@ -78,7 +78,7 @@ def replay(
 
 @dataclass
 class _Holder:
-    kit: Kit
+    resources: Resources
 
 
 class _Rehearsal:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from cuecard.core.bridge import either, within
+from cuecard.core.bridge import run_io, within
 from cuecard.core.codec import plain
 from cuecard.core.errors import StoreError
 from cuecard.core.masking import mask
@@ -57,7 +57,7 @@ class Runner:
             ) as row:
                 sessions.merged(id, row.settings, contact.context)
                 if row.customer is None and sessions.customer_id(contact.context.get("customer")):
-                    await either(partial(self._adopt, id, contact.context["customer"]))
+                    await run_io(partial(self._adopt, id, contact.context["customer"]))
                 if row.pending:
                     await self._settle(row, row.pending, contact, told)
                 return await action(row, told)
@@ -82,24 +82,24 @@ class Runner:
             # The definition or what a tool reads has changed, so no flow is there to tell the outcome.
             attempt.turn.flags += [f"{tool} was begun in an interrupted turn." for tool in missed.values()]
             with suppress(RenderError):
-                attempt.turn.replies = [attempt.work.d.render("utter_outcome_unknown")]
+                attempt.turn.replies = [attempt.work.dialogue.render("utter_outcome_unknown")]
             attempt.state.pop("asking", None)
-        await either(partial(self._store, attempt, told, heard=False))
+        await run_io(partial(self._store, attempt, told, heard=False))
         # With no id to go by, the same words again are the same message.
         if contact.id == earlier.id and (contact.id or (contact.text and contact.text == earlier.text)):
             row.answered = row.turns
 
     async def _answer(self, contact: Contact, emit: Emit | None, row: Row, told: Told) -> Turn:
         if row.answered:
-            return await either(partial(self._repeat, row, row.answered))
+            return await run_io(partial(self._repeat, row, row.answered))
         ticking = contact.context.get("event") == "tick"
         if (contact.opening and row.turns) or (ticking and not row.turns):
-            return await either(partial(self._nothing_new, row))
+            return await run_io(partial(self._nothing_new, row))
         attempt = await self._run(row, contact, emit)
         if ticking and _idle(attempt):
-            return await either(partial(self._nothing_new, row))
+            return await run_io(partial(self._nothing_new, row))
         # What an operator is handed may never reach the customer.
-        await either(partial(self._store, attempt, told, heard=ticking or contact.text is not None))
+        await run_io(partial(self._store, attempt, told, heard=ticking or contact.text is not None))
         return attempt.turn
 
     async def _run(self, row: Row, contact: Contact, emit: Emit | None) -> Attempt:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 from uuid import uuid4
 
-from cuecard.core.bridge import either, run_sync
+from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.codec import well_formed
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
@@ -17,8 +17,8 @@ from cuecard.core.record import Turn
 from cuecard.desk import checkpoints
 from cuecard.desk.archive import History
 from cuecard.desk.attempt import Contact, Emit
-from cuecard.desk.feedback import Feedback, Report
 from cuecard.desk.runner import Runner, Told
+from cuecard.feedback import Feedback, FeedbackReport
 from cuecard.stores.sessions import Row, SessionError, checked_id, set_meta
 
 T = TypeVar("T")
@@ -107,14 +107,14 @@ class Session(History):
     async def aset_review(self, mode: Review, **context: Any) -> Turn:
         return await self._kept(self._event(context, review=mode))
 
-    def rate(self, n: int, good: bool, comment: str | None = None) -> Report:
+    def rate(self, n: int, good: bool, comment: str | None = None) -> FeedbackReport:
         """The customer's verdict on turn `n`. The turn is checked, and the report filed and sent on."""
         return self._feedback.rate(self.id, n, good, comment)
 
-    async def arate(self, n: int, good: bool, comment: str | None = None) -> Report:
+    async def arate(self, n: int, good: bool, comment: str | None = None) -> FeedbackReport:
         return await self._feedback.arate(self.id, n, good, comment)
 
-    def check(self, n: int) -> Report:
+    def check(self, n: int) -> FeedbackReport:
         """Run the feedback check on turn `n`, against the evidence as it was then."""
         return self._feedback.check(self.id, n)
 
@@ -156,7 +156,7 @@ class Session(History):
 
     async def _rewind(self, n: int) -> None:
         async def action(row: Row, _: Told) -> None:
-            await either(partial(checkpoints.rewind, self._db, row, n))
+            await run_io(partial(checkpoints.rewind, self._db, row, n))
 
         await self._runner.locked(self.id, Contact(), action)
 
@@ -164,7 +164,7 @@ class Session(History):
         name = uuid4().hex if id is None else checked_id(id, "session")
 
         async def action(row: Row, _: Told) -> None:
-            await either(partial(checkpoints.fork, self._db, row, n, name))
+            await run_io(partial(checkpoints.fork, self._db, row, n, name))
 
         await self._runner.locked(self.id, Contact(), action)
         return Session(self._runner, name, self._feedback)

@@ -12,22 +12,22 @@ from cuecard.core.context import Context
 from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Event, EventKind, Reply, Turn
-from cuecard.core.session import Fetched, Frame, Interviewing, Session
+from cuecard.core.session import Fetched, Frame, Interviewing, SessionState
 from cuecard.core.templates import RenderError, template
 from cuecard.definition.base import Mode, strictest
 from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
-from cuecard.dialogue.playbook import Playbook
-from cuecard.dialogue.preferences import Preferences
+from cuecard.dialogue.cards.preferences import Preferences
+from cuecard.dialogue.resources import DialogueResources
+from cuecard.dialogue.responses import Voice, render
 from cuecard.dialogue.scope import Scope, Slots
 from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
 from cuecard.language.wording import language_of, wording
-from cuecard.replies.render import Voice, render
 
 if TYPE_CHECKING:
-    from cuecard.dialogue.interview.sitting import Sitting
+    from cuecard.dialogue.interview.run import InterviewRun
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,11 @@ def button(title: str, command: Command) -> Button:
 
 
 class Dialogue:
-    def __init__(self, playbook: Playbook, session: Session, context: Context, turn: Turn) -> None:
-        self.playbook, self.session, self.context, self.turn = playbook, session, context, turn
-        self.definition = playbook.definition
+    def __init__(
+        self, resources: DialogueResources, session: SessionState, context: Context, turn: Turn
+    ) -> None:
+        self.resources, self.session, self.context, self.turn = resources, session, context, turn
+        self.definition = resources.definition
         self.now = context.now().astimezone(self.definition.zone)
         self.locale = (context.locale or self.definition.language).replace("-", "_")
         self.thread: str | None = None
@@ -59,7 +61,7 @@ class Dialogue:
         self.preferences = Preferences()
         self.learned: list[tuple[str, dict[str, Any]]] = []
         """Each flow completed in this turn, with its choices to remember."""
-        self.sittings: dict[int, Sitting] = {}
+        self.sittings: dict[int, InterviewRun] = {}
         """By the identity of an interview's stored state."""
         self.listening = False
         """Nothing more happens until the customer speaks."""
@@ -160,13 +162,13 @@ class Dialogue:
         """A slot's last known value, as `frame` sees it."""
         if frame and name in frame.held:
             return frame.held[name]
-        return self.session.slots.get(name, self.playbook.initial.get(name))
+        return self.session.slots.get(name, self.resources.initial.get(name))
 
     @property
     def filled(self) -> dict[str, Any]:
         """The slots that have a value which has not expired."""
         expired = {slot for call in self.session.fetched if call.expired for slot in call.slots}
-        values = self.playbook.initial | self.session.slots
+        values = self.resources.initial | self.session.slots
         return {name: value for name, value in values.items() if value is not None and name not in expired}
 
     def set_slot(self, name: str, value: Any, frame: Frame | None = None) -> None:
@@ -182,7 +184,7 @@ class Dialogue:
 
     def reset_slot(self, name: str) -> None:
         if name in self.session.slots:
-            self.set_slot(name, self.playbook.initial.get(name))
+            self.set_slot(name, self.resources.initial.get(name))
             del self.session.slots[name]
 
     def is_fresh(self, call: Fetched) -> bool:
@@ -193,7 +195,7 @@ class Dialogue:
         return coerce(self.definition.slots[name], value, self.now, self.locale)
 
     def guard_secret(self, name: str, *values: Any) -> None:
-        if name in self.playbook.sensitive:
+        if name in self.resources.sensitive:
             self.turn.secrets += [*spellings(values), *(self.show(v) for v in values if v is not None)]
 
     # Reading values and saying things
@@ -206,7 +208,7 @@ class Dialogue:
         slots: Mapping[str, Any] | None = None,
         stale: bool = False,
     ) -> Scope:
-        view = Slots(self.playbook, self.session, slots or {}, stale)
+        view = Slots(self.resources, self.session, slots or {}, stale)
         labels = {
             slot: self.shown(slot, self.slot(slot), frame)
             for slot in (frame.options if frame else ())

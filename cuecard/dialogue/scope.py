@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cuecard.core.session import Fetched, Frame, Session
+from cuecard.core.session import Fetched, Frame, SessionState
 from cuecard.core.templates import ExpiredError
-from cuecard.dialogue.playbook import Playbook
+from cuecard.dialogue.resources import DialogueResources
 
 
 def fields_of(call: Fetched) -> Any:
@@ -30,8 +30,8 @@ def _without(data: Any, paths: list[str]) -> Any:
 class Slots(Mapping[str, Any]):
     """Every slot's value. Reading one that has expired raises `ExpiredError`, unless `stale` allows it."""
 
-    playbook: Playbook
-    session: Session
+    resources: DialogueResources
+    session: SessionState
     overlay: Mapping[str, Any] = field(default_factory=dict)
     stale: bool = False
 
@@ -43,16 +43,16 @@ class Slots(Mapping[str, Any]):
         for fetched in () if self.stale else self.session.fetched:
             if fetched.expired and name in fetched.slots:
                 raise ExpiredError(fetched.name)
-        return self.session.slots.get(name, self.playbook.initial.get(name))
+        return self.session.slots.get(name, self.resources.initial.get(name))
 
     def __contains__(self, name: object) -> bool:
-        return name in self.playbook.definition.slots
+        return name in self.resources.definition.slots
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.playbook.definition.slots)
+        return iter(self.resources.definition.slots)
 
     def __len__(self) -> int:
-        return len(self.playbook.definition.slots)
+        return len(self.resources.definition.slots)
 
 
 @dataclass(frozen=True, eq=False)

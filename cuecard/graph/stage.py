@@ -14,10 +14,10 @@ from cuecard.core.bridge import run_sync
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, OverloadError, StoreError
 from cuecard.core.record import Stage
-from cuecard.core.state import State
-from cuecard.dialogue.frames import give_up
-from cuecard.engine.work import Rig, Work
+from cuecard.dialogue.flows.frames import give_up
 from cuecard.graph.edges import EDGES
+from cuecard.graph.state import State
+from cuecard.graph.work import Rig, Work
 
 MAX_STAGES = 400
 """A turn that visits more nodes than this is going round in circles."""
@@ -84,7 +84,7 @@ class StageNode(Runnable[State, dict[str, Any]]):
                 if self.name != "execute":
                     return
                 if attempt:
-                    give_up(work.d)
+                    give_up(work.dialogue)
 
 
 class Router(Runnable[State, str]):

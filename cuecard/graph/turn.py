@@ -5,11 +5,11 @@ from typing import Any
 from langgraph.graph import START, StateGraph
 
 from cuecard.core.context import Context
-from cuecard.core.state import Input, Output, State
-from cuecard.engine.work import Rig
 from cuecard.graph.compiled import TurnGraph
 from cuecard.graph.edges import EDGES
 from cuecard.graph.stage import Router, StageNode
+from cuecard.graph.state import Input, Output, State
+from cuecard.graph.work import Rig
 from cuecard.nodes.adapter import adapter
 from cuecard.nodes.calibrator import calibrator
 from cuecard.nodes.draft import draft

@@ -10,17 +10,17 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langgraph.constants import TAG_NOSTREAM
 
-from cuecard.core.bridge import either, run_sync
+from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.codec import decode, encode
 from cuecard.core.commands import SearchAndReply
 from cuecard.core.context import Context
 from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import Observation
 from cuecard.core.record import Turn
-from cuecard.core.session import Fetched, Said, Session
-from cuecard.core.state import Resumed
+from cuecard.core.session import Fetched, Said, SessionState
 from cuecard.desk.desk import Rigged
 from cuecard.graph.compiled import TurnGraph
+from cuecard.graph.state import Resumed
 from cuecard.graph.turn import build
 from cuecard.stores.journal import MemoryJournal
 from cuecard.tools.calibrator import Focus
@@ -53,12 +53,15 @@ class Middleware(AgentMiddleware[Any, Any]):
         return await self._compose(request, handler)
 
     async def _observe(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        kit, context, name = (
-            self._assistant.kit,
+        resources, context, name = (
+            self._assistant.resources,
             Context.of(request.runtime.context),
             request.tool_call["name"],
         )
-        now, locale = context.now().astimezone(kit.definition.zone), context.locale or kit.definition.language
+        now, locale = (
+            context.now().astimezone(resources.definition.zone),
+            context.locale or resources.definition.language,
+        )
         question = next(
             (m.text for m in reversed(request.state["messages"]) if isinstance(m, HumanMessage)), ""
         )
@@ -67,14 +70,16 @@ class Middleware(AgentMiddleware[Any, Any]):
         async def focus(raw: Any, _: str) -> tuple[Observation, Focus]:
             try:
                 seen.append(
-                    await either(partial(kit.adapter(name).adapt, raw, now=now, locale=locale, tool=name))
+                    await run_io(
+                        partial(resources.adapter(name).adapt, raw, now=now, locale=locale, tool=name)
+                    )
                 )
             except UnreadableError as error:
                 seen.append(Observation(name, error=str(error)))
-            return seen[-1], await either(partial(kit.calibrator.focus, seen[-1], question))
+            return seen[-1], await run_io(partial(resources.calibrator.focus, seen[-1], question))
 
         observed = request.override(tool=Observed.around(request.tool, focus)) if request.tool else request
-        message = await either(partial(handler, observed), partial(handler, observed))
+        message = await run_io(partial(handler, observed), partial(handler, observed))
         if isinstance(message, ToolMessage):
             # The model reads the focused text; templates and checks need the whole observation later.
             data = seen[-1].data if seen and not seen[-1].error else None
@@ -87,7 +92,7 @@ class Middleware(AgentMiddleware[Any, Any]):
         # The agent's own tokens are unchecked, so they must not reach the `messages` stream.
         model = request.model
         quiet = request.override(model=model.model_copy(update={"tags": [*(model.tags or ()), TAG_NOSTREAM]}))
-        response: ModelResponse[Any] = await either(partial(handler, quiet), partial(handler, quiet))
+        response: ModelResponse[Any] = await run_io(partial(handler, quiet), partial(handler, quiet))
         answer = response.result[0]
         if not isinstance(answer, AIMessage) or response.structured_response is not None:
             return response
@@ -111,25 +116,25 @@ class Middleware(AgentMiddleware[Any, Any]):
         variables = {**context.variables, "instructions": request.system_prompt}
         context = replace(context, commands=[SearchAndReply()], draft=draft, variables=variables)
         asked = [message for message in request.messages if isinstance(message, HumanMessage)][-1:]
-        limit = self._assistant.kit.definition.limits.message_characters
+        limit = self._assistant.resources.definition.limits.message_characters
         text = "".join(message.text for message in asked)[:limit].strip() or "…"
         state = {
             "messages": [HumanMessage(text)],
             "session": self._session(request.messages, context.now()).dump(),
         }
         options: dict[str, Any] = {"context": context, "output_keys": "record"}
-        turn: Turn = await either(
+        turn: Turn = await run_io(
             partial(graph.invoke, state, **options), partial(graph.ainvoke, state, **options)
         )
         return turn
 
-    def _session(self, messages: Sequence[BaseMessage], now: datetime) -> Session:
+    def _session(self, messages: Sequence[BaseMessage], now: datetime) -> SessionState:
         """The agent's conversation as a session. A tool known to be a write expires what came before."""
-        kit, session = self._assistant.kit, Session(turns=1)
+        resources, session = self._assistant.resources, SessionState(turns=1)
         for run, message in enumerate(messages, -len(messages)):
             if isinstance(message, ToolMessage) and KEY in message.response_metadata:
                 name = message.name or ""
-                write = name in kit.tools and not kit.tools[name].settings.read_only
+                write = name in resources.tools and not resources.tools[name].settings.read_only
                 call = Fetched(
                     name=name, tool=name, run=run, write=write, **decode(message.response_metadata[KEY])
                 )
@@ -140,5 +145,5 @@ class Middleware(AgentMiddleware[Any, Any]):
             elif message.type in ("human", "ai") and message.text:
                 speaker = "customer" if message.type == "human" else "assistant"
                 session.history.append(Said(speaker=speaker, text=message.text, at=now))
-        session.history = session.history[-kit.definition.limits.history_messages : -1]
+        session.history = session.history[-resources.definition.limits.history_messages : -1]
         return session

@@ -10,7 +10,7 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 
-from cuecard.core.bridge import either, run_sync
+from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.context import Context
 from cuecard.core.record import Turn
 from cuecard.desk import Desk
@@ -70,7 +70,7 @@ async def _send(
     if last is None:
         raise SessionError("The input holds no message from the customer.")
     settings = {name: value for name in _SETTINGS if (value := getattr(context, name))}
-    session = await either(partial(desk.session, str(id), **settings))
+    session = await run_io(partial(desk.session, str(id), **settings))
     options: dict[str, Any] = {"id": messages[last].id}
     # All that the customer said since they were last answered is one message.
     shown = next((i for i in reversed(range(last)) if messages[i].type in ("ai", "tool")), None)
@@ -78,4 +78,4 @@ async def _send(
         options["last_shown"] = str(messages[shown].text)
     unanswered = messages[last if shown is None else shown :]
     text = "\n".join(message.text for message in unanswered if isinstance(message, HumanMessage))
-    return await either(partial(session.send, text, **options), partial(session.asend, text, **options))
+    return await run_io(partial(session.send, text, **options), partial(session.asend, text, **options))

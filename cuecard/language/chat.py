@@ -35,13 +35,13 @@ class BadAnswerError(ModelError):
 
 
 @dataclass(frozen=True)
-class Dialect:
+class ServerDialect:
     """What an OpenAI-compatible server accepts. Learned from its refusals, and remembered once it works."""
 
     format: int = 0
     cap: int = 0
 
-    def after(self, complaint: str) -> "Dialect | None":
+    def after(self, complaint: str) -> "ServerDialect | None":
         if (cap := _CAPS[self.cap]) and cap in complaint:
             return replace(self, cap=self.cap + 1)
         return replace(self, format=self.format + 1) if _FORMATS[self.format] else None
@@ -74,7 +74,7 @@ class Chat:
         self.model = model
         self.seconds = limits.model_seconds
         self.tokens = limits.model_tokens
-        self.dialect = Dialect() if is_a(model, "BaseChatOpenAI") else None
+        self.dialect = ServerDialect() if is_a(model, "BaseChatOpenAI") else None
         self.seat: Callable[[Turn], AbstractAsyncContextManager[None]] = lambda turn: nullcontext()
         """Held during each call. A host sets it to limit how many run at once."""
 
@@ -126,7 +126,7 @@ class Chat:
                 self.dialect = dialect
                 return answer if isinstance(answer, AIMessage) else AIMessage(str(answer))
 
-    def _options(self, dialect: Dialect, task: str, schema: dict[str, Any]) -> dict[str, Any]:
+    def _options(self, dialect: ServerDialect, task: str, schema: dict[str, Any]) -> dict[str, Any]:
         # In `extra_body`, the format bypasses the client's own parser, which raises on fenced JSON.
         body = dict(getattr(self.model, "extra_body", None) or {})
         if kind := _FORMATS[dialect.format]:

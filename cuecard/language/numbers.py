@@ -10,7 +10,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.language.numerals import (
     MAX_DIGITS,
     MAX_VALUE_LENGTH,
-    Token,
+    NumeralToken,
     decimal_mark,
     fold,
     from_digits,
@@ -45,7 +45,7 @@ class Number:
 
 def find_numbers(text: str, locale: str = "en") -> list[Number]:
     """The numbers in `text`, in order. Ids and digits with no sure reading, such as "1,5", are left out."""
-    return list(_Reader(text, locale).numbers())
+    return list(_NumberReader(text, locale).numbers())
 
 
 def read_number(value: object, locale: str = "en") -> Decimal:
@@ -74,18 +74,18 @@ def read_number(value: object, locale: str = "en") -> Decimal:
     raise UnreadableError(f"{value!r} is not one number, such as 1470.5.")
 
 
-class _Reader:
+class _NumberReader:
     """Recursive descent over one text. Each method reads at a token's index and moves nothing."""
 
     def __init__(self, text: str, locale: str) -> None:
         self.text, self.folded, self.locale = text, fold(text), locale
         self.tokens = [
-            Token(match[0], match.start(), match.end(), match.lastgroup == "digits")
+            NumeralToken(match[0], match.start(), match.end(), match.lastgroup == "digits")
             for match in token_pattern().finditer(self.folded)
         ]
         self.count = len(self.tokens)
         # Padding spares every look ahead, and the look behind at index -1, a bounds check.
-        self.tokens += [Token("", -2, -2)] * 6
+        self.tokens += [NumeralToken("", -2, -2)] * 6
 
     def numbers(self) -> Iterator[Number]:
         starters, i = openers(), 0

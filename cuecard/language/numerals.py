@@ -126,7 +126,7 @@ def tidy(value: Decimal) -> Decimal:
     return Decimal(f"{value.normalize():f}")
 
 
-class Token(NamedTuple):
+class NumeralToken(NamedTuple):
     word: str
     start: int
     end: int

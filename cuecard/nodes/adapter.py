@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from cuecard.core.bridge import either
-from cuecard.engine.secrets import guard_fields
-from cuecard.engine.work import Work
+from cuecard.core.bridge import run_io
+from cuecard.graph.secrets import guard_fields
+from cuecard.graph.work import Work
 
 
 async def adapter(work: Work) -> None:
-    request, outcome, d = work.request, work.outcome, work.d
+    request, outcome, dialogue = work.request, work.outcome, work.dialogue
     if (
         not (request and outcome and outcome.status == "done")
         or outcome.data is None
@@ -17,17 +17,19 @@ async def adapter(work: Work) -> None:
         return
     if request.purpose == "generate" and isinstance(outcome.data, str):
         return  # Prose for a card is shown as written, even if it looks like a table or a date.
-    entry, reader = work.turn.tool_calls[-1], work.kit.tools[request.tool].adapter
+    entry, reader = work.turn.tool_calls[-1], work.resources.tools[request.tool].adapter
     # Until a result has been read, nobody knows which of its values are sensitive.
     raw, outcome.data, entry.raw = outcome.data, None, None
     try:
-        observation = await either(partial(reader.adapt, raw, now=d.now, locale=d.locale, tool=request.tool))
+        observation = await run_io(
+            partial(reader.adapt, raw, now=dialogue.now, locale=dialogue.locale, tool=request.tool)
+        )
     except Exception as error:
         entry.error = outcome.error = f"Its result cannot be read: {error}"
         # A write that returned is done, even if nothing can be made of what it said.
         entry.outcome = outcome.status = "done" if request.key else "failed"
         return
-    entry.raw = await either(partial(reader.storable, observation))
+    entry.raw = await run_io(partial(reader.storable, observation))
     if observation.error:
         entry.error = outcome.error = observation.error
         entry.outcome = outcome.status = "unknown" if request.key else "failed"

@@ -3,14 +3,14 @@
 from cuecard.core.calls import Request
 from cuecard.core.commands import Command
 from cuecard.core.record import Composition
-from cuecard.dialogue.advance import advance
-from cuecard.dialogue.apply import apply
 from cuecard.dialogue.dialogue import CARD, Open
-from cuecard.dialogue.guards import screen
+from cuecard.dialogue.flows.advance import advance
+from cuecard.dialogue.flows.apply import apply
+from cuecard.dialogue.flows.record_slots import for_reader
+from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.situation import situation
-from cuecard.dialogue.standins import for_reader
-from cuecard.engine.recovery import recover, take_outcome
-from cuecard.engine.work import Composing, Work
+from cuecard.graph.recovery import recover, take_outcome
+from cuecard.graph.work import Composing, Work
 from cuecard.language.shortcuts import says_only
 
 
@@ -21,36 +21,40 @@ async def execute(work: Work) -> str:
     if work.commands is not None:
         commands, work.commands = work.commands, None
         _take_commands(work, commands)
-    d = work.d
-    while d.notices and not (d.unread or d.session.paused):
-        d.push("pattern_code_change", **d.notices.pop())
-    need = advance(d)
+    dialogue = work.dialogue
+    while dialogue.notices and not (dialogue.unread or dialogue.session.paused):
+        dialogue.push("pattern_code_change", **dialogue.notices.pop())
+    need = advance(dialogue)
     if isinstance(need, Request):
         work.request = need
         return "tool"
     if isinstance(need, Open):
         return _compose(work, need)
-    if d.unread:
-        d.unread = d.listening = False
+    if dialogue.unread:
+        dialogue.unread = dialogue.listening = False
         return "session started"
     return "reword" if _reword(work) else "waits"
 
 
 def _take_commands(work: Work, commands: list[Command]) -> None:
-    d, reader = work.d, work.kit.reader
+    dialogue, reader = work.dialogue, work.resources.reader
     work.turn.proposed += map(str, commands)
 
     def hears_yes() -> bool:
-        if d.waiting is CARD and says_only(work.message, d.locale, "accept"):
+        if dialogue.waiting is CARD and says_only(work.message, dialogue.locale, "accept"):
             return True
-        shown = d.top.consent.shown if d.top and d.top.consent and d.waiting is not CARD else {}
-        return reader.consents(work.message, for_reader(d, situation(d)), shown)
+        shown = (
+            dialogue.top.consent.shown
+            if dialogue.top and dialogue.top.consent and dialogue.waiting is not CARD
+            else {}
+        )
+        return reader.consents(work.message, for_reader(dialogue, situation(dialogue)), shown)
 
-    apply(d, screen(d, commands, hears_yes), reader)
+    apply(dialogue, screen(dialogue, commands, hears_yes), reader)
 
 
 def _compose(work: Work, need: Open) -> str:
-    d = work.d
+    dialogue = work.dialogue
     if need.kind in ("interview plan", "final update"):
         return "model again" if need.kind == "interview plan" else "interview ends"
     if need.kind == "guideline":
@@ -58,12 +62,18 @@ def _compose(work: Work, need: Open) -> str:
         work.planned = None
         work.rounds += 1
         blocked = (
-            d.std["missing_params"] or d.std["invalid_params"] or any(c.write for c in d.turn.tool_calls)
+            dialogue.std["missing_params"]
+            or dialogue.std["invalid_params"]
+            or any(c.write for c in dialogue.turn.tool_calls)
         )
-        chains = work.turn.reader == "model" and not blocked and not (d.active and d.active.interview)
-        if chains and work.rounds < d.definition.limits.tool_rounds:
+        chains = (
+            work.turn.reader == "model"
+            and not blocked
+            and not (dialogue.active and dialogue.active.interview)
+        )
+        if chains and work.rounds < dialogue.definition.limits.tool_rounds:
             return "model again"
-    work.composing = Composing(need.kind, Composition(mode=d.mode))
+    work.composing = Composing(need.kind, Composition(mode=dialogue.mode))
     work.turn.compositions.append(work.composing.log)
     return "open reply"
 

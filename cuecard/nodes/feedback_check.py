@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from cuecard.core.bridge import either
+from cuecard.core.bridge import run_io
 from cuecard.core.record import Check, Composition, Reply
-from cuecard.engine.candidates import cited
-from cuecard.engine.knowledge import live_calls, observation_of, reply_evidence
-from cuecard.engine.leeway import is_claim
-from cuecard.engine.work import Composing, Work
+from cuecard.graph.work import Composing, Work
+from cuecard.replies.candidates import cited
+from cuecard.replies.interview_exemptions import is_claim
+from cuecard.replies.knowledge import live_calls, observation_of, reply_evidence
 from cuecard.tools.checks import check_reply, count_facts
 
 
@@ -16,8 +16,8 @@ async def feedback_check(work: Work) -> str:
     assert job
     reply = job.replies[0]
     generated = reply.source == "generated"
-    if generated and work.d.definition.feedback_check:
-        await either(partial(_check, work, job, reply))
+    if generated and work.dialogue.definition.feedback_check:
+        await run_io(partial(_check, work, job, reply))
     untrue = any(finding.kind != "omission" for finding in job.log.findings)
     if job.position is not None:
         # The written text is always there to fall back on.
@@ -34,24 +34,24 @@ async def feedback_check(work: Work) -> str:
     if generated and any(passage.source == job.source for passage in work.passages or ()):
         cited(work, reply, job.source or "")
     for passed in job.replies:
-        work.d.say(passed)
+        work.dialogue.say(passed)
     return "passed"
 
 
 def _check(work: Work, job: Composing, reply: Reply) -> None:
-    d, calls = work.d, live_calls(work)
+    dialogue, calls = work.dialogue, live_calls(work)
     evidence = reply_evidence(work).including(job.draft if job.position is not None else None)
     observations = [observation_of(work, call) for call in calls]
-    findings = check_reply(reply.text, evidence, observations, pipeline=d.definition.spacy_pipeline)
-    if job.kind == "interview" and d.interviewing:
-        interview = d.definition.interviews[d.interviewing.name]
+    findings = check_reply(reply.text, evidence, observations, pipeline=dialogue.definition.spacy_pipeline)
+    if job.kind == "interview" and dialogue.interviewing:
+        interview = dialogue.definition.interviews[dialogue.interviewing.name]
         findings = [finding for finding in findings if is_claim(finding, reply.text, evidence, interview)]
     # What is critical in a result must be said when it is fetched for this reply, not in every later one.
     answering = job.kind == "guideline" or work.rounds > 0
     due = {
         field.path
         for call, seen in zip(calls, observations, strict=True)
-        if d.is_fresh(call)
+        if dialogue.is_fresh(call)
         for field in seen.fields
     }
     job.log.checked, job.log.facts = reply.text, count_facts(reply.text, evidence)

@@ -2,25 +2,25 @@
 
 from functools import partial
 
-from cuecard.core.bridge import either
+from cuecard.core.bridge import run_io
 from cuecard.core.errors import ModelError
-from cuecard.dialogue.interview.sitting import Sitting
+from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import revise
-from cuecard.engine.answers import read_final_update
-from cuecard.engine.interviewing import brief_final_update
-from cuecard.engine.work import Work
+from cuecard.graph.work import Work
+from cuecard.planning.answers import read_final_update
+from cuecard.planning.interview import brief_final_update
 
 
 async def final_update(work: Work) -> None:
-    state = work.d.interviewing
+    state = work.dialogue.interviewing
     assert state and work.rig.chat
-    sitting = Sitting.of(work.d, state)
+    run = InterviewRun.of(work.dialogue, state)
     try:
         answer = await work.rig.chat.ask(
-            "final_update", *await either(partial(brief_final_update, work, sitting)), work.turn
+            "final_update", *await run_io(partial(brief_final_update, work, run)), work.turn
         )
     except ModelError as error:
         # What was filled along the way is valid, and stands.
         work.turn.errors.append(f"final_update: {error}")
         return
-    revise(sitting, *read_final_update(answer))
+    revise(run, *read_final_update(answer))

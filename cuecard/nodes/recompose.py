@@ -1,18 +1,18 @@
 """Reword the draft in the candidates' voice, or a named reply that asks for it, with its meaning kept."""
 
 from cuecard.core.record import Reply
-from cuecard.engine.answers import text_of
-from cuecard.engine.candidates import take_word_for_word, unsaid
-from cuecard.engine.knowledge import conversation
-from cuecard.engine.work import Work
-from cuecard.language.prompts import TEXT, prompt, record
+from cuecard.graph.work import Work
+from cuecard.planning.answers import text_of
+from cuecard.planning.prompts import TEXT, prompt, record
+from cuecard.replies.candidates import take_word_for_word, unsaid
+from cuecard.replies.knowledge import conversation
 
 VOICES = 8
 RECENT_MESSAGES = 4
 
 
 async def recompose(work: Work) -> None:
-    job, definition = work.composing, work.d.definition
+    job, definition = work.composing, work.dialogue.definition
     assert job and job.draft
     if take_word_for_word(job, job.draft):
         return

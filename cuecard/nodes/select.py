@@ -3,10 +3,10 @@
 from typing import Any
 
 from cuecard.core.record import Reply
-from cuecard.engine.candidates import take_selection, take_word_for_word
-from cuecard.engine.knowledge import conversation, knowledge
-from cuecard.engine.work import Composing, Work
-from cuecard.language.prompts import TEXT, one_of, or_null, prompt, record
+from cuecard.graph.work import Composing, Work
+from cuecard.planning.prompts import TEXT, one_of, or_null, prompt, record
+from cuecard.replies.candidates import take_selection, take_word_for_word
+from cuecard.replies.knowledge import conversation, knowledge
 
 RECENT_MESSAGES = 4
 
@@ -26,14 +26,14 @@ async def select(work: Work) -> str:
 
 
 async def _ask(work: Work, job: Composing) -> dict[str, Any]:
-    d, ids = work.d, one_of(*(choice.id for choice in job.choices))
+    dialogue, ids = work.dialogue, one_of(*(choice.id for choice in job.choices))
     generative = sorted({name for choice in job.choices for name in choice.generative})
     messages = prompt(
         "select",
         **knowledge(work) if generative else {"conversation": conversation(work, RECENT_MESSAGES)},
         candidates=[(choice.id, choice.reply.text, choice.about) for choice in job.choices],
         generative=generative,
-        instructions=[d.definition.guidelines[name].action for name in d.turn.guidelines],
+        instructions=[dialogue.definition.guidelines[name].action for name in dialogue.turn.guidelines],
         draft=job.draft,
     )
     schema = {"choice": or_null(ids), "quality": one_of("high", "partial", "low"), "follow_up": or_null(ids)}

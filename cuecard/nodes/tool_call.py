@@ -7,19 +7,19 @@ from langchain_core.outputs import LLMResult
 from langgraph.config import get_config
 
 from cuecard.core.record import Turn
-from cuecard.engine.conditions import guarded_call
-from cuecard.engine.work import Work
+from cuecard.graph.work import Work
 from cuecard.language.chat import count_usage
+from cuecard.tools.preconditions import guarded_call
 
 
 async def tool_call(work: Work) -> None:
     request = work.request
     assert request
     work.preamble()
-    work.d.emit({"type": "progress", "tool": request.tool})
+    work.dialogue.emit({"type": "progress", "tool": request.tool})
     if isinstance(callbacks := get_config().get("callbacks"), BaseCallbackManager):
         callbacks.add_handler(_Meter(work.turn))
-    work.outcome = await guarded_call(work, work.kit.tools[request.tool], request)
+    work.outcome = await guarded_call(work, work.resources.tools[request.tool], request)
 
 
 class _Meter(BaseCallbackHandler):

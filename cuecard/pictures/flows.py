@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from cuecard.core.errors import CuecardError, suggest
-from cuecard.definition.flows import STEP_KEYS, Action, Call, Collect, Link, Noop, Review, SetSlots, Step
+from cuecard.definition.flows import STEP_KEYS, Action, CallFlow, Collect, Link, Noop, Review, SetSlots, Step
 from cuecard.definition.model import Definition
 from cuecard.definition.tools import ToolSettings
 from cuecard.pictures.diagram import Arrow, Box, Diagram, Kind
@@ -70,5 +70,5 @@ def _box(step: Step, definition: Definition, tools: Mapping[str, ToolSettings]) 
         return Box(step.id or "branch", "branch")
     key = next(key for key, kind in STEP_KEYS.items() if isinstance(step, kind))
     value = getattr(step, key)
-    kind: Kind = "flow" if isinstance(step, Call | Link) else "stage"
+    kind: Kind = "flow" if isinstance(step, CallFlow | Link) else "stage"
     return Box(f"{key} {value}" if isinstance(value, str) else key, kind)

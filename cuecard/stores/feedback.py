@@ -14,7 +14,7 @@ Trigger = Literal["rating", "disputed", "asked_again", "check"]
 SEVERE_RATE = 0.5
 
 
-class Report(Entry):
+class FeedbackReport(Entry):
     """What the three checks found in one turn, and why they ran."""
 
     session: str
@@ -50,12 +50,12 @@ class Report(Entry):
         return bool(self.findings) or (self.trigger != "check" and not self.good)
 
 
-def file(db: Database, report: Report) -> bool:
+def file(db: Database, report: FeedbackReport) -> bool:
     """Store it in place of the turn's earlier report with this trigger. False if that said the same."""
     key = json.dumps([report.session, report.turn, report.trigger])
     with db.transaction() as connection:
         found = connection.execute("SELECT body FROM feedback WHERE id = ?", [key]).fetchone()
-        earlier = found and Report.model_validate_json(found[0])
+        earlier = found and FeedbackReport.model_validate_json(found[0])
         if earlier and (earlier.good, earlier.comment) == (report.good, report.comment):
             return False
         connection.execute(
@@ -73,9 +73,9 @@ def file(db: Database, report: Report) -> bool:
     return True
 
 
-def read(db: Database, session: str | None = None, since: datetime | None = None) -> list[Report]:
+def read(db: Database, session: str | None = None, since: datetime | None = None) -> list[FeedbackReport]:
     """The latest first."""
     narrowed, names = ("", []) if session is None else ("AND session = ?", [str(session)])
     query = f"SELECT body FROM feedback WHERE at >= ? {narrowed} ORDER BY at DESC, turn DESC, kind"
     rows = db.query(query, [since.timestamp() if since else 0, *names])
-    return [Report.model_validate_json(body) for (body,) in rows]
+    return [FeedbackReport.model_validate_json(body) for (body,) in rows]

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from cuecard.core.bridge import either, run_sync
+from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.codec import decode, encode
 
 if TYPE_CHECKING:
@@ -14,13 +14,13 @@ NAMESPACE = ("cuecard", "preferences")
 
 async def read(store: "BaseStore", customer: str) -> dict[str, Any]:
     """All that is kept of a customer, by assistant."""
-    item = await either(partial(store.get, NAMESPACE, customer), partial(store.aget, NAMESPACE, customer))
+    item = await run_io(partial(store.get, NAMESPACE, customer), partial(store.aget, NAMESPACE, customer))
     return decode(item.value["assistants"]) if item else {}
 
 
 async def write(store: "BaseStore", customer: str, assistants: dict[str, Any]) -> None:
     arguments = (NAMESPACE, customer, {"format": 1, "assistants": encode(assistants)})
-    await either(partial(store.put, *arguments, index=False), partial(store.aput, *arguments, index=False))
+    await run_io(partial(store.put, *arguments, index=False), partial(store.aput, *arguments, index=False))
 
 
 def remembered(store: "BaseStore", customer: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from uuid import uuid4
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import CuecardError, StoreError
 from cuecard.core.record import Turn
-from cuecard.core.session import Session
+from cuecard.core.session import SessionState
 from cuecard.stores.database import Connection, Database, pack, unpack
 
 MAX_ID = 200
@@ -102,7 +102,7 @@ def require(db: Database, id: str, message_id: str | None = None) -> Row:
 
 def create(db: Connection, id: str, settings: dict[str, Any], family: str | None = None) -> str | None:
     """Add an empty session and return its version, or None if the id is taken."""
-    state, version = Session().dump(), uuid4().hex
+    state, version = SessionState().dump(), uuid4().hex
     owner, head = customer_id(settings.get("customer")), pack({"state": state})
     added = db.execute(
         "INSERT INTO sessions VALUES (?, ?, ?, ?, '{}', ?, 0, 0, 0, NULL, ?, ?, NULL) ON CONFLICT DO NOTHING",

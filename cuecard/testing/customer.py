@@ -15,9 +15,9 @@ from cuecard.definition.model import Limits
 from cuecard.desk import Desk
 from cuecard.desk.archive import lines
 from cuecard.dialogue.interview.table import table
-from cuecard.engine.answers import text_of
 from cuecard.language.chat import BadAnswerError, Chat, chat_model
-from cuecard.language.prompts import TEXT, prompt, record
+from cuecard.planning.answers import text_of
+from cuecard.planning.prompts import TEXT, prompt, record
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

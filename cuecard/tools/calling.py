@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from cuecard.core.bridge import either, within
+from cuecard.core.bridge import run_io, within
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
 from cuecard.core.record import Reply
@@ -33,7 +33,7 @@ async def call(
     if request.key is None:
         return await allowed() or await _run(tool, args, context)
     # The journal comes first: a write that is already done may well have made its preconditions false.
-    earlier = await either(partial(journal.begin, request))
+    earlier = await run_io(partial(journal.begin, request))
     if earlier is not None:
         same = plain(earlier.args) == plain(request.args)
         if earlier.status in ("refused", "failed") and not same:
@@ -45,7 +45,7 @@ async def call(
     barred = None if earlier else await allowed()
     outcome = barred or await _run(tool, args, replace(context, idempotency_key=request.key))
     try:
-        await either(partial(journal.finish, request, outcome))
+        await run_io(partial(journal.finish, request, outcome))
     except Exception:
         # The write has happened and the customer must hear so. Its entry stays open, which bars a repeat.
         log.exception("The outcome of %s could not be journalled", tool.name)

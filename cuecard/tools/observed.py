@@ -17,7 +17,7 @@ from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from cuecard.core.bridge import either, run_sync
+from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import Observation
 from cuecard.language.embeddings import embedder_for
@@ -56,12 +56,12 @@ def observe(
         now = clock() if clock else datetime.now(UTC)
         now = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
         try:
-            observation = await either(lambda: adapter.adapt(raw, now=now, locale=locale, tool=inner.name))
+            observation = await run_io(lambda: adapter.adapt(raw, now=now, locale=locale, tool=inner.name))
         except UnreadableError as error:
             observation = Observation(inner.name, error=str(error))
         if labeller:
             await calibrator.learn_labels(observation, labeller)
-        focused = await either(lambda: calibrator.focus(observation, question))
+        focused = await run_io(lambda: calibrator.focus(observation, question))
         if on_focus:
             on_focus(observation, focused)
         return observation, focused

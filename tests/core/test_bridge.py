@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from cuecard.core.bridge import either, run_sync, within
+from cuecard.core.bridge import run_io, run_sync, within
 
 
 async def doubled(number):
@@ -12,7 +12,7 @@ async def doubled(number):
 
 
 async def logic():
-    return await either(lambda: 1) + await within(5, doubled, 2) + await within(5, abs, -8)
+    return await run_io(lambda: 1) + await within(5, doubled, 2) + await within(5, abs, -8)
 
 
 def test_one_piece_of_logic_serves_both_kinds_of_caller():

@@ -11,6 +11,8 @@ def test_workers_retrieve_through_a_chroma_server(shop):
     responses = {"hours": {"text": "We open at nine."}, "refund": {"text": "Your refund is on its way."}}
     for _ in range(2):
         assistant = shop.assistant(flows={}, responses=responses, retrieval={"chroma_url": url})
-        assert assistant.kit.index.search("your money is coming back", limit=1, floor=-1)[0].id == "refund"
+        assert (
+            assistant.resources.index.search("your money is coming back", limit=1, floor=-1)[0].id == "refund"
+        )
     client = chromadb.HttpClient(url, settings=chromadb.Settings(anonymized_telemetry=False))
     assert any(collection.count() >= 2 for collection in client.list_collections())

@@ -6,7 +6,7 @@ import pytest
 
 from cuecard import Assistant
 from cuecard.core.errors import DefinitionError
-from cuecard.engine.assembly import revise
+from cuecard.graph.assembly import revise
 from tests.transcript import Talk, said
 
 SORRY = "utter_internal_error_rasa"
@@ -109,10 +109,10 @@ def test_a_missing_response_among_an_actions_replies_is_passed_over(project, ser
 
 
 def test_a_revision_answers_only_for_what_it_breaks(project):
-    kit = project("[{action: action_back}]").kit
+    resources = project("[{action: action_back}]").resources
     assert (
-        revise(kit, "utter_notice", "Shut.").definition.responses["utter_notice"].variations[0].text
+        revise(resources, "utter_notice", "Shut.").definition.responses["utter_notice"].variations[0].text
         == "Shut."
     )
     with pytest.raises(DefinitionError, match="utter_notice"):
-        revise(kit, "utter_notice", None)
+        revise(resources, "utter_notice", None)

@@ -1,4 +1,4 @@
-from cuecard.tools.rasa.events import result_of
+from cuecard.rasa.events import result_of
 
 
 def test_slot_events_apply_in_order():

@@ -109,7 +109,7 @@ def test_only_a_yes_that_leads_straight_to_an_action_is_its_consent(
 ):
     steps = f"[{{collect: go_ahead, ask_before_filling: true, {after}, {{id: do, action: action_renew}}]"
     assistant = Assistant.load(library(flow(steps) | {"domain/more.yml": "actions: [action_renew]"}))
-    settings = assistant.kit.tools["action_renew"].settings
+    settings = assistant.resources.tools["action_renew"].settings
     assert assistant.definition.flows["extra"].steps[0].confirms == confirms
     assert (settings.read_only, settings.needs_consent) == (read_only, needs_consent)
 

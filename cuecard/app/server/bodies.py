@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Card, Reply, Task
 from cuecard.definition.model import LocaleName
-from cuecard.desk.feedback.loop import LONGEST_COMMENT
+from cuecard.feedback.loop import LONGEST_COMMENT
 from cuecard.stores.sessions import checked_id, customer_id
 
 
@@ -55,7 +55,7 @@ class HumanReply(Body):
     """Sent again with the same id, it is said once."""
 
 
-class Review(Body):
+class ReviewChoice(Body):
     mode: Literal["manual", "auto"]
 
 
@@ -70,7 +70,7 @@ class Opened(Body):
     """It opens this session and no other. Only its hash is kept."""
 
 
-class Interview(Body):
+class InterviewProgress(Body):
     name: str
     over: bool
     filled: int
@@ -88,7 +88,7 @@ class PublicTurn(Body):
     """A person has the session. Read the history for what they say."""
     cards: list[Card]
     checklist: list[Task]
-    interview: Interview | None
+    interview: InterviewProgress | None
 
 
 class PastTurn(PublicTurn):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
-from cuecard.app.server.bodies import Guest, Message, Opened, PastTurn, PublicTurn, Rating, Review
+from cuecard.app.server.bodies import Guest, Message, Opened, PastTurn, PublicTurn, Rating, ReviewChoice
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Admitted, Service, Shared, Unlocked
 from cuecard.core.record import Reply, Turn
@@ -83,7 +83,7 @@ async def tick(service: Shared, session: Admitted) -> JSONResponse:
 
 
 @router.put("/{id}/review", response_model=PublicTurn)
-async def set_review_mode(service: Shared, session: Admitted, review: Review) -> JSONResponse:
+async def set_review_mode(service: Shared, session: Admitted, review: ReviewChoice) -> JSONResponse:
     """Choose whether cards wait for the customer or are accepted after a countdown."""
     return _public(await service.run(session, partial(session.aset_review, review.mode)))
 

@@ -54,10 +54,12 @@ def describe_assistant(service: Shared) -> dict[str, Any]:
 @router.get("/flows/{flow}/picture", response_class=Svg)
 def draw_flow(service: Shared, flow: str) -> str:
     """A flow, step by step."""
-    kit = service.desk.assistant.kit
-    if flow not in kit.definition.flows:
+    resources = service.desk.assistant.resources
+    if flow not in resources.definition.flows:
         raise RequestError("not_found", "There is no such flow.")
-    return flow_picture(kit.definition, flow, {name: tool.settings for name, tool in kit.tools.items()}).svg()
+    return flow_picture(
+        resources.definition, flow, {name: tool.settings for name, tool in resources.tools.items()}
+    ).svg()
 
 
 @router.post("/sessions", status_code=201)

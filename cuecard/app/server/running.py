@@ -26,7 +26,7 @@ IDLE_SECONDS = 75
 """Longer than a load balancer's usual minute, so that the balancer is the one to close a connection."""
 
 
-class Settings(BaseModel):
+class ServerSettings(BaseModel):
     source: str
     overrides: dict[str, Any]
     model: str | None
@@ -41,7 +41,7 @@ class Settings(BaseModel):
     def open(self) -> Desk:
         assistant = Assistant.load(self.source, **self.overrides)
         # A model that must be downloaded is fetched now, and not during a customer's first message.
-        assistant.kit.embedder.query(assistant.definition.name)
+        assistant.resources.embedder.query(assistant.definition.name)
         return assistant.open(self.model, self.db, base_url=self.base_url)
 
     def application(self, desk: Desk) -> FastAPI:
@@ -66,7 +66,7 @@ def collect_less() -> None:
 
 
 def worker() -> FastAPI:
-    settings = Settings.model_validate_json(os.environ[SETTINGS])
+    settings = ServerSettings.model_validate_json(os.environ[SETTINGS])
     return settings.application(settings.open())
 
 
@@ -88,7 +88,7 @@ def server(app: FastAPI | str, **options: Any) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(settings: Settings, desk: Desk, listener: socket.socket, workers: int) -> None:
+def run(settings: ServerSettings, desk: Desk, listener: socket.socket, workers: int) -> None:
     """Serve until a signal comes. A worker that dies is replaced."""
     if workers == 1:
         return server(settings.application(desk)).run([listener])

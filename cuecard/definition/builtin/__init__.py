@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cuecard.definition.flows import Call, Flow
+from cuecard.definition.flows import CallFlow, Flow
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
@@ -39,7 +39,7 @@ def builtin_responses(locale: str) -> dict[str, Response]:
 
 def with_builtins(definition: Definition) -> Definition:
     flows, slots = _patterns()
-    called = {step.call for step in definition.steps if isinstance(step, Call)} - {definition.start}
+    called = {step.call for step in definition.steps if isinstance(step, CallFlow)} - {definition.start}
     return definition.changed(
         flows={
             name: interview.as_flow(name, called=name in called)

@@ -1,9 +1,9 @@
 """Every path to a write must pass a confirmation of its own, which shows what will be written."""
 
 from cuecard.definition.checks.checker import Checker
-from cuecard.definition.flows import END, Action, Call, Collect, Link, Review
+from cuecard.definition.flows import END, Action, CallFlow, Collect, Link, Review
 from cuecard.definition.program import Node
-from cuecard.definition.rasa.conventions import custom_actions
+from cuecard.rasa.conventions import custom_actions
 
 
 def check_consent(checker: Checker) -> None:
@@ -46,7 +46,7 @@ class _Walker:
                 return {id(step)}
             case Review():
                 return {None}
-            case Call(call=flow):
+            case CallFlow(call=flow):
                 return self.through(flow, held)
             case Action(action=name) as step if name in self.checker.tools:
                 if self.checker.tools[name].settings.needs_consent:

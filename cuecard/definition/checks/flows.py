@@ -5,7 +5,7 @@ from cuecard.definition.checks.checker import ROOTS, Checker
 from cuecard.definition.flows import (
     END,
     Action,
-    Call,
+    CallFlow,
     Collect,
     Conduct,
     Link,
@@ -39,7 +39,7 @@ def check_flow(checker: Checker, program: Program) -> None:
                 _review(checker, node, step)
             case Conduct(interview=name):
                 checker.exists((*node.path, "interview"), "interview", name, checker.definition.interviews)
-            case Call() as step:
+            case CallFlow() as step:
                 _call(checker, program, node, step)
             case Link() as step:
                 checker.exists((*node.path, "link"), "flow", step.link, checker.definition.flows)
@@ -175,7 +175,7 @@ def _collect(checker: Checker, node: Node, step: Collect) -> None:
         checker.report(path, f"Nothing asks for '{name}'.", f"Add a response named {step.question}.")
 
 
-def _call(checker: Checker, program: Program, node: Node, step: Call) -> None:
+def _call(checker: Checker, program: Program, node: Node, step: CallFlow) -> None:
     path, definition = (*node.path, "call"), checker.definition
     if not checker.exists(path, "flow", step.call, definition.flows):
         return

@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.definition.slots import Slot
-from cuecard.dialogue.interview.shapes import Shape, members, type_text
+from cuecard.dialogue.interview.shapes import FieldShape, members, type_text
 from cuecard.language.numbers import read_number
 from cuecard.language.times import read_time
 from cuecard.language.values import coerce
@@ -59,7 +59,7 @@ def parsed(value: Any) -> Any:
     return bare(data)
 
 
-def is_null(shape: Shape, value: Any) -> bool:
+def is_null(shape: FieldShape, value: Any) -> bool:
     if value is None and not shape.nullable:
         raise UnreadableError("It cannot be null.")
     return value is None or (shape.nullable and shape.kind != "text" and value == "null")
@@ -79,7 +79,7 @@ class Coercion:
     now: datetime | None
     locale: str
 
-    def read(self, shape: Shape, value: Any) -> Any:
+    def read(self, shape: FieldShape, value: Any) -> Any:
         """A bare value as the type that `shape` asks for."""
         if is_null(shape, value):
             return None
@@ -97,7 +97,7 @@ class Coercion:
             raise UnreadableError(f"It takes a single value: {type_text(shape)}.")
         return self._scalar(shape, value)
 
-    def placed(self, shape: Shape, held: Any, steps: list[str], value: Any) -> Any:
+    def placed(self, shape: FieldShape, held: Any, steps: list[str], value: Any) -> Any:
         """A copy of `held` with `value` at the end of `steps`. The index after the last appends."""
         if not steps:
             return self.read(shape, value)
@@ -117,7 +117,7 @@ class Coercion:
         ]
         return items
 
-    def _scalar(self, shape: Shape, value: Any) -> Any:
+    def _scalar(self, shape: FieldShape, value: Any) -> Any:
         now = self.now or datetime.now(UTC)
         match shape.kind:
             case "bool":
@@ -138,7 +138,7 @@ class Coercion:
             raise UnreadableError("It takes text.")
         return str(value)
 
-    def _choice(self, shape: Shape, value: Any) -> Any:
+    def _choice(self, shape: FieldShape, value: Any) -> Any:
         text = str(value).strip()
         if text in shape.choices:
             return shape.choices[text]
@@ -151,7 +151,7 @@ class Coercion:
             raise UnreadableError(f"It takes one of {', '.join(shape.choices)}.")
         return alike[0]
 
-    def _record(self, shape: Shape, value: Any) -> dict[str, Any]:
+    def _record(self, shape: FieldShape, value: Any) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise UnreadableError(f"It takes an object: {type_text(shape)}.")
         record = {}
@@ -166,7 +166,7 @@ class Coercion:
                 raise UnreadableError(f"{key}: {error}", error.why, error.readings) from None
         return record
 
-    def _open(self, shape: Shape, value: Any) -> Any:
+    def _open(self, shape: FieldShape, value: Any) -> Any:
         """A union takes its first alternative that reads; other types are left to pydantic."""
         if any(type(value) is part.base for part in shape.parts if part.kind != "list"):
             return value

@@ -31,13 +31,13 @@ _SIGNS = {"ge": ">=", "gt": ">", "le": "<=", "lt": "<", "multiple_of": "step ", 
 
 
 @dataclass(frozen=True)
-class Shape:
+class FieldShape:
     kind: str
     base: Any = None
     nullable: bool = False
     choices: dict[str, Any] = field(default_factory=dict)
     # A list's item, or the alternatives of a union.
-    parts: tuple["Shape", ...] = ()
+    parts: tuple["FieldShape", ...] = ()
     limits: dict[str, Any] = field(default_factory=dict)
 
 
@@ -46,7 +46,7 @@ class Member:
     """A model's field, and the key under which its validator expects it."""
 
     key: str
-    shape: Shape
+    shape: FieldShape
     info: FieldInfo
 
 
@@ -63,37 +63,37 @@ def members(model: type[BaseModel]) -> dict[str, Member]:
     return found
 
 
-def _shape(annotation: Any, metadata: Sequence[Any] = (), seen: tuple[Any, ...] = ()) -> Shape:
+def _shape(annotation: Any, metadata: Sequence[Any] = (), seen: tuple[Any, ...] = ()) -> FieldShape:
     origin, args = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         return _shape(args[0], [*args[1:], *metadata], seen)
     if annotation in seen:
-        return Shape("any")
+        return FieldShape("any")
     if named := getattr(annotation, "__value__", None) or getattr(annotation, "__supertype__", None):
         return _shape(named, metadata, (*seen, annotation))
     if origin in (Union, UnionType):
         parts = tuple(_shape(arg, metadata, seen) for arg in args if arg is not NoneType)
-        shape = parts[0] if len(parts) == 1 else Shape("any", parts=parts)
+        shape = parts[0] if len(parts) == 1 else FieldShape("any", parts=parts)
         return replace(shape, nullable=NoneType in args or any(part.nullable for part in parts))
     base = origin or annotation
     if origin is Literal or (isinstance(base, type) and issubclass(base, Enum)):
         values = [each.value if isinstance(each, Enum) else each for each in args or base]
         choices = {str(value): value for value in values if value is not None}
-        return Shape("categorical", base, None in values, choices)
+        return FieldShape("categorical", base, None in values, choices)
     if base is Any or not isinstance(base, type):
-        return Shape("any", nullable=base is Any)
+        return FieldShape("any", nullable=base is Any)
     if issubclass(base, RootModel):
         root = base.model_fields["root"]
         return _shape(root.annotation, [*root.metadata, *metadata], (*seen, annotation))
     if issubclass(base, BaseModel):
-        return Shape("record", base)
+        return FieldShape("record", base)
     limits = _limits(metadata)
     if kind := next((kind for types, kind in _KINDS if issubclass(base, types)), None):
-        return Shape(kind, base, limits=limits)
+        return FieldShape(kind, base, limits=limits)
     if issubclass(base, Sequence | Set) and base is not bytes:
         alike = args and all(arg in (args[0], ...) for arg in args)
-        return Shape("list", base, parts=(_shape(args[0] if alike else Any, (), seen),), limits=limits)
-    return Shape("any", base)
+        return FieldShape("list", base, parts=(_shape(args[0] if alike else Any, (), seen),), limits=limits)
+    return FieldShape("any", base)
 
 
 def _limits(metadata: Iterable[Any]) -> dict[str, Any]:
@@ -110,7 +110,7 @@ def marked(info: FieldInfo, mark: str) -> bool:
     return isinstance(info.json_schema_extra, dict) and bool(info.json_schema_extra.get(mark))
 
 
-def holds_secret(shape: Shape, seen: tuple[type, ...] = ()) -> bool:
+def holds_secret(shape: FieldShape, seen: tuple[type, ...] = ()) -> bool:
     """Whether anything inside a value of this shape is sensitive."""
     if shape.kind == "record" and shape.base not in seen:
         return any(
@@ -120,7 +120,7 @@ def holds_secret(shape: Shape, seen: tuple[type, ...] = ()) -> bool:
     return shape.base is SecretStr or any(holds_secret(part, seen) for part in shape.parts)
 
 
-def type_text(shape: Shape, seen: tuple[type, ...] = ()) -> str:
+def type_text(shape: FieldShape, seen: tuple[type, ...] = ()) -> str:
     """Such as `int 0..10`, `low|high` or `list of {name: str, dose?: str}`."""
     match shape.kind:
         case "categorical":

@@ -38,7 +38,7 @@ RESERVATIONS = (
 )
 
 
-class Database:
+class AirlineDatabase:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._db = sqlite3.connect(path, check_same_thread=False, timeout=30)
         self._db.row_factory = sqlite3.Row

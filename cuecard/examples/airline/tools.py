@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field, field_validator
 from cuecard import Refusal, ToolContext, tool
 
 from . import inventory, policy
-from .database import Database
+from .database import AirlineDatabase
 from .inventory import Row
 
-database = Database(os.environ.get("AIRLINE_DB", ":memory:"))
+database = AirlineDatabase(os.environ.get("AIRLINE_DB", ":memory:"))
 
 SIGNED_IN = {"customer": "std.customer.id"}
 

@@ -31,7 +31,7 @@ def converted(weights: Path) -> Path | bytes:
     path = cache_dir() / f"{digest(f'{weights.resolve()} {weights.stat().st_mtime_ns}')}.onnx"
     if path.exists():
         return path
-    model = _Builder(weights).model()
+    model = _OnnxBuilder(weights).model()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with NamedTemporaryFile(dir=path.parent, delete=False) as partial:
@@ -42,7 +42,7 @@ def converted(weights: Path) -> Path | bytes:
     return path
 
 
-class _Builder:
+class _OnnxBuilder:
     def __init__(self, weights: Path) -> None:
         self.config = json.loads((weights.parent / "config.json").read_bytes())
         if (self.config.get("model_type"), self.config.get("hidden_act")) != ("bert", "gelu"):

@@ -9,27 +9,29 @@ from typing import Any, NamedTuple
 from cuecard.language.numbers import find_numbers
 from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import same
-from cuecard.language.reader.forms import Form, spaced
+from cuecard.language.reader.forms import FlowForm, spaced
 from cuecard.language.reader.lexicon import Extreme
-from cuecard.language.reader.mentions import Source
+from cuecard.language.reader.mentions import MessageText
 from cuecard.language.reader.message import Token, tokenize
 from cuecard.language.situation import Option
 
 
-class Choice(NamedTuple):
+class OptionMatch(NamedTuple):
     options: list[Option]
     whole: bool
     """Every word went into finding them."""
 
 
-def by_label(source: Source, tokens: Sequence[Token]) -> Option | None:
+def by_label(source: MessageText, tokens: Sequence[Token]) -> Option | None:
     """The option whose label is the whole message."""
     words = _words(tokens)
     found = [o for o in source.situation.offered if _words(tokenize(o.label, source.lexicon)) == words]
     return found[0] if len(found) == 1 and words else None
 
 
-def choose(source: Source, tokens: Sequence[Token], form: Form, *, numeric: bool) -> Choice | None:
+def choose(
+    source: MessageText, tokens: Sequence[Token], form: FlowForm, *, numeric: bool
+) -> OptionMatch | None:
     """The options that fit the words. None if the words do not refer to the options at all.
 
     `numeric` says that a bare number answers the question, and so is no position.
@@ -51,7 +53,7 @@ def choose(source: Source, tokens: Sequence[Token], form: Form, *, numeric: bool
         t in used or t.carrier or t.has("option", "ok", "thanks") or form.knows(t, source.lexicon)
         for t in tokens
     )
-    return Choice([] if refused else options, all(idle))
+    return OptionMatch([] if refused else options, all(idle))
 
 
 def _words(tokens: Sequence[Token]) -> list[str]:
@@ -63,7 +65,7 @@ def _inside(tokens: Sequence[Token], start: int, end: int) -> list[Token]:
 
 
 def _described(
-    source: Source, tokens: Sequence[Token], options: list[Option], used: set[Token]
+    source: MessageText, tokens: Sequence[Token], options: list[Option], used: set[Token]
 ) -> list[Option] | None:
     """The options that have every word, time and number that any has. None if none has any."""
     fits: list[set[int]] = []
@@ -105,7 +107,7 @@ def _at(value: Any, readings: Sequence[Any]) -> bool:
 
 
 def _placed(
-    source: Source, tokens: Sequence[Token], options: list[Option], used: set[Token], numeric: bool
+    source: MessageText, tokens: Sequence[Token], options: list[Option], used: set[Token], numeric: bool
 ) -> list[Option] | None:
     """The option at the position that the message names. None if it names none."""
     places = {len(options) for token in tokens if token.has("last")}

@@ -12,8 +12,8 @@ from typing import Any
 
 from cuecard.core.commands import SetSlot
 from cuecard.language.reader.filling import fill, same
-from cuecard.language.reader.forms import Form
-from cuecard.language.reader.mentions import Mention, Source, typed_mentions
+from cuecard.language.reader.forms import FlowForm
+from cuecard.language.reader.mentions import Mention, MessageText, typed_mentions
 from cuecard.language.reader.message import Clause, Token, tokenize
 from cuecard.language.reader.placing import Setting
 from cuecard.language.reader.stances import FAVOURABLE
@@ -30,7 +30,9 @@ BESIDE_YES, ALONE = 0.2, 0.5
 class Question:
     """A confirmation question, with the values that it shows."""
 
-    def __init__(self, source: Source, subjects: Subjects, form: Form, shown: Mapping[str, Any]) -> None:
+    def __init__(
+        self, source: MessageText, subjects: Subjects, form: FlowForm, shown: Mapping[str, Any]
+    ) -> None:
         self._source, self._subjects, self._form = source, subjects, form
         self._shown = shown
         self._values = list(_flat(shown.values()))

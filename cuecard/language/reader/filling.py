@@ -8,7 +8,13 @@ from typing import Any
 
 from cuecard.core.commands import AddItem, Command, RemoveItem, SetSlot
 from cuecard.language.reader.forms import Blank
-from cuecard.language.reader.mentions import Mention, Source, text_mentions, typed_mentions, with_capitals
+from cuecard.language.reader.mentions import (
+    Mention,
+    MessageText,
+    text_mentions,
+    typed_mentions,
+    with_capitals,
+)
 from cuecard.language.reader.message import Token
 from cuecard.language.reader.placing import WINDOW, Placement, Placer, Setting
 
@@ -19,7 +25,7 @@ MAX_MENTIONS = 40
 
 
 @dataclass
-class Filling:
+class SlotFilling:
     commands: list[Command] = field(default_factory=list)
     again: list[list[Command]] = field(default_factory=list)
     """Values for further runs of the flow, as in "50 to Mia and 20 to Bob"."""
@@ -48,7 +54,7 @@ class _Pick:
     """Other slots that it fits nearly as well."""
 
 
-def fill(source: Source, tokens: Sequence[Token], setting: Setting) -> Filling:
+def fill(source: MessageText, tokens: Sequence[Token], setting: Setting) -> SlotFilling:
     # "Not Pete, Paul" corrects with no word for a change.
     denies = any(
         before.has("negator") and any(same(token.word, value) for value in setting.values.values())
@@ -69,15 +75,15 @@ def same(one: Any, other: Any) -> bool:
 
 
 class _Filler:
-    def __init__(self, source: Source, tokens: Sequence[Token], setting: Setting) -> None:
+    def __init__(self, source: MessageText, tokens: Sequence[Token], setting: Setting) -> None:
         self.source, self.tokens, self.setting = source, tokens, setting
         self.found = typed_mentions(source, tokens, setting.form)
         self.placer = Placer(source, tokens, setting, self.found)
         self.declared = {at for mention in self.found if mention.kind == "choice" for at in mention.places}
-        self.result = Filling()
+        self.result = SlotFilling()
         self.picks: list[_Pick] = []
 
-    def run(self) -> Filling:
+    def run(self) -> SlotFilling:
         result, tokens, placer = self.result, self.tokens, self.placer
         typed = [mention for mention in self.found if not self._idle(mention)]
         # A figure that fits no slot may be part of a text, as in "12 High Street".

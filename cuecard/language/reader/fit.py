@@ -5,14 +5,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from cuecard.language.reader.filling import fill
-from cuecard.language.reader.forms import Form
-from cuecard.language.reader.mentions import Source
+from cuecard.language.reader.forms import FlowForm
+from cuecard.language.reader.mentions import MessageText
 from cuecard.language.reader.message import Token
 from cuecard.language.reader.placing import Setting
 
 
 class Fit:
-    def __init__(self, source: Source, tokens: Sequence[Token], form: Form) -> None:
+    def __init__(self, source: MessageText, tokens: Sequence[Token], form: FlowForm) -> None:
         self.tokens, self.form, self._lexicon = tokens, form, source.lexicon
         self.filling = fill(source, tokens, Setting(form))
         self.verbs = [at for at, t in enumerate(tokens) if at not in self.filling.used and self._is_verb(t)]

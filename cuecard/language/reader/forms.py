@@ -52,7 +52,7 @@ class Blank:
 
 
 @dataclass
-class Form:
+class FlowForm:
     """A flow's slots, and the words that say nothing more than that the flow is meant."""
 
     blanks: dict[str, Blank] = field(default_factory=dict)
@@ -88,7 +88,7 @@ class Forms:
 
     def __init__(self, definition: Definition, lexicon: Lexicon) -> None:
         self._definition, self._lexicon = definition, lexicon
-        self._forms: dict[str | None, Form] = {None: Form()}
+        self._forms: dict[str | None, FlowForm] = {None: FlowForm()}
         self._blanks: dict[str, Blank] = {}
 
     @cached_property
@@ -104,7 +104,7 @@ class Forms:
         verbs = {name[:size] for name in names for size in (1, 2) if not name.isascii()}
         return verbs.union(re.findall(r"\b[a-z]+", " ".join(text[:1].lower() + text[1:] for text in texts)))
 
-    def of(self, flow: str | None, also: Iterable[str] = ()) -> Form:
+    def of(self, flow: str | None, also: Iterable[str] = ()) -> FlowForm:
         """The form of a flow, with `also` the slots of other open flows."""
         flow = flow if flow in self._definition.flows else None
         if flow not in self._forms:
@@ -122,7 +122,7 @@ class Forms:
             self._blanks[name] = self._blank(name, None, [])
         return self._blanks[name]
 
-    def _build(self, name: str) -> Form:
+    def _build(self, name: str) -> FlowForm:
         definition, flow = self._definition, self._definition.flows[name]
         steps = {slot: step for slot, step in definition.collects(name).items() if self._settable(slot)}
         named = [node.step.action for _, node in definition.walk(name) if isinstance(node.step, Action)]
@@ -142,7 +142,7 @@ class Forms:
         about = [blank.hints for blank in blanks.values() if blank.slot.type != "bool"]
         openings = [self._tokens(text)[:1] for text in (flow.description, *titles)]
         verbs = {stem for tokens in openings for stem in _stems(tokens)}
-        form = Form(blanks, verbs, purpose, own, own.union(*about))
+        form = FlowForm(blanks, verbs, purpose, own, own.union(*about))
         form.obtains = any(
             token.stem in self._lexicon.obtaining or token.word in self._lexicon.obtaining
             for tokens in openings

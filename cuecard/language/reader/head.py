@@ -32,7 +32,7 @@ class Match:
     """To the class's nearest example."""
 
 
-class Head:
+class RidgeClassifier:
     def __init__(self, texts: Sequence[str], vectors: Vectors, labels: NDArray[np.intp]) -> None:
         self._vectors = vectors
         self._grams = Grams(texts)

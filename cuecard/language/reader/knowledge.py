@@ -11,7 +11,7 @@ from cuecard.language.reader.forms import Forms
 from cuecard.language.reader.lexicon import Lexicon, lexicon_for
 from cuecard.language.reader.message import Clause, Token, clauses_of, tokenize
 from cuecard.language.reader.stances import Stances
-from cuecard.language.reader.topics import Topics, Verdict
+from cuecard.language.reader.topics import TopicMatch, Topics
 from cuecard.language.wording import language_of
 
 
@@ -45,7 +45,7 @@ class Knowledge:
     def _stems(self) -> set[str]:
         return set(map(self.lexicon.stem, self.forms.words))
 
-    def judge(self, text: str, tokens: Sequence[Token]) -> Verdict:
+    def judge(self, text: str, tokens: Sequence[Token]) -> TopicMatch:
         """What `text`, which is made of `tokens`, is about."""
         words = [token for token in tokens if not token.marks and token.word.isascii()]
         novel = sum(word.stem not in self._stems and word.word.isalpha() for word in words)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from cuecard.definition.model import Definition
 from cuecard.language.names import find_names, word_set
 from cuecard.language.numbers import Number, find_numbers
-from cuecard.language.reader.forms import Form
+from cuecard.language.reader.forms import FlowForm
 from cuecard.language.reader.lexicon import Lexicon
 from cuecard.language.reader.message import Token, is_proper
 from cuecard.language.situation import Situation
@@ -35,7 +35,7 @@ class Mention:
         return range(self.first, self.end)
 
 
-class Source:
+class MessageText:
     """A message's text, and what the typed readers find in it. Each runs at most once."""
 
     def __init__(self, text: str, situation: Situation, definition: Definition, lexicon: Lexicon) -> None:
@@ -72,7 +72,7 @@ class Source:
         return [(name.start, name.end) for name in names]
 
 
-def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[Mention]:
+def typed_mentions(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> list[Mention]:
     """Declared values, times and numbers. Where two overlap, the longer one stays."""
     found = [*_choices(source, tokens, form), *_times(source, tokens, form), *_numbers(source, tokens, form)]
     timed = {at for mention in found if mention.kind not in ("choice", "number") for at in mention.places}
@@ -86,7 +86,7 @@ def typed_mentions(source: Source, tokens: Sequence[Token], form: Form) -> list[
     return sorted(kept, key=lambda mention: mention.first)
 
 
-def _inside_name(tokens: Sequence[Token], mention: Mention, form: Form, timed: set[int]) -> bool:
+def _inside_name(tokens: Sequence[Token], mention: Mention, form: FlowForm, timed: set[int]) -> bool:
     """Whether it is only part of a name, as "Park" is of "Menlo Park" and 三 of 张三."""
     if mention.kind == "number" and tokens[mention.first].word.isdigit() and mention.value.kind == "cardinal":
         after = [t for t in tokens[mention.end : mention.end + 2] if not t.word[0].isdigit()][:1]
@@ -107,7 +107,7 @@ def _places(tokens: Sequence[Token], start: int, end: int) -> tuple[int, int] | 
     return (inside[0], inside[-1] + 1) if inside else None
 
 
-def _choices(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+def _choices(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> Iterator[Mention]:
     spellings = {stems for blank in form.blanks.values() for stems in blank.choices}
     joined = {"".join(stems): stems for stems in spellings if stems and not stems[0][0].isdigit()}
     joined |= {"".join(stems): stems for stems in spellings if len(stems) > 1}
@@ -124,7 +124,7 @@ def _choices(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Me
             yield from (Mention(first, first + 1, "choice", stems) for stems in inner)
 
 
-def _times(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+def _times(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> Iterator[Mention]:
     blanks = [blank for blank in form.blanks.values() if blank.type in ("date", "time", "datetime")]
     asked = [blank for blank in blanks if blank.name == source.situation.asked]
     for moment in source.moments((asked or blanks)[0].slot.prefer if blanks else "future"):
@@ -149,7 +149,7 @@ def _kind(point: date | time) -> Kind:
     return "datetime" if isinstance(point, datetime) else "date" if isinstance(point, date) else "time"
 
 
-def _numbers(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Mention]:
+def _numbers(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> Iterator[Mention]:
     def after_number(at: int) -> bool:
         return any(number.end == tokens[at].end for number in source.numbers)
 
@@ -168,7 +168,9 @@ def _numbers(source: Source, tokens: Sequence[Token], form: Form) -> Iterator[Me
             )
 
 
-def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, lists: bool) -> list[Mention]:
+def text_mentions(
+    source: MessageText, tokens: Sequence[Token], free: set[int], *, lists: bool
+) -> list[Mention]:
     """Runs of the `free` words. A name may hold small words, and ends where its capitals do."""
     mentions: list[Mention] = []
     for at in sorted(free):
@@ -186,7 +188,7 @@ def text_mentions(source: Source, tokens: Sequence[Token], free: set[int], *, li
     return mentions
 
 
-def with_capitals(source: Source, tokens: Sequence[Token], mention: Mention) -> str:
+def with_capitals(source: MessageText, tokens: Sequence[Token], mention: Mention) -> str:
     """Widen a title over the small words that have capitals too, as in "The Way Back"."""
     while mention.end < len(tokens) and _small_capital(tokens[mention.end]):
         mention.end += 1

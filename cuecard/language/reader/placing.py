@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from cuecard.language.numbers import Number
 from cuecard.language.numerals import fold
-from cuecard.language.reader.forms import Blank, Form
-from cuecard.language.reader.mentions import Mention, Source, is_possessive
+from cuecard.language.reader.forms import Blank, FlowForm
+from cuecard.language.reader.mentions import Mention, MessageText, is_possessive
 from cuecard.language.reader.message import Token
 from cuecard.language.wording import wording
 
@@ -26,7 +26,7 @@ WINDOW = 6
 class Setting:
     """The form that is being filled, and how far it has come."""
 
-    form: Form
+    form: FlowForm
     values: Mapping[str, Any] = field(default_factory=dict)
     asked: str | None = None
     correcting: bool = False
@@ -40,7 +40,7 @@ class Placement(NamedTuple):
 
 class Placer:
     def __init__(
-        self, source: Source, tokens: Sequence[Token], setting: Setting, typed: list[Mention]
+        self, source: MessageText, tokens: Sequence[Token], setting: Setting, typed: list[Mention]
     ) -> None:
         self._source, self._tokens, self._setting = source, tokens, setting
         self._typed = {at for mention in typed for at in mention.places}

@@ -7,8 +7,8 @@ from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.message import tokens_of
+from cuecard.language.reader.parsed import ParsedMessage
 from cuecard.language.reader.parts import MAX_CLAUSES
-from cuecard.language.reader.scene import Scene
 from cuecard.language.reader.talk import SmallTalk, small_talk
 from cuecard.language.reader.turn import Reading, read
 from cuecard.language.situation import Situation
@@ -22,11 +22,11 @@ class Reader:
 
     def read(self, message: str, situation: Situation) -> Reading:
         """The commands that a message amounts to. When not sure, only those that are no guess."""
-        return read(Scene(self._knowledge, message, situation))
+        return read(ParsedMessage(self._knowledge, message, situation))
 
     def consents(self, message: str, situation: Situation, shown: Mapping[str, Any]) -> bool:
         """Whether the message is an unconditional yes to `situation.said`, which shows the values `shown`."""
-        return Scene(self._knowledge, message, situation).consents(shown)
+        return ParsedMessage(self._knowledge, message, situation).consents(shown)
 
     def declines(self, message: str) -> bool:
         """Whether the message rejects or cancels what was just shown."""

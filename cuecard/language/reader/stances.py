@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuecard.language.embeddings import Embedder
-from cuecard.language.reader.head import Head
+from cuecard.language.reader.head import RidgeClassifier
 from cuecard.language.wording import wording
 
 FAVOURABLE = frozenset({"affirming", "pleased", "urging"})
@@ -29,7 +29,7 @@ class Stances:
         texts = [text for _, text in examples]
         self._embedder = embedder
         self._kinds, labels = np.unique([kind for kind, _ in examples], return_inverse=True)
-        self._head = Head(texts, embedder.embed(texts, keep=True), labels)
+        self._head = RidgeClassifier(texts, embedder.embed(texts, keep=True), labels)
 
     def of(self, text: str) -> Stance:
         matches = self._head.rank(text, self._embedder.query(text), len(self._kinds))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from cuecard.language.reader.fit import Fit
 from cuecard.language.reader.knowledge import Knowledge
-from cuecard.language.reader.mentions import Source
+from cuecard.language.reader.mentions import MessageText
 from cuecard.language.reader.message import Clause, Token, tokens_of
 from cuecard.language.reader.stances import Stance
-from cuecard.language.reader.topics import Topic, Verdict
+from cuecard.language.reader.topics import Topic, TopicMatch
 
 CLOSE = 0.7
 """A likeness at which a text is a rewording of an example."""
@@ -25,11 +25,11 @@ class Subject:
 
 
 class Subjects:
-    def __init__(self, knowledge: Knowledge, source: Source) -> None:
+    def __init__(self, knowledge: Knowledge, source: MessageText) -> None:
         self._knowledge, self._source = knowledge, source
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[str, TopicMatch] = {}
 
-    def verdict(self, clauses: Sequence[Clause]) -> Verdict:
+    def verdict(self, clauses: Sequence[Clause]) -> TopicMatch:
         tokens = tokens_of(clauses)
         verdict = self._judge(" ".join(self._written(clause.tokens) for clause in clauses), tokens)
         if verdict.sure or verdict.topic.kind == "answer":
@@ -63,7 +63,7 @@ class Subjects:
     def stance(self, words: Sequence[Token]) -> Stance:
         return self._knowledge.stances.of(self._written(words))
 
-    def _judge(self, text: str, tokens: Sequence[Token]) -> Verdict:
+    def _judge(self, text: str, tokens: Sequence[Token]) -> TopicMatch:
         if text not in self._verdicts:
             self._verdicts[text] = self._knowledge.judge(text, tokens)
         return self._verdicts[text]
@@ -80,7 +80,7 @@ class Subjects:
         return "".join(pieces)
 
 
-def _by_words(verdict: Verdict, fits: dict[Topic, Fit], asks: bool) -> Subject | None:
+def _by_words(verdict: TopicMatch, fits: dict[Topic, Fit], asks: bool) -> Subject | None:
     """The one flow that is named and that explains every word."""
 
     def named(topic: Topic, fit: Fit) -> bool:
@@ -96,7 +96,7 @@ def _by_words(verdict: Verdict, fits: dict[Topic, Fit], asks: bool) -> Subject |
     return Subject(covered[0], verdict.sure or plain)
 
 
-def _by_meaning(verdict: Verdict, fits: dict[Topic, Fit], asks: bool) -> Subject | None:
+def _by_meaning(verdict: TopicMatch, fits: dict[Topic, Fit], asks: bool) -> Subject | None:
     """The flow that the text resembles, unless the text is only about the same things."""
     fit = fits.get(verdict.topic)
     if not (fit and verdict.likely):
@@ -118,7 +118,7 @@ def _by_meaning(verdict: Verdict, fits: dict[Topic, Fit], asks: bool) -> Subject
     return Subject(verdict.topic, verdict.sure) if meant or fit.refused else None
 
 
-def _by_values(verdict: Verdict, fits: dict[Topic, Fit], asks: bool) -> Subject | None:
+def _by_values(verdict: TopicMatch, fits: dict[Topic, Fit], asks: bool) -> Subject | None:
     """The nearest flow, if its values or the thing that it gets are there."""
     if asks or not fits:
         return None

@@ -8,7 +8,7 @@ import numpy as np
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.forms import spaced
-from cuecard.language.reader.head import USUAL_MARGIN, Head, Match
+from cuecard.language.reader.head import USUAL_MARGIN, Match, RidgeClassifier
 from cuecard.language.wording import wording
 
 MAX_FITTED = 2500
@@ -30,7 +30,7 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TopicMatch:
     ranked: list[tuple[Topic, Match]]
     margin: float
     likely: bool
@@ -65,10 +65,12 @@ class Topics:
         np.add.at(self._centres, self._labels, self._vectors)
         self._centres /= np.linalg.norm(self._centres, axis=1, keepdims=True).clip(1e-9)
         self._starts = np.searchsorted(self._labels, np.arange(len(groups) + 1))
-        self._head = Head(self._texts, self._vectors, self._labels) if kept.sum() <= MAX_FITTED else None
+        self._head = (
+            RidgeClassifier(self._texts, self._vectors, self._labels) if kept.sum() <= MAX_FITTED else None
+        )
         self.sure_margin = self._head.sure_margin(self._own) if self._head and own else USUAL_MARGIN
 
-    def judge(self, text: str, novelty: float = 0) -> Verdict:
+    def judge(self, text: str, novelty: float = 0) -> TopicMatch:
         """`novelty` is the share of the text's words that the author never uses."""
         vector = self._embedder.query(text)
         head = self._head or self._head_near(vector)
@@ -82,7 +84,7 @@ class Topics:
             least = max(least, LIKELY_SHARE * self.sure_margin)
         likely = best.score >= LIKELY_SCORE and margin >= least and best.likeness >= LIKELY_LIKENESS
         sure = likely and margin >= self.sure_margin and best.likeness >= SURE_LIKENESS
-        return Verdict([(self._topics[match.label], match) for match in matches], margin, likely, sure)
+        return TopicMatch([(self._topics[match.label], match) for match in matches], margin, likely, sure)
 
     def nearest_flows(self, texts: list[str], limit: int) -> list[str]:
         """The flows with an example nearest to any of `texts`."""
@@ -93,12 +95,12 @@ class Topics:
         best = np.maximum.reduceat(near, self._starts[: self._flows])
         return [self._topics[at].name for at in np.argsort(-best)[:limit]]
 
-    def _head_near(self, vector: np.ndarray) -> Head:
+    def _head_near(self, vector: np.ndarray) -> RidgeClassifier:
         near = self._centres @ vector
         labels = np.argpartition(-near, SHORTLIST)[:SHORTLIST]
         rows = np.concatenate([np.arange(self._starts[at], self._starts[at + 1]) for at in labels])
         rows = rows[np.argsort(-(self._vectors[rows] @ vector))[:SHORTLIST_EXAMPLES]]
-        return Head([self._texts[row] for row in rows], self._vectors[rows], self._labels[rows])
+        return RidgeClassifier([self._texts[row] for row in rows], self._vectors[rows], self._labels[rows])
 
 
 def _own_examples(definition: Definition) -> dict[Topic, list[str]]:

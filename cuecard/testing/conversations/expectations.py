@@ -11,9 +11,9 @@ from cuecard.core.errors import suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Event, Reply, ToolCall, Turn
 from cuecard.definition.program import Path
-from cuecard.definition.rasa.conventions import custom_actions
 from cuecard.definition.yaml import Sources
-from cuecard.dialogue.actions import ACTIONS
+from cuecard.dialogue.flows.actions import ACTIONS
+from cuecard.rasa.conventions import custom_actions
 from cuecard.testing.conversations.format import Called, FlowEnded, Relevant, SlotSet, Step, Uttered
 from cuecard.testing.conversations.timeline import Happening, same
 
@@ -52,7 +52,7 @@ def written(value: Any) -> str:
 
 def known_names(assistant: Assistant) -> Known:
     definition = assistant.definition
-    tools = {*assistant.kit.tools, *custom_actions(definition), "action_session_start"}
+    tools = {*assistant.resources.tools, *custom_actions(definition), "action_session_start"}
     return {
         "flow": definition.flows,
         "slot": definition.slots,

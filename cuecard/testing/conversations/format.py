@@ -10,7 +10,7 @@ from cuecard.core.commands import parse_command
 from cuecard.core.record import Status
 from cuecard.definition.base import Many, Part, Text
 from cuecard.definition.model import LocaleName
-from cuecard.tools.rasa.events import result_of
+from cuecard.rasa.events import result_of
 
 
 def _bare(key: str) -> BeforeValidator:

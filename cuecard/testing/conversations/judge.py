@@ -9,7 +9,7 @@ from cuecard.core.bridge import run_sync
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Turn
 from cuecard.language.chat import Chat
-from cuecard.language.prompts import TEXT, many, record
+from cuecard.planning.prompts import TEXT, many, record
 from cuecard.testing.conversations.expectations import written
 from cuecard.testing.conversations.format import Grounded, Relevant
 

@@ -10,14 +10,14 @@ from cuecard.core.record import Turn
 from cuecard.definition.flows import is_pattern
 from cuecard.definition.model import Definition
 from cuecard.testing.conversations.suite import Conversation
-from cuecard.testing.conversations.verdicts import Verdict, describe
+from cuecard.testing.conversations.verdicts import TestResult, describe
 
 
 @dataclass
 class CaseResult:
     conversation: Conversation
     turns: list[Turn] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[TestResult] = field(default_factory=list)
     """What failed or could not be judged."""
 
     @property

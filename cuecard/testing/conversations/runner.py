@@ -20,7 +20,7 @@ from cuecard.testing.conversations.expectations import known_names
 from cuecard.testing.conversations.report import CaseResult, Report
 from cuecard.testing.conversations.stubs import stand_in
 from cuecard.testing.conversations.suite import Conversation, own_tests, read_suite
-from cuecard.testing.conversations.verdicts import Examiner, Verdict
+from cuecard.testing.conversations.verdicts import Examiner, TestResult
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -88,9 +88,9 @@ class _Runner:
                 if verdict.status == "failed":
                     return result
         if not any(exchange.expected for exchange in exchanges):
-            result.verdicts.append(Verdict("skipped", "something", "The case expects nothing."))
+            result.verdicts.append(TestResult("skipped", "something", "The case expects nothing."))
         if conversation.partly_read:
-            result.verdicts.append(Verdict("skipped", "every step read", "A step has an unknown key."))
+            result.verdicts.append(TestResult("skipped", "every step read", "A step has an unknown key."))
         if self.record:
             recordings.save(conversation, [_worth_keeping(turn) for turn in result.turns])
         return result
@@ -124,7 +124,7 @@ class _Talk:
     def say(self, message: str | None, commands: list[str] | None, metadata: dict[str, Any]) -> Turn:
         slots, self.fixtures = self.fixtures, {}
         # Fixtures come after the session's start, so that they win over what that action sets.
-        if slots and message is not None and "action_session_start" in self.assistant.kit.tools:
+        if slots and message is not None and "action_session_start" in self.assistant.resources.tools:
             self._turn(None, slots=slots, metadata=metadata)
         turn = self._turn(message, commands=commands, slots=slots, metadata=metadata)
         # The fixtures' own events are nothing that the assistant did.

@@ -7,9 +7,9 @@ from functools import update_wrapper
 from typing import Any
 
 from cuecard.assistant import Assistant
+from cuecard.rasa.events import result_of
 from cuecard.testing.conversations.format import Stub
 from cuecard.tools.api import DECLARED, Refusal, Result, tool
-from cuecard.tools.rasa.events import result_of
 
 
 def stand_in(assistant: Assistant, name: str, stub: Stub) -> Any:
@@ -23,7 +23,7 @@ def stand_in(assistant: Assistant, name: str, stub: Stub) -> Any:
             raise Refusal(stub.refuse) if isinstance(stub.refuse, str) else Refusal(**stub.refuse)
         return replace(result_of(stub.events, stub.responses, initial), data=deepcopy(stub.result))
 
-    real = assistant.kit.tools.get(name)
+    real = assistant.resources.tools.get(name)
     if real is None:
         return tool(stubbed, name=name, read_only=True)
     if real.langchain:

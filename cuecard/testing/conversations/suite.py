@@ -10,10 +10,10 @@ from typing import Any
 from cuecard.assistant import Assistant
 from cuecard.core.errors import DefinitionError, Problem, suggest
 from cuecard.definition.program import Path as Place
-from cuecard.definition.rasa.project import is_rasa
 from cuecard.definition.validation import validate
 from cuecard.definition.yaml import TEST_FOLDERS, Sources, read_yaml, yaml_files
 from cuecard.language.values import coerce
+from cuecard.rasa.project import is_rasa
 from cuecard.testing.conversations.expectations import Expectation, expectations, known_names, unknown_name
 from cuecard.testing.conversations.format import Case, Stub, TestFile, moment
 
@@ -64,7 +64,7 @@ def own_tests(source: Path) -> list[Path]:
 
 def read_suite(paths: Iterable[str | Path], assistant: Assistant | None = None) -> Suite:
     """Read files, folders and `FILE::CASE`. With an assistant, the names that they use are checked too."""
-    reader, suite = _Reader(assistant), Suite()
+    reader, suite = _SuiteReader(assistant), Suite()
     for given in paths:
         name, _, case = str(given).partition("::")
         path = Path(name).expanduser()
@@ -79,7 +79,7 @@ def read_suite(paths: Iterable[str | Path], assistant: Assistant | None = None) 
     return suite
 
 
-class _Reader:
+class _SuiteReader:
     def __init__(self, assistant: Assistant | None) -> None:
         self.assistant = assistant
         self.known = known_names(assistant) if assistant else None

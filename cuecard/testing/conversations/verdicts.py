@@ -15,7 +15,7 @@ from cuecard.testing.conversations.timeline import Happening, timeline
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TestResult:
     """An expectation that did not pass."""
 
     status: Literal["failed", "skipped"]
@@ -30,13 +30,13 @@ class Examiner:
     known: Known
     judge: Chat | None
 
-    def verdicts(self, exchange: Exchange, turns: list[Turn]) -> Iterator[Verdict]:
+    def verdicts(self, exchange: Exchange, turns: list[Turn]) -> Iterator[TestResult]:
         """About the last of `turns`."""
         turn, start = turns[-1], 0
         # A message that nothing could read says nothing of the assistant, whatever was expected.
         for error in turn.errors:
             if error.startswith(("listen:", "plan:")):
-                yield Verdict("failed", "the message read", error, exchange.line)
+                yield TestResult("failed", "the message read", error, exchange.line)
         happenings = [*timeline(turn), Event(kind="action", name="action_listen")]
         for expectation in exchange.expected:
             found = [index for index, h in enumerate(happenings) if expectation.holds_of(h, turn)]
@@ -58,7 +58,7 @@ class Examiner:
                 fault = self._at_step(expectation, turns)
             if fault:
                 wanted = ("not " if expectation.absent else "") + expectation.wanted
-                yield Verdict(fault[0], wanted, fault[1], expectation.line)
+                yield TestResult(fault[0], wanted, fault[1], expectation.line)
 
     def _at_step(
         self, expectation: Expectation, turns: list[Turn]

@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from cuecard.core.masking import spellings
-from cuecard.core.observation import MASK, Observation, Problem
+from cuecard.core.observation import MASK, Observation, UnreadValue
 from cuecard.tools.adapter.declaration import Record, Shape
 from cuecard.tools.adapter.envelope import error_in
 from cuecard.tools.adapter.fields import Describer, instance, masked
 from cuecard.tools.adapter.raw import ToolFailure, plain
-from cuecard.tools.adapter.reading import MISSING, Reading, pick
+from cuecard.tools.adapter.reading import MISSING, ValueReader, pick
 
 _LONGEST_ERROR = 500
 
@@ -45,7 +45,7 @@ class Adapter:
         try:
             envelope = data = plain(self._transformed(raw) if self.transform else raw, self.model)
             self._refuse_envelope(data)
-            envelope, reading = None, Reading(now, locale)
+            envelope, reading = None, ValueReader(now, locale)
             typed = self._declared(data, self._record, reading) if self._record else reading.undeclared(data)
         except ToolFailure as failure:
             return Observation(tool, error=str(failure)[:_LONGEST_ERROR], source=envelope)
@@ -93,7 +93,7 @@ class Adapter:
         if message := error_in(data, own):
             raise ToolFailure(message)
 
-    def _declared(self, data: Any, record: Record, reading: Reading) -> Any:
+    def _declared(self, data: Any, record: Record, reading: ValueReader) -> Any:
         many = (
             isinstance(data, list)
             and not record.reads_by_index
@@ -113,7 +113,7 @@ class Adapter:
         return Shape(container=list, item=one) if self._record and isinstance(data, list) else one
 
     def _observation(
-        self, data: Any, now: datetime, locale: str, tool: str, problems: Sequence[Problem]
+        self, data: Any, now: datetime, locale: str, tool: str, problems: Sequence[UnreadValue]
     ) -> Observation:
         shape = self._shape(data)
         return Observation(

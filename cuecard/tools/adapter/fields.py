@@ -19,7 +19,7 @@ _NO_SHAPE = Shape()
 _NOTHING_DECLARED = Declared(_NO_SHAPE, [], "", "", Meaning(), required=False, reads_itself=False)
 
 
-class Result(BaseModel):
+class UndeclaredResult(BaseModel):
     """A record that nobody declared."""
 
     model_config = ConfigDict(extra="allow")
@@ -140,7 +140,7 @@ def instance(data: Any, shape: Shape) -> BaseModel:
     built = _built(data, shape)
     if isinstance(built, BaseModel):
         return built
-    return Result.model_validate(built) if isinstance(built, dict) else RootModel[Any](built)
+    return UndeclaredResult.model_validate(built) if isinstance(built, dict) else RootModel[Any](built)
 
 
 def _built(value: Any, shape: Shape) -> Any:

@@ -15,7 +15,7 @@ _WIDEST_SPAN = 50
 
 def read_html(fragment: str) -> Any:
     """One table's rows, one list's pairs or plain text; a fragment with several gives each under a key."""
-    reader = _Reader()
+    reader = _MarkupReader()
     reader.feed(fragment)
     # `close` would take quadratic time over unfinished tags, so what is left unparsed is taken as text.
     reader.handle_data(unescape(reader.rawdata))
@@ -38,7 +38,7 @@ def _table(rows: list[list[tuple[str, str]]]) -> Any:
     return cells
 
 
-class _Reader(HTMLParser):
+class _MarkupReader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.tables: list[list[list[tuple[str, str]]]] = []

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cuecard.core.errors import UnreadableError
-from cuecard.core.observation import MASK, Problem
+from cuecard.core.observation import MASK, UnreadValue
 from cuecard.tools.adapter.declaration import Declared, Meaning, Record, Shape, code_of
 from cuecard.tools.adapter.raw import plain_value
 from cuecard.tools.adapter.values import Values, is_finite, split_currency, zoned
@@ -39,12 +39,12 @@ def _step(data: Any, step: Step) -> Any:
     return next((value for key, value in data.items() if words(key) == words(step)), MISSING)
 
 
-class Reading:
+class ValueReader:
     """Collects `problems` as it reads. A value with a problem is left out of its record."""
 
     def __init__(self, now: datetime, locale: str) -> None:
         self.values = Values(now, locale)
-        self.problems: dict[str, Problem] = {}
+        self.problems: dict[str, UnreadValue] = {}
         self._unread: dict[int, tuple[BaseModel, set[str]]] = {}
 
     def undeclared(self, value: Any, path: str = "", key: str = "", *, secret: bool = False) -> Any:
@@ -125,7 +125,7 @@ class Reading:
                 hidden = secret or field.meaning.sensitive
                 typed = self._read(raw, field.shape, field.meaning, where, name, secret=hidden)
             if raw is MISSING and field.required:
-                self.problems[where] = Problem(where, "", "missing")
+                self.problems[where] = UnreadValue(where, "", "missing")
             elif typed is not None and typed is not MISSING:
                 found[name] = typed
         instance = self._validated(found, raws, record, path, secret=secret)
@@ -176,5 +176,5 @@ class Reading:
             return self._refuse(path, moment, error.why, secret=False)
 
     def _refuse(self, path: str, raw: Any, why: str, secret: bool) -> Any:
-        self.problems[path] = Problem(path, MASK if secret else str(raw)[:_RAW_SHOWN], why)
+        self.problems[path] = UnreadValue(path, MASK if secret else str(raw)[:_RAW_SHOWN], why)
         return MISSING

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from cuecard.core.observation import MASK, Field, Observation
 from cuecard.language.embeddings import Embedder
 from cuecard.language.wording import wording
-from cuecard.tools.calibrator.choice import Verdict, choose
+from cuecard.tools.calibrator.choice import FieldDecision, choose
 from cuecard.tools.calibrator.context import Fitter
 from cuecard.tools.calibrator.labels import Labels
 from cuecard.tools.calibrator.relevance import Relevance
@@ -86,7 +86,7 @@ class Calibrator:
         return await self._labels.learn(topics_of(observation.fields), observation.tool, model)
 
 
-def _report(fields: list[Field], verdicts: list[Verdict], kept: Mapping[int, str]) -> list[Decision]:
+def _report(fields: list[Field], verdicts: list[FieldDecision], kept: Mapping[int, str]) -> list[Decision]:
     verdicts = verdicts[:MOST_DECISIONS]
     each = MOST_DECISIONS if len(fields) <= MOST_DECISIONS else MOST_DECISIONS // len(verdicts)
     decisions = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cuecard.tools.calibrator.relevance import Relevance, Scores
-from cuecard.tools.calibrator.topics import Topic, readable
+from cuecard.tools.calibrator.topics import FieldTopic, readable
 
 # A topic is kept when it scores within this of the best answer to one of the requests.
 _MARGIN = 0.18
@@ -20,27 +20,27 @@ _LONGEST_NAMED = 40
 
 
 @dataclass
-class Verdict:
+class FieldDecision:
     """A topic's score, and the reason to keep or drop it."""
 
-    topic: Topic
+    topic: FieldTopic
     score: float = 0.0
     kept: bool = False
     why: str = "too many fields to score"
 
 
 def choose(
-    topics: list[Topic],
+    topics: list[FieldTopic],
     question: str,
     relevance: Relevance,
     keep: int,
     weights: Mapping[str, float],
     tool: str,
-) -> list[Verdict]:
+) -> list[FieldDecision]:
     """A verdict on every topic, those with the best claim to the budget first."""
-    verdicts = [Verdict(topic) for topic in topics]
+    verdicts = [FieldDecision(topic) for topic in topics]
     if len(verdicts) == 1:
-        return [Verdict(topics[0], 1.0, True, "the only field")]
+        return [FieldDecision(topics[0], 1.0, True, "the only field")]
     if len(verdicts) > _MOST_TOPICS:
         shared = relevance.shared(tuple(topic.text for topic in topics), question)
         verdicts = [verdicts[at] for at in np.argsort(-shared, kind="stable")]
@@ -62,8 +62,8 @@ def choose(
 
 
 def _ranked(
-    topics: list[Topic], factors: Scores, question: str, relevance: Relevance, keep: int
-) -> list[Verdict]:
+    topics: list[FieldTopic], factors: Scores, question: str, relevance: Relevance, keep: int
+) -> list[FieldDecision]:
     requests = relevance.language.requests(question)
     authored = all(topic.first.description for topic in topics)
     texts = tuple(f"{topic.text} {topic.written}".strip() for topic in topics)
@@ -78,22 +78,24 @@ def _ranked(
     for at in np.argsort(gaps, kind="stable"):
         near = bool(gaps[at] <= _MARGIN and factors[at] > 0)
         why = "far below the best" if not near else "relevant" if place < keep else f"not in the best {keep}"
-        ranked.append(Verdict(topics[at], round(float(weighted[:, at].max()), 3), why == "relevant", why))
+        ranked.append(
+            FieldDecision(topics[at], round(float(weighted[:, at].max()), 3), why == "relevant", why)
+        )
         place += rivals[at]
     return ranked
 
 
-def _weight(topic: Topic, weights: Mapping[str, float], tool: str) -> float:
+def _weight(topic: FieldTopic, weights: Mapping[str, float], tool: str) -> float:
     names = (f"{tool}.{topic.name}", topic.name, topic.first.path, *topic.keys[-1:])
     return topic.first.weight * next((weights[name] for name in names if name in weights), 1.0)
 
 
-def _is_record_anchor(topic: Topic) -> bool:
+def _is_record_anchor(topic: FieldTopic) -> bool:
     # An inferred anchor in a list is shown only with a row that is.
     return topic.first.anchor or (topic.anchor and not topic.rows)
 
 
-def _says_value(asked: frozenset[str], topic: Topic, relevance: Relevance) -> bool:
+def _says_value(asked: frozenset[str], topic: FieldTopic, relevance: Relevance) -> bool:
     """Whether the question has the field's value in it, as "has it been delivered?" has the status."""
     field = topic.first
     if not isinstance(field.value, str) or len(field.shown) > _LONGEST_NAMED:
@@ -104,9 +106,9 @@ def _says_value(asked: frozenset[str], topic: Topic, relevance: Relevance) -> bo
     )
 
 
-def _keep_whole_groups(verdicts: list[Verdict], relevance: Relevance, asked: frozenset[str]) -> None:
+def _keep_whole_groups(verdicts: list[FieldDecision], relevance: Relevance, asked: frozenset[str]) -> None:
     """A small nested record such as an address, named or mostly kept already, is of use only whole."""
-    groups: dict[tuple[str, ...], list[Verdict]] = {}
+    groups: dict[tuple[str, ...], list[FieldDecision]] = {}
     for verdict in verdicts[:_MOST_TOPICS]:
         keys = verdict.topic.keys
         if len(keys) > 1 and not verdict.topic.name.endswith((f"[].{keys[-1]}", "[]")):

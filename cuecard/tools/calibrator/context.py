@@ -7,10 +7,10 @@ from typing import Any
 
 from cuecard.core.codec import well_formed
 from cuecard.core.observation import MASK, Observation
-from cuecard.tools.calibrator.choice import Verdict
+from cuecard.tools.calibrator.choice import FieldDecision
 from cuecard.tools.calibrator.labels import LONGEST_LABEL, Labels
 from cuecard.tools.calibrator.relevance import Language
-from cuecard.tools.calibrator.topics import ROW, Topic, keys_of, readable, row_of
+from cuecard.tools.calibrator.topics import ROW, FieldTopic, keys_of, readable, row_of
 
 OPEN, CLOSE = "<data>", "</data>"
 
@@ -56,7 +56,7 @@ class Fitter:
         self._notices: list[str] = []
         self._note = ""
 
-    def fill(self, verdicts: list[Verdict], question: str, language: Language) -> None:
+    def fill(self, verdicts: list[FieldDecision], question: str, language: Language) -> None:
         """Add what went wrong, then single values, then rows for as long as they fit."""
         self._add_notices()
         chosen = [verdict.topic for verdict in verdicts if verdict.kept]
@@ -102,7 +102,7 @@ class Fitter:
         safe, cut = escaped(text, max(limit - len(self._words["cut"]) - len('"" '), _EARLIEST_CUT))
         return f'"{safe}" {self._words["cut"]}' if cut else f'"{safe}"'
 
-    def _add(self, row: str, members: list[tuple[int, Topic]], limit: int) -> bool:
+    def _add(self, row: str, members: list[tuple[int, FieldTopic]], limit: int) -> bool:
         """Add one line, whole or not at all. Each value with its label takes at most `limit`."""
         labels = {at: _name(self._labels.of(topic)) for at, topic in members}
         values = {at: self._quoted(self._fields[at].shown, limit - len(labels[at]) - 8) for at in labels}
@@ -115,7 +115,7 @@ class Fitter:
         return True
 
     def _add_rows(
-        self, verdicts: list[Verdict], lists: set[str], question: str, language: Language
+        self, verdicts: list[FieldDecision], lists: set[str], question: str, language: Language
     ) -> list[str]:
         """Add rows with their anchors, first those that the question names. Returns notes on the rest."""
         wanted = {
@@ -125,7 +125,7 @@ class Fitter:
         }
         topics = [verdict.topic for verdict in verdicts if verdict.topic.rows in wanted]
         mentioned = self._mentioned(topics, question, language)
-        rows: dict[str, list[tuple[int, Topic]]] = {}
+        rows: dict[str, list[tuple[int, FieldTopic]]] = {}
         fit: dict[str, float] = defaultdict(float)
         for verdict in verdicts:
             topic = verdict.topic
@@ -161,7 +161,7 @@ class Fitter:
             if count
         ]
 
-    def _mentioned(self, topics: list[Topic], question: str, language: Language) -> dict[int, float]:
+    def _mentioned(self, topics: list[FieldTopic], question: str, language: Language) -> dict[int, float]:
         """Fields whose value the question names, with a strength that falls as more rows share it."""
         asked = language.terms(question)
         holders: dict[str, list[int]] = {}
@@ -179,7 +179,7 @@ class Fitter:
                 strengths[at] = strengths.get(at, 0) + 1 / len(places)
         return strengths
 
-    def _write_note(self, verdicts: list[Verdict], missed_rows: list[str]) -> None:
+    def _write_note(self, verdicts: list[FieldDecision], missed_rows: list[str]) -> None:
         shown = {ROW.sub("[]", self._fields[at].path) for at in self.kept}
         dropped = [verdict.topic for verdict in verdicts if verdict.topic.name not in shown]
         unlisted = max(len(self._observation.problems) - len(self._notices), 0)

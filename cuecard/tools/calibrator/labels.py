@@ -13,7 +13,7 @@ from cuecard.language.embeddings import cache_dir
 from cuecard.language.grams import UNSPACED
 from cuecard.language.numerals import babel_locale
 from cuecard.language.wording import language_of, wording
-from cuecard.tools.calibrator.topics import Topic, readable
+from cuecard.tools.calibrator.topics import FieldTopic, readable
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -35,19 +35,19 @@ class Labels:
         self._path = cache_dir() / "labels" / f"{language_of(locale)}.jsonl"
         self._asked: set[tuple[str, str]] = set()
 
-    def recall(self, topics: list[Topic], tool: str) -> None:
+    def recall(self, topics: list[FieldTopic], tool: str) -> None:
         """Give each topic the label that a model wrote for it earlier."""
         for topic in topics if self._written else ():
             topic.written = self._written.get((tool, topic.text), "")
 
-    def of(self, topic: Topic) -> str:
+    def of(self, topic: FieldTopic) -> str:
         """A topic's label within its row."""
         field = topic.first
-        inside = Topic(topic.name.removeprefix(topic.rows), field).keys
+        inside = FieldTopic(topic.name.removeprefix(topic.rows), field).keys
         label = field.label or topic.written or field.description
         return label or readable(inside or topic.keys[-1:]) or wording(self._locale, "calibrator")["value"]
 
-    async def learn(self, topics: list[Topic], tool: str, model: BaseChatModel) -> bool:
+    async def learn(self, topics: list[FieldTopic], tool: str, model: BaseChatModel) -> bool:
         """Have the model write the labels that are missing. It sees names and descriptions, never values."""
         wanted = [
             topic.text
@@ -65,7 +65,7 @@ class Labels:
             log.warning("No labels were stored for the tool %r: %s", tool, error)
         return True
 
-    def _lacks_label(self, topic: Topic) -> bool:
+    def _lacks_label(self, topic: FieldTopic) -> bool:
         description = topic.first.description
         unspaced = language_of(self._locale) in ("zh", "ja")
         usable = 0 < len(description) <= LONGEST_LABEL and bool(_UNSPACED.search(description)) == unspaced

@@ -14,7 +14,7 @@ ROW = re.compile(r"\[\d+\]|(?:^|\.)(?:[^.\[\]\d]*+\d{3}[^.\[\]]*+(?=\.)|[\d:/-]+
 
 
 @dataclass
-class Topic:
+class FieldTopic:
     """The fields at one path, indices aside."""
 
     name: str
@@ -61,15 +61,15 @@ def row_of(path: str) -> str:
     return path[:end]
 
 
-def topics_of(fields: list[Field]) -> list[Topic]:
+def topics_of(fields: list[Field]) -> list[FieldTopic]:
     """The topics in order of appearance, with anchors inferred where the author marked none."""
-    topics: dict[str, Topic] = {}
+    topics: dict[str, FieldTopic] = {}
     for at, each in enumerate(fields):
         name = ROW.sub("[]", each.path)
         if name not in topics:
-            topics[name] = Topic(name, each, anchor=each.anchor)
+            topics[name] = FieldTopic(name, each, anchor=each.anchor)
         topics[name].members.append(at)
-    levels: dict[str, list[Topic]] = {}
+    levels: dict[str, list[FieldTopic]] = {}
     for topic in topics.values():
         levels.setdefault(topic.rows, []).append(topic)
     for level in levels.values():
@@ -79,7 +79,7 @@ def topics_of(fields: list[Field]) -> list[Topic]:
     return list(topics.values())
 
 
-def _likely_anchors(level: list[Topic]) -> list[Topic]:
+def _likely_anchors(level: list[FieldTopic]) -> list[FieldTopic]:
     """A record's own id, and its owner's id and name. A row needs something to tell it from the others."""
     level = [topic for topic in level if topic.keys and not topic.first.sensitive]
     depth = min(map(_depth, level), default=0)
@@ -98,9 +98,9 @@ def _likely_anchors(level: list[Topic]) -> list[Topic]:
     return [topic for topic in own if kind_of(topic.keys[-1]) == "name"][:1] or own[:1]
 
 
-def _depth(topic: Topic) -> int:
+def _depth(topic: FieldTopic) -> int:
     return sum(key.lower() not in listed("wrappers") for key in topic.keys[:-1])
 
 
-def _is_of(topic: Topic, name: str) -> bool:
+def _is_of(topic: FieldTopic, name: str) -> bool:
     return readable(topic.keys[-1:]).startswith(tuple(listed(name)))

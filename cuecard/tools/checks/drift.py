@@ -10,7 +10,7 @@ from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact
 from cuecard.tools.checks.finding import Finding, key_of, label_of, reason, shown_of
 from cuecard.tools.checks.mentions import heard, mentions, names_of
-from cuecard.tools.checks.reading import Reading, Span, read
+from cuecard.tools.checks.reading import ParsedReply, Span, read
 from cuecard.tools.checks.states import code_claims, denied, excluded_by, hedged, state_claims, state_of
 
 _INDEX = re.compile(r"\[\d+\]")
@@ -51,7 +51,7 @@ def check_drift(reply: str, evidence: Evidence, observations: Sequence[Observati
     return sorted(distinct.values(), key=lambda finding: finding.start or 0)
 
 
-def _holders(fields: list[Field], reading: Reading, evidence: Evidence) -> Holders:
+def _holders(fields: list[Field], reading: ParsedReply, evidence: Evidence) -> Holders:
     found: dict[tuple[type, object], list[Fact]] = {}
     holders: Holders = defaultdict(list)
     for field in fields:
@@ -76,13 +76,13 @@ def _columns(fields: list[Field]) -> dict[str, list[Field]]:
     return columns
 
 
-def _clause_to(reading: Reading, start: int, end: int, negated: bool) -> Span:
+def _clause_to(reading: ParsedReply, start: int, end: int, negated: bool) -> Span:
     """The words at fault: for a denial, from the start of the clause, so that they hold the negation."""
     first = reading.clause(start)[0] if negated else start
     return end - len(reading.text[first:end].lstrip()), end
 
 
-def _wrong_codes(fields: list[Field], reading: Reading) -> Iterator[tuple[Field, Span]]:
+def _wrong_codes(fields: list[Field], reading: ParsedReply) -> Iterator[tuple[Field, Span]]:
     columns = _columns([field for field in fields if field.codes])
     true_names = {f.codes.get(str(f.value), "").lower() for column in columns.values() for f in column}
     for column in columns.values():
@@ -103,7 +103,7 @@ def _follows_from(column: list[Field], words: str) -> bool:
     return told is not None and any((state := state_of(f)) and told not in excluded_by(state) for f in column)
 
 
-def _wrong_states(fields: list[Field], reading: Reading) -> Iterator[tuple[Field, Span]]:
+def _wrong_states(fields: list[Field], reading: ParsedReply) -> Iterator[tuple[Field, Span]]:
     if not (claims := state_claims(reading)):
         return
     held = {state: field for field in reversed(fields) if (state := state_of(field))}
@@ -120,7 +120,7 @@ def _wrong_states(fields: list[Field], reading: Reading) -> Iterator[tuple[Field
             yield wrong, _clause_to(reading, claim.start, claim.end, claim.denied)
 
 
-def _wrong_flags(fields: list[Field], reading: Reading) -> Iterator[tuple[Field, Span]]:
+def _wrong_flags(fields: list[Field], reading: ParsedReply) -> Iterator[tuple[Field, Span]]:
     """A yes-or-no field whose name the reply affirms when it is false, or denies when it is true."""
     for column in _columns([f for f in fields if isinstance(f.value, bool) and not f.codes]).values():
         field = column[0]
@@ -142,7 +142,7 @@ def _family(field: Field) -> str:
 
 
 def _swapped(
-    fields: list[Field], holders: Holders, reading: Reading, evidence: Evidence
+    fields: list[Field], holders: Holders, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
     """A value stated under the name of a field that does not have it, and not under its own."""
     named = [column[0] for column in _columns(fields).values() if not isinstance(column[0].value, bool)]
@@ -196,7 +196,7 @@ def _record(field: Field) -> str:
 
 
 def _misplaced(
-    fields: list[Field], holders: Holders, reading: Reading, evidence: Evidence
+    fields: list[Field], holders: Holders, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
     """A value of one record in a sentence that names only another record of the same list."""
     about: dict[Span, dict[str, Field]] = defaultdict(dict)

@@ -13,7 +13,7 @@ from cuecard.language.facts import NUMBERS, Fact, numbers_in, padded, tokens
 from cuecard.language.names import word_set
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.naming import unsupported_names
-from cuecard.tools.checks.reading import REACH, Reading, read
+from cuecard.tools.checks.reading import REACH, ParsedReply, read
 from cuecard.tools.checks.states import state_claims
 
 # How far "about 1,500" may be from the true figure.
@@ -52,7 +52,7 @@ def _told(observation: Observation) -> Iterator[object]:
     yield dict.fromkeys(name for field in observation.fields for name in (field.label, field.description))
 
 
-def _supported(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+def _supported(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     if fact.kind == "money" and _other_currency(fact, evidence):
         return False
     if evidence.holds(fact):
@@ -87,7 +87,7 @@ def _sign(code: str) -> str | None:
     return None if symbol == code else symbol[-1]
 
 
-def _derived(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+def _derived(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     """A debit told without its sign, a rounded figure said to be one, or the year of a known day."""
     value: Decimal = fact.readings[0]
     if value > 0 and evidence.holds(replace(fact, readings=(-value,))):
@@ -106,7 +106,7 @@ def _derived(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
     )
 
 
-def _counts(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+def _counts(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     """The number of records found, or of some of them."""
     if fact.kind != "cardinal" or reading.after("measures", fact.end):
         return False
@@ -138,7 +138,7 @@ def _groups(items: Sequence[object], described: str) -> Iterator[int]:
             yield count
 
 
-def _quoted(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+def _quoted(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     """A number that is part of an id, or of a quoted name or address, where it may read differently."""
     if fact.text.isdigit() and len(fact.text) >= _ID_PART and not reading.after("measures", fact.end):
         ends_id = reading.before("ending", fact.start) and any(
@@ -151,7 +151,7 @@ def _quoted(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
     return fact.kind != "money" and evidence.says(" ".join([*before, fact.text, *after]))
 
 
-def _implied_time(fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+def _implied_time(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     # The same words, but for a leading "at" or "on".
     said = tokens(fact.text)
     words = f" {' '.join(said[1:] if len(said) > 2 and said[0] in word_set('en', 'filler') else said)} "

@@ -13,14 +13,14 @@ from cuecard.language.meanings import Meanings
 from cuecard.language.names import HAN, segment
 from cuecard.language.numerals import fold
 from cuecard.tools.checks.finding import key_of
-from cuecard.tools.checks.reading import Reading, phrases
+from cuecard.tools.checks.reading import ParsedReply, phrases
 
 _CHINESE = re.compile(f"[{HAN}]")
 _FIGURE = re.compile(r"\W?\d[\d\W]{0,9}")
 _LONGEST_VALUE = 80
 
 
-def mentions(field: Field, reading: Reading, evidence: Evidence) -> Iterator[Fact]:
+def mentions(field: Field, reading: ParsedReply, evidence: Evidence) -> Iterator[Fact]:
     """The places where the reply states this field's value, by meaning or in so many words."""
     value = field.value
     if value is None or isinstance(value, bool) or (isinstance(value, str) and len(value) > _LONGEST_VALUE):

@@ -18,7 +18,7 @@ from cuecard.language.names import (
     word_set,
 )
 from cuecard.language.numerals import fold
-from cuecard.tools.checks.reading import REACH, Reading, Span, cue
+from cuecard.tools.checks.reading import REACH, ParsedReply, Span, cue
 
 _CHINESE = re.compile(f"[{HAN}]+")
 _NEXT_WORD = re.compile(r"""[\s"'“‘*]+([a-z]+)\b""")
@@ -26,7 +26,7 @@ _LIST_MARK = re.compile(r"、|, ?")
 _LONGEST_NAME = 12  # in words
 
 
-def unsupported_names(reading: Reading, evidence: Evidence, pipeline: str | None) -> list[Fact]:
+def unsupported_names(reading: ParsedReply, evidence: Evidence, pipeline: str | None) -> list[Fact]:
     """Names known by their form or by a trained pipeline, and those known by their place in the sentence."""
     text = reading.text
     chinese = bool(_CHINESE.search(text))
@@ -101,7 +101,7 @@ def _is_heading(text: str, name: Name) -> bool:
     return before.startswith("#") or (labels and not any(word.islower() for word in before.split()))
 
 
-def _called(reading: Reading, evidence: Evidence) -> Iterator[Span]:
+def _called(reading: ParsedReply, evidence: Evidence) -> Iterator[Span]:
     """A name without a capital, after words such as "is called"."""
     for match in cue("naming").finditer(reading.folded):
         word = _NEXT_WORD.match(reading.text, match.end())
@@ -111,7 +111,7 @@ def _called(reading: Reading, evidence: Evidence) -> Iterator[Span]:
             yield word.span(1)
 
 
-def _quoted_values(reading: Reading, evidence: Evidence) -> Iterator[Fact]:
+def _quoted_values(reading: ParsedReply, evidence: Evidence) -> Iterator[Fact]:
     """Where the reply repeats a whole Chinese value, which no segmenter then has to get right."""
     for source in evidence.sources:
         for text in source.texts:
@@ -124,7 +124,9 @@ def _quoted_values(reading: Reading, evidence: Evidence) -> Iterator[Fact]:
                     yield Fact("name", *match.span(), text)
 
 
-def _chinese_values(reading: Reading, evidence: Evidence, rest: str, quoted: list[Fact]) -> Iterator[Span]:
+def _chinese_values(
+    reading: ParsedReply, evidence: Evidence, rest: str, quoted: list[Fact]
+) -> Iterator[Span]:
     """Chinese has no capitals, but a value is expected after a field's name and beside others in a list."""
     text = reading.folded
     starts = {match.end() for match in cue("naming").finditer(text)}

@@ -8,7 +8,7 @@ from cuecard.language.evidence import SHORT_VALUE, Evidence
 from cuecard.language.facts import tokens
 from cuecard.tools.checks.finding import Finding, reason, shown_of
 from cuecard.tools.checks.mentions import heard, mentions, names_of, stem
-from cuecard.tools.checks.reading import Reading, read
+from cuecard.tools.checks.reading import ParsedReply, read
 from cuecard.tools.checks.states import state_claims, state_of
 
 
@@ -25,7 +25,7 @@ def check_omission(reply: str, evidence: Evidence, observations: Sequence[Observ
     ]
 
 
-def _conveyed(field: Field, reading: Reading, said: Evidence) -> bool:
+def _conveyed(field: Field, reading: ParsedReply, said: Evidence) -> bool:
     value = field.value
     if isinstance(value, bool) and not field.codes:
         return any(heard(words, reading.folded) for words in names_of(field))

@@ -50,7 +50,7 @@ def cue(key: str, tail: str = "") -> re.Pattern[str]:
     return re.compile(pattern(phrases(key)) + tail)
 
 
-class Reading:
+class ParsedReply:
     """One reply. Offsets in `folded` are those of `text`."""
 
     def __init__(self, text: str, now: datetime, locale: str) -> None:
@@ -123,11 +123,11 @@ def _around(bounds: list[int], at: int) -> Span:
 
 
 @lru_cache(maxsize=8)
-def _read(text: str, now: datetime, zone: object, locale: str) -> Reading:
-    return Reading(text, now, locale)
+def _read(text: str, now: datetime, zone: object, locale: str) -> ParsedReply:
+    return ParsedReply(text, now, locale)
 
 
-def read(text: str, now: datetime, locale: str) -> Reading:
+def read(text: str, now: datetime, locale: str) -> ParsedReply:
     """The reading of a reply, shared by the checks that run on it one after another."""
     # Equal instants in two zones compare equal, yet have different todays.
     return _read(text, now, now.utcoffset(), locale)

@@ -9,7 +9,7 @@ from cuecard.core.observation import Field
 from cuecard.language.evidence import key_words
 from cuecard.language.numerals import LANGUAGES, fold
 from cuecard.language.wording import wording
-from cuecard.tools.checks.reading import Reading, cue, pattern, split
+from cuecard.tools.checks.reading import ParsedReply, cue, pattern, split
 
 _LONGEST_STATUS = 40
 
@@ -56,12 +56,12 @@ def _state_pattern() -> re.Pattern[str]:
     return re.compile(pattern(state_words()))
 
 
-def state_claims(reading: Reading) -> list[Claim]:
+def state_claims(reading: ParsedReply) -> list[Claim]:
     """The shipped statuses that the reply affirms or denies."""
     return list(claims(reading, state_words(), _state_pattern()))
 
 
-def code_claims(reading: Reading, codes: Mapping[str, str]) -> list[Claim]:
+def code_claims(reading: ParsedReply, codes: Mapping[str, str]) -> list[Claim]:
     """The codes that the reply affirms or denies, by display name or in the code's own words."""
     names = {" ".join(key_words(code)): code for code in codes if len(code) > 3 and code.isascii()}
     names |= {fold(name).replace("-", " "): code for code, name in codes.items()}
@@ -75,7 +75,7 @@ def code_claims(reading: Reading, codes: Mapping[str, str]) -> list[Claim]:
     return list(claims(reading, names, re.compile(pattern(present)))) if present else []
 
 
-def claims(reading: Reading, meanings: Mapping[str, str], phrases: re.Pattern[str]) -> Iterator[Claim]:
+def claims(reading: ParsedReply, meanings: Mapping[str, str], phrases: re.Pattern[str]) -> Iterator[Claim]:
     """Each phrase that is stated as true or false, rather than asked, hoped for or foreseen."""
     for match in phrases.finditer(reading.folded):
         meaning = meanings.get(match[0]) or meanings.get(re.sub("[_-]", " ", match[0]))
@@ -83,7 +83,7 @@ def claims(reading: Reading, meanings: Mapping[str, str], phrases: re.Pattern[st
             yield Claim(meaning, *match.span(), denied(reading, match.start()))
 
 
-def hedged(reading: Reading, start: int, end: int) -> bool:
+def hedged(reading: ParsedReply, start: int, end: int) -> bool:
     """Whether the words are in a question, a condition or a forecast."""
     return (
         reading.asks(start)
@@ -92,12 +92,12 @@ def hedged(reading: Reading, start: int, end: int) -> bool:
     )
 
 
-def denied(reading: Reading, start: int) -> bool:
+def denied(reading: ParsedReply, start: int) -> bool:
     """Whether a negation comes before the words in their clause."""
     return reading.has("negations", _lead(reading, start), start)
 
 
-def _lead(reading: Reading, start: int) -> int:
+def _lead(reading: ParsedReply, start: int) -> int:
     """Where the words that govern an offset begin: "I can confirm that" hedges nothing after it."""
     first = reading.clause(start)[0]
     return max((m.end() for m in cue("assurances").finditer(reading.folded, first, start)), default=first)

@@ -1,1 +1,0 @@
-"""A Rasa project's folder, read by Rasa's conventions into the same definition as any other."""

@@ -1,0 +1,1 @@
+"""Review cards, and the preferences that are learned from finished flows."""

@@ -1,0 +1,1 @@
+"""The stack of flows: its steps, repairs and tool calls."""

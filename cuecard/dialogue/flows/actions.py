@@ -1,0 +1,217 @@
+"""The built-in actions, of which the repair patterns are made."""
+
+from collections.abc import Callable
+
+from cuecard.core.calls import Request
+from cuecard.core.commands import ApprovedReply, CancelFlow, Command, HumanHandoff, StartFlow
+from cuecard.core.session import Frame
+from cuecard.core.templates import RenderError
+from cuecard.definition.flows import Action
+from cuecard.dialogue.cards.last_choices import shortcut
+from cuecard.dialogue.dialogue import Dialogue, Open, button
+from cuecard.dialogue.flows import calls
+from cuecard.dialogue.flows.frames import collected_at, end, rewind
+from cuecard.dialogue.flows.handoff import hand_over
+from cuecard.dialogue.guards.guidelines import variants
+from cuecard.dialogue.resources import HANDOFF
+from cuecard.language.display import join
+
+Builtin = Callable[[Dialogue, Frame], Request | Open | None]
+
+ACTIONS: dict[str, Builtin] = {"action_handoff": hand_over}
+OFFERED_FLOWS = 5
+
+
+def builtin(action: Builtin) -> Builtin:
+    ACTIONS[action.__name__] = action
+    return action
+
+
+@builtin
+def action_listen(dialogue: Dialogue, frame: Frame) -> None:
+    dialogue.listening = True
+
+
+@builtin
+def action_session_start(dialogue: Dialogue, frame: Frame) -> None:
+    """An author's tool of this name runs instead."""
+    frame.context["buttons"] = [again.model_dump() for again in shortcut(dialogue)]
+
+
+@builtin
+def action_undo(dialogue: Dialogue, frame: Frame) -> Request | None:
+    if gone := [undo for undo in frame.undos if undo.tool not in dialogue.resources.tools]:
+        frame.context["incomplete"], frame.undos = True, [undo for undo in frame.undos if undo not in gone]
+        dialogue.turn.flags.append(f"The undo {gone[0].tool} no longer exists.")
+    return (
+        calls.identified(dialogue, frame, frame.undos[-1].tool, frame.undos[-1].args, "undo")
+        if frame.undos
+        else None
+    )
+
+
+@builtin
+def action_restart(dialogue: Dialogue, frame: Frame) -> None:
+    session = dialogue.session
+    for other in [other for other in session.stack if other is not frame]:
+        end(dialogue, other, "cancelled", quietly=True)
+    for slot in list(session.slots):
+        dialogue.reset_slot(slot)
+    session.fetched, session.history, session.ended = [], [], None
+
+
+@builtin
+def action_correct_flow_slot(dialogue: Dialogue, frame: Frame) -> None:
+    if target := dialogue.frame(frame.context.get("run")):
+        correct(dialogue, target, frame.context["corrected_slots"])
+
+
+@builtin
+def action_accept_value(dialogue: Dialogue, frame: Frame) -> None:
+    if target := dialogue.frame(frame.context.get("run")):
+        correct(dialogue, target, {frame.context["slot"]: frame.context["value"]})
+
+
+def correct(dialogue: Dialogue, frame: Frame, values: dict[str, object]) -> None:
+    for slot, value in values.items():
+        dialogue.set_slot(slot, value, frame)
+    frame.skipped = [slot for slot in frame.skipped if slot not in values]
+    rewind(dialogue, frame, collected_at(dialogue, frame, set(values)))
+
+
+@builtin
+def action_cancel_flow(dialogue: Dialogue, frame: Frame) -> None:
+    runs = frame.context.get("canceled_frames", [dialogue.active.run] if dialogue.active else [])
+    for target in filter(None, map(dialogue.frame, runs)):
+        end(dialogue, target, "cancelled")
+        if target.irreversible:
+            dialogue.push("pattern_already_done")
+
+
+@builtin
+def action_clarify_flows(dialogue: Dialogue, frame: Frame) -> None:
+    options = frame.context.get("options", [])[: int(dialogue.slot("max_clarification_options") or 3)]
+    choices = [_choice(dialogue, option) for option in options]
+    names = [title for title, _ in choices]
+    dialogue.event("clarify", frame.flow, names)
+    frame.context |= {
+        "names": names,
+        "clarification_options": join(names, dialogue.locale, "or") if names else "",
+    }
+    frame.context["buttons"] = [button(*choice).model_dump() for choice in choices]
+
+
+def _choice(dialogue: Dialogue, name: str) -> tuple[str, Command]:
+    if name in dialogue.definition.flows:
+        return dialogue.title(name), StartFlow(name)
+    examples = dialogue.definition.responses[name].examples
+    return (examples[0].rstrip("?？") if examples else name.replace("_", " ")), ApprovedReply(name)
+
+
+@builtin
+def action_offer_way_out(dialogue: Dialogue, frame: Frame) -> None:
+    choices: list[tuple[str, Command]] = [(dialogue.render("utter_button_cancel").text, CancelFlow())]
+    if not dialogue.active:
+        flows = (flow for flow in dialogue.definition.user_flows if dialogue.may_start(flow))
+        choices = [_choice(dialogue, flow) for flow, _ in zip(flows, range(OFFERED_FLOWS), strict=False)]
+    if can_hand_over := HANDOFF in dialogue.resources.tools:
+        choices.append((dialogue.render("utter_button_person").text, HumanHandoff()))
+    frame.context |= {"busy": bool(dialogue.active), "can_hand_over": can_hand_over, "choices": len(choices)}
+    frame.context["buttons"] = [button(*choice).model_dump() for choice in choices]
+
+
+@builtin
+def action_repeat_bot_messages(dialogue: Dialogue, frame: Frame) -> None:
+    replies = dialogue.session.last_replies
+    # A waiting question is put again by its own step, with today's values.
+    for position, reply in enumerate(replies[:-1] if dialogue.session.asking is not None else replies):
+        if position >= dialogue.session.outdated or not _may_show_a_read(dialogue, reply.response):
+            dialogue.say(reply.model_copy(update={"metadata": reply.metadata | {"rephrase": False}}))
+    if not dialogue.turn.replies and dialogue.session.asking is None:
+        dialogue.say(dialogue.render("utter_how_can_i_help"))
+
+
+def _may_show_a_read(dialogue: Dialogue, name: str | None) -> bool:
+    reads = [call for call in dialogue.session.fetched if not (call.write or call.lasting)]
+    fields = {field for call in reads for field in (call.name, *call.slots)}
+    response = dialogue.definition.responses.get(name or "")
+    return any(fields.intersection(path[:2]) for path in response.paths) if response else bool(reads)
+
+
+@builtin
+def action_trigger_search(dialogue: Dialogue, frame: Frame) -> Open | None:
+    if name := frame.context.get("response"):
+        dialogue.say(
+            dialogue.render(name, None, **variants(dialogue, dialogue.definition.responses[name])[0][1])
+        )
+        return None
+    return Open("search")
+
+
+@builtin
+def action_call_tool(dialogue: Dialogue, frame: Frame) -> Request | None:
+    context = frame.context
+    if not context["args_valid"]:
+        return None
+    return calls.request(dialogue, frame, Action(action=context["tool"]), args=context["args"])
+
+
+@builtin
+def action_reply(dialogue: Dialogue, frame: Frame) -> Open | None:
+    """One reply covers all the calls of a message, so the last of them asks for it."""
+    kept = [name for name in frame.context["guidelines"] if name in dialogue.definition.guidelines]
+    dialogue.turn.guidelines = list(dict.fromkeys([*dialogue.turn.guidelines, *kept]))
+    more = any(other.flow == frame.flow and other.status == "queued" for other in dialogue.session.stack)
+    return None if more else Open("guideline")
+
+
+@builtin
+def action_trigger_chitchat(dialogue: Dialogue, frame: Frame) -> Open:
+    return Open("chitchat")
+
+
+@builtin
+def action_decline_chitchat(dialogue: Dialogue, frame: Frame) -> None:
+    dialogue.miss()
+    dialogue.push("pattern_cannot_handle", reason="cannot_handle_chitchat")
+
+
+@builtin
+def action_default_fallback(dialogue: Dialogue, frame: Frame) -> None:
+    dialogue.say(
+        dialogue.render(
+            "utter_default" if "utter_default" in dialogue.definition.responses else "utter_ask_rephrase"
+        )
+    )
+
+
+@builtin
+def action_clean_stack(dialogue: Dialogue, frame: Frame) -> None:
+    for other in [other for other in dialogue.session.stack if other is not frame]:
+        end(dialogue, other, "cancelled", quietly=True)
+
+
+@builtin
+def action_hangup(dialogue: Dialogue, frame: Frame) -> None:
+    action_clean_stack(dialogue, frame)
+    dialogue.listening = True
+
+
+@builtin
+def action_unsupported(dialogue: Dialogue, frame: Frame) -> None:
+    """Stands where a Rasa flow calls an MCP tool or a sub-agent."""
+    raise RenderError("MCP tools and sub-agents are not supported")
+
+
+ACTIONS["action_cancel_interrupted_flows"] = action_cancel_flow
+# Rasa's patterns name these for work that the engine does by itself, or has no need of.
+for _name in (
+    "continue_interrupted_flow",
+    "run_slot_rejections",
+    "handoff_metric",
+    "reset_routing",
+    "deactivate_loop",
+    "extract_slots",
+    "unlikely_intent",
+):
+    ACTIONS[f"action_{_name}"] = lambda dialogue, frame: None

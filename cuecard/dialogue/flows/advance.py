@@ -1,0 +1,148 @@
+"""Run the stack until it needs a tool, an open reply or the customer."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from cuecard.core.calls import Request
+from cuecard.core.errors import UnreadableError
+from cuecard.core.record import Button
+from cuecard.core.session import Frame
+from cuecard.core.templates import ExpiredError, RenderError, lookup, template
+from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link, Review, SetSlots, is_pattern
+from cuecard.dialogue.cards.review import review
+from cuecard.dialogue.dialogue import Dialogue, Open
+from cuecard.dialogue.flows import calls, checklist
+from cuecard.dialogue.flows.actions import ACTIONS
+from cuecard.dialogue.flows.collect import collect
+from cuecard.dialogue.flows.frames import begin, end, enter, fail, leave_flow, link, move_on, step_of
+from cuecard.dialogue.interview.frame import conduct
+
+Need = Request | Open
+
+MAX_CALLS = 80
+"""Tool calls and open replies in one turn. A flow that loops is stopped before the graph's own limit."""
+
+
+def advance(dialogue: Dialogue) -> Need | None:
+    while frame := _next_frame(dialogue):
+        dialogue.steps += 1
+        try:
+            if dialogue.steps > dialogue.definition.limits.steps_per_turn:
+                raise RenderError(
+                    f"it took over {dialogue.definition.limits.steps_per_turn} steps in one turn"
+                )
+            if need := _fresh_step(dialogue, frame):
+                dialogue.calls += 1
+                if dialogue.calls > MAX_CALLS:
+                    raise RenderError(f"it made over {MAX_CALLS} calls in one turn")
+                return need
+        except (RenderError, UnreadableError) as error:
+            fail(
+                dialogue,
+                frame,
+                f"{frame.flow} stopped at {frame.place[-1][1] if frame.place else 'its start'}: {error}",
+            )
+    return None
+
+
+def _next_frame(dialogue: Dialogue) -> Frame | None:
+    if dialogue.top is None and dialogue.stuck and not dialogue.listening:
+        dialogue.push("pattern_stuck")
+    frame = dialogue.top
+    if frame is None or (dialogue.session.paused and not frame.context.get("handed_over")):
+        return None
+    if dialogue.listening:
+        # A pattern whose last act was to listen is over, and must not stand between question and answer.
+        node = dialogue.node(frame)
+        over = node is None or (frame.phase == "leave" and [e.target for e in node.edges] == ["END"])
+        return frame if is_pattern(frame.flow) and frame.status == "running" and over else None
+    return frame
+
+
+def _fresh_step(dialogue: Dialogue, frame: Frame) -> Need | None:
+    try:
+        return _step(dialogue, frame)
+    except ExpiredError as expired:
+        return calls.refresh(dialogue, frame, expired.name)
+
+
+def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
+    node = dialogue.node(frame)
+    if frame.status != "running":
+        _begin(dialogue, frame)
+    elif node is None:
+        leave_flow(dialogue, frame)
+    elif frame.phase == "leave":
+        move_on(dialogue, frame)
+    else:
+        checklist.update(dialogue, frame)
+        if frame.phase == "enter" and not is_pattern(frame.flow):
+            dialogue.event("step", frame.place[-1][0], node.id)
+        match node.step:
+            case Collect() as step:
+                return collect(dialogue, frame, step)
+            case Action() as step:
+                return _action(dialogue, frame, step)
+            case Review() as step:
+                return review(dialogue, frame, step)
+            case Conduct() as step:
+                return conduct(dialogue, frame, step)
+            case CallFlow(call=flow):
+                enter(dialogue, frame, flow)
+            case Link(link=flow):
+                link(dialogue, frame, flow)
+            case step:
+                for slot, value in (
+                    _values(dialogue, frame, step) if isinstance(step, SetSlots) else {}
+                ).items():
+                    if slot in frame.frozen and step_of(frame) in frame.used:
+                        continue
+                    # Only a Rasa project gets past the checks with a value that does not fit.
+                    with suppress(UnreadableError):
+                        value = dialogue.typed(slot, value)
+                    dialogue.set_slot(slot, value)
+                frame.phase = "leave"
+    return None
+
+
+def _values(dialogue: Dialogue, frame: Frame, step: SetSlots) -> dict[str, Any]:
+    # A template may print the slot, so in strict mode nothing that a model composed is copied.
+    scope = replace(dialogue.scope(frame), approved=dialogue.mode == "strict")
+    return step.values | {
+        slot: dialogue.typed(slot, lookup(scope, path)) for slot, path in step.copies.items()
+    }
+
+
+def _begin(dialogue: Dialogue, frame: Frame) -> None:
+    if frame.flow == "pattern_stuck":
+        dialogue.session.misses = 0
+    # A flow that waited in the queue may have lost its right to start.
+    if frame.context.pop("guarded", False) and not dialogue.may_start(frame.flow):
+        end(dialogue, frame, "cancelled", quietly=True)
+        dialogue.push("pattern_cannot_handle", reason="cannot_handle_not_supported")
+    else:
+        begin(dialogue, frame)
+
+
+def _action(dialogue: Dialogue, frame: Frame, step: Action) -> Need | None:
+    name = step.action
+    if "{{" in name:
+        name = template(name).render(dialogue.scope(frame), dialogue.voice.style)
+        step = step.model_copy(update={"action": name})
+    if name in dialogue.resources.tools:
+        return calls.request(dialogue, frame, step)
+    need, place = None, frame.place
+    if name in dialogue.definition.responses:
+        reply = dialogue.render(name, frame)
+        reply.buttons = reply.buttons or [Button(**b) for b in frame.context.pop("buttons", ())]
+        if reply.text or reply.buttons or reply.image or reply.custom:
+            dialogue.say(reply)
+    elif name in ACTIONS:
+        need = ACTIONS[name](dialogue, frame)
+    else:
+        raise RenderError(f"there is no action '{name}'")
+    if not isinstance(need, Request) and frame.place == place:
+        dialogue.event("action", name)
+        frame.phase = "leave"
+    return need

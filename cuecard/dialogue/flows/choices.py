@@ -1,0 +1,145 @@
+"""Live choices: a collect step whose options come from a tool's result."""
+
+import re
+from typing import Any
+
+from cuecard.core.session import Choice, Frame, Place
+from cuecard.core.templates import RenderError, lookup, template
+from cuecard.definition.flows import Action, Collect, Options
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.frames import owned, passed_steps
+from cuecard.language.facts import tokens
+from cuecard.language.values import coerce
+from cuecard.language.wording import wording
+
+MAX_OPTIONS = 100
+
+
+def load_options(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Choice]:
+    """Read the step's options as they are now, and keep them with the frame."""
+    assert step.options
+    scope = dialogue.scope(frame)
+    items = lookup(scope, step.options.source.split("."), ...)
+    # A result that is empty as a whole has no options. One with other fields shows a mistake in the path.
+    if items is ... and (result := lookup(scope, step.options.source.split(".")[:1])):
+        fields = f" Its fields are {', '.join(result)}." if isinstance(result, dict) else ""
+        raise RenderError(f"`options.from` names {step.options.source}, which the result lacks.{fields}")
+    if items is not ... and not isinstance(items, list | None):
+        raise RenderError(f"`options.from` names {step.options.source}, which is not a list")
+    listed = items[:MAX_OPTIONS] if isinstance(items, list) else []
+    options = [_option(dialogue, frame, step.collect, step.options, item) for item in listed]
+    frame.options[step.collect] = options
+    return options
+
+
+def _option(dialogue: Dialogue, frame: Frame, name: str, options: Options, item: Any) -> Choice:
+    slot = dialogue.definition.slots[name]
+    value = lookup(item, options.value.split(".")) if options.value else item
+    if value is None:
+        raise RenderError(f"an item of {options.source} has no {options.value}")
+    value = coerce(slot.item if slot.type == "list" else slot, value, dialogue.now, dialogue.locale)
+    label = dialogue.show(value)
+    if options.label:
+        source = options.label if "{" in options.label else f"{{{{ item.{options.label} }}}}"
+        label = template(source).render(dialogue.scope(frame, {"item": item}), dialogue.voice.style)
+    fields = item.items() if isinstance(item, dict) else ()
+    return Choice(
+        value=value, label=label, details={k: v for k, v in fields if not isinstance(v, dict | list)}
+    )
+
+
+def members(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def chosen(dialogue: Dialogue, options: list[Choice], value: Any) -> Choice | None:
+    """The option with this value, or else the only one whose label has all of its words ("Visa")."""
+    if exact := next((option for option in options if option.value == value), None):
+        return exact
+    words = tokens(dialogue.show(value))
+    # A small number may be a position, and must not be taken for the "2" of "2 stops".
+    if all(word.isdigit() and len(word) < 3 for word in words):
+        return None
+    same = [o for o in options if words in (tokens(o.label), tokens(dialogue.show(o.value)))]
+    named = same or [o for o in options if set(words) <= set(tokens(f"{o.label} {dialogue.show(o.value)}"))]
+    return named[0] if len(named) == 1 else None
+
+
+def resolved(dialogue: Dialogue, options: list[Choice], value: Any) -> Any:
+    """`value` with each thing that it names as an option's own value, or None if one is no option."""
+    values: list[Any] = []
+    for member in members(value):
+        if (option := chosen(dialogue, options, member)) is None:
+            return None
+        values += [option.value] if option.value not in values else []
+    return values if isinstance(value, list) else next(iter(values), None)
+
+
+def every_word(dialogue: Dialogue, value: Any) -> str | None:
+    """The word, if `value` is only "both", "all" or their like."""
+    word = value[0] if isinstance(value, list) and len(value) == 1 else value
+    words = wording(dialogue.locale, "choices")
+    known = isinstance(word, str) and word.strip().casefold() in (*words["every"], *words["two"])
+    return word.strip().casefold() if known else None
+
+
+def is_subject(dialogue: Dialogue, frame: Frame, name: str) -> bool:
+    """Whether a flow asks for this first. "Both" reservations are two runs; "both" cards are not."""
+    passed = (step for place, step in passed_steps(dialogue, frame) if place[0][0] == frame.flow)
+    return next((step.collect for step in passed if isinstance(step, Collect)), name) == name
+
+
+def several(dialogue: Dialogue, frame: Frame, name: str, value: Any) -> list[Any] | None:
+    """The options meant by "all" or by "A and B". Empty if their number is wrong, None for other values."""
+    slot, options = dialogue.definition.slots[name], frame.options.get(name, [])
+    said, words = members(value), wording(dialogue.locale, "choices")
+    if len(said) != 1 or not isinstance(said[0], str) or any(option.value == said[0] for option in options):
+        return None
+    if slot.type != "list" and not is_subject(dialogue, frame, name):
+        return None
+    if word := every_word(dialogue, value):
+        values = [option.value for option in options if word not in words["two"] or len(options) == 2]
+    else:
+        parts = [part.strip() for part in re.split("|".join(map(re.escape, words["joiners"])), said[0])]
+        values = resolved(dialogue, options, [*filter(None, parts)])
+        if chosen(dialogue, options, said[0]) or len(values or ()) < 2:
+            return None
+    room = (
+        slot.max_items
+        if slot.type == "list"
+        else dialogue.definition.limits.stack_depth - len(dialogue.flows) + 1
+    )
+    return values if len(values) <= room else []
+
+
+def take_several(dialogue: Dialogue, frame: Frame, name: str, values: list[Any]) -> None:
+    """Put the values in a list, or else each in a run of its own."""
+    if not values or dialogue.definition.slots[name].type == "list":
+        return dialogue.set_slot(name, values or None)
+    steps = dialogue.definition.collects(frame.flow)
+    shared = [other for other in owned(dialogue, frame) if not (other in steps and steps[other].always_asks)]
+    at = dialogue.session.stack.index(frame)
+    for value in values[1:]:
+        run = dialogue.push(frame.flow, at=at, guarded=frame.flow in dialogue.definition.guarded_flows)
+        run.inherited = list(frame.inherited)
+        run.held = {other: dialogue.slot(other) for other in shared if dialogue.slot(other) is not None} | {
+            name: value
+        }
+    return dialogue.set_slot(name, values[0])
+
+
+def passed_choices(dialogue: Dialogue, frame: Frame) -> list[tuple[Place, Collect]]:
+    """The live choices made so far, apart from those whose list a later step has replaced."""
+    standing: dict[str, tuple[Place, Collect]] = {}
+    for place, step in passed_steps(dialogue, frame):
+        if isinstance(step, Collect) and step.options and step.collect not in frame.frozen:
+            standing[step.collect] = place, step
+        elif isinstance(step, Action):
+            result = step.alias or step.action
+            standing = {slot: made for slot, made in standing.items() if source_of(made[1])[0] != result}
+    return [made for slot, made in standing.items() if dialogue.slot(slot) is not None]
+
+
+def source_of(step: Collect) -> tuple[str, ...]:
+    assert step.options
+    return tuple(step.options.source.split("."))

@@ -1,0 +1,202 @@
+"""The collect step: ask until a slot holds a value that every rule accepts."""
+
+from collections.abc import Iterable
+
+from cuecard.core.calls import Request
+from cuecard.core.commands import SetSlot, SkipQuestion
+from cuecard.core.record import Button, Reply
+from cuecard.core.session import Frame
+from cuecard.definition.base import Rejection
+from cuecard.definition.flows import Action, Collect
+from cuecard.dialogue.cards.last_choices import offer_last_choices
+from cuecard.dialogue.dialogue import Dialogue, button
+from cuecard.dialogue.flows import calls
+from cuecard.dialogue.flows.choices import load_options, members, resolved, several, take_several
+from cuecard.dialogue.flows.frames import end, give_way, step_of
+from cuecard.dialogue.flows.records import headline, missing_part, validated
+from cuecard.dialogue.guards import consent
+from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.scope import Scope
+
+MAX_BUTTONS = 12
+
+
+def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
+    slot = step.collect
+    # Only the customer's answer fills a confirmation, whatever else wrote to its slot meanwhile.
+    given = frame.consent is not None and frame.consent.given is not None
+    answered = given and frame.phase in ("asked", "checked")
+    arrives, had_value = frame.phase == "enter", not frame.context.pop("validating_empty", False)
+    replayed = step_of(frame) in frame.used
+    if (frame.phase == "enter" and step.always_asks and not replayed) or (step.confirms and not answered):
+        _clear(dialogue, slot)
+        frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
+    if frame.phase == "enter":
+        frame.phase = "fill"
+    if replayed and dialogue.slot(slot) is not None and slot in frame.frozen and not step.confirms:
+        frame.phase = "leave"
+        return None
+    if step.options and not _check_choice(dialogue, frame, step):
+        return None
+    if (value := validated(dialogue, dialogue.definition.slots[slot], dialogue.slot(slot))) != dialogue.slot(
+        slot
+    ):
+        dialogue.set_slot(slot, value)
+    part = missing_part(dialogue, dialogue.definition.slots[slot], dialogue.slot(slot))
+    frame.part = part and f"{slot}.{part}"
+    validator = dialogue.resources.tools.get(f"validate_{slot}")
+    if arrives and validator and dialogue.slot(slot) is None and not (step.confirms or validator.parameters):
+        # As in Rasa, a validator that takes no value also sees the empty slot, and may fill it.
+        frame.context["validating_empty"] = True
+        return calls.request(dialogue, frame, Action(action=f"validate_{slot}"), "validate")
+    if frame.phase == "checked" and dialogue.slot(slot) is None and had_value:
+        dialogue.miss()
+    elif frame.phase != "checked" and dialogue.slot(slot) is not None and not part:
+        rules = [*dialogue.definition.slots[slot].validation.rejections, *step.rejections]
+        if rejection := first_broken(dialogue, rules, dialogue.scope(frame)):
+            about = {
+                "value": dialogue.slot(slot),
+                "label": dialogue.label(slot),
+                "slot": dict(dialogue.definition.slots[slot]),
+            }
+            built_in = rejection.utter == "utter_categorical_slot_rejection"
+            _reject(dialogue, slot, dialogue.render(rejection.utter, frame, **(about if built_in else {})))
+        elif f"validate_{slot}" in dialogue.resources.tools:
+            return calls.request(dialogue, frame, Action(action=f"validate_{slot}"), "validate")
+    if (dialogue.slot(slot) is None and slot not in frame.skipped) or part:
+        return _ask(dialogue, frame, step)
+    frame.phase = "leave"
+    return None
+
+
+def first_broken(dialogue: Dialogue, rules: Iterable[Rejection], scope: Scope) -> Rejection | None:
+    return next((rule for rule in rules if dialogue.holds(rule.condition, scope)), None)
+
+
+def may_skip(dialogue: Dialogue, step: Collect) -> bool:
+    return step.optional or (step.collect in dialogue.resources.initial and not step.confirms)
+
+
+def _clear(dialogue: Dialogue, slot: str) -> None:
+    if dialogue.slot(slot) is not None:
+        dialogue.set_slot(slot, None)
+
+
+def _reject(dialogue: Dialogue, slot: str, reply: Reply) -> None:
+    dialogue.say(reply)
+    dialogue.rejected.add(slot)
+    dialogue.miss()
+    _clear(dialogue, slot)
+
+
+def _check_choice(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
+    """Hold the slot to the live options. False if there are none, and the flow has ended."""
+    assert step.options
+    slot, earlier = step.collect, frame.options.get(step.collect, [])
+    options, value = load_options(dialogue, frame, step), dialogue.slot(slot)
+    if not options and step.optional:
+        _clear(dialogue, step.collect)
+        frame.skipped = list(dict.fromkeys([*frame.skipped, slot]))
+    elif not options:
+        dialogue.say(dialogue.render(step.options.empty, frame))
+        end(dialogue, frame, "refused")
+        return False
+    elif (values := several(dialogue, frame, slot, value)) is not None:
+        take_several(dialogue, frame, slot, values)
+    elif value is not None:
+        offered = [option.value for option in options]
+        gone = {o.label: o.value for o in earlier if o.value in members(value) and o.value not in offered}
+        if gone:
+            # It was a fair choice when it was made, so this is no failed answer.
+            dialogue.say(dialogue.render("utter_option_gone", frame, choice=list(gone)))
+            left = [member for member in members(value) if member not in gone.values()]
+            dialogue.set_slot(slot, left or None)
+            return _check_choice(dialogue, frame, step)
+        if (exact := resolved(dialogue, options, value)) is None:
+            _reject(dialogue, slot, dialogue.render("utter_not_an_option"))
+        elif exact != value:
+            dialogue.set_slot(slot, exact)
+    return True
+
+
+def _ask(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
+    slot, name = step.collect, frame.context.get("question", step.question)
+    frame.phase = "fill"
+    # What the flow asks for again is the customer's to give, whatever an earlier write did with it.
+    frame.frozen = [frozen for frozen in frame.frozen if frozen != slot]
+    if give_way(dialogue, frame):
+        return None
+    if slot in dialogue.rejected:
+        name = dialogue.definition.slots[slot].validation.refill_utter or name
+    if frame.part and frame.part.removeprefix(f"{slot}.").isdigit():
+        least, items = (
+            dialogue.definition.slots[slot].min_items,
+            dialogue.shown(slot, dialogue.slot(slot), frame),
+        )
+        question = dialogue.render("utter_need_item", frame, items=items, least=least)
+        question.buttons = _buttons(dialogue, frame, step)
+    elif frame.part:
+        question = _part_question(dialogue, frame, step)
+    elif name in dialogue.definition.responses:
+        question = dialogue.render(name, frame, **frame.context.get("args", {}))
+        question.buttons = question.buttons or _buttons(dialogue, frame, step)
+    elif f"action_ask_{slot}" in dialogue.resources.tools:
+        consent.put(dialogue, frame, step)
+        return calls.request(dialogue, frame, Action(action=f"action_ask_{slot}"), "ask")
+    else:
+        # A slot with an initial value needs no question, so clearing it brings that value back.
+        dialogue.reset_slot(slot)
+        frame.phase = "leave"
+        return None
+    consent.put(dialogue, frame, step)
+    if step.confirms:
+        question.metadata.pop("rephrase", None)
+    dialogue.say(question)
+    offer_last_choices(dialogue, frame, slot)
+    dialogue.wait(frame)
+    return None
+
+
+def _part_question(dialogue: Dialogue, frame: Frame, step: Collect) -> Reply:
+    """Ask for the one field that a record lacks."""
+    slot, value = dialogue.definition.slots[step.collect], dialogue.slot(step.collect)
+    assert frame.part and slot.record
+    field = frame.part.partition(".")[2]
+    position, _, field = field.partition(".") if slot.type == "list" else ("1", "", field)
+    item, view = (
+        value[int(position) - 1] if slot.type == "list" else value,
+        Artifact(slot.record).fields[field],
+    )
+    own = f"utter_ask_{step.collect}_{field.replace('.', '_')}"
+    question = dialogue.render(
+        own if own in dialogue.definition.responses else "utter_need_part",
+        frame,
+        item=item,
+        position=int(position),
+        whose=headline(item) or dialogue.definition.label(step.collect),
+        field=view.description.rstrip(".。") or field.replace("_", " ").replace(".", " "),
+    )
+    question.buttons = question.buttons or [
+        button(c, SetSlot(frame.part, c)) for c in view.choices[:MAX_BUTTONS]
+    ]
+    return question
+
+
+def _buttons(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Button]:
+    """The choices of a question whose author gave it no buttons."""
+    slot = dialogue.definition.slots[step.collect]
+    choices: list[tuple[str, object]] = [
+        (value, value) for value in slot.values if len(slot.values) <= MAX_BUTTONS
+    ]
+    if step.options and slot.type == "list":
+        held = members(dialogue.slot(step.collect))
+        choices = [(o.label, [*held, o.value]) for o in frame.options[step.collect] if o.value not in held]
+    elif step.options:
+        choices = [(option.label, option.value) for option in frame.options[step.collect]]
+    elif slot.type == "bool":
+        choices = [(dialogue.show(value).capitalize(), value) for value in (True, False)]
+    buttons = [button(title, SetSlot(step.collect, value)) for title, value in choices]
+    return [
+        *buttons,
+        *([button(dialogue.render("utter_button_skip").text, SkipQuestion())] if step.optional else []),
+    ]

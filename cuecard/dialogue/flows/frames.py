@@ -1,0 +1,318 @@
+"""The life of a frame: beginning, moving on, rewinding and ending."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from cuecard.core.session import Ended, Fetched, Frame, Place
+from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
+from cuecard.dialogue.cards import last_choices
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows import checklist
+from cuecard.dialogue.interview.run import InterviewRun
+
+MAX_FAILURES = 3
+
+
+def owned(dialogue: Dialogue, frame: Frame) -> list[str]:
+    return list(dict.fromkeys([*frame.inherited, *dialogue.definition.owns(frame.flow)]))
+
+
+def begin(dialogue: Dialogue, frame: Frame) -> None:
+    """Give the floor to a frame that is queued or was interrupted."""
+    resumed = frame.status == "interrupted"
+    if not is_pattern(frame.flow):
+        dialogue.session.ended = None
+        for other in dialogue.flows:
+            if other.status == "running":
+                other.held = {
+                    slot: value
+                    for slot in owned(dialogue, other)
+                    if (value := dialogue.slot(slot)) is not None
+                }
+                other.derived = {
+                    call.name: list(call.slots) for call in _own_calls(dialogue, other) if call.slots
+                }
+                other.status = "interrupted"
+                if other.review:
+                    other.review.card.deadline = None
+    frame.status = "running"
+    frame.context.pop("next", None)
+    held, frame.held = frame.held, {}
+    for slot, value in held.items():
+        if not resumed or dialogue.slot(slot) != value:
+            dialogue.set_slot(slot, value)
+    if resumed:
+        _reclaim(dialogue, frame)
+        title = dialogue.title(frame.flow)
+        dialogue.push(
+            "pattern_continue_interrupted",
+            previous_flow_name=title,
+            interrupted_flow_names=[title],
+            interrupted_flow_ids=[frame.flow],
+            interrupted_flow_options=title,
+            multiple_flows_interrupted=False,
+        )
+    else:
+        enter(dialogue, frame, frame.flow)
+
+
+def _own_calls(dialogue: Dialogue, frame: Frame) -> list[Fetched]:
+    return [call for call in dialogue.session.fetched if call.run == frame.run]
+
+
+def _reclaim(dialogue: Dialogue, frame: Frame) -> None:
+    """A read whose slots a digression has overwritten must run again before they are used."""
+    derived, frame.derived = frame.derived, {}
+    for call in _own_calls(dialogue, frame):
+        # Another run of the same read may also have set slots that this one left empty.
+        rivals = [
+            other for other in dialogue.session.fetched if other.name == call.name and other is not call
+        ]
+        slots = [*derived.get(call.name, ()), *(slot for rival in rivals for slot in rival.slots)]
+        if set(slots) - set(call.slots) and not call.write:
+            for other in dialogue.session.fetched:
+                other.slots = [slot for slot in other.slots if slot not in slots]
+            call.slots, call.expired = list(dict.fromkeys(slots)), True
+            dialogue.fresh.discard((call.name, call.run))
+
+
+def enter(dialogue: Dialogue, frame: Frame, flow: str) -> None:
+    """Go to the first step of `flow`, inside the flows that the frame is already in."""
+    dialogue.event("flow_started", flow)
+    program = dialogue.definition.programs.get(flow)
+    _arrive(dialogue, frame, (*frame.place, (flow, program.start if program else "")))
+
+
+def _arrive(dialogue: Dialogue, frame: Frame, place: Place) -> None:
+    """Stand at a step. One that is on the trail is met in a new round of a loop, not in a replay."""
+    frame.place, frame.phase = place, "enter"
+    passed = [step_at(earlier) for earlier, _ in frame.trail]
+    if (here := step_at(place)) not in passed:
+        return
+    index, node = passed.index(here), dialogue.node(frame)
+    del frame.trail[index]
+    frame.settled.pop(here, None)
+    step = node.step if node else None
+    anew = isinstance(step, Collect) and (step.always_asks or dialogue.slot(step.collect) is None)
+    # A new answer makes all that follows it new, even if a correction then rewinds to before the loop.
+    renewed = isinstance(step, Collect) and anew and step.collect in frame.frozen
+
+    def stands(name: str) -> bool:
+        return name in passed[:index] if renewed else name != here
+
+    frame.written, frame.used = list(filter(stands, frame.written)), list(filter(stands, frame.used))
+
+
+def move_on(dialogue: Dialogue, frame: Frame) -> None:
+    """Leave the current step by the first edge whose condition holds."""
+    node = dialogue.node(frame)
+    assert node
+    scope = dialogue.scope(frame)
+    edges = (edge for edge in node.edges if edge.condition is None or dialogue.holds(edge.condition, scope))
+    target = next((edge.target for edge in edges), END)
+    checklist.note(dialogue, frame, node)
+    frame.trail.append((frame.place, node.digest))
+    _arrive(dialogue, frame, (*frame.place[:-1], (frame.place[-1][0], target)))
+
+
+def leave_flow(dialogue: Dialogue, frame: Frame) -> None:
+    """The innermost flow has reached its end."""
+    if len(frame.place) == 1:
+        return end(dialogue, frame, "completed")
+    dialogue.event("flow_completed", frame.place[-1][0])
+    frame.place, frame.phase = frame.place[:-1], "leave"
+    return None
+
+
+def link(dialogue: Dialogue, frame: Frame, flow: str) -> None:
+    """Go on as another flow. The slots so far stay until that one ends."""
+    if is_pattern(flow) or is_pattern(frame.flow):
+        end(dialogue, frame, "completed", quietly=True)
+        dialogue.push(flow)
+        return
+    dialogue.event("flow_completed", frame.flow)
+    frame.inherited, chain = owned(dialogue, frame), [*frame.context.get("linked_from", ()), frame.flow]
+    if flow in chain:
+        _forget_flows(dialogue, frame, chain[chain.index(flow) :])
+        del chain[chain.index(flow) :]
+    # The trail stays, so that a correction goes back to the flow that asked, and meets its rules.
+    frame.context["linked_from"], frame.flow, frame.place, frame.consent = chain, flow, (), None
+    enter(dialogue, frame, flow)
+
+
+def _forget_flows(dialogue: Dialogue, frame: Frame, flows: list[str]) -> None:
+    """Coming round to a flow again is a new request, not the old one with its old answers."""
+    slots = [slot for flow in flows for slot in dialogue.definition.owns(flow)]
+    for slot in slots:
+        dialogue.reset_slot(slot)
+    frame.frozen = [slot for slot in frame.frozen if slot not in slots]
+    frame.skipped = [slot for slot in frame.skipped if slot not in slots]
+    frame.trail = [(place, digest) for place, digest in frame.trail if place[0][0] not in flows]
+    frame.irreversible |= any(undo.flow in flows for undo in frame.undos)
+    frame.undos = [undo for undo in frame.undos if undo.flow not in flows]
+    inside = tuple(f"{flow}." for flow in flows)
+    frame.written = [step for step in frame.written if not step.startswith(inside)]
+    frame.used = [step for step in frame.used if not step.startswith(inside)]
+    frame.settled = {step: state for step, state in frame.settled.items() if not step.startswith(inside)}
+
+
+def passed_steps(dialogue: Dialogue, frame: Frame) -> Iterator[tuple[Place, Step]]:
+    for place, _ in frame.trail:
+        flow, step = place[-1]
+        yield place, dialogue.definition.programs[flow].nodes[step].step
+
+
+def collected(dialogue: Dialogue, frame: Frame) -> dict[str, Place]:
+    """Each slot's earliest passed collect step, leaving out one whose slot was asked for anew since."""
+    places: dict[str, Place] = {}
+    for place, step in passed_steps(dialogue, frame):
+        if isinstance(step, Collect) and (step.collect in frame.frozen or step_at(place) not in frame.used):
+            places.setdefault(step.collect, place)
+    return places
+
+
+def collected_at(dialogue: Dialogue, frame: Frame, slots: set[str]) -> Place | None:
+    return next((place for slot, place in collected(dialogue, frame).items() if slot in slots), None)
+
+
+def freeze(dialogue: Dialogue, frame: Frame, slots: list[str]) -> None:
+    """A write has used these slots: they stay as they are until the flow itself asks for one again."""
+    frame.frozen = list(dict.fromkeys([*frame.frozen, *slots]))
+    for place, step in passed_steps(dialogue, frame):
+        fills = (
+            [step.collect] if isinstance(step, Collect) else step.values if isinstance(step, SetSlots) else ()
+        )
+        if any(slot in slots for slot in fills) and step_at(place) not in frame.used:
+            frame.used.append(step_at(place))
+
+
+def step_at(place: Place) -> str:
+    return ">".join(f"{flow}.{step}" for flow, step in place)
+
+
+def step_of(frame: Frame) -> str:
+    return step_at(frame.place)
+
+
+def give_way(dialogue: Dialogue, frame: Frame) -> bool:
+    """Before a frame puts a question, see whether something else must come first."""
+    asked_for = [
+        other for other in dialogue.session.stack if other is not frame and other.context.pop("next", False)
+    ]
+    if dialogue.unread:
+        dialogue.listening = True
+    elif asked_for:
+        dialogue.session.stack = [
+            *(other for other in dialogue.session.stack if other not in asked_for),
+            *asked_for,
+        ]
+    elif dialogue.stuck:
+        dialogue.push("pattern_stuck")
+    else:
+        return False
+    return True
+
+
+def discard_card(dialogue: Dialogue, frame: Frame) -> None:
+    if frame.review:
+        dialogue.turn.cards.append(
+            frame.review.card.model_copy(update={"status": "discarded", "deadline": None})
+        )
+        frame.review = None
+
+
+def rewind(dialogue: Dialogue, frame: Frame, place: Place | None) -> None:
+    """Go back to a step, so that everything since is decided again."""
+    places = [passed for passed, _ in frame.trail]
+    if place in places:
+        discard_card(dialogue, frame)
+        del frame.trail[places.index(place) :]
+        frame.place, frame.phase, frame.consent = place, "enter", None
+        if (flow := place[0][0]) != frame.flow:
+            chain = frame.context["linked_from"]
+            frame.inherited, frame.flow = owned(dialogue, frame), flow
+            frame.context["linked_from"] = chain[: chain.index(flow)]
+
+
+def end(
+    dialogue: Dialogue,
+    frame: Frame,
+    how: Literal["completed", "refused", "cancelled"],
+    *,
+    quietly: bool = False,
+) -> None:
+    """Take a frame off the stack and reset its slots."""
+    dialogue.session.stack.remove(frame)
+    _wind_up(dialogue, frame, how)
+    for flow in reversed([flow for flow, _ in frame.place] or [frame.flow]):
+        dialogue.event("flow_completed" if how == "completed" else "flow_cancelled", flow)
+    if how != "cancelled" and not is_pattern(frame.flow):
+        steps = dialogue.definition.collects(frame.flow)
+        answers = {
+            slot: None if slot in dialogue.resources.sensitive else dialogue.slot(slot)
+            for slot in [*frame.frozen, *steps]
+            if slot in dialogue.definition.slots and not (slot in steps and steps[slot].always_asks)
+        }
+        wrote = frame.wrote if how == "completed" else frame.irreversible
+        dialogue.session.ended = Ended(flow=frame.flow, slots=answers, wrote=wrote)
+    if frame.status != "queued":
+        in_use = {slot for f in dialogue.flows if f.status == "running" for slot in owned(dialogue, f)}
+        for slot in owned(dialogue, frame):
+            if slot not in in_use:
+                dialogue.reset_slot(slot)
+    ended = dialogue.definition.flows.get(frame.flow)
+    if not (quietly or is_pattern(frame.flow) or dialogue.flows) and (
+        ended is None or ended.run_pattern_completed
+    ):
+        dialogue.push("pattern_completed", at=0, previous_flow_name=dialogue.title(frame.flow))
+
+
+def _wind_up(dialogue: Dialogue, frame: Frame, how: str) -> None:
+    """Learn from a flow that the customer saw through; take back what one that stopped short can."""
+    discard_card(dialogue, frame)
+    if frame.interview and frame.interview.name in dialogue.definition.interviews:
+        dialogue.turn.interview = InterviewRun.of(dialogue, frame.interview).progress("cancelled")
+    if how != "completed" and frame.undos and not is_pattern(frame.flow):
+        # A flow that linked here was completed, and its writes stand.
+        own = [undo for undo in frame.undos if undo.flow == frame.flow]
+        frame.irreversible |= own != frame.undos
+        if own:
+            dialogue.push("pattern_undo").undos = own
+    if how == "completed":
+        checklist.update(dialogue, frame, finished=True)
+    else:
+        checklist.clear(dialogue, frame)
+    if how == "completed" and not is_pattern(frame.flow):
+        last_choices.learn(dialogue, frame)
+
+
+def fail(
+    dialogue: Dialogue, frame: Frame | None, error: str, kind: str = "rasa_internal_error_default"
+) -> None:
+    """Cancel the frame at fault and apologise. The cause goes to the record, never to the customer."""
+    dialogue.turn.errors.append(error)
+    dialogue.failures += 1
+    dialogue.steps, dialogue.calls, dialogue.listening = 0, 0, False
+    just_done = (
+        dialogue.last_write == "done" and dialogue.session.ended is not None and dialogue.session.ended.wrote
+    )
+    stands = just_done or (frame is not None and frame.irreversible)
+    if kind == "after_write" or (stands and kind != "outcome_unknown"):
+        # "That went through" is true only of a write that has just gone through.
+        kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(dialogue.last_write, "midway")
+    if frame and frame in dialogue.session.stack:
+        end(dialogue, frame, "cancelled", quietly=True)
+    if dialogue.failures < MAX_FAILURES and not (frame and frame.flow == "pattern_internal_error"):
+        dialogue.push("pattern_internal_error", error_type=kind, info={})
+    else:
+        give_up(dialogue)
+
+
+def give_up(dialogue: Dialogue) -> None:
+    """End the turn with the one apology that no author's mistake can break."""
+    if any(frame.undos for frame in dialogue.session.stack if is_pattern(frame.flow)):
+        dialogue.turn.flags.append("A cancelled flow's writes were not undone.")
+    dialogue.session.stack = dialogue.flows[::-1]
+    if not dialogue.session.paused:
+        dialogue.say(dialogue.last_resort())
+    dialogue.listening = True

@@ -1,0 +1,72 @@
+"""Passing a session to a person."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cuecard.core.calls import Request
+from cuecard.core.masking import mask
+from cuecard.core.observation import MASK
+from cuecard.core.session import Frame
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.resources import HANDOFF
+from cuecard.language.wording import wording
+
+SUMMARY_MESSAGES = 3
+
+
+@dataclass(frozen=True)
+class Handoff:
+    """What the person who takes over is told. Sensitive values are masked."""
+
+    summary: str
+    slots: dict[str, Any]
+    transcript: list[tuple[str, str]]
+    """The recent messages, as (speaker, text)."""
+    flow: str | None
+    customer: str | None
+    session: str | None
+
+
+def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:
+    if HANDOFF not in dialogue.resources.tools:
+        frame.context["handed_over"] = False
+        dialogue.turn.flags.append("The customer asked for a person, and nobody took over.")
+        return None
+    slots = {
+        name: MASK if name in dialogue.resources.sensitive else value
+        for name, value in dialogue.filled.items()
+    }
+    transcript: list[tuple[str, str]] = [(said.speaker, said.text) for said in dialogue.session.history]
+    transcript += (
+        [("customer", mask(dialogue.turn.message, dialogue.turn.secrets))] if dialogue.turn.message else []
+    )
+    flow = dialogue.active.flow if dialogue.active else None
+    handoff = Handoff(
+        _summary(dialogue, slots, transcript),
+        slots,
+        transcript,
+        flow,
+        dialogue.context.profile["id"],
+        dialogue.thread,
+    )
+    return Request(
+        HANDOFF, {"handoff": handoff}, HANDOFF, frame.run, "handoff", f"{dialogue.session.uid}/{frame.run}"
+    )
+
+
+def _summary(dialogue: Dialogue, slots: dict[str, Any], transcript: list[tuple[str, str]]) -> str:
+    words = wording(dialogue.definition.language, "engine")["handoff"]
+    lines = [words["open"].format(dialogue.title(frame.flow)) for frame in dialogue.flows]
+    if dialogue.session.ended:
+        lines.append(
+            words["done" if dialogue.session.ended.wrote else "ended"].format(
+                dialogue.title(dialogue.session.ended.flow)
+            )
+        )
+    if slots:
+        given = "; ".join(
+            f"{dialogue.definition.label(name)}: {dialogue.show(value)}" for name, value in slots.items()
+        )
+        lines.append(words["slots"].format(given))
+    said = [text for speaker, text in transcript if speaker == "customer"][-SUMMARY_MESSAGES:]
+    return "\n".join([*lines, words["said"].format(" / ".join(said))])

@@ -1,0 +1,222 @@
+"""Taking in how a tool call ended."""
+
+from contextlib import suppress
+
+from cuecard.core.calls import Outcome, Request
+from cuecard.core.errors import UnreadableError
+from cuecard.core.record import Reply
+from cuecard.core.session import Fetched, Frame, Undo
+from cuecard.core.templates import ExpiredError, RenderError
+from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
+from cuecard.dialogue.cards import review as cards
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.actions import action_restart
+from cuecard.dialogue.flows.calls import slots_used
+from cuecard.dialogue.flows.frames import collected, collected_at, end, fail, freeze, rewind, step_of
+
+
+def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
+    frame = dialogue.frame(asked.run)
+    assert frame
+    dialogue.event("action", asked.tool)
+    if asked.key:
+        frame.visits[step_of(frame)] = frame.visits.get(step_of(frame), 0) + 1
+        if asked.purpose in ("step", "apply") and outcome.status in ("done", "unknown"):
+            _wrote(dialogue, frame, asked, outcome)
+    if asked.purpose == "handoff":
+        _handed(dialogue, frame, outcome)
+    elif asked.purpose == "undo":
+        _undone(dialogue, frame, asked, outcome)
+    elif outcome.status == "unknown":
+        dialogue.turn.flags.append(f"The outcome of {asked.tool} is unknown.")
+        fail(dialogue, frame, f"{asked.tool}: {outcome.error}", "outcome_unknown")
+    elif outcome.status == "failed" and frame.review:
+        # Nothing has changed, so the card and all that was accepted before it are kept.
+        dialogue.turn.errors.append(f"{asked.tool}: {outcome.error}")
+        dialogue.say(dialogue.render("utter_internal_error_rasa"))
+        cards.hold(frame)
+        dialogue.miss()
+    elif outcome.status == "failed" and (frame.flow, asked.purpose) == ("pattern_session_start", "step"):
+        # The customer has asked for nothing yet, so there is nothing to apologise for.
+        dialogue.turn.errors.append(f"{asked.tool}: {outcome.error}")
+        frame.phase = "leave"
+    elif outcome.status == "failed":
+        fail(dialogue, frame, f"{asked.tool}: {outcome.error}")
+    elif outcome.status == "refused":
+        _refused(dialogue, frame, asked, outcome)
+    elif outcome.args is not None:
+        # The journal knows this very action, done with other values before a crash or a rewind.
+        end(dialogue, frame, "cancelled", quietly=True)
+        dialogue.push("pattern_already_done")
+    else:
+        _done(dialogue, frame, asked, outcome)
+        if asked.purpose in ("step", "validate") and dialogue.frame(frame.run):
+            _steer(dialogue, frame, outcome)
+
+
+def expire(dialogue: Dialogue, keep_slots: list[str] | None = None) -> None:
+    """A write has happened. An open run keeps its own writes' results, and a receipt the values written."""
+    dialogue.fresh.clear()
+    dialogue.supplied.clear()
+    dialogue.outdated = len(dialogue.turn.replies)
+    for call in dialogue.session.fetched:
+        own = call.write and dialogue.frame(call.run) is not None
+        call.expired = call.expired or not (call.lasting or own)
+        call.slots = [slot for slot in call.slots if slot not in (keep_slots or ())]
+
+
+def _wrote(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    node = dialogue.node(frame)
+    assert node and isinstance(node.step, ToolStep)
+    step, done = node.step, outcome.status == "done"
+    inputs = slots_used(dialogue, step, asked.tool)
+    agreed = isinstance(step, Review) or dialogue.resources.tools[asked.tool].settings.needs_consent
+    if agreed and isinstance(step, Action):
+        # The yes was for the whole path that led here, so none of it can be taken back.
+        inputs += list(collected(dialogue, frame))
+    if agreed:
+        # A follow-up may run a flow of undoable cards again, since each new card is reviewed in its turn.
+        frame.consent = None
+        frame.wrote |= done and not (isinstance(step, Review) and step.undo)
+        frame.irreversible |= done and not step.undo
+    if isinstance(step, Action):
+        frame.written.append(step_of(frame))
+    # A card that can be undone can also be made again from corrected values, and accepted again.
+    if isinstance(step, Review) and not step.undo:
+        inputs += slots_used(dialogue, step, step.review)
+    if isinstance(step, Action) or not step.undo:
+        freeze(dialogue, frame, inputs)
+    if step.undo and done:
+        known = (
+            dialogue.filled
+            | asked.args
+            | outcome.slots
+            | (outcome.data if isinstance(outcome.data, dict) else {})
+        )
+        args = {name: known[name] for name in dialogue.resources.tools[step.undo].parameters if name in known}
+        frame.undos.append(Undo(tool=step.undo, args=args, flow=frame.flow))
+    expire(dialogue, keep_slots=inputs)
+
+
+def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    if asked.purpose == "refresh":
+        # Renewing a field is no reason to overwrite an answer, or a value that a write has used.
+        theirs = {*dialogue.resources.collected, *frame.frozen}
+        outcome.slots = {slot: value for slot, value in outcome.slots.items() if slot not in theirs}
+    _forget(dialogue, asked, outcome)
+    for slot, value in outcome.slots.items():
+        if slot not in dialogue.definition.slots:
+            return fail(dialogue, frame, f"{asked.tool} set '{slot}', which is not a slot.")
+        # Tools are trusted: a value that does not fit the type is kept as they gave it.
+        with suppress(UnreadableError):
+            if not outcome.exact or dialogue.definition.slots[slot].type == "categorical":
+                value = dialogue.typed(slot, value)
+        dialogue.set_slot(slot, value)
+    if asked.purpose == "generate":
+        _relay(dialogue, frame, outcome)
+        return cards.generated(dialogue, frame, asked, outcome.data)
+    # What the customer supplies stays theirs, even if a tool has tidied it.
+    lasts = asked.key or not dialogue.resources.tools[asked.tool].settings.expires
+    derived = [] if lasts else [slot for slot in outcome.slots if slot not in dialogue.resources.collected]
+    about = {"name": asked.name, "tool": asked.tool, "run": frame.run, "args": asked.args, "at": dialogue.now}
+    dialogue.session.fetched.append(
+        Fetched.model_validate(about | {"data": outcome.data, "write": bool(asked.key), "slots": derived})
+    )
+    dialogue.fresh.add((asked.name, frame.run))
+    if asked.purpose == "refresh":
+        return None
+    dialogue.supplied += outcome.responses
+    _relay(dialogue, frame, outcome)
+    if asked.purpose == "ask":
+        dialogue.wait(frame)
+    elif asked.purpose == "apply":
+        cards.settle(dialogue, frame, "accepted")
+    else:
+        frame.phase = "checked" if asked.purpose == "validate" else "leave"
+    return None
+
+
+def _steer(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
+    """What a tool asks of the conversation itself."""
+    if outcome.restart:
+        kept = {slot: dialogue.slot(slot) for slot in outcome.slots}
+        end(dialogue, frame, "cancelled", quietly=True)
+        action_restart(dialogue, frame)
+        for slot, value in kept.items():
+            dialogue.set_slot(slot, value)
+    if outcome.pause:
+        dialogue.session.paused = True
+        dialogue.turn.flags.append("handoff")
+    for action in reversed(outcome.then):
+        dialogue.push("pattern_followup", action=action)
+
+
+def _forget(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
+    """A call replaces its run's last one of that name, and a finished run's with the same arguments."""
+
+    def replaced(call: Fetched) -> bool:
+        same = call.run == asked.run or (call.args == asked.args and not dialogue.frame(call.run))
+        return call.name == asked.name and same
+
+    # A slot that the new call does not set again would otherwise outlive the read that vouched for it.
+    for call in dialogue.session.fetched:
+        if call.name == asked.name:
+            for slot in [slot for slot in call.slots if slot not in outcome.slots]:
+                dialogue.reset_slot(slot)
+            call.slots = []
+    dialogue.session.fetched = [call for call in dialogue.session.fetched if not replaced(call)]
+
+
+def _refused(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    _forget(dialogue, asked, outcome)
+    outcome.replies = outcome.replies or [Reply(text="", response="utter_refused")]
+    _relay(dialogue, frame, outcome)
+    frame.consent = None
+    waiting = asked.tool.removeprefix("validate_") if asked.purpose == "validate" else None
+    slot = outcome.ask or waiting
+    place = frame.place if slot and slot == waiting else collected_at(dialogue, frame, {slot or ""})
+    if slot and place and slot not in frame.frozen:
+        rewind(dialogue, frame, place)
+        frame.phase = "fill"
+        dialogue.set_slot(slot, None)
+    elif frame.review:
+        cards.hold(frame)
+    else:
+        return end(dialogue, frame, "refused")
+    return dialogue.miss()
+
+
+def _handed(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
+    taken = outcome.status == "done" and outcome.data is not False
+    if outcome.error:
+        dialogue.turn.errors.append(f"The handoff failed: {outcome.error}")
+    dialogue.turn.flags.append(
+        "handoff" if taken else "The customer asked for a person, and nobody took over."
+    )
+    frame.context["handed_over"], dialogue.session.paused, frame.phase = taken, taken, "leave"
+
+
+def _undone(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
+    """One undo that fails does not stop the others."""
+    frame.undos.pop()
+    expire(dialogue)
+    if outcome.status != "done":
+        frame.context["incomplete"] = True
+        if not is_pattern(frame.flow):
+            dialogue.say(dialogue.render("utter_undo_incomplete"))
+        dialogue.turn.flags.append(f"{asked.tool} did not undo its step: {outcome.error or outcome.status}")
+
+
+def _relay(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
+    """Say what the tool wants said. Its own words are text, never a template."""
+    for reply in outcome.replies:
+        if reply.response and not reply.text:
+            if reply.response not in dialogue.definition.responses:
+                raise RenderError(f"a tool named the response '{reply.response}', which does not exist")
+            try:
+                filled = dialogue.render(reply.response, frame, **outcome.values | reply.metadata)
+                extras = {"image": reply.image or filled.image, "custom": reply.custom or filled.custom}
+                reply = filled.model_copy(update=extras | {"buttons": [*filled.buttons, *reply.buttons]})
+            except ExpiredError as error:
+                raise RenderError(f"{reply.response} needs a value that has expired: {error}") from None
+        dialogue.say(reply.model_copy(deep=True))

@@ -1,0 +1,53 @@
+"""A session in mid-flow meets a definition that may have changed since its last turn."""
+
+from cuecard.core.session import Frame
+from cuecard.definition.flows import CallFlow, is_pattern
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.frames import discard_card, end
+
+
+def reconcile(dialogue: Dialogue) -> None:
+    """A flow carries on if all that it has passed is unchanged. Otherwise it restarts with its answers."""
+    session, slots = dialogue.session, dialogue.definition.slots
+    session.slots = {name: value for name, value in session.slots.items() if name in slots}
+    if session.ended and not (
+        session.ended.flow in dialogue.definition.flows and session.ended.slots.keys() <= slots.keys()
+    ):
+        session.ended = None
+    for frame in list(session.stack):
+        frame.held = {name: value for name, value in frame.held.items() if name in slots}
+        frame.inherited = [name for name in frame.inherited if name in slots]
+        frame.options = {name: options for name, options in frame.options.items() if name in slots}
+        if frame.interview and frame.interview.name not in dialogue.definition.interviews:
+            frame.interview = None
+        if _unchanged(dialogue, frame):
+            continue
+        session.asking = None
+        # Going over a finished write again would ask for it a second time.
+        if frame.written or is_pattern(frame.flow) or frame.flow not in dialogue.definition.flows:
+            end(dialogue, frame, "cancelled", quietly=True)
+        else:
+            discard_card(dialogue, frame)
+            start = dialogue.definition.programs[frame.flow].start
+            frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
+        if not is_pattern(frame.flow):
+            dialogue.notices.append(
+                {"flow_name": dialogue.title(frame.flow), "restarted": frame in session.stack}
+            )
+
+
+def _unchanged(dialogue: Dialogue, frame: Frame) -> bool:
+    program = dialogue.definition.programs.get(frame.flow)
+    if program is None or not frame.place:
+        return program is not None
+    programs = dialogue.definition.programs
+    if "tool" in frame.context and frame.context["tool"] not in dialogue.resources.tools:
+        return False
+    for place, digest in [*frame.trail, (frame.place, None)]:
+        nodes = [programs[flow].nodes.get(step) if flow in programs else None for flow, step in place]
+        for node, (inner, _) in zip(nodes, place[1:], strict=False):
+            if not (node and isinstance(node.step, CallFlow) and node.step.call == inner):
+                return False
+        if place[-1][1] != "END" and (nodes[-1] is None or digest not in (None, nodes[-1].digest)):
+            return False
+    return any(place[0] == (frame.flow, program.start) for place, _ in [*frame.trail, (frame.place, None)])

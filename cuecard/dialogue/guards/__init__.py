@@ -1,0 +1,1 @@
+"""Which commands stand, whoever proposed them."""

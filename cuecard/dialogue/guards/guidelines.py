@@ -1,0 +1,134 @@
+"""What guidelines allow in a turn: which apply, which responses may be chosen, which tools may be called."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+from cuecard.core.codec import plain
+from cuecard.core.commands import ApplyGuideline, CallTool, Command
+from cuecard.core.record import Refused
+from cuecard.definition.base import strictest
+from cuecard.definition.responses import Response
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.scope import fields_of
+
+MAX_VARIANTS = 6
+
+
+def may_apply(dialogue: Dialogue, name: str) -> bool:
+    guideline = dialogue.definition.guidelines.get(name)
+    if guideline is None or name in dialogue.session.spent:
+        return False
+    return not guideline.flows or not dialogue.active_flows.isdisjoint(guideline.flows)
+
+
+def match_guidelines(dialogue: Dialogue, commands: Sequence[Command]) -> list[Refused]:
+    """Put the guidelines that these commands name in force, and return those turned away."""
+    guidelines = dialogue.definition.guidelines
+    named = [command.guideline for command in commands if isinstance(command, ApplyGuideline)]
+    why = {name: "no such guideline may apply now" for name in named if not may_apply(dialogue, name)}
+    applying = [name for name in dict.fromkeys([*dialogue.turn.guidelines, *named]) if name not in why]
+    why |= {
+        other: f"{name} overrides it"
+        for name in applying
+        for other in guidelines[name].overrides
+        if other in applying
+    }
+    # Setting a guideline aside drops its action, never the caution that it asked for.
+    dialogue.least_mode = strictest(dialogue.least_mode, *(guidelines[name].mode for name in applying))
+    dialogue.turn.guidelines = [name for name in applying if name not in why]
+    return [Refused(command=str(ApplyGuideline(name)), why=reason) for name, reason in why.items()]
+
+
+def may_choose(dialogue: Dialogue, name: str, guidelines: Sequence[str] | None = None) -> bool:
+    """Whether an open response's scope is in force, given these guidelines or else the turn's."""
+    response, owners = dialogue.definition.open_responses.get(name), dialogue.definition.guided.get(name)
+    if response is None or not (owners or response.flows):
+        return response is not None
+    in_force = dialogue.turn.guidelines if guidelines is None else guidelines
+    return not (owners or set()).isdisjoint(in_force) or not dialogue.active_flows.isdisjoint(response.flows)
+
+
+def variants(dialogue: Dialogue, response: Response) -> list[tuple[str, dict[str, Any]]]:
+    """The ways to fill a response, one for each call of a tool that it reads, each with its arguments."""
+    roots = {path[0] for path in response.paths} | {path.partition(".")[0] for path in response.requires}
+    groups = []
+    for root in sorted(roots):
+        live = [call for call in reversed(dialogue.session.fetched) if call.name == root and not call.expired]
+        if calls := [call for call in live if dialogue.is_fresh(call)] or live:
+            groups.append(calls)
+    return [
+        (
+            "; ".join(
+                f"{name}={dialogue.show(v)}"
+                for call in calls
+                for name, v in call.args.items()
+                if v is not None
+            ),
+            {call.name: fields_of(call) for call in calls},
+        )
+        for calls in islice(product(*groups), MAX_VARIANTS)
+    ]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A call that a guideline allows. With a missing or invalid argument, it only leads to a question."""
+
+    tool: str
+    args: dict[str, Any]
+    valid: bool
+    needs_consent: bool
+
+    def context(self, dialogue: Dialogue) -> dict[str, Any]:
+        """What `pattern_tool_call` works from."""
+        own = f"utter_confirm_{self.tool}"
+        return {
+            "tool": self.tool,
+            "title": self.tool.replace("_", " "),
+            "args": self.args,
+            "shown": [[dialogue.definition.label(name), value] for name, value in self.args.items()],
+            "args_valid": self.valid,
+            "needs_consent": self.needs_consent,
+            "guidelines": dialogue.turn.guidelines,
+            **({"question": own} if own in dialogue.definition.responses else {}),
+        }
+
+
+def propose(dialogue: Dialogue, command: CallTool, traced: Callable[[Any], bool]) -> Proposal | str:
+    """The call as it may be made, or why it may not."""
+    name = command.tool
+    if not any(
+        name in dialogue.definition.guidelines[guideline].tools for guideline in dialogue.turn.guidelines
+    ):
+        return "no guideline that applies has this tool"
+    if not isinstance(command.value, dict):
+        return "its arguments must be given by name"
+    signature = dialogue.resources.tools[name]
+    given = {k: v for k, v in command.value.items() if k in signature.parameters and v not in (None, "")}
+    for argument, value in given.items():
+        dialogue.guard_secret(argument, value)
+    args, invalid = signature.check(given, dialogue.now)
+    choices = signature.choices
+    untraced = [
+        k for k, v in given.items() if k not in args or k not in choices if not traced(args.get(k, v))
+    ]
+    args = {k: v for k, v in args.items() if k not in untraced}
+    invalid = [k for k in invalid if k in given and k not in untraced]
+    missing = [k for k, required in signature.parameters.items() if required and k not in (*args, *invalid)]
+    # Leaving out a value that the model gave would make a different call from the one it meant.
+    missing += [k for k in untraced if k not in missing]
+    if missing:
+        dialogue.std["missing_params"] = [
+            *(dialogue.std["missing_params"] or ()),
+            *map(dialogue.definition.label, missing),
+        ]
+    if invalid:
+        dialogue.std["invalid_params"] = {dialogue.definition.label(k): given[k] for k in invalid}
+    valid = not (missing or invalid)
+    if valid and any(
+        call.name == name and plain(args).items() <= call.args.items() for call in dialogue.turn.tool_calls
+    ):
+        return "this call has just been made"
+    return Proposal(name, args, valid, valid and signature.settings.needs_consent)

@@ -1,0 +1,167 @@
+"""Whose slot a command means, and whether its value may be stored."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cuecard.core.commands import RemoveItem, SetSlot
+from cuecard.core.errors import UnreadableError
+from cuecard.core.session import Choice, Frame
+from cuecard.definition.slots import Slot
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.choices import chosen, every_word, members, passed_choices, resolved, several
+from cuecard.dialogue.flows.collect import first_broken
+from cuecard.dialogue.flows.records import FieldError, missing_part
+from cuecard.dialogue.guards.edits import Edit, NoItemError, edited
+from cuecard.dialogue.guards.screened import ScreenedCommands, Start
+from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.dialogue.situation import offered, settable
+
+MAX_READ_BACK = 40
+"""Characters. A longer value that nobody said is the model's prose, not a name to check."""
+
+FOLLOW_UP = -1
+"""Where, among a message's commands, the flow that a follow-up starts again is taken to stand."""
+
+
+@dataclass
+class SlotGuard:
+    dialogue: Dialogue
+    verdict: ScreenedCommands
+    tracer: Tracer
+    frames: list[Frame]
+    """The frames that may take a value, likeliest first."""
+    starts: dict[int, Start]
+    """The flows that the message starts, by the position of their command."""
+
+    @property
+    def asked(self) -> str | None:
+        return self.dialogue.waiting.collect if self.dialogue.waiting else None
+
+    def edit(self, index: int, command: Edit) -> None:
+        dialogue, verdict, name = self.dialogue, self.verdict, command.slot.partition(".")[0]
+        slot = dialogue.definition.slots.get(name)
+        if slot is None or (slot.controlled and not self.was_offered(command)):
+            return verdict.refuse(command, "only tools may set it" if slot else "there is no such slot")
+        owner = self.owner(index, name)
+        if owner is None:
+            return verdict.refuse(command, "no open flow collects it now")
+        pending = owner.values if isinstance(owner, Start) else verdict.changes.get(owner.run, {})
+        current = pending.get(name, None if isinstance(owner, Start) else dialogue.slot(name, owner))
+        value = self.checked(command, name, current, owner)
+        if value is ...:
+            verdict.unsettled = True
+        elif isinstance(owner, Frame) and value == current:
+            verdict.refuse(command, "it already has that value", None)
+        elif isinstance(owner, Frame) and name in owner.frozen:
+            verdict.already_done = verdict.unsettled = True
+            verdict.refuse(command, "a write has already used it", None)
+        else:
+            pending[name] = value
+            if isinstance(owner, Frame):
+                verdict.changes[owner.run], verdict.unsettled = pending, True
+            elif owner not in self.starts.values():
+                self.starts[FOLLOW_UP] = owner
+            whole = isinstance(command, SetSlot) and command.slot == name and not slot.record
+            verdict.accepted.append(replace(command, value=value) if whole else command)
+        return None
+
+    def owner(self, index: int, slot: str) -> Frame | Start | None:
+        """Whose slot it is: the flow named just before, the asker, a flow named later, or an open one."""
+        dialogue = self.dialogue
+
+        def takes(start: Start) -> bool:
+            step = dialogue.definition.collects(start.flow).get(slot)
+            return step is not None and not step.always_asks
+
+        named = {at: start for at, start in self.starts.items() if takes(start)}
+        if earlier := [start for at, start in named.items() if at < index]:
+            return earlier[-1]
+        if slot == self.asked and dialogue.top in self.frames and not self.verdict.resumed:
+            return dialogue.top
+        holders = [frame for frame in self.frames if slot in settable(dialogue, frame)]
+        later = [start for start in named.values() if not any(f.flow == start.flow for f in holders)]
+        owners: list[Frame | Start] = [*later, *holders]
+        return owners[0] if owners else self.follow_up(slot)
+
+    def follow_up(self, slot: str) -> Start | None:
+        """A value for the flow that has just ended runs it again, unless that would repeat a write."""
+        ended = self.dialogue.session.ended
+        if ended is None or slot not in ended.slots or self.dialogue.active or self.starts:
+            return None
+        self.verdict.already_done |= ended.wrote
+        if ended.wrote or ended.flow not in self.dialogue.definition.user_flows:
+            return None
+        return Start(ended.flow, {name: value for name, value in ended.slots.items() if value is not None})
+
+    def checked(self, command: Edit, name: str, current: Any, owner: Frame | Start) -> Any:
+        """The slot's new value, or `...` if the command is turned away."""
+        dialogue, verdict, slot = self.dialogue, self.verdict, self.dialogue.definition.slots[name]
+        step, options = dialogue.definition.collects(owner.flow).get(name), self.options(name, owner)
+        if step and step.options and isinstance(command, SetSlot) and command.slot == name:
+            # The step makes runs of these words, once it has its options.
+            word = every_word(dialogue, command.value)
+            known = (
+                options
+                and isinstance(owner, Frame)
+                and several(dialogue, owner, name, command.value) is not None
+            )
+            if (known or (word and not options)) and self.tracer.quoted(command.value):
+                return word or members(command.value)[0]
+        if every_word(dialogue, current) and step and step.options:
+            current = None
+        if isinstance(command, RemoveItem) and (option := chosen(dialogue, options, command.value)):
+            command = replace(command, value=option.value)
+        try:
+            value, supplied = edited(dialogue, command, current)
+        except UnreadableError as error:
+            # A reply may quote the value, so it must be the customer's own. Those about a record never do.
+            if slot.record or self.tracer.quoted(command.value):
+                verdict.invalid.append((name, None if slot.record else command.value, self.why(name, error)))
+            verdict.refuse(command, str(error))
+            return ...
+        listed = bool(options and members(value))
+        if listed and (value := resolved(dialogue, options, value)) is None:
+            verdict.invalid.append((name, None, "utter_not_an_option"))
+            verdict.refuse(command, "it is not one of the options")
+            return ...
+        if value != current and not listed and not self.traced(name, slot, supplied):
+            answering = owner is dialogue.top and name == self.asked and not slot.record
+            words = dialogue.mode == "strict" and slot.type in ("text", "list", "any")
+            if answering and not words and len(dialogue.show(value)) <= MAX_READ_BACK:
+                verdict.doubt = (name, value)
+            verdict.refuse(command, "the value cannot be traced to the conversation")
+            return ...
+        scope = dialogue.scope(slots={name: value}, stale=True)
+        complete = value is not None and not missing_part(dialogue, slot, value)
+        if complete and (rule := first_broken(dialogue, slot.validation.rejections, scope)):
+            verdict.invalid.append((name, value, rule.utter))
+            verdict.refuse(command, f"the rule `{rule.condition}` rejects it")
+            return ...
+        return value
+
+    def options(self, name: str, owner: Frame | Start) -> list[Choice]:
+        """The slot's live options, if they are known and nothing else in the message may change them."""
+        if isinstance(owner, Start) or self.verdict.changes.get(owner.run, {}).keys() - {name}:
+            return []
+        asked = owner is self.dialogue.top and name == self.asked
+        passed = any(step.collect == name for _, step in passed_choices(self.dialogue, owner))
+        return owner.options.get(name, []) if asked or passed else []
+
+    def why(self, name: str, error: UnreadableError) -> UnreadableError | str:
+        """The response that says why a value is turned away, or else the error to choose one by."""
+        if isinstance(error, NoItemError):
+            return "utter_no_such_item"
+        own = f"utter_invalid_{name}_{error.field}".replace(".", "_") if isinstance(error, FieldError) else ""
+        return own if own in self.dialogue.definition.responses else error
+
+    def traced(self, name: str, slot: Slot, value: Any) -> bool:
+        if (slot.item if slot.type == "list" else slot).type not in ("bool", "categorical"):
+            return self.tracer.traced(value)
+        # A choice needs no evidence, unless the model may have taken it from the customer's preferences.
+        remembered = slot.type == "categorical" and value == self.dialogue.preferences.slots.get(name, ...)
+        return not remembered or any(map(self.tracer.quoted, [value, *slot.synonyms.get(value, ())]))
+
+    def was_offered(self, command: Edit) -> bool:
+        """Whether the author's own button, in the question just asked, holds this very command."""
+        answers = self.tracer.trusted and command.slot == self.asked
+        return answers and str(command) in map(str, offered(self.dialogue))

@@ -1,0 +1,119 @@
+"""An interview during one turn: its stored state as working objects."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from cuecard.core.codec import plain
+from cuecard.core.record import Progress
+from cuecard.core.session import Interviewing
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.interview.agenda import Agenda
+from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.interview.budget import Pace
+from cuecard.dialogue.interview.coercion import bare
+from cuecard.dialogue.interview.form import secrets_in
+
+
+class InterviewRun:
+    def __init__(self, dialogue: Dialogue, state: Interviewing) -> None:
+        self.dialogue, self.state = dialogue, state
+        self.definition = dialogue.definition.interviews[state.name]
+        self.artifact = Artifact(self.definition.artifact, state.artifact or None)
+        budget = self.definition.budget
+        self.pace = Pace(budget, state.pace) if budget else None
+        if self.pace and state.pace is None:
+            self.pace.start(dialogue.now)
+        self.agenda = Agenda(state.agenda)
+        self.plans = 0
+        """How often the model has planned for it in this turn."""
+        self.complaints: list[str] = []
+        """Why updates of the last plan were turned away."""
+        self.readings: Sequence[Any] = ()
+        """What the customer's ambiguous answer could mean."""
+        self.corrected: list[str] = []
+        self.next_field: str | None = None
+        self.draft: Literal["asks", "tells", "closes"] | None = None
+        """What the model's latest words do. None if it has none that may be sent."""
+        self.aside = False
+        """The message left the interview where it was."""
+        self.spoken_from: int | None = None
+        """Where in the outbox its reply begins."""
+        self.changes: list[dict[str, object]] = []
+
+    @classmethod
+    def of(cls, dialogue: Dialogue, state: Interviewing) -> "InterviewRun":
+        if id(state) not in dialogue.sittings:
+            dialogue.sittings[id(state)] = cls(dialogue, state)
+        return dialogue.sittings[id(state)]
+
+    @property
+    def exact(self) -> bool:
+        return self.definition.budget is not None and self.definition.budget.mode == "exact"
+
+    @property
+    def out_of_budget(self) -> bool:
+        return self.pace is not None and self.pace.over(self.dialogue.now)
+
+    @property
+    def askable(self) -> list[str]:
+        """The open fields that the customer, and not the model, supplies."""
+        return [path for path in self.artifact.open if not self.artifact.fields[path].composed]
+
+    def paths(self, field: str) -> list[str]:
+        """The fields that an update of `field` touches: itself, those inside it, or its list."""
+        return [
+            p for p in self.artifact.fields if f"{field}.".startswith(f"{p}.") or p.startswith(f"{field}.")
+        ]
+
+    def order(self, field: str) -> int:
+        """Where a field stands in the form. A validator may look at the fields before its own."""
+        paths = self.paths(field)
+        return list(self.artifact.fields).index(paths[0]) if paths else self.artifact.total
+
+    def sensitive(self, field: str) -> bool:
+        return any(self.artifact.fields[path].sensitive for path in self.paths(field))
+
+    def guard_secrets(self) -> None:
+        self.dialogue.turn.secrets += secrets_in(self.definition.artifact, self.data())
+
+    def data(self, *, composed: bool = True) -> dict[str, Any]:
+        """The form as flows and templates see it: an unanswered field is null, like an empty slot."""
+        artifact, data = self.artifact, dict[str, Any]()
+        missing = artifact.missing
+        for path, view in artifact.fields.items():
+            *parents, leaf = path.split(".")
+            holder = data
+            for key in parents:
+                holder = holder.setdefault(key, {})
+            hidden = path in missing or (view.composed and not composed)
+            holder[leaf] = None if hidden else bare(artifact.get(path), defaults=True)
+        return data
+
+    def spend(self) -> None:
+        """The customer has taken a turn."""
+        if self.pace and self.definition.budget:
+            self.pace.spend(self.dialogue.now)
+            self.agenda.spend()
+            self.agenda.fit(self.pace.turns_left(self.dialogue.now), self.definition.budget.mode)
+
+    def save(self) -> None:
+        state = self.state
+        state.artifact, state.agenda = self.artifact.dump(), self.agenda.dump()
+        state.pace = self.pace.dump() if self.pace else None
+
+    def progress(self, reason: str | None = None) -> Progress:
+        artifact = self.artifact
+        self.guard_secrets()
+        return Progress(
+            name=self.state.name,
+            over=reason is not None,
+            reason=reason,
+            filled=artifact.filled,
+            total=artifact.total,
+            turns_left=self.pace.turns_left(self.dialogue.now) if self.pace else None,
+            values=plain(artifact.values),
+            missing=artifact.missing,
+            agenda=self.agenda.dump(),
+            changes=plain(self.changes),
+            result=artifact.result() if reason else None,
+        )

@@ -1,0 +1,191 @@
+"""Put a definition and its code together, and check them against each other."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from cuecard.core.classes import is_a
+from cuecard.core.errors import DefinitionError, Problem, suggest
+from cuecard.definition.builtin import builtin_responses, with_builtins
+from cuecard.definition.checks import Checker, check
+from cuecard.definition.loader import Loading
+from cuecard.definition.model import Definition
+from cuecard.definition.responses import Response
+from cuecard.definition.tools import ToolSettings
+from cuecard.definition.validation import validate
+from cuecard.dialogue.flows.actions import ACTIONS
+from cuecard.dialogue.resources import HANDOFF
+from cuecard.graph.resources import Resources
+from cuecard.language.embeddings import embedder_for
+from cuecard.language.style import LocalStyle
+from cuecard.language.values import coerce
+from cuecard.rasa.conventions import with_consent, with_defaults
+from cuecard.rasa.custom_tools import custom_tools
+from cuecard.rasa.settings import RasaSettings
+from cuecard.stores.documents import Documents
+from cuecard.tools.api import DECLARED, tool
+from cuecard.tools.module import import_tools, tools_in
+from cuecard.tools.tool import Tool
+
+HOOKS = (HANDOFF, "on_no_match", "on_variables")
+
+
+@dataclass
+class Code:
+    """The Python side of an assistant."""
+
+    tools: list[Any] = field(default_factory=list)
+    retrievers: dict[str, Any] = field(default_factory=dict)
+    hooks: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    members: dict[str, Any] = field(default_factory=dict)
+
+    def over(self, file: Path) -> "Code":
+        """What `file` defines, with what was given here taking its place."""
+        module = import_tools(file)
+        members = vars(module)
+        hooks = {name: members[name] for name in HOOKS if name in members}
+        tools = [found for found in tools_in(module) if not any(found is hook for hook in hooks.values())]
+        retrievers = {
+            name: value
+            for name, value in members.items()
+            if is_a(value, "BaseRetriever") and not name.startswith("_")
+        }
+        return Code([*tools, *self.tools], retrievers | self.retrievers, hooks | self.hooks, members)
+
+
+def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Resources, list[Problem]]:
+    """The kit and the warnings, or a `DefinitionError` with every mistake."""
+    folder = loading.path and (loading.path if loading.path.is_dir() else loading.path.parent)
+    problems = loading.problems
+    # A Rasa project may have a tools.py of its own, which is ours only beside an assistant.yml.
+    has_code = folder and (folder / "tools.py").exists() and (not loading.rasa or loading.rasa.extended)
+    try:
+        if folder and has_code:
+            code = code.over(folder / "tools.py")
+    except DefinitionError as error:
+        problems += error.problems
+        loading.unreadable = True
+    own = loading.finish(code.members)
+    definition, code = (
+        _rasa(own, code, loading.rasa, problems) if loading.rasa else (with_builtins(own), code)
+    )
+    tools = _tools(code, definition, loading)
+    named = definition.embeddings
+    if named and folder and (folder / named).is_dir():
+        named = str(folder / named)
+    embedder = embedder_for(_hardest_language(definition), embeddings or named)
+    documents = None
+    if definition.documents:
+        try:
+            documents = Documents(
+                (folder or Path()) / definition.documents, embedder, definition.retrieval.chroma_url
+            )
+        except DefinitionError as error:
+            # Rasa's documents are no reason to stop the flows.
+            effect = " Until then, no document is searched."
+            for p in error.problems:
+                problems.append(replace(p, severity="warning", fix=p.fix + effect) if loading.rasa else p)
+    resources = Resources(definition, tools, embedder, code.retrievers, documents, code.hooks)
+    if not loading.unreadable:
+        parts = {(key, name) for key in ("slots", "flows", "responses") for name in getattr(own, key)}
+        problems += check(_checker(resources, loading), parts)
+    problems.sort(key=lambda problem: (problem.file or "", problem.line or 0))
+    if any(problem.severity == "error" for problem in problems):
+        raise DefinitionError(problems)
+    return resources, problems
+
+
+def _rasa(
+    own: Definition, code: Code, settings: RasaSettings, problems: list[Problem]
+) -> tuple[Definition, Code]:
+    """Rasa's defaults and conventions, and a tool for each custom action that Python does not replace."""
+    definition = with_builtins(with_defaults(own, extended=settings.extended or bool(code.retrievers)))
+    definition, usages = with_consent(definition, LocalStyle(definition.language, definition.zone))
+    given = {_name(target) for target in code.tools}
+    usages = {name: usage for name, usage in usages.items() if name not in given}
+    tools = custom_tools(settings, definition, usages, ACTIONS, problems)
+    return definition, replace(code, tools=[*tools, *code.tools])
+
+
+def _name(target: Any) -> str:
+    declared = getattr(target, DECLARED, {}).get("name")
+    return str(declared or getattr(target, "name", None) or getattr(target, "__name__", repr(target)))
+
+
+def revise(resources: Resources, name: str, response: Any) -> Resources:
+    """A kit with one response set or, given None, removed. A change that breaks anything is refused."""
+    definition, loading = resources.definition, Loading(lenient=True)
+    responses = dict(definition.responses)
+    if response is not None:
+        responses[name] = validate(Response, response, ("responses", name), loading.sources, loading.problems)  # type: ignore[assignment]
+    elif responses.pop(name, None) is None:
+        loading.problems.append(Problem(f"There is no response '{name}'.", suggest(name, responses)))
+    if not loading.problems:
+        parts = {
+            ("responses", name),
+            *((key, n) for key in ("slots", "flows") for n in getattr(definition, key)),
+        }
+        # What a Rasa project was loaded with is not this change's doing.
+        before = check(_checker(resources, loading), parts - {("responses", name)})
+        resources = resources.with_definition(
+            definition.changed(responses=builtin_responses(definition.language) | responses)
+        )
+        found = check(_checker(resources, loading), parts)
+        loading.problems += [p for p in found if p.severity == "error" and p not in before]
+    if loading.problems:
+        raise DefinitionError(loading.problems)
+    return resources
+
+
+def _tools(code: Code, definition: Definition, loading: Loading) -> dict[str, Tool]:
+    tools = {}
+    for target in code.tools:
+        try:
+            made = Tool(target, definition.tools)
+            _ = made.signature  # Read now, so that a wrong declaration is reported with the rest.
+            tools[made.name] = made
+        except (TypeError, ValidationError) as error:
+            name = _name(target)
+            cause = error if isinstance(error, TypeError) else _misdeclared(error)
+            cause = f"The tool '{name}' is declared wrongly. {cause}"
+            problem = loading.sources.problem(("tools", name, "bind"), cause)
+            if problem.file is None and inspect.isfunction(target):
+                problem = Problem(cause, "", target.__code__.co_filename, target.__code__.co_firstlineno)
+            loading.problems.append(problem)
+            loading.broken.add(name)
+    if handler := code.hooks.get(HANDOFF):
+
+        def hand_over(handoff: Any) -> Any:
+            return handler(handoff)
+
+        tools[HANDOFF] = Tool(tool(hand_over, name=HANDOFF, confirm=False), definition.tools)
+    return tools
+
+
+def _misdeclared(error: ValidationError) -> str:
+    known = [*ToolSettings.model_fields, "observation", "transform", "name"]
+    return " ".join(
+        f"{e['loc'][0]}: {e['msg']}. {suggest(e['loc'][0], set(known) - {e['loc'][0]})}"
+        for e in error.errors()
+    ).strip()
+
+
+def _hardest_language(definition: Definition) -> str:
+    """An assistant with any language but English needs the multilingual model."""
+    languages = (definition.language, *definition.additional_languages)
+    return next((name for name in languages if not name.startswith("en")), definition.language)
+
+
+def _checker(resources: Resources, loading: Loading) -> Checker:
+    definition = resources.definition
+    now = datetime.now(definition.zone)
+
+    def typed(slot: Any, value: Any) -> Any:
+        return coerce(slot, value, now, definition.language)
+
+    return Checker(definition, loading, resources.for_dialogue.tools, ACTIONS, typed, resources.retrievers)

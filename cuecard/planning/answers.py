@@ -1,0 +1,91 @@
+"""Reading what a model answered, in whatever form it chose."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from cuecard.core import commands as c
+from cuecard.core.codec import well_formed
+from cuecard.core.errors import UnreadableError, suggest
+from cuecard.graph.work import Work
+from cuecard.language.chat import BadAnswerError
+
+
+@dataclass(frozen=True)
+class Plan:
+    reasoning: str
+    commands: list[c.Command]
+    draft: str | None
+    source: str | None
+    ask: str | None
+    """In a strict interview, the field to ask for."""
+
+
+def read_plan(work: Work, answer: dict[str, Any], *, lenient: bool) -> Plan:
+    """The answer as commands. Unless `lenient`, a name that does not exist is worth asking again."""
+    listed, guidelines = answer.get("commands"), answer.get("guidelines") or []
+    if not isinstance(listed, list) or not isinstance(guidelines, list):
+        raise BadAnswerError('It needs "commands", a list.')
+    commands: list[c.Command] = [c.ApplyGuideline(str(name)) for name in guidelines]
+    for item in listed:
+        try:
+            command = read_command(item)
+            if not lenient:
+                _check_names(work, command)
+            commands.append(command)
+        except UnreadableError as error:
+            if not lenient or len(listed) == 1:
+                raise BadAnswerError(str(error)) from None
+    draft, source = text_of(answer, "draft"), text_of(answer, "source")
+    speaks = any(
+        isinstance(x, c.SearchAndReply | c.ApprovedReply | c.ChitChat | c.CallTool) for x in commands
+    )
+    if not speaks and ((draft and (guidelines or not listed)) or (guidelines and not listed)):
+        commands.append(c.SearchAndReply())
+    return Plan(text_of(answer, "reasoning") or "", commands, draft, source, text_of(answer, "ask"))
+
+
+def read_final_update(answer: dict[str, Any]) -> tuple[list[tuple[str, Any]], list[str]]:
+    """The fields to update, with their values, and the fields to reset."""
+    updates = [
+        u for u in _listed(answer, "updates") if isinstance(u, dict) and {"field", "value"} <= u.keys()
+    ]
+    return [(str(u["field"]), u["value"]) for u in updates], list(map(str, _listed(answer, "resets")))
+
+
+def text_of(answer: dict[str, Any], key: str) -> str | None:
+    value = answer.get(key)
+    text = well_formed(value).strip() if isinstance(value, str) else ""
+    return text if text.lower() not in ("", "null", "none") else None
+
+
+def read_command(item: Any) -> c.Command:
+    """A command from its JSON object or its text form."""
+    if isinstance(item, str):
+        return c.parse_command(item)
+    if not isinstance(item, dict):
+        raise UnreadableError('Each command is an object with a "command" key.')
+    name = str(item.get("command"))
+    if "(" in name:
+        return c.parse_command(name)
+    if name == "Clarify":
+        options = item.get("options")
+        return c.build_command(name, options if isinstance(options, list) else [])
+    if "args" in item:
+        item = {"value": item["args"], **item}
+    keys = [field.name for field in fields(c.Command.kinds[name])] if name in c.Command.kinds else []
+    return c.build_command(name, [item[key] for key in keys if key in item])
+
+
+def _check_names(work: Work, command: c.Command) -> None:
+    definition = work.dialogue.definition
+    for kind, known in (
+        ("flow", definition.flows),
+        ("slot", definition.slots),
+        ("tool", work.resources.tools),
+    ):
+        if (name := getattr(command, kind, None)) is not None and name.partition(".")[0] not in known:
+            raise UnreadableError(f"There is no {kind} '{name[:60]}'. {suggest(name[:60], known)}".strip())
+
+
+def _listed(answer: dict[str, Any], key: str) -> list[Any]:
+    return list(answer[key]) if isinstance(answer.get(key), list) else []

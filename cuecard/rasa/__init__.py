@@ -1,0 +1,1 @@
+"""Everything that exists only for Rasa projects: reading their files and running their actions."""

@@ -1,0 +1,169 @@
+import pytest
+from langgraph.store.memory import InMemoryStore
+from pydantic import BaseModel, Field
+
+from cuecard import DefinitionError
+from cuecard.dialogue.cards.preferences import Preferences
+from cuecard.stores.preferences import forget, remembered
+from cuecard.testing import ScriptedModel, plan
+
+
+@pytest.fixture
+def known(studio):
+    """A customer who has sent one newsletter, in a new session on another channel."""
+    talk = studio(customer="kim", channel="web")
+    talk.begin()
+    talk.finish()
+    return talk.anew(channel="sms")
+
+
+def test_a_completed_flow_is_offered_next_time_and_fills_nothing_unasked(known):
+    assert remembered(known.store, "kim")["Studio"]["slots"] == {"topic": "bees", "pages": 2}
+    known.say(None)
+    turn = known.say("write a newsletter")
+    assert turn.text == "What is it about?\nSame as last time: bees, 2 pages?"
+    assert turn.slots == {}
+
+
+@pytest.mark.parametrize("answer", ["yes", "same as last time", "the usual, please"])
+def test_a_yes_takes_the_offer_for_the_slots_still_empty(known, answer):
+    known.say("a newsletter on ants", "StartFlow(newsletter)", "SetSlot(topic, ants)")
+    assert known.say(answer).slots == {"topic": "ants", "pages": 2}
+
+
+def test_a_no_leaves_the_question_open(known):
+    known.say("write a newsletter")
+    turn = known.say("no")
+    assert (turn.flow, turn.slots) == ("newsletter", {})
+
+
+def test_one_button_fills_everything_but_skips_no_card_or_confirmation(known, world):
+    world.reset()
+    known.say(None)
+    assert "As last time: bees, 2 pages" in known.press(0).text
+    assert known.card.title == "Subject"
+    for _ in range(3):
+        known.press(0)
+    assert known.turn.text == "Send it?" and not world.done("mail")
+
+
+@pytest.mark.parametrize("ending", ["cancel", "no"])
+def test_nothing_is_learned_from_a_flow_that_was_cancelled_or_declined(studio, ending):
+    talk = studio(customer="kim")
+    talk.begin()
+    assert talk.finish(ending).flow is None
+    assert remembered(talk.store, "kim") == {}
+
+
+@pytest.mark.parametrize("other", [None, "", "Kim", "kim.", {"name": "kim"}])
+def test_preferences_reach_no_other_customer_and_no_guest(known, world, other):
+    known.anew(customer=other)
+    assert not known.say(None).buttons
+    assert known.say("/UseLastChoices(newsletter)").flow is None
+    known.begin("ants")
+    assert world.composed[-1][2] == {}
+
+
+def test_a_guest_leaves_nothing_behind(talk):
+    talk.begin()
+    talk.finish()
+    assert talk.store.search(()) == []
+
+
+def test_tools_and_the_model_are_told_but_the_model_cannot_fill_a_slot_from_them(known, studio, world):
+    known.begin("ants")
+    assert world.composed[-1][2] == {"topic": "bees", "pages": 2}
+    model = ScriptedModel([plan("StartFlow(newsletter)", "SetSlot(topic, bees)")])
+    turn = studio(model=model, store=known.store, customer="kim").say(
+        "time to get the word out, you know how"
+    )
+    assert "bees" in model.calls[0].prompt
+    assert (turn.flow, turn.slots) == ("newsletter", {})
+
+
+def test_erased_preferences_are_gone(known):
+    assert forget(known.store, "kim") and not forget(known.store, "kim")
+    assert known.say("write a newsletter").text == "What is it about?"
+
+
+@pytest.mark.parametrize(
+    ("runs", "level"), [(0, "new"), (2, "new"), (3, "returning"), (9, "returning"), (10, "regular")]
+)
+def test_familiarity_goes_by_completed_runs(runs, level):
+    assert Preferences(runs=runs).familiarity == level
+
+
+def test_templates_read_the_familiarity(studio):
+    talk = studio(customer="kim")
+    said = [talk.anew().say("check my credits").replies[0].text for _ in range(4)]
+    assert ["returning" in text for text in said] == [False, False, False, True]
+
+
+class Reader(BaseModel):
+    name: str
+    passport: str = Field(json_schema_extra={"sensitive": True})
+
+
+def test_sensitive_values_are_not_kept_even_inside_a_record_or_a_list(studio):
+    record = {"type": "record", "model": Reader}
+    slots = {
+        "editor": record | {"remember": True},
+        "readers": {"type": "list", "items": record, "remember": True},
+        "codes": {"type": "list", "items": {"type": "text", "sensitive": True}, "remember": True},
+        "pin": {"type": "text", "sensitive": True},
+        "memo": {"type": "text", "remember": True},
+    }
+    flows = {"join": {"description": "Join.", "steps": [{"collect": slot} for slot in slots]}}
+    responses = {f"utter_ask_{slot}": "And?" for slot in slots}
+    talk = studio(keys=lambda _: {"slots": slots, "flows": flows, "responses": responses}, customer="kim")
+    for payload in (
+        "StartFlow(join)",
+        'SetSlot(editor, {"name": "Ana", "passport": "X4455"})',
+        'SetSlot(readers, [{"name": "Bo", "passport": "Y6677"}])',
+        'SetSlot(codes, ["Z8899"])',
+        "SetSlot(pin, 7301)",
+        "SetSlot(memo, my pin is 7301)",
+    ):
+        talk.say(f"/{payload}")
+    kept = remembered(talk.store, "kim")["Studio"]
+    assert kept["slots"] == kept["flows"]["join"] == {"editor": {"name": "Ana"}, "readers": [{"name": "Bo"}]}
+    talk.anew().say("/UseLastChoices(join)")
+    assert "passport" in talk.turn.replies[-1].text
+
+
+def test_a_slot_that_is_no_longer_remembered_is_not_offered(known, studio):
+    talk = studio(
+        keys=lambda base: {"slots": base["slots"] | {"pages": "int"}}, store=known.store, customer="kim"
+    )
+    assert talk.say("/UseLastChoices(newsletter)").slots == {"topic": "bees"}
+
+
+def test_a_store_that_fails_does_not_fail_the_turn(studio):
+    class Down(InMemoryStore):
+        def batch(self, ops):
+            raise OSError("down")
+
+    turn = studio(store=Down(), customer="kim").say("check my credits")
+    assert "nine credits" in turn.text and turn.errors
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        (
+            lambda b: {"slots": b["slots"] | {"confirm": {"type": "bool", "remember": True}}},
+            "cannot be remembered",
+        ),
+        (
+            lambda b: {"slots": b["slots"] | {"pin": {"sensitive": True, "remember": True}}},
+            "never remembered",
+        ),
+        (
+            lambda b: {"flows": {"credits": b["flows"]["credits"] | {"if": "std.familiarity = 'regular'"}}},
+            "never changes how a flow runs",
+        ),
+    ],
+)
+def test_a_definition_that_misuses_preferences_is_rejected(studio, keys, cause):
+    with pytest.raises(DefinitionError, match=cause):
+        studio(keys=keys)
