@@ -21,14 +21,14 @@ def check(
 ) -> None:
     """List every mistake in an assistant and its tests."""
     from cuecard.assistant import Assistant, locate
-    from cuecard.definition.loader import load_folder
+    from cuecard.graph.assembly import read_source
     from cuecard.rasa.conventions import custom_actions
     from cuecard.rasa.custom_tools import probe
     from cuecard.testing.conversations import own_tests, read_suite
 
     path, assistant = locate(source), None
     try:
-        assistant = Assistant(loading := load_folder(path))
+        assistant = Assistant(loading := read_source(path))
         problems = list(assistant.warnings)
         problems += probe(loading.rasa, custom_actions(assistant.definition)) if loading.rasa else []
     except DefinitionError as error:

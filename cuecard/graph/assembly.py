@@ -13,7 +13,7 @@ from cuecard.core.classes import is_a
 from cuecard.core.errors import DefinitionError, Problem, suggest
 from cuecard.definition.builtin import builtin_responses, with_builtins
 from cuecard.definition.checks import Checker, check
-from cuecard.definition.loader import Loading
+from cuecard.definition.loader import Loading, load_folder
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.definition.tools import ToolSettings
@@ -26,6 +26,7 @@ from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
 from cuecard.rasa.conventions import with_consent, with_defaults
 from cuecard.rasa.custom_tools import custom_tools
+from cuecard.rasa.project import is_rasa, read_project
 from cuecard.rasa.settings import RasaSettings
 from cuecard.stores.documents import Documents
 from cuecard.tools.api import DECLARED, tool
@@ -56,6 +57,14 @@ class Code:
             if is_a(value, "BaseRetriever") and not name.startswith("_")
         }
         return Code([*tools, *self.tools], retrievers | self.retrievers, hooks | self.hooks, members)
+
+
+def read_source(source: Path) -> Loading:
+    """Read a Rasa project, a folder of YAML files or a single one."""
+    if not is_rasa(source):
+        return load_folder(source)
+    read_project(source, loading := Loading(source))
+    return loading
 
 
 def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Resources, list[Problem]]:
