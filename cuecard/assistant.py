@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from cuecard.core.errors import DefinitionError, Problem, suggest
 from cuecard.core.record import Turn
-from cuecard.definition.loader import Loading, load_folder
+from cuecard.definition.loader import Loading
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
-from cuecard.graph.assembly import Code, assemble, revise
+from cuecard.graph.assembly import Code, assemble, read_source, revise
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -82,7 +82,7 @@ class Assistant:
 
         Raises a `DefinitionError` that lists every mistake.
         """
-        return cls(load_folder(locate(source)), **keys)
+        return cls(read_source(locate(source)), **keys)
 
     @property
     def definition(self) -> Definition:
