@@ -24,13 +24,15 @@ def check(
     from cuecard.graph.assembly import read_source
     from cuecard.rasa.conventions import custom_actions
     from cuecard.rasa.custom_tools import probe
+    from cuecard.rasa.project import RasaLoading
     from cuecard.testing.conversations import own_tests, read_suite
 
     path, assistant = locate(source), None
     try:
         assistant = Assistant(loading := read_source(path))
         problems = list(assistant.warnings)
-        problems += probe(loading.rasa, custom_actions(assistant.definition)) if loading.rasa else []
+        if isinstance(loading, RasaLoading):
+            problems += probe(loading.settings, custom_actions(assistant.definition))
     except DefinitionError as error:
         problems = error.problems
     suite = read_suite(own_tests(path), assistant)

@@ -11,8 +11,6 @@ from cuecard.definition.base import MODELS
 from cuecard.definition.model import Definition
 from cuecard.definition.validation import validate
 from cuecard.definition.yaml import Sources, read_yaml, yaml_files
-from cuecard.rasa.project import is_rasa, read_project
-from cuecard.rasa.settings import RasaSettings
 
 SECTIONS = {
     name: get_args(about.annotation)[1]
@@ -36,7 +34,6 @@ class Loading:
     """A whole file could not be read, so no reference can be judged."""
     lenient: bool = False
     """Stray keys and ambiguous predicates are warnings, as a Rasa project expects."""
-    rasa: RasaSettings | None = None
 
     def add_file(self, file: Path) -> None:
         try:
@@ -138,11 +135,8 @@ def _copied(data: Any) -> Any:
 
 
 def load_folder(source: Path) -> Loading:
-    """Read a folder of YAML files, a single one, or a Rasa project."""
+    """Read a folder of YAML files, or a single one."""
     loading = Loading(source)
-    if is_rasa(source):
-        read_project(source, loading)
-        return loading
     files = list(yaml_files(source)) if source.is_dir() else [source]
     if not files:
         fix = "Add an assistant.yml, or start a project with `cuecard init`."

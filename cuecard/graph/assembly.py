@@ -21,13 +21,9 @@ from cuecard.definition.validation import validate
 from cuecard.dialogue.flows.actions import ACTIONS
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.graph.resources import Resources
-from cuecard.language.embeddings import embedder_for
-from cuecard.language.style import LocalStyle
+from cuecard.language.embeddings import Embedder, embedder_for
 from cuecard.language.values import coerce
-from cuecard.rasa.conventions import with_consent, with_defaults
-from cuecard.rasa.custom_tools import custom_tools
-from cuecard.rasa.project import is_rasa, read_project
-from cuecard.rasa.settings import RasaSettings
+from cuecard.rasa.project import RasaLoading, is_rasa
 from cuecard.stores.documents import Documents
 from cuecard.tools.api import DECLARED, tool
 from cuecard.tools.module import import_tools, tools_in
@@ -46,7 +42,7 @@ class Code:
     members: dict[str, Any] = field(default_factory=dict)
 
     def over(self, file: Path) -> "Code":
-        """What `file` defines, with what was given here taking its place."""
+        """Add what `file` defines. Where a name is in both, the one given here wins."""
         module = import_tools(file)
         members = vars(module)
         hooks = {name: members[name] for name in HOOKS if name in members}
@@ -61,44 +57,19 @@ class Code:
 
 def read_source(source: Path) -> Loading:
     """Read a Rasa project, a folder of YAML files or a single one."""
-    if not is_rasa(source):
-        return load_folder(source)
-    read_project(source, loading := Loading(source))
-    return loading
+    return RasaLoading(source) if is_rasa(source) else load_folder(source)
 
 
 def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Resources, list[Problem]]:
-    """The kit and the warnings, or a `DefinitionError` with every mistake."""
+    """Return the resources and the warnings, or raise a `DefinitionError` with every mistake."""
     folder = loading.path and (loading.path if loading.path.is_dir() else loading.path.parent)
     problems = loading.problems
-    # A Rasa project may have a tools.py of its own, which is ours only beside an assistant.yml.
-    has_code = folder and (folder / "tools.py").exists() and (not loading.rasa or loading.rasa.extended)
-    try:
-        if folder and has_code:
-            code = code.over(folder / "tools.py")
-    except DefinitionError as error:
-        problems += error.problems
-        loading.unreadable = True
+    code = _with_tools_file(code, folder, loading)
     own = loading.finish(code.members)
-    definition, code = (
-        _rasa(own, code, loading.rasa, problems) if loading.rasa else (with_builtins(own), code)
-    )
+    definition, code = _completed(own, code, loading)
     tools = _tools(code, definition, loading)
-    named = definition.embeddings
-    if named and folder and (folder / named).is_dir():
-        named = str(folder / named)
-    embedder = embedder_for(_hardest_language(definition), embeddings or named)
-    documents = None
-    if definition.documents:
-        try:
-            documents = Documents(
-                (folder or Path()) / definition.documents, embedder, definition.retrieval.chroma_url
-            )
-        except DefinitionError as error:
-            # Rasa's documents are no reason to stop the flows.
-            effect = " Until then, no document is searched."
-            for p in error.problems:
-                problems.append(replace(p, severity="warning", fix=p.fix + effect) if loading.rasa else p)
+    embedder = embedder_for(_hardest_language(definition), embeddings or _embeddings_name(definition, folder))
+    documents = _documents(definition, folder or Path(), embedder, loading)
     resources = Resources(definition, tools, embedder, code.retrievers, documents, code.hooks)
     if not loading.unreadable:
         parts = {(key, name) for key in ("slots", "flows", "responses") for name in getattr(own, key)}
@@ -109,16 +80,52 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Reso
     return resources, problems
 
 
-def _rasa(
-    own: Definition, code: Code, settings: RasaSettings, problems: list[Problem]
-) -> tuple[Definition, Code]:
-    """Rasa's defaults and conventions, and a tool for each custom action that Python does not replace."""
-    definition = with_builtins(with_defaults(own, extended=settings.extended or bool(code.retrievers)))
-    definition, usages = with_consent(definition, LocalStyle(definition.language, definition.zone))
-    given = {_name(target) for target in code.tools}
-    usages = {name: usage for name, usage in usages.items() if name not in given}
-    tools = custom_tools(settings, definition, usages, ACTIONS, problems)
-    return definition, replace(code, tools=[*tools, *code.tools])
+def _with_tools_file(code: Code, folder: Path | None, loading: Loading) -> Code:
+    """Add what the folder's tools.py defines, if it has one."""
+    if not (folder and (folder / "tools.py").exists()):
+        return code
+    # A Rasa project may have a tools.py of its own, which is ours only beside an assistant.yml.
+    if isinstance(loading, RasaLoading) and not loading.settings.extended:
+        return code
+    try:
+        return code.over(folder / "tools.py")
+    except DefinitionError as error:
+        loading.problems += error.problems
+        loading.unreadable = True
+        return code
+
+
+def _completed(own: Definition, code: Code, loading: Loading) -> tuple[Definition, Code]:
+    """Add the built-in patterns and, for a Rasa project, its defaults and custom actions."""
+    if not isinstance(loading, RasaLoading):
+        return with_builtins(own), code
+    definition, actions = loading.complete(
+        own, replaced=set(map(_name, code.tools)), built_in=ACTIONS, has_retrievers=bool(code.retrievers)
+    )
+    return definition, replace(code, tools=[*actions, *code.tools])
+
+
+def _embeddings_name(definition: Definition, folder: Path | None) -> str | None:
+    """The embedding model's name, or its path if the name is a folder in the project."""
+    name = definition.embeddings
+    return str(folder / name) if name and folder and (folder / name).is_dir() else name
+
+
+def _documents(
+    definition: Definition, folder: Path, embedder: Embedder, loading: Loading
+) -> Documents | None:
+    if not definition.documents:
+        return None
+    try:
+        return Documents(folder / definition.documents, embedder, definition.retrieval.chroma_url)
+    except DefinitionError as error:
+        problems = error.problems
+    if isinstance(loading, RasaLoading):
+        # Rasa's documents are no reason to stop the flows.
+        effect = " Until then, no document is searched."
+        problems = [replace(problem, severity="warning", fix=problem.fix + effect) for problem in problems]
+    loading.problems += problems
+    return None
 
 
 def _name(target: Any) -> str:
@@ -127,7 +134,7 @@ def _name(target: Any) -> str:
 
 
 def revise(resources: Resources, name: str, response: Any) -> Resources:
-    """A kit with one response set or, given None, removed. A change that breaks anything is refused."""
+    """A copy with one response set, or removed if `response` is None. Raises if that breaks anything."""
     definition, loading = resources.definition, Loading(lenient=True)
     responses = dict(definition.responses)
     if response is not None:
@@ -139,7 +146,7 @@ def revise(resources: Resources, name: str, response: Any) -> Resources:
             ("responses", name),
             *((key, n) for key in ("slots", "flows") for n in getattr(definition, key)),
         }
-        # What a Rasa project was loaded with is not this change's doing.
+        # A Rasa project may have loaded with problems, which must not count against this change.
         before = check(_checker(resources, loading), parts - {("responses", name)})
         resources = resources.with_definition(
             definition.changed(responses=builtin_responses(definition.language) | responses)
@@ -197,4 +204,6 @@ def _checker(resources: Resources, loading: Loading) -> Checker:
     def typed(slot: Any, value: Any) -> Any:
         return coerce(slot, value, now, definition.language)
 
-    return Checker(definition, loading, resources.for_dialogue.tools, ACTIONS, typed, resources.retrievers)
+    rasa = loading.actions(definition) if isinstance(loading, RasaLoading) else None
+    tools = resources.for_dialogue.tools
+    return Checker(definition, loading, tools, ACTIONS, typed, resources.retrievers, rasa)

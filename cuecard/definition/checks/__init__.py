@@ -1,13 +1,13 @@
 """Mistakes that show only when the parts of a definition are read together."""
 
 from cuecard.core.errors import Problem
-from cuecard.definition.checks.checker import Checker, Signature
+from cuecard.definition.checks.checker import Checker, RasaActions, Signature
 from cuecard.definition.checks.consent import check_consent
 from cuecard.definition.checks.flows import check_flow
 from cuecard.definition.checks.parts import check_guideline, check_response, check_slot, check_tool
 from cuecard.definition.flows import Conduct
 
-__all__ = ["Checker", "Signature", "check"]
+__all__ = ["Checker", "RasaActions", "Signature", "check"]
 
 
 def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:

@@ -39,6 +39,16 @@ class Signature:
         return {name for name, schema in self.schema().items() if "enum" in schema}
 
 
+@dataclass(frozen=True)
+class RasaActions:
+    """What the checks need to know of a Rasa project."""
+
+    custom: Collection[str]
+    """The custom actions that its domain lists."""
+    unsupported: Collection[str]
+    """The actions and forms that a step may name in Rasa, but that cannot run here."""
+
+
 @dataclass
 class Checker:
     definition: Definition
@@ -48,6 +58,8 @@ class Checker:
     """The built-in actions."""
     coerce: Callable[[Slot, Any], Any]
     retrievers: Collection[str] = ()
+    rasa: RasaActions | None = None
+    """Set for a Rasa project, where mistakes that Rasa tolerates are only warnings."""
     problems: list[Problem] = field(default_factory=list)
     named: set[str] = field(default_factory=set)
     """The responses that a step says, which must therefore be fillable."""
@@ -82,7 +94,7 @@ class Checker:
     def response(self, path: Path, name: str) -> None:
         self.named.add(name)
         # Rasa misses a response only when it comes to send it.
-        self.exists(path, "response", name, self.definition.responses, warning=bool(self.loading.rasa))
+        self.exists(path, "response", name, self.definition.responses, warning=bool(self.rasa))
 
     def value(self, path: Path, slot: str, value: Any) -> None:
         try:
@@ -101,7 +113,7 @@ class Checker:
             self.report(path, cause, "Add the brackets that you mean.", warning=lenient)
         for root, *rest in parsed.paths:
             if root == "slots" and rest:
-                wording = bool(self.loading.rasa) and path[0] == "responses"
+                wording = bool(self.rasa) and path[0] == "responses"
                 self.exists(path, "slot", rest[0], self.definition.slots, warning=wording)
             elif root == "std" and rest and rest[0] in LEARNED and path[0] != "responses":
                 cause = f"`{source}` reads std.{rest[0]}, but what is learned never changes how a flow runs."

@@ -3,7 +3,6 @@
 from cuecard.definition.checks.checker import Checker
 from cuecard.definition.flows import END, Action, CallFlow, Collect, Link, Review
 from cuecard.definition.program import Node
-from cuecard.rasa.conventions import custom_actions
 
 
 def check_consent(checker: Checker) -> None:
@@ -65,7 +64,7 @@ class _Walker:
             return checker.report(path, cause, fix)
         response = checker.definition.responses.get(question.question)
         # Which of a flow's answers a custom action really uses cannot be known.
-        if response is None or (checker.loading.rasa and step.action in custom_actions(checker.definition)):
+        if response is None or (checker.rasa and step.action in checker.rasa.custom):
             return None
         arguments = checker.tools[step.action].parameters
         sources = {name: (name,) for name in arguments if name in checker.definition.slots} | step.sources

@@ -91,20 +91,20 @@ def _action(checker: Checker, node: Node, step: Action) -> None:
         _undo(checker, node, step)
     elif name in responses:
         checker.response(path, name)
-    elif (rasa := checker.loading.rasa) and name in rasa.unsupported:
+    elif checker.rasa and name in checker.rasa.unsupported:
         checker.report(
             path, f"'{name}' is not supported.", "The step ends its flow with an apology.", warning=True
         )
     elif "{{" not in name and name not in checker.actions and name not in checker.loading.broken:
         home = "under `responses`" if name.startswith("utter_") else "as a function in tools.py"
-        if checker.loading.rasa and not name.startswith("utter_"):
+        if checker.rasa and not name.startswith("utter_"):
             home = "under the domain's `actions`"
         fix = suggest(name, [*checker.tools, *responses, *checker.actions], f"Define it {home}.")
         checker.report(
             path,
             f"There is no tool or response '{name}'.",
             fix,
-            warning=bool(rasa) and name in checker.definition.actions,
+            warning=bool(checker.rasa) and name in checker.definition.actions,
         )
 
 

@@ -47,7 +47,7 @@ def check_response(checker: Checker, name: str, response: Response) -> None:
                     "slot",
                     equal.name,
                     checker.definition.slots,
-                    warning=bool(checker.loading.rasa),
+                    warning=bool(checker.rasa),
                 )
         else:
             checker.condition((*path, "condition"), variation.condition)
