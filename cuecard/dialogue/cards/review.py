@@ -1,4 +1,4 @@
-"""The review step: nothing that a tool generated lands anywhere until its card is accepted."""
+"""The review step: a tool's output is shown as a card, and is used only once the card is accepted."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -84,15 +84,12 @@ def settle(dialogue: Dialogue, frame: Frame, status: Literal["accepted", "skippe
 
 
 def waiting_card(dialogue: Dialogue) -> Card | None:
-    return (
-        dialogue.top.review.card
-        if dialogue.top and dialogue.top.review and dialogue.waiting is CARD
-        else None
-    )
+    top = dialogue.top
+    return top.review.card if top and top.review and dialogue.waiting is CARD else None
 
 
-def pressed(dialogue: Dialogue, commands: list[c.Command], verdict: ScreenedCommands) -> list[c.Command]:
-    """The commands, with each card's button as what it stands for, or refused if its card is gone."""
+def pressed(dialogue: Dialogue, commands: list[c.Command], screened: ScreenedCommands) -> list[c.Command]:
+    """Replace each card button with the command that it means, or refuse it if its card is gone."""
     card, standing = waiting_card(dialogue), list[c.Command]()
     for command in commands:
         if not isinstance(command, c.CardButton):
@@ -100,30 +97,39 @@ def pressed(dialogue: Dialogue, commands: list[c.Command], verdict: ScreenedComm
         elif card and command.card == card.id and command.choice in _CHOICES:
             standing.append(_CHOICES[command.choice])
         else:
-            verdict.refuse(command, "that card is no longer waiting", None)
+            screened.refuse(command, "that card is no longer waiting", None)
     return standing
 
 
 def is_no_guess(command: c.Command) -> bool:
-    """Whether an unsure reading may keep it. A remark on a card easily looks like a value or a request."""
+    """Whether to keep a command from an unsure reading, where a remark on a card may look like a request."""
     if isinstance(command, c.SetSlot):
         return command.slot == CARD.collect
     return isinstance(command, c.CancelFlow | c.SkipQuestion | c.HumanHandoff | c.ChitChat | c.SearchAndReply)
 
 
-def decide(dialogue: Dialogue, verdict: ScreenedCommands, declines: Callable[[], bool]) -> bool:
-    """What a message means for the card that waits. True if it meant anything."""
+def decide(dialogue: Dialogue, screened: ScreenedCommands, declines: Callable[[], bool]) -> bool:
+    """Apply a message to the waiting card. True if the message was about the card."""
     frame, card, message = dialogue.top, waiting_card(dialogue), dialogue.turn.message or ""
     if not (frame and frame.review and card):
         return False
-    state = frame.review
-    if card.deadline and verdict.has(c.CancelFlow) and says_only(message, dialogue.locale, "pause"):
-        verdict.withdraw(c.CancelFlow(), "it stops the countdown, not the flow")
-    if verdict.has(c.CancelFlow, c.ReviewMode):
+    if card.deadline and screened.has(c.CancelFlow) and says_only(message, dialogue.locale, "pause"):
+        screened.withdraw(c.CancelFlow(), "it stops the countdown, not the flow")
+    if screened.has(c.CancelFlow, c.ReviewMode):
         return False
-    if dialogue.turn.reader == "button" and not (verdict.accepted or verdict.reason or verdict.unsettled):
+    if dialogue.turn.reader == "button" and not (screened.accepted or screened.reason or screened.unsettled):
         return True  # A button of a card that is gone says nothing about this one.
-    for command in verdict.accepted:
+    if _change_card(dialogue, frame, frame.review, screened):
+        return True
+    if _accepts(dialogue, card, screened, declines):
+        frame.review.decision = "accept"
+        return True
+    return _hold_if_unsure(dialogue, frame, card, screened)
+
+
+def _change_card(dialogue: Dialogue, frame: Frame, state: Reviewing, screened: ScreenedCommands) -> bool:
+    """Carry out the first command to regenerate, edit or skip the card. True if there was one."""
+    for command in screened.accepted:
         if isinstance(command, c.RegenerateCard):
             state.decision, state.instruction = "regenerate", command.value and str(command.value)
         elif isinstance(command, c.EditCard):
@@ -133,42 +139,53 @@ def decide(dialogue: Dialogue, verdict: ScreenedCommands, declines: Callable[[],
         else:
             continue
         return True
-    agreed = verdict.consent and (dialogue.turn.reader == "button" or not wavers(message, dialogue.locale))
-    if agreed or (verdict.consent is None and card.deadline and _moves_on(dialogue, verdict, declines)):
-        state.decision = "accept"
-        return True
+    return False
+
+
+def _accepts(
+    dialogue: Dialogue, card: Card, screened: ScreenedCommands, declines: Callable[[], bool]
+) -> bool:
+    """A clear yes accepts the card. So does changing the subject while its countdown runs."""
+    if screened.consent is None:
+        return bool(card.deadline) and _moves_on(dialogue, screened, declines)
+    message = dialogue.turn.message or ""
+    return screened.consent and (dialogue.turn.reader == "button" or not wavers(message, dialogue.locale))
+
+
+def _hold_if_unsure(dialogue: Dialogue, frame: Frame, card: Card, screened: ScreenedCommands) -> bool:
+    """Hold the card if the message may have been an objection to it. True if it was held."""
     # What cannot be placed is most likely a complaint, so the reply says what can be done about the card.
-    unplaced = not (verdict.accepted or verdict.invalid) and verdict.reason in (None, UNCLEAR)
+    unplaced = not (screened.accepted or screened.invalid) and screened.reason in (None, UNCLEAR)
     if unplaced:
         dialogue.miss()
-    if held := bool(unplaced or card.deadline or verdict.consent is not None):
+    if held := bool(unplaced or card.deadline or screened.consent is not None):
         hold(frame)
     return held
 
 
-def _moves_on(dialogue: Dialogue, verdict: ScreenedCommands, declines: Callable[[], bool]) -> bool:
+def _moves_on(dialogue: Dialogue, screened: ScreenedCommands, declines: Callable[[], bool]) -> bool:
     """Whether the message is plainly about something else. What is not understood may be an objection."""
     card, message = waiting_card(dialogue), dialogue.turn.message or ""
     assert card
-    if verdict.unsettled or says_only(message, dialogue.locale, "another"):
+    if screened.unsettled or says_only(message, dialogue.locale, "another"):
         return False
     if any(says_only(message, dialogue.locale, key) for key in ("onward", "courtesy")):
         return True
-    if verdict.refused or verdict.has(c.HumanHandoff, c.Restart, c.Clarify):
+    if screened.refused or screened.has(c.HumanHandoff, c.Restart, c.Clarify):
         return False
     if dialogue.turn.reader != "button" and (may_object(message, dialogue.locale, card.title) or declines()):
         return False
     # To the local reader, any question that it cannot place is one to search for.
     asks = (
-        verdict.has(c.SearchAndReply)
+        screened.has(c.SearchAndReply)
         and dialogue.turn.reader != "local"
         and message.rstrip().endswith(("?", "？"))
     )
-    return asks or verdict.has(c.StartFlow, c.UseLastChoices, c.ApprovedReply, c.CallTool)
+    return asks or screened.has(c.StartFlow, c.UseLastChoices, c.ApprovedReply, c.CallTool)
 
 
 def hold(frame: Frame) -> None:
-    """From now on only the customer's own word accepts this card."""
+    """Stop the card's countdown, so that only an explicit yes accepts it."""
     assert frame.review
     frame.review.decision, frame.review.card.deadline = "decline", None
     frame.context[_HELD] = frame.review.card.id
@@ -214,11 +231,9 @@ def _present(dialogue: Dialogue, frame: Frame, state: Reviewing) -> None:
 
 
 def _deadline(dialogue: Dialogue, frame: Frame, card: Card) -> str | None:
-    """Only what can be taken back is ever accepted without the customer's word."""
-    if (
-        not (dialogue.session.auto_review and _step(dialogue, frame).undo)
-        or frame.context.get(_HELD) == card.id
-    ):
+    """When the card will be accepted automatically. Only a step with an `undo` has a countdown."""
+    counts_down = dialogue.session.auto_review and _step(dialogue, frame).undo
+    if not counts_down or frame.context.get(_HELD) == card.id:
         return None
     return (dialogue.now + timedelta(seconds=dialogue.definition.review_seconds)).isoformat()
 

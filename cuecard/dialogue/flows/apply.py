@@ -1,4 +1,4 @@
-"""Turn the commands that stand into frames on the stack."""
+"""Turn the accepted commands into frames on the stack."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.definition.flows import is_pattern
-from cuecard.dialogue.cards import review as cards
+from cuecard.dialogue.cards import review
 from cuecard.dialogue.cards.last_choices import use_last_choices
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.flows.collect import may_skip
@@ -35,47 +35,60 @@ _PATTERNS: dict[type[c.Command], str] = {
 }
 
 
-def apply(dialogue: Dialogue, verdict: ScreenedCommands, reader: Reader) -> None:
+def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> None:
     """Repairs run first, in a fixed order; then the flows that were named; then whatever was open."""
     message = dialogue.turn.message or ""
-    taken = cards.decide(dialogue, verdict, lambda: reader.declines(message)) or _interview(dialogue, verdict)
-    dialogue.turn.commands += map(str, verdict.accepted)
-    dialogue.turn.refused += verdict.refused
-    patterns = [*_cancellation(dialogue, verdict), *_skip(dialogue, verdict), *_values(dialogue, verdict)]
-    if not (taken and verdict.accepted == [c.ChitChat()]):
-        patterns += _asides(dialogue, verdict, lambda: reader.small_talk(message))
-    for slot, value, why in verdict.invalid:
+    taken = review.decide(dialogue, screened, lambda: reader.declines(message)) or _interview(
+        dialogue, screened
+    )
+    dialogue.turn.commands += map(str, screened.accepted)
+    dialogue.turn.refused += screened.refused
+    patterns = [*_cancellation(dialogue, screened), *_skip(dialogue, screened), *_values(dialogue, screened)]
+    if not (taken and screened.accepted == [c.ChitChat()]):
+        patterns += _asides(dialogue, screened, lambda: reader.small_talk(message))
+    for slot, value, why in screened.invalid:
         _reject(dialogue, slot, value, why)
-    if not (taken or patterns or verdict.accepted or verdict.invalid):
-        dialogue.miss()
-        if verdict.reason or not dialogue.session.stack:
-            dialogue.turn.commands.append(str(c.CannotHandle()))
-            patterns.append(("pattern_cannot_handle", {"reason": verdict.reason or UNCLEAR}))
-    _leave_unanswered_patterns(dialogue, verdict)
-    _start(dialogue, verdict, first=taken and _settles(dialogue))
-    for command in verdict.accepted:
-        if isinstance(command, c.UseLastChoices):
-            use_last_choices(dialogue, next(frame for frame in dialogue.flows if frame.flow == command.flow))
-        elif isinstance(command, c.ReviewMode):
-            cards.set_mode(dialogue, command.mode)
-            dialogue.say(dialogue.render("utter_review_mode", None, auto=command.mode == "auto"))
+    if not (taken or patterns or screened.accepted or screened.invalid):
+        patterns += _nothing_usable(dialogue, screened)
+    _leave_unanswered_patterns(dialogue, screened)
+    _start(dialogue, screened, first=taken and _settles(dialogue))
+    _apply_preferences(dialogue, screened)
     for pattern, context in reversed(patterns):
         dialogue.push(pattern).context.update(context)
 
 
-def _interview(dialogue: Dialogue, verdict: ScreenedCommands) -> bool:
-    """Let the interview that has the floor take its part of the message. True if it has an answer to give."""
+def _nothing_usable(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    """Count a failed answer. Apologise, unless the message only repeated something in an open flow."""
+    dialogue.miss()
+    if dialogue.session.stack and not screened.reason:
+        return []
+    dialogue.turn.commands.append(str(c.CannotHandle()))
+    return [("pattern_cannot_handle", {"reason": screened.reason or UNCLEAR})]
+
+
+def _apply_preferences(dialogue: Dialogue, screened: ScreenedCommands) -> None:
+    """Fill in last time's choices and switch the review mode, if the message asks for either."""
+    for command in screened.accepted:
+        if isinstance(command, c.UseLastChoices):
+            use_last_choices(dialogue, next(frame for frame in dialogue.flows if frame.flow == command.flow))
+        elif isinstance(command, c.ReviewMode):
+            review.set_mode(dialogue, command.mode)
+            dialogue.say(dialogue.render("utter_review_mode", None, auto=command.mode == "auto"))
+
+
+def _interview(dialogue: Dialogue, screened: ScreenedCommands) -> bool:
+    """Pass the message to the running interview, if any. True if the interview will reply to it."""
     if not (dialogue.top and dialogue.interviewing):
         return False
     run = InterviewRun.of(dialogue, dialogue.interviewing)
-    answers = verdict.has(c.UpdateField, c.SkipQuestion, c.EndInterview) or run.plans > 0
+    answers = screened.has(c.UpdateField, c.SkipQuestion, c.EndInterview) or run.plans > 0
     asked = run.state.asked
-    if not (answers or verdict.accepted) and asked:
+    if not (answers or screened.accepted) and asked:
         run.artifact.fail(asked, "The answer was not understood.")
         answers = asked in run.artifact.set_aside
-    take(run, verdict)
+    take(run, screened)
     # A draft written while the customer broke off would be stale by the time they came back.
-    if verdict.starts or verdict.calls or verdict.resumed:
+    if screened.starts or screened.calls or screened.resumed:
         run.plans, run.complaints = 0, []
     elif answers:
         dialogue.top.phase = "fill"
@@ -84,32 +97,26 @@ def _interview(dialogue: Dialogue, verdict: ScreenedCommands) -> bool:
 
 def _settles(dialogue: Dialogue) -> bool:
     """Whether the message has closed the top frame's card or interview."""
-    if dialogue.interviewing:
-        return (
-            bool(dialogue.interviewing.ending)
-            or InterviewRun.of(dialogue, dialogue.interviewing).out_of_budget
-        )
+    if interview := dialogue.interviewing:
+        return bool(interview.ending) or InterviewRun.of(dialogue, interview).out_of_budget
     return bool(dialogue.top and dialogue.top.review and dialogue.top.review.decision == "accept")
 
 
-def _cancellation(dialogue: Dialogue, verdict: ScreenedCommands) -> list[Pattern]:
-    if verdict.has(c.CancelFlow) and dialogue.top and dialogue.top.flow == "pattern_tool_call":
+def _cancellation(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    if screened.has(c.CancelFlow) and dialogue.top and dialogue.top.flow == "pattern_tool_call":
         dialogue.say(dialogue.render("utter_call_declined"))
         return []
-    if verdict.has(c.CancelFlow) and dialogue.active:
-        context = {
-            "canceled_name": dialogue.title(dialogue.active.flow),
-            "canceled_frames": [dialogue.active.run],
-        }
+    if screened.has(c.CancelFlow) and (active := dialogue.active):
+        context = {"canceled_name": dialogue.title(active.flow), "canceled_frames": [active.run]}
         return [("pattern_cancel_flow", context)]
-    return [("pattern_already_done", {})] if verdict.already_done else []
+    return [("pattern_already_done", {})] if screened.already_done else []
 
 
-def _skip(dialogue: Dialogue, verdict: ScreenedCommands) -> list[Pattern]:
+def _skip(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
     step, frame = dialogue.waiting, dialogue.top
-    if not (step and frame and verdict.has(c.SkipQuestion)) or verdict.has(c.CancelFlow) or step is CARD:
+    if not (step and frame and screened.has(c.SkipQuestion)) or screened.has(c.CancelFlow) or step is CARD:
         return []
-    if step.collect in verdict.changes.get(frame.run, ()):
+    if step.collect in screened.changes.get(frame.run, ()):
         return []
     if skipped := may_skip(dialogue, step):
         frame.skipped.append(step.collect)
@@ -119,32 +126,35 @@ def _skip(dialogue: Dialogue, verdict: ScreenedCommands) -> list[Pattern]:
     return [("pattern_skip_question", {"skipped": skipped, "slot": step.collect})]
 
 
-def _values(dialogue: Dialogue, verdict: ScreenedCommands) -> list[Pattern]:
+def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
     top, step = dialogue.top, dialogue.waiting
     patterns: list[Pattern] = []
-    if verdict.consent is not None and top and step and step is not CARD and top.consent:
-        top.consent.given = verdict.consent
-        dialogue.set_slot(step.collect, verdict.consent)
-    for run, values in verdict.changes.items():
+    if screened.consent is not None and top and step and step is not CARD and top.consent:
+        top.consent.given = screened.consent
+        dialogue.set_slot(step.collect, screened.consent)
+    for run, values in screened.changes.items():
         frame = dialogue.frame(run)
         assert frame
         corrected = {}
         for slot, value in values.items():
-            given_before = dialogue.slot(slot, frame) not in (None, dialogue.resources.initial.get(slot))
             answering = frame is top and step is not None and step.collect == slot
-            if not answering and (
-                collected_at(dialogue, frame, {slot}) or (given_before and frame.status != "queued")
-            ):
+            if not answering and _already_given(dialogue, frame, slot):
                 corrected[slot] = value
             else:
                 dialogue.set_slot(slot, value, frame)
         if corrected:
             patterns.append(("pattern_correction", _correction(dialogue, frame, corrected)))
-    if verdict.doubt and top and verdict.doubt[0] not in verdict.changes.get(top.run, ()):
-        slot, value = verdict.doubt
+    if screened.doubt and top and screened.doubt[0] not in screened.changes.get(top.run, ()):
+        slot, value = screened.doubt
         dialogue.miss()
         patterns.append(("pattern_verify_value", {"run": top.run, "slot": slot, "value": value}))
     return patterns
+
+
+def _already_given(dialogue: Dialogue, frame: Frame, slot: str) -> bool:
+    """Whether a new value for the slot is a correction."""
+    filled = dialogue.slot(slot, frame) not in (None, dialogue.resources.initial.get(slot))
+    return bool(collected_at(dialogue, frame, {slot})) or (filled and frame.status != "queued")
 
 
 def _correction(dialogue: Dialogue, frame: Frame, values: dict[str, Any]) -> dict[str, Any]:
@@ -167,40 +177,58 @@ def _correction(dialogue: Dialogue, frame: Frame, values: dict[str, Any]) -> dic
 
 
 def _asides(
-    dialogue: Dialogue, verdict: ScreenedCommands, small_talk: Callable[[], str | None]
+    dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[[], str | None]
 ) -> list[Pattern]:
-    patterns: list[Pattern] = []
-    answers = [command.response for command in verdict.accepted if isinstance(command, c.ApprovedReply)]
-    if verdict.calls:
-        # The reply is composed once the tools have answered, reads first.
-        ordered = sorted(verdict.calls, key=lambda proposal: proposal.needs_consent)
-        patterns += [("pattern_tool_call", proposal.context(dialogue)) for proposal in ordered]
-    elif answers or verdict.has(c.SearchAndReply):
-        patterns += [("pattern_search", {"response": name}) for name in answers or [""]]
+    """The patterns for what a message asks outside any flow, such as an answer, small talk or a person."""
+    patterns = _answers(dialogue, screened)
     # Small talk beside a request is politeness, and needs no answer of its own.
-    if verdict.accepted == [c.ChitChat()] and not verdict.invalid:
-        kind = None if dialogue.turn.guidelines and dialogue.turn.reader == "model" else small_talk()
-        patterns.append(
-            ("pattern_chitchat", {"kind": kind, "busy": bool(dialogue.active or dialogue.waiting)})
-        )
-        if dialogue.waiting:
-            dialogue.miss()
-    for command in verdict.accepted:
+    if screened.accepted == [c.ChitChat()] and not screened.invalid:
+        patterns.append(_chitchat(dialogue, small_talk))
+    for command in screened.accepted:
         if isinstance(command, c.SessionStart):
-            # As a first message, it asks for what has just been done.
-            if not any(event.name == "pattern_session_start" for event in dialogue.turn.events):
-                patterns.append(("pattern_session_start", {"speaks_first": True}))
-            elif not (dialogue.turn.replies or verdict.starts):
-                dialogue.say(dialogue.render("utter_greet"))
+            patterns += _session_start(dialogue, screened)
         elif isinstance(command, c.Clarify):
-            dialogue.miss()
-            if not dialogue.stuck:
-                options = list(command.options)
-                names = [dialogue.title(option) for option in options]
-                patterns.append(("pattern_clarification", {"options": options, "names": names}))
+            patterns += _clarification(dialogue, command)
         elif type(command) in _PATTERNS:
             patterns.append((_PATTERNS[type(command)], {}))
     return patterns
+
+
+def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    """The tool calls that the message leads to, or else its approved replies or a search."""
+    if screened.calls:
+        # The reply is composed once the tools have answered, reads first.
+        ordered = sorted(screened.calls, key=lambda proposal: proposal.needs_consent)
+        return [("pattern_tool_call", proposal.context(dialogue)) for proposal in ordered]
+    responses = [command.response for command in screened.accepted if isinstance(command, c.ApprovedReply)]
+    if responses or screened.has(c.SearchAndReply):
+        return [("pattern_search", {"response": name}) for name in responses or [""]]
+    return []
+
+
+def _chitchat(dialogue: Dialogue, small_talk: Callable[[], str | None]) -> Pattern:
+    kind = None if dialogue.turn.guidelines and dialogue.turn.reader == "model" else small_talk()
+    context = {"kind": kind, "busy": bool(dialogue.active or dialogue.waiting)}
+    if dialogue.waiting:
+        dialogue.miss()
+    return "pattern_chitchat", context
+
+
+def _session_start(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    # On a session's first message the pattern has just run, so at most a greeting is still needed.
+    if not any(event.name == "pattern_session_start" for event in dialogue.turn.events):
+        return [("pattern_session_start", {"speaks_first": True})]
+    if not (dialogue.turn.replies or screened.starts):
+        dialogue.say(dialogue.render("utter_greet"))
+    return []
+
+
+def _clarification(dialogue: Dialogue, command: c.Clarify) -> list[Pattern]:
+    dialogue.miss()
+    if dialogue.stuck:
+        return []
+    options = list(command.options)
+    return [("pattern_clarification", {"options": options, "names": [*map(dialogue.title, options)]})]
 
 
 def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | str) -> None:
@@ -223,32 +251,32 @@ def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | st
     dialogue.miss()
 
 
-def _leave_unanswered_patterns(dialogue: Dialogue, verdict: ScreenedCommands) -> None:
-    """A repair's own question lapses when the customer gets on with something else."""
-    frames = [dialogue.frame(run) for run in verdict.changes]
+def _leave_unanswered_patterns(dialogue: Dialogue, screened: ScreenedCommands) -> None:
+    """Cancel a repair pattern whose question the customer ignored to do something else."""
+    frames = [dialogue.frame(run) for run in screened.changes]
     moved_on = any(frame and not is_pattern(frame.flow) for frame in frames)
-    moved_on |= any(proposal.needs_consent for proposal in verdict.calls)
-    if moved_on or verdict.starts or verdict.resumed or verdict.doubt or verdict.has(c.CancelFlow):
+    moved_on |= any(proposal.needs_consent for proposal in screened.calls)
+    if moved_on or screened.starts or screened.resumed or screened.doubt or screened.has(c.CancelFlow):
         answered = [
-            *verdict.changes,
-            *([dialogue.top.run] if dialogue.top and verdict.consent is not None else []),
+            *screened.changes,
+            *([dialogue.top.run] if dialogue.top and screened.consent is not None else []),
         ]
         for frame in list(dialogue.session.stack):
             if is_pattern(frame.flow) and frame.phase == "asked" and frame.run not in answered:
                 end(dialogue, frame, "cancelled")
 
 
-def _start(dialogue: Dialogue, verdict: ScreenedCommands, *, first: bool) -> None:
+def _start(dialogue: Dialogue, screened: ScreenedCommands, *, first: bool) -> None:
     """Queue the flows that were named. What the customer has just agreed to is carried out before them."""
     stack, top = dialogue.session.stack, dialogue.top
-    again = any(top and start.flow == top.flow for start in verdict.starts)
-    below = top and (first or again or verdict.consent is not None) and not verdict.has(c.CancelFlow)
+    again = any(top and start.flow == top.flow for start in screened.starts)
+    below = top and (first or again or screened.consent is not None) and not screened.has(c.CancelFlow)
     below = below or (top and top.flow == "pattern_handed_back" and top.status == "queued")
-    if verdict.resumed:
-        stack.remove(verdict.resumed)
-        stack.insert(len(stack) - bool(below), verdict.resumed)
+    if screened.resumed:
+        stack.remove(screened.resumed)
+        stack.insert(len(stack) - bool(below), screened.resumed)
     at = len(stack) - bool(below)
-    for start in verdict.starts:
+    for start in screened.starts:
         frame = dialogue.push(start.flow, at=at)
         frame.context |= {"guarded": True} if start.flow in dialogue.definition.guarded_flows else {}
         # Another run of the same flow waits for its end; anything else only until its next question.

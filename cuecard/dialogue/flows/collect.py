@@ -22,51 +22,84 @@ MAX_BUTTONS = 12
 
 
 def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
+    """Run the step as far as it can go. Returns the tool call that it must wait for, if any."""
     slot = step.collect
-    # Only the customer's answer fills a confirmation, whatever else wrote to its slot meanwhile.
-    given = frame.consent is not None and frame.consent.given is not None
-    answered = given and frame.phase in ("asked", "checked")
     arrives, had_value = frame.phase == "enter", not frame.context.pop("validating_empty", False)
-    replayed = step_of(frame) in frame.used
-    if (frame.phase == "enter" and step.always_asks and not replayed) or (step.confirms and not answered):
+    if _needs_new_answer(frame, step):
         _clear(dialogue, slot)
         frame.skipped = [skipped for skipped in frame.skipped if skipped != slot]
-    if frame.phase == "enter":
+    if arrives:
         frame.phase = "fill"
-    if replayed and dialogue.slot(slot) is not None and slot in frame.frozen and not step.confirms:
+    if _used_by_write(dialogue, frame, step):
         frame.phase = "leave"
         return None
     if step.options and not _check_choice(dialogue, frame, step):
         return None
-    if (value := validated(dialogue, dialogue.definition.slots[slot], dialogue.slot(slot))) != dialogue.slot(
-        slot
-    ):
-        dialogue.set_slot(slot, value)
-    part = missing_part(dialogue, dialogue.definition.slots[slot], dialogue.slot(slot))
-    frame.part = part and f"{slot}.{part}"
-    validator = dialogue.resources.tools.get(f"validate_{slot}")
-    if arrives and validator and dialogue.slot(slot) is None and not (step.confirms or validator.parameters):
-        # As in Rasa, a validator that takes no value also sees the empty slot, and may fill it.
+    _check_records(dialogue, frame, slot)
+    if arrives and _validates_empty(dialogue, step):
         frame.context["validating_empty"] = True
-        return calls.request(dialogue, frame, Action(action=f"validate_{slot}"), "validate")
-    if frame.phase == "checked" and dialogue.slot(slot) is None and had_value:
-        dialogue.miss()
-    elif frame.phase != "checked" and dialogue.slot(slot) is not None and not part:
-        rules = [*dialogue.definition.slots[slot].validation.rejections, *step.rejections]
-        if rejection := first_broken(dialogue, rules, dialogue.scope(frame)):
-            about = {
-                "value": dialogue.slot(slot),
-                "label": dialogue.label(slot),
-                "slot": dict(dialogue.definition.slots[slot]),
-            }
-            built_in = rejection.utter == "utter_categorical_slot_rejection"
-            _reject(dialogue, slot, dialogue.render(rejection.utter, frame, **(about if built_in else {})))
-        elif f"validate_{slot}" in dialogue.resources.tools:
-            return calls.request(dialogue, frame, Action(action=f"validate_{slot}"), "validate")
-    if (dialogue.slot(slot) is None and slot not in frame.skipped) or part:
+        return _call_validator(dialogue, frame, slot)
+    if frame.phase == "checked":
+        # The validator has run. If it cleared the slot, that counts as a failed answer.
+        if dialogue.slot(slot) is None and had_value:
+            dialogue.miss()
+    elif _passes_rejections(dialogue, frame, step) and f"validate_{slot}" in dialogue.resources.tools:
+        return _call_validator(dialogue, frame, slot)
+    if (dialogue.slot(slot) is None and slot not in frame.skipped) or frame.part:
         return _ask(dialogue, frame, step)
     frame.phase = "leave"
     return None
+
+
+def _needs_new_answer(frame: Frame, step: Collect) -> bool:
+    """Whether the step must ask, whatever its slot holds."""
+    if frame.phase == "enter" and step.always_asks and step_of(frame) not in frame.used:
+        return True
+    # Only the customer's answer fills a confirmation, whatever else wrote to its slot meanwhile.
+    given = frame.consent is not None and frame.consent.given is not None
+    return step.confirms and not (given and frame.phase in ("asked", "checked"))
+
+
+def _used_by_write(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
+    """Whether a rewind is replaying the step after a write has used its answer."""
+    replayed, filled = step_of(frame) in frame.used, dialogue.slot(step.collect) is not None
+    return replayed and filled and step.collect in frame.frozen and not step.confirms
+
+
+def _check_records(dialogue: Dialogue, frame: Frame, name: str) -> None:
+    """Pass the slot's records through their model, and note which field or item is still missing."""
+    slot = dialogue.definition.slots[name]
+    value = validated(dialogue, slot, dialogue.slot(name))
+    if value != dialogue.slot(name):
+        dialogue.set_slot(name, value)
+    part = missing_part(dialogue, slot, dialogue.slot(name))
+    frame.part = part and f"{name}.{part}"
+
+
+def _validates_empty(dialogue: Dialogue, step: Collect) -> bool:
+    """As in Rasa, a validator that takes no value also sees the empty slot, and may fill it."""
+    validator = dialogue.resources.tools.get(f"validate_{step.collect}")
+    if validator is None or validator.parameters or step.confirms:
+        return False
+    return dialogue.slot(step.collect) is None
+
+
+def _passes_rejections(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
+    """Whether the slot holds a complete value that breaks no rule. One that breaks a rule is rejected."""
+    name, value = step.collect, dialogue.slot(step.collect)
+    if value is None or frame.part:
+        return False
+    slot = dialogue.definition.slots[name]
+    rules = [*slot.validation.rejections, *step.rejections]
+    if rejection := first_broken(dialogue, rules, dialogue.scope(frame)):
+        about = {"value": value, "label": dialogue.label(name), "slot": dict(slot)}
+        built_in = rejection.utter == "utter_categorical_slot_rejection"
+        _reject(dialogue, name, dialogue.render(rejection.utter, frame, **(about if built_in else {})))
+    return rejection is None
+
+
+def _call_validator(dialogue: Dialogue, frame: Frame, slot: str) -> Request | None:
+    return calls.request(dialogue, frame, Action(action=f"validate_{slot}"), "validate")
 
 
 def first_broken(dialogue: Dialogue, rules: Iterable[Rejection], scope: Scope) -> Rejection | None:
@@ -90,7 +123,7 @@ def _reject(dialogue: Dialogue, slot: str, reply: Reply) -> None:
 
 
 def _check_choice(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
-    """Hold the slot to the live options. False if there are none, and the flow has ended."""
+    """Check the slot against the live options. False if there are none, and the flow has ended."""
     assert step.options
     slot, earlier = step.collect, frame.options.get(step.collect, [])
     options, value = load_options(dialogue, frame, step), dialogue.slot(slot)
@@ -122,17 +155,15 @@ def _check_choice(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
 def _ask(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
     slot, name = step.collect, frame.context.get("question", step.question)
     frame.phase = "fill"
-    # What the flow asks for again is the customer's to give, whatever an earlier write did with it.
+    # A slot that the flow asks for again may be changed, even if an earlier write used it.
     frame.frozen = [frozen for frozen in frame.frozen if frozen != slot]
     if give_way(dialogue, frame):
         return None
     if slot in dialogue.rejected:
         name = dialogue.definition.slots[slot].validation.refill_utter or name
     if frame.part and frame.part.removeprefix(f"{slot}.").isdigit():
-        least, items = (
-            dialogue.definition.slots[slot].min_items,
-            dialogue.shown(slot, dialogue.slot(slot), frame),
-        )
+        least = dialogue.definition.slots[slot].min_items
+        items = dialogue.shown(slot, dialogue.slot(slot), frame)
         question = dialogue.render("utter_need_item", frame, items=items, least=least)
         question.buttons = _buttons(dialogue, frame, step)
     elif frame.part:
@@ -163,10 +194,8 @@ def _part_question(dialogue: Dialogue, frame: Frame, step: Collect) -> Reply:
     assert frame.part and slot.record
     field = frame.part.partition(".")[2]
     position, _, field = field.partition(".") if slot.type == "list" else ("1", "", field)
-    item, view = (
-        value[int(position) - 1] if slot.type == "list" else value,
-        Artifact(slot.record).fields[field],
-    )
+    item = value[int(position) - 1] if slot.type == "list" else value
+    view = Artifact(slot.record).fields[field]
     own = f"utter_ask_{step.collect}_{field.replace('.', '_')}"
     question = dialogue.render(
         own if own in dialogue.definition.responses else "utter_need_part",
@@ -196,7 +225,6 @@ def _buttons(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Button]:
     elif slot.type == "bool":
         choices = [(dialogue.show(value).capitalize(), value) for value in (True, False)]
     buttons = [button(title, SetSlot(step.collect, value)) for title, value in choices]
-    return [
-        *buttons,
-        *([button(dialogue.render("utter_button_skip").text, SkipQuestion())] if step.optional else []),
-    ]
+    if step.optional:
+        buttons.append(button(dialogue.render("utter_button_skip").text, SkipQuestion()))
+    return buttons

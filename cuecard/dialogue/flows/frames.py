@@ -1,7 +1,7 @@
 """The life of a frame: beginning, moving on, rewinding and ending."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 from cuecard.core.session import Ended, Fetched, Frame, Place
 from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
@@ -18,23 +18,13 @@ def owned(dialogue: Dialogue, frame: Frame) -> list[str]:
 
 
 def begin(dialogue: Dialogue, frame: Frame) -> None:
-    """Give the floor to a frame that is queued or was interrupted."""
+    """Start a queued frame or resume an interrupted one, interrupting any flow that is running."""
     resumed = frame.status == "interrupted"
     if not is_pattern(frame.flow):
         dialogue.session.ended = None
         for other in dialogue.flows:
             if other.status == "running":
-                other.held = {
-                    slot: value
-                    for slot in owned(dialogue, other)
-                    if (value := dialogue.slot(slot)) is not None
-                }
-                other.derived = {
-                    call.name: list(call.slots) for call in _own_calls(dialogue, other) if call.slots
-                }
-                other.status = "interrupted"
-                if other.review:
-                    other.review.card.deadline = None
+                _interrupt(dialogue, other)
     frame.status = "running"
     frame.context.pop("next", None)
     held, frame.held = frame.held, {}
@@ -54,6 +44,16 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
         )
     else:
         enter(dialogue, frame, frame.flow)
+
+
+def _interrupt(dialogue: Dialogue, frame: Frame) -> None:
+    """Set a running frame aside, keeping its slots' values for when it resumes."""
+    values = {slot: dialogue.slot(slot) for slot in owned(dialogue, frame)}
+    frame.held = {slot: value for slot, value in values.items() if value is not None}
+    frame.derived = {call.name: list(call.slots) for call in _own_calls(dialogue, frame) if call.slots}
+    frame.status = "interrupted"
+    if frame.review:
+        frame.review.card.deadline = None
 
 
 def _own_calls(dialogue: Dialogue, frame: Frame) -> list[Fetched]:
@@ -84,7 +84,7 @@ def enter(dialogue: Dialogue, frame: Frame, flow: str) -> None:
 
 
 def _arrive(dialogue: Dialogue, frame: Frame, place: Place) -> None:
-    """Stand at a step. One that is on the trail is met in a new round of a loop, not in a replay."""
+    """Move to a step. If it is already on the trail, a loop has come round, and the step counts as new."""
     frame.place, frame.phase = place, "enter"
     passed = [step_at(earlier) for earlier, _ in frame.trail]
     if (here := step_at(place)) not in passed:
@@ -141,7 +141,7 @@ def link(dialogue: Dialogue, frame: Frame, flow: str) -> None:
 
 
 def _forget_flows(dialogue: Dialogue, frame: Frame, flows: list[str]) -> None:
-    """Coming round to a flow again is a new request, not the old one with its old answers."""
+    """Clear the flows' answers and history, since linking back to a flow starts a new request."""
     slots = [slot for flow in flows for slot in dialogue.definition.owns(flow)]
     for slot in slots:
         dialogue.reset_slot(slot)
@@ -150,6 +150,11 @@ def _forget_flows(dialogue: Dialogue, frame: Frame, flows: list[str]) -> None:
     frame.trail = [(place, digest) for place, digest in frame.trail if place[0][0] not in flows]
     frame.irreversible |= any(undo.flow in flows for undo in frame.undos)
     frame.undos = [undo for undo in frame.undos if undo.flow not in flows]
+    _forget_steps(frame, flows)
+
+
+def _forget_steps(frame: Frame, flows: list[str]) -> None:
+    """Clear the marks on these flows' steps: which wrote, which a write used, and which settled a card."""
     inside = tuple(f"{flow}." for flow in flows)
     frame.written = [step for step in frame.written if not step.startswith(inside)]
     frame.used = [step for step in frame.used if not step.startswith(inside)]
@@ -195,17 +200,13 @@ def step_of(frame: Frame) -> str:
 
 
 def give_way(dialogue: Dialogue, frame: Frame) -> bool:
-    """Before a frame puts a question, see whether something else must come first."""
-    asked_for = [
-        other for other in dialogue.session.stack if other is not frame and other.context.pop("next", False)
-    ]
+    """Before a frame asks a question, let anything more urgent run first. True if there was any."""
+    session = dialogue.session
+    asked_for = [other for other in session.stack if other is not frame and other.context.pop("next", False)]
     if dialogue.unread:
         dialogue.listening = True
     elif asked_for:
-        dialogue.session.stack = [
-            *(other for other in dialogue.session.stack if other not in asked_for),
-            *asked_for,
-        ]
+        session.stack = [*(other for other in session.stack if other not in asked_for), *asked_for]
     elif dialogue.stuck:
         dialogue.push("pattern_stuck")
     else:
@@ -247,28 +248,43 @@ def end(
     for flow in reversed([flow for flow, _ in frame.place] or [frame.flow]):
         dialogue.event("flow_completed" if how == "completed" else "flow_cancelled", flow)
     if how != "cancelled" and not is_pattern(frame.flow):
-        steps = dialogue.definition.collects(frame.flow)
-        answers = {
-            slot: None if slot in dialogue.resources.sensitive else dialogue.slot(slot)
-            for slot in [*frame.frozen, *steps]
-            if slot in dialogue.definition.slots and not (slot in steps and steps[slot].always_asks)
-        }
         wrote = frame.wrote if how == "completed" else frame.irreversible
-        dialogue.session.ended = Ended(flow=frame.flow, slots=answers, wrote=wrote)
+        dialogue.session.ended = Ended(flow=frame.flow, slots=_answers(dialogue, frame), wrote=wrote)
     if frame.status != "queued":
-        in_use = {slot for f in dialogue.flows if f.status == "running" for slot in owned(dialogue, f)}
-        for slot in owned(dialogue, frame):
-            if slot not in in_use:
-                dialogue.reset_slot(slot)
-    ended = dialogue.definition.flows.get(frame.flow)
-    if not (quietly or is_pattern(frame.flow) or dialogue.flows) and (
-        ended is None or ended.run_pattern_completed
-    ):
+        _reset_slots(dialogue, frame)
+    if not quietly and _offers_more_help(dialogue, frame):
         dialogue.push("pattern_completed", at=0, previous_flow_name=dialogue.title(frame.flow))
 
 
+def _answers(dialogue: Dialogue, frame: Frame) -> dict[str, Any]:
+    """The slots that a follow-up to the flow may reuse. A sensitive one is listed without its value."""
+    steps = dialogue.definition.collects(frame.flow)
+    return {
+        slot: None if slot in dialogue.resources.sensitive else dialogue.slot(slot)
+        for slot in [*frame.frozen, *steps]
+        if slot in dialogue.definition.slots and not (slot in steps and steps[slot].always_asks)
+    }
+
+
+def _reset_slots(dialogue: Dialogue, frame: Frame) -> None:
+    """Reset an ended frame's slots, apart from those that a running flow also owns."""
+    running = [other for other in dialogue.flows if other.status == "running"]
+    in_use = {slot for other in running for slot in owned(dialogue, other)}
+    for slot in owned(dialogue, frame):
+        if slot not in in_use:
+            dialogue.reset_slot(slot)
+
+
+def _offers_more_help(dialogue: Dialogue, frame: Frame) -> bool:
+    """Whether "anything else?" follows the end of this frame."""
+    if is_pattern(frame.flow) or dialogue.flows:
+        return False
+    flow = dialogue.definition.flows.get(frame.flow)
+    return flow is None or flow.run_pattern_completed
+
+
 def _wind_up(dialogue: Dialogue, frame: Frame, how: str) -> None:
-    """Learn from a flow that the customer saw through; take back what one that stopped short can."""
+    """Learn preferences from a completed flow, or queue the undos of one that ended early."""
     discard_card(dialogue, frame)
     if frame.interview and frame.interview.name in dialogue.definition.interviews:
         dialogue.turn.interview = InterviewRun.of(dialogue, frame.interview).progress("cancelled")
@@ -293,9 +309,8 @@ def fail(
     dialogue.turn.errors.append(error)
     dialogue.failures += 1
     dialogue.steps, dialogue.calls, dialogue.listening = 0, 0, False
-    just_done = (
-        dialogue.last_write == "done" and dialogue.session.ended is not None and dialogue.session.ended.wrote
-    )
+    ended = dialogue.session.ended
+    just_done = dialogue.last_write == "done" and ended is not None and ended.wrote
     stands = just_done or (frame is not None and frame.irreversible)
     if kind == "after_write" or (stands and kind != "outcome_unknown"):
         # "That went through" is true only of a write that has just gone through.
@@ -309,7 +324,7 @@ def fail(
 
 
 def give_up(dialogue: Dialogue) -> None:
-    """End the turn with the one apology that no author's mistake can break."""
+    """End the turn with the built-in apology, which does not depend on the author's definition."""
     if any(frame.undos for frame in dialogue.session.stack if is_pattern(frame.flow)):
         dialogue.turn.flags.append("A cancelled flow's writes were not undone.")
     dialogue.session.stack = dialogue.flows[::-1]

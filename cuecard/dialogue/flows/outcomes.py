@@ -8,7 +8,7 @@ from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Undo
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
-from cuecard.dialogue.cards import review as cards
+from cuecard.dialogue.cards import review
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.actions import action_restart
 from cuecard.dialogue.flows.calls import slots_used
@@ -34,7 +34,7 @@ def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
         # Nothing has changed, so the card and all that was accepted before it are kept.
         dialogue.turn.errors.append(f"{asked.tool}: {outcome.error}")
         dialogue.say(dialogue.render("utter_internal_error_rasa"))
-        cards.hold(frame)
+        review.hold(frame)
         dialogue.miss()
     elif outcome.status == "failed" and (frame.flow, asked.purpose) == ("pattern_session_start", "step"):
         # The customer has asked for nothing yet, so there is nothing to apologise for.
@@ -114,7 +114,7 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
         dialogue.set_slot(slot, value)
     if asked.purpose == "generate":
         _relay(dialogue, frame, outcome)
-        return cards.generated(dialogue, frame, asked, outcome.data)
+        return review.generated(dialogue, frame, asked, outcome.data)
     # What the customer supplies stays theirs, even if a tool has tidied it.
     lasts = asked.key or not dialogue.resources.tools[asked.tool].settings.expires
     derived = [] if lasts else [slot for slot in outcome.slots if slot not in dialogue.resources.collected]
@@ -130,7 +130,7 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
     if asked.purpose == "ask":
         dialogue.wait(frame)
     elif asked.purpose == "apply":
-        cards.settle(dialogue, frame, "accepted")
+        review.settle(dialogue, frame, "accepted")
     else:
         frame.phase = "checked" if asked.purpose == "validate" else "leave"
     return None
@@ -180,7 +180,7 @@ def _refused(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome)
         frame.phase = "fill"
         dialogue.set_slot(slot, None)
     elif frame.review:
-        cards.hold(frame)
+        review.hold(frame)
     else:
         return end(dialogue, frame, "refused")
     return dialogue.miss()

@@ -1,4 +1,4 @@
-"""A session in mid-flow meets a definition that may have changed since its last turn."""
+"""Bring a stored session into line with a definition that may have changed since its last turn."""
 
 from cuecard.core.session import Frame
 from cuecard.definition.flows import CallFlow, is_pattern
@@ -10,30 +10,37 @@ def reconcile(dialogue: Dialogue) -> None:
     """A flow carries on if all that it has passed is unchanged. Otherwise it restarts with its answers."""
     session, slots = dialogue.session, dialogue.definition.slots
     session.slots = {name: value for name, value in session.slots.items() if name in slots}
-    if session.ended and not (
-        session.ended.flow in dialogue.definition.flows and session.ended.slots.keys() <= slots.keys()
-    ):
+    ended = session.ended
+    if ended and not (ended.flow in dialogue.definition.flows and ended.slots.keys() <= slots.keys()):
         session.ended = None
     for frame in list(session.stack):
-        frame.held = {name: value for name, value in frame.held.items() if name in slots}
-        frame.inherited = [name for name in frame.inherited if name in slots]
-        frame.options = {name: options for name, options in frame.options.items() if name in slots}
-        if frame.interview and frame.interview.name not in dialogue.definition.interviews:
-            frame.interview = None
-        if _unchanged(dialogue, frame):
-            continue
-        session.asking = None
-        # Going over a finished write again would ask for it a second time.
-        if frame.written or is_pattern(frame.flow) or frame.flow not in dialogue.definition.flows:
-            end(dialogue, frame, "cancelled", quietly=True)
-        else:
-            discard_card(dialogue, frame)
-            start = dialogue.definition.programs[frame.flow].start
-            frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
-        if not is_pattern(frame.flow):
-            dialogue.notices.append(
-                {"flow_name": dialogue.title(frame.flow), "restarted": frame in session.stack}
-            )
+        _drop_undefined(dialogue, frame)
+        if not _unchanged(dialogue, frame):
+            _restart_or_cancel(dialogue, frame)
+
+
+def _drop_undefined(dialogue: Dialogue, frame: Frame) -> None:
+    """Remove the slots and the interview that the definition no longer has."""
+    slots = dialogue.definition.slots
+    frame.held = {name: value for name, value in frame.held.items() if name in slots}
+    frame.inherited = [name for name in frame.inherited if name in slots]
+    frame.options = {name: options for name, options in frame.options.items() if name in slots}
+    if frame.interview and frame.interview.name not in dialogue.definition.interviews:
+        frame.interview = None
+
+
+def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
+    dialogue.session.asking = None
+    # Going over a finished write again would ask for it a second time.
+    if frame.written or is_pattern(frame.flow) or frame.flow not in dialogue.definition.flows:
+        end(dialogue, frame, "cancelled", quietly=True)
+    else:
+        discard_card(dialogue, frame)
+        start = dialogue.definition.programs[frame.flow].start
+        frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
+    if not is_pattern(frame.flow):
+        restarted = frame in dialogue.session.stack
+        dialogue.notices.append({"flow_name": dialogue.title(frame.flow), "restarted": restarted})
 
 
 def _unchanged(dialogue: Dialogue, frame: Frame) -> bool:

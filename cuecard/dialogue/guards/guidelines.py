@@ -9,6 +9,7 @@ from cuecard.core.codec import plain
 from cuecard.core.commands import ApplyGuideline, CallTool, Command
 from cuecard.core.record import Refused
 from cuecard.definition.base import strictest
+from cuecard.definition.checks import Signature
 from cuecard.definition.responses import Response
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import fields_of
@@ -35,7 +36,7 @@ def match_guidelines(dialogue: Dialogue, commands: Sequence[Command]) -> list[Re
         for other in guidelines[name].overrides
         if other in applying
     }
-    # Setting a guideline aside drops its action, never the caution that it asked for.
+    # An overridden guideline loses its action, but its stricter mode still applies.
     dialogue.least_mode = strictest(dialogue.least_mode, *(guidelines[name].mode for name in applying))
     dialogue.turn.guidelines = [name for name in applying if name not in why]
     return [Refused(command=str(ApplyGuideline(name)), why=reason) for name, reason in why.items()]
@@ -98,10 +99,8 @@ class Proposal:
 
 def propose(dialogue: Dialogue, command: CallTool, traced: Callable[[Any], bool]) -> Proposal | str:
     """The call as it may be made, or why it may not."""
-    name = command.tool
-    if not any(
-        name in dialogue.definition.guidelines[guideline].tools for guideline in dialogue.turn.guidelines
-    ):
+    name, guidelines = command.tool, dialogue.definition.guidelines
+    if not any(name in guidelines[guideline].tools for guideline in dialogue.turn.guidelines):
         return "no guideline that applies has this tool"
     if not isinstance(command.value, dict):
         return "its arguments must be given by name"
@@ -109,26 +108,41 @@ def propose(dialogue: Dialogue, command: CallTool, traced: Callable[[Any], bool]
     given = {k: v for k, v in command.value.items() if k in signature.parameters and v not in (None, "")}
     for argument, value in given.items():
         dialogue.guard_secret(argument, value)
-    args, invalid = signature.check(given, dialogue.now)
-    choices = signature.choices
-    untraced = [
-        k for k, v in given.items() if k not in args or k not in choices if not traced(args.get(k, v))
-    ]
-    args = {k: v for k, v in args.items() if k not in untraced}
-    invalid = [k for k in invalid if k in given and k not in untraced]
-    missing = [k for k, required in signature.parameters.items() if required and k not in (*args, *invalid)]
-    # Leaving out a value that the model gave would make a different call from the one it meant.
-    missing += [k for k in untraced if k not in missing]
-    if missing:
-        dialogue.std["missing_params"] = [
-            *(dialogue.std["missing_params"] or ()),
-            *map(dialogue.definition.label, missing),
-        ]
-    if invalid:
-        dialogue.std["invalid_params"] = {dialogue.definition.label(k): given[k] for k in invalid}
+    args, invalid, untraced = _sort_arguments(dialogue, signature, given, traced)
+    missing = _missing_arguments(signature, [*args, *invalid], untraced)
+    _note_faults(dialogue, missing, invalid)
     valid = not (missing or invalid)
-    if valid and any(
-        call.name == name and plain(args).items() <= call.args.items() for call in dialogue.turn.tool_calls
-    ):
+    if valid and _just_made(dialogue, name, args):
         return "this call has just been made"
     return Proposal(name, args, valid, valid and signature.settings.needs_consent)
+
+
+def _sort_arguments(
+    dialogue: Dialogue, signature: Signature, given: dict[str, Any], traced: Callable[[Any], bool]
+) -> tuple[dict[str, Any], dict[str, Any], list[str]]:
+    """The usable arguments (typed), the invalid ones, and the names of those with no evidence."""
+    typed, invalid = signature.check(given, dialogue.now)
+    valid_choices = signature.choices & typed.keys()
+    untraced = [k for k, v in given.items() if k not in valid_choices and not traced(typed.get(k, v))]
+    usable = {k: v for k, v in typed.items() if k not in untraced}
+    return usable, {k: given[k] for k in invalid if k in given and k not in untraced}, untraced
+
+
+def _missing_arguments(signature: Signature, present: list[str], untraced: list[str]) -> list[str]:
+    missing = [name for name, required in signature.parameters.items() if required and name not in present]
+    # Leaving out a value that the model gave would make a different call from the one it meant.
+    return missing + [name for name in untraced if name not in missing]
+
+
+def _note_faults(dialogue: Dialogue, missing: list[str], invalid: dict[str, Any]) -> None:
+    """Set `std.missing_params` and `std.invalid_params`, so that a response can ask for them."""
+    std, label = dialogue.std, dialogue.definition.label
+    if missing:
+        std["missing_params"] = [*(std["missing_params"] or ()), *map(label, missing)]
+    if invalid:
+        std["invalid_params"] = {label(name): value for name, value in invalid.items()}
+
+
+def _just_made(dialogue: Dialogue, tool: str, args: dict[str, Any]) -> bool:
+    calls = dialogue.turn.tool_calls
+    return any(call.name == tool and plain(args).items() <= call.args.items() for call in calls)

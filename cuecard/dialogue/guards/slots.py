@@ -20,13 +20,13 @@ MAX_READ_BACK = 40
 """Characters. A longer value that nobody said is the model's prose, not a name to check."""
 
 FOLLOW_UP = -1
-"""Where, among a message's commands, the flow that a follow-up starts again is taken to stand."""
+"""The key in `starts` of a flow that a follow-up starts again, since no command names that flow."""
 
 
 @dataclass
 class SlotGuard:
     dialogue: Dialogue
-    verdict: ScreenedCommands
+    screened: ScreenedCommands
     tracer: Tracer
     frames: list[Frame]
     """The frames that may take a value, likeliest first."""
@@ -38,31 +38,31 @@ class SlotGuard:
         return self.dialogue.waiting.collect if self.dialogue.waiting else None
 
     def edit(self, index: int, command: Edit) -> None:
-        dialogue, verdict, name = self.dialogue, self.verdict, command.slot.partition(".")[0]
+        dialogue, screened, name = self.dialogue, self.screened, command.slot.partition(".")[0]
         slot = dialogue.definition.slots.get(name)
         if slot is None or (slot.controlled and not self.was_offered(command)):
-            return verdict.refuse(command, "only tools may set it" if slot else "there is no such slot")
+            return screened.refuse(command, "only tools may set it" if slot else "there is no such slot")
         owner = self.owner(index, name)
         if owner is None:
-            return verdict.refuse(command, "no open flow collects it now")
-        pending = owner.values if isinstance(owner, Start) else verdict.changes.get(owner.run, {})
+            return screened.refuse(command, "no open flow collects it now")
+        pending = owner.values if isinstance(owner, Start) else screened.changes.get(owner.run, {})
         current = pending.get(name, None if isinstance(owner, Start) else dialogue.slot(name, owner))
         value = self.checked(command, name, current, owner)
         if value is ...:
-            verdict.unsettled = True
+            screened.unsettled = True
         elif isinstance(owner, Frame) and value == current:
-            verdict.refuse(command, "it already has that value", None)
+            screened.refuse(command, "it already has that value", None)
         elif isinstance(owner, Frame) and name in owner.frozen:
-            verdict.already_done = verdict.unsettled = True
-            verdict.refuse(command, "a write has already used it", None)
+            screened.already_done = screened.unsettled = True
+            screened.refuse(command, "a write has already used it", None)
         else:
             pending[name] = value
             if isinstance(owner, Frame):
-                verdict.changes[owner.run], verdict.unsettled = pending, True
+                screened.changes[owner.run], screened.unsettled = pending, True
             elif owner not in self.starts.values():
                 self.starts[FOLLOW_UP] = owner
             whole = isinstance(command, SetSlot) and command.slot == name and not slot.record
-            verdict.accepted.append(replace(command, value=value) if whole else command)
+            screened.accepted.append(replace(command, value=value) if whole else command)
         return None
 
     def owner(self, index: int, slot: str) -> Frame | Start | None:
@@ -76,7 +76,7 @@ class SlotGuard:
         named = {at: start for at, start in self.starts.items() if takes(start)}
         if earlier := [start for at, start in named.items() if at < index]:
             return earlier[-1]
-        if slot == self.asked and dialogue.top in self.frames and not self.verdict.resumed:
+        if slot == self.asked and dialogue.top in self.frames and not self.screened.resumed:
             return dialogue.top
         holders = [frame for frame in self.frames if slot in settable(dialogue, frame)]
         later = [start for start in named.values() if not any(f.flow == start.flow for f in holders)]
@@ -88,60 +88,78 @@ class SlotGuard:
         ended = self.dialogue.session.ended
         if ended is None or slot not in ended.slots or self.dialogue.active or self.starts:
             return None
-        self.verdict.already_done |= ended.wrote
+        self.screened.already_done |= ended.wrote
         if ended.wrote or ended.flow not in self.dialogue.definition.user_flows:
             return None
         return Start(ended.flow, {name: value for name, value in ended.slots.items() if value is not None})
 
     def checked(self, command: Edit, name: str, current: Any, owner: Frame | Start) -> Any:
-        """The slot's new value, or `...` if the command is turned away."""
-        dialogue, verdict, slot = self.dialogue, self.verdict, self.dialogue.definition.slots[name]
+        """The slot's new value, or `...` if the command is refused."""
+        dialogue = self.dialogue
         step, options = dialogue.definition.collects(owner.flow).get(name), self.options(name, owner)
-        if step and step.options and isinstance(command, SetSlot) and command.slot == name:
-            # The step makes runs of these words, once it has its options.
-            word = every_word(dialogue, command.value)
-            known = (
-                options
-                and isinstance(owner, Frame)
-                and several(dialogue, owner, name, command.value) is not None
-            )
-            if (known or (word and not options)) and self.tracer.quoted(command.value):
-                return word or members(command.value)[0]
-        if every_word(dialogue, current) and step and step.options:
-            current = None
+        if step and step.options:
+            if self.means_several(command, name, owner, options):
+                # The step turns these words into runs, once it has its options.
+                return every_word(dialogue, command.value) or members(command.value)[0]
+            if every_word(dialogue, current):
+                current = None
         if isinstance(command, RemoveItem) and (option := chosen(dialogue, options, command.value)):
             command = replace(command, value=option.value)
         try:
             value, supplied = edited(dialogue, command, current)
         except UnreadableError as error:
-            # A reply may quote the value, so it must be the customer's own. Those about a record never do.
-            if slot.record or self.tracer.quoted(command.value):
-                verdict.invalid.append((name, None if slot.record else command.value, self.why(name, error)))
-            verdict.refuse(command, str(error))
+            self.refuse_unreadable(command, name, error)
             return ...
-        listed = bool(options and members(value))
-        if listed and (value := resolved(dialogue, options, value)) is None:
-            verdict.invalid.append((name, None, "utter_not_an_option"))
-            verdict.refuse(command, "it is not one of the options")
+        if options and members(value):
+            if (value := resolved(dialogue, options, value)) is None:
+                self.screened.invalid.append((name, None, "utter_not_an_option"))
+                self.screened.refuse(command, "it is not one of the options")
+                return ...
+        elif value != current and not self.traced(name, dialogue.definition.slots[name], supplied):
+            self.refuse_untraced(command, name, value, owner)
             return ...
-        if value != current and not listed and not self.traced(name, slot, supplied):
-            answering = owner is dialogue.top and name == self.asked and not slot.record
-            words = dialogue.mode == "strict" and slot.type in ("text", "list", "any")
-            if answering and not words and len(dialogue.show(value)) <= MAX_READ_BACK:
-                verdict.doubt = (name, value)
-            verdict.refuse(command, "the value cannot be traced to the conversation")
-            return ...
+        return value if self.passes_rules(command, name, value) else ...
+
+    def means_several(self, command: Edit, name: str, owner: Frame | Start, options: list[Choice]) -> bool:
+        """Whether the customer chose more than one live option, as in "both" or "A and B"."""
+        if not (isinstance(command, SetSlot) and command.slot == name):
+            return False
+        if options and isinstance(owner, Frame):
+            plural = several(self.dialogue, owner, name, command.value) is not None
+        else:
+            plural = bool(every_word(self.dialogue, command.value))
+        return plural and self.tracer.quoted(command.value)
+
+    def refuse_unreadable(self, command: Edit, name: str, error: UnreadableError) -> None:
+        record = self.dialogue.definition.slots[name].record
+        # A reply may quote the value, so it must be the customer's own. Those about a record never do.
+        if record or self.tracer.quoted(command.value):
+            self.screened.invalid.append((name, None if record else command.value, self.why(name, error)))
+        self.screened.refuse(command, str(error))
+
+    def refuse_untraced(self, command: Edit, name: str, value: Any, owner: Frame | Start) -> None:
+        """Refuse a value that is not in the evidence. A short answer to the open question is read back."""
+        dialogue, slot = self.dialogue, self.dialogue.definition.slots[name]
+        answering = owner is dialogue.top and name == self.asked and not slot.record
+        words = dialogue.mode == "strict" and slot.type in ("text", "list", "any")
+        if answering and not words and len(dialogue.show(value)) <= MAX_READ_BACK:
+            self.screened.doubt = (name, value)
+        self.screened.refuse(command, "the value cannot be traced to the conversation")
+
+    def passes_rules(self, command: Edit, name: str, value: Any) -> bool:
+        """Apply the slot's own rejections to a complete value, and refuse the command if one holds."""
+        dialogue, slot = self.dialogue, self.dialogue.definition.slots[name]
         scope = dialogue.scope(slots={name: value}, stale=True)
         complete = value is not None and not missing_part(dialogue, slot, value)
         if complete and (rule := first_broken(dialogue, slot.validation.rejections, scope)):
-            verdict.invalid.append((name, value, rule.utter))
-            verdict.refuse(command, f"the rule `{rule.condition}` rejects it")
-            return ...
-        return value
+            self.screened.invalid.append((name, value, rule.utter))
+            self.screened.refuse(command, f"the rule `{rule.condition}` rejects it")
+            return False
+        return True
 
     def options(self, name: str, owner: Frame | Start) -> list[Choice]:
         """The slot's live options, if they are known and nothing else in the message may change them."""
-        if isinstance(owner, Start) or self.verdict.changes.get(owner.run, {}).keys() - {name}:
+        if isinstance(owner, Start) or self.screened.changes.get(owner.run, {}).keys() - {name}:
             return []
         asked = owner is self.dialogue.top and name == self.asked
         passed = any(step.collect == name for _, step in passed_choices(self.dialogue, owner))
