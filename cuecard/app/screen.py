@@ -43,28 +43,39 @@ class Screen:
         if turn.checklist and turn.checklist != self._checklist:
             self.console.print(checklist(turn.checklist))
         self._checklist = turn.checklist
-        for card in turn.cards:
+        self._show_cards(turn.cards)
+        for reply in turn.replies:
+            extras = [reply.image, reply.custom and as_text(reply.custom)]
+            if text := "\n".join(filter(None, [reply.text, *extras])):
+                self.speak(text)
+        if turn.buttons:
+            self._show_buttons(turn)
+        if self.interactive:
+            self._show_status(turn)
+
+    def _show_cards(self, cards: list[Card]) -> None:
+        """Print a new card in full, and one line when a card that was printed is settled."""
+        for card in cards:
             if card.status != "pending" and card.id in self._cards:
                 self.note(f"  {_CARD_MARKS[card.status]} {card.title}")
             elif card.id not in self._cards:
                 self.console.print(_card(card))
             self._cards.add(card.id)
-        for reply in turn.replies:
-            extras = [reply.image, reply.custom and as_text(reply.custom)]
-            if text := "\n".join(filter(None, [reply.text, *extras])):
-                self.speak(text)
-        if turn.buttons and self.interactive:
-            prefix = "" if self.numbers_choose(turn) else ":"
-            for number, button in enumerate(turn.buttons, 1):
-                self.console.print(Text.assemble((f"  {prefix}{number} ", "bold cyan"), _text(button.title)))
-        elif turn.buttons:
+
+    def _show_buttons(self, turn: Turn) -> None:
+        if not self.interactive:
             self.speak(" ".join(f"[{button.title}]" for button in turn.buttons))
-        if self.interactive and (interview := turn.interview):
-            left = "" if interview.turns_left is None else f", {interview.turns_left} turns left"
-            self.note(
-                f"  {interview.name}: {interview.filled} of {interview.total}{'' if interview.over else left}"
-            )
-        if self.interactive and turn.paused:
+            return
+        prefix = "" if self.numbers_choose(turn) else ":"
+        for number, button in enumerate(turn.buttons, 1):
+            self.console.print(Text.assemble((f"  {prefix}{number} ", "bold cyan"), _text(button.title)))
+
+    def _show_status(self, turn: Turn) -> None:
+        if interview := turn.interview:
+            counting = interview.turns_left is not None and not interview.over
+            left = f", {interview.turns_left} turns left" if counting else ""
+            self.note(f"  {interview.name}: {interview.filled} of {interview.total}{left}")
+        if turn.paused:
             self.note("  A person has this session, so the assistant is silent. :back hands it back.")
 
     def numbers_choose(self, turn: Turn) -> bool:

@@ -1,5 +1,6 @@
 """A stored session as a conversation test in Rasa's format."""
 
+from collections.abc import Iterator, Mapping
 from io import StringIO
 from typing import Any
 
@@ -17,7 +18,7 @@ from cuecard.stores.sessions import SessionError
 
 
 def as_test(archive: Archive, id: str, name: str | None = None) -> tuple[str, list[str]]:
-    """The test file's text, and what its author must see to. Writes are stubbed, and reads run for real."""
+    """The test file's text, and warnings for its author. Writes are stubbed, and reads run for real."""
     row, name = sessions.require(archive.db, id), name or f"session {id}"
     stored, warnings = turns.read(archive.db, id), []
     if cut := next((entry.turn.number for entry in stored if entry.context), None):
@@ -26,27 +27,35 @@ def as_test(archive: Archive, id: str, name: str | None = None) -> tuple[str, li
     said = [entry.turn for entry in stored if entry.turn.message is not None]
     if not said:
         raise SessionError(f"The session '{id}' has no message to make a test of.")
-    if masked := [str(turn.number) for turn in said if MASK in (turn.message or "")]:
-        warnings.append(f"Replace {MASK} with a test value in the steps from turn {', '.join(masked)}.")
-    if row.settings.get("variables"):
-        warnings.append("The session had variables, which a test does not set.")
+    warnings += _input_warnings(said, row.settings)
     about: dict[str, Any] = {key: row.settings[key] for key in ("customer", "locale") if key in row.settings}
-    steps = list(map(_step, said))
-    if (first := stored[0].turn).message is None and first.flow:
-        # The first message answers what the greeting began, and only plain steps can ask for a greeting.
-        steps = [plain_step for step in (_step(first), *steps) for plain_step in _unfolded(step)]
-    case: dict[str, Any] = {
-        "test_case": name,
-        **about,
-        "now": said[0].at,
-        "steps": steps,
-    }
+    case = {"test_case": name, **about, "now": said[0].at, "steps": _steps(stored[0].turn, said)}
     made = writes.outcomes(archive.db, row.family, [key for entry in stored for key in entry.writes])
     stubs = {f"{name}::{tool}": _stub(outcome) for tool, outcome in reversed(made) if tool != HANDOFF}
+    return _test_file(case, stubs), warnings
+
+
+def _input_warnings(said: list[Turn], settings: Mapping[str, Any]) -> Iterator[str]:
+    """Warn of the session's inputs that the test lacks: masked values and variables."""
+    if masked := [str(turn.number) for turn in said if MASK in (turn.message or "")]:
+        yield f"Replace {MASK} with a test value in the steps from turn {', '.join(masked)}."
+    if settings.get("variables"):
+        yield "The session had variables, which a test does not set."
+
+
+def _test_file(case: dict[str, Any], stubs: dict[str, Any]) -> str:
     yaml, text = YAML(pure=True), StringIO()
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump(plain({"test_cases": [case]} | ({"stub_custom_actions": stubs} if stubs else {})), text)
-    return text.getvalue(), warnings
+    return text.getvalue()
+
+
+def _steps(first: Turn, said: list[Turn]) -> list[dict[str, Any]]:
+    steps = list(map(_step, said))
+    if first.message is None and first.flow:
+        # The first message answers what the greeting began, and only plain steps can ask for a greeting.
+        return [plain_step for step in (_step(first), *steps) for plain_step in _unfolded(step)]
+    return steps
 
 
 def _step(turn: Turn) -> dict[str, Any]:

@@ -96,22 +96,30 @@ def _ordered(layers: list[list[Spot]]) -> list[list[Spot]]:
     rank = {spot: index for layer in layers for index, spot in enumerate(layer)}
     best, fewest = layers, None
     for sweep in range(SWEEPS):
-        side = "below" if sweep % 2 else "above"
-        for layer in reversed(layers) if sweep % 2 else layers:
-            # Ties are broken both ways in turn, which gets out of orders that a sweep would only repeat.
-            if sweep % 4 > 1:
-                layer.reverse()
-            layer.sort(key=lambda spot: fmean(rank[other] for other in getattr(spot, side) or [spot]))
-            rank.update({spot: index for index, spot in enumerate(layer)})
-        crossings = 0
-        for layer in layers:
-            ends = [end for spot in layer for end in sorted(rank[other] for other in spot.below)]
-            crossings += sum(earlier > end for index, end in enumerate(ends) for earlier in ends[:index])
+        _sweep(layers, rank, sweep)
+        crossings = sum(_crossings(layer, rank) for layer in layers)
         if fewest is None or crossings < fewest:
             best, fewest = [list(layer) for layer in layers], crossings
         if not crossings:
             break
     return best
+
+
+def _sweep(layers: list[list[Spot]], rank: dict[Spot, int], number: int) -> None:
+    """Sort each layer by its neighbours' mean rank: downwards on even sweeps, upwards on odd ones."""
+    side = "below" if number % 2 else "above"
+    for layer in reversed(layers) if number % 2 else layers:
+        # Ties are broken both ways in turn, which gets out of orders that a sweep would only repeat.
+        if number % 4 > 1:
+            layer.reverse()
+        layer.sort(key=lambda spot: fmean(rank[other] for other in getattr(spot, side) or [spot]))
+        rank.update({spot: index for index, spot in enumerate(layer)})
+
+
+def _crossings(layer: list[Spot], rank: dict[Spot, int]) -> int:
+    """How many pairs of arrows cross between this layer and the next."""
+    ends = [end for spot in layer for end in sorted(rank[other] for other in spot.below)]
+    return sum(earlier > end for index, end in enumerate(ends) for earlier in ends[:index])
 
 
 def _place(layers: list[list[Spot]]) -> None:

@@ -25,16 +25,8 @@ def svg(diagram: Diagram) -> str:
     loops = {arrow.source: arrow for arrow in diagram.arrows if arrow.source == arrow.target}
     arrows = [arrow for arrow in diagram.arrows if arrow.source != arrow.target]
     sizes = [_box_size(box) for box in diagram.boxes]
-    # A loop hangs on its box's right. Room on both sides keeps the box centred.
-    room = {index: 2 * (LOOP + _size(_caption(arrow))[0] + 4) for index, arrow in loops.items()}
-    spots, routes = lay_out(
-        [(width + room.get(index, 0), height) for index, (width, height) in enumerate(sizes)],
-        [(arrow.source, arrow.target, _size(_caption(arrow))) for arrow in arrows],
-    )
-    everything = [*spots, *(spot for route in routes for spot in route.spots)]
-    left = min(spot.x - spot.width / 2 for spot in everything) - MARGIN
-    width = max(spot.x + spot.width / 2 for spot in everything) + MARGIN - left
-    height = max(spot.y + spot.reach for spot in spots) + 2 * MARGIN
+    spots, routes = _laid_out(sizes, arrows, loops)
+    left, width, height = _canvas(spots, routes)
     for spot, size in zip(spots, sizes, strict=True):
         if not spot.spans:
             spot.width = size[0]
@@ -53,6 +45,25 @@ def svg(diagram: Diagram) -> str:
         + "\n".join(filter(None, parts))
         + "\n</svg>\n"
     )
+
+
+def _laid_out(
+    sizes: list[Size], arrows: list[Arrow], loops: dict[int, Arrow]
+) -> tuple[list[Spot], list[Route]]:
+    # A loop hangs on its box's right. Room on both sides keeps the box centred.
+    room = {index: 2 * (LOOP + _size(_caption(arrow))[0] + 4) for index, arrow in loops.items()}
+    return lay_out(
+        [(width + room.get(index, 0), height) for index, (width, height) in enumerate(sizes)],
+        [(arrow.source, arrow.target, _size(_caption(arrow))) for arrow in arrows],
+    )
+
+
+def _canvas(spots: list[Spot], routes: list[Route]) -> tuple[float, float, float]:
+    """The left edge, width and height of an area that holds everything, with a margin."""
+    everything = [*spots, *(spot for route in routes for spot in route.spots)]
+    left = min(spot.x - spot.width / 2 for spot in everything) - MARGIN
+    width = max(spot.x + spot.width / 2 for spot in everything) + MARGIN - left
+    return left, width, max(spot.y + spot.reach for spot in spots) + 2 * MARGIN
 
 
 def _rows(box: Box) -> list[Row]:

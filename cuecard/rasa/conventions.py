@@ -1,6 +1,6 @@
 """What a Rasa project leaves unsaid: which actions write, which questions are consent, and its defaults."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -36,7 +36,7 @@ def custom_actions(definition: Definition) -> list[str]:
 
 
 def with_defaults(definition: Definition, *, extended: bool) -> Definition:
-    """Add what Rasa has built in and we do not, or do otherwise."""
+    """Add Rasa's built-in flows, slots and responses, where ours are missing or differ."""
     language = definition.language.partition("_")[0]
     defaults = _defaults(language if ships(language) else "en")
     flows = dict(defaults.flows)
@@ -67,38 +67,62 @@ def _defaults(language: str) -> Definition:
 
 def with_consent(definition: Definition, style: Style) -> tuple[Definition, dict[str, Usage]]:
     """Mark the confirmations, and say how each custom action may be used."""
-    actions = custom_actions(definition)
     declared = {n: t.read_only for n, t in definition.tools.items() if "read_only" in t.model_fields_set}
-    flows, sites = dict(definition.flows), {name: list[bool]() for name in actions}
     writes = {name for name, read_only in declared.items() if not read_only}
-    places: dict[str, list[tuple[_Paths, Node]]] = {name: [] for name in actions}
-    asking = [flow for flow in flows if definition.collects(flow)]
-    steps = [node.step for flow in asking for _, node in definition.walk(flow)]
-    after_question = {step.action for step in steps if isinstance(step, Action)}
+    flows = dict(definition.flows)
+    sites: dict[str, list[_CallSite]] = {name: [] for name in custom_actions(definition)}
+    for paths, node, name in _action_steps(definition, style, sites):
+        questions = [] if declared.get(name) else paths.confirmations(node, known_write=name in writes)
+        for question in questions:
+            flows[paths.program.name] = _confirming(flows[paths.program.name], question)
+            writes.add(name)
+        sites[name].append(_CallSite(paths, node, bool(questions) and paths.guarded(node, questions)))
+    asking = _actions_of_asking_flows(definition)
+    usages = {
+        name: _usage(
+            sites[name], writes=name in writes, declared=name in declared, in_asking_flow=name in asking
+        )
+        for name in sites
+    }
+    return definition.changed(flows=flows), usages
+
+
+@dataclass
+class _CallSite:
+    """A step that runs a custom action."""
+
+    paths: "_Paths"
+    node: Node
+    guarded: bool
+    """Only a yes to a confirmation leads here."""
+
+
+def _action_steps(
+    definition: Definition, style: Style, actions: Collection[str]
+) -> Iterator[tuple["_Paths", Node, str]]:
+    """Each step that runs one of `actions`, with its flow's paths and the action's name."""
     for program in definition.programs.values():
         paths = _Paths(definition, program, style)
-        questions = [node for node in program.listed if paths.is_yes_or_no(node)]
         for node in program.listed:
-            if not (isinstance(node.step, Action) and (name := node.step.action) in sites):
-                continue
-            # Only for an action that is known to write is a question taken as consent across a few words.
-            passes = paths.is_inert if name in writes else lambda step: isinstance(step, Noop)
-            leading = [q for q in questions if not declared.get(name) and paths.leads(q, node, passes)]
-            for question in leading:
-                flows[program.name] = _confirming(flows[program.name], question)
-            sites[name] += [bool(leading) and paths.guarded(node, leading)]
-            places[name].append((paths, node))
-            writes |= {name} if leading else set()
-    definition = definition.changed(flows=flows)
-    usages = {}
-    for name in actions:
-        settings = {"read_only": name not in writes, "expires": name in declared, "timeout": SECONDS}
-        # Where the author lets a no reach the action, or asks nothing, it still runs at most once.
-        settings["confirm"] = name in declared or all(sites[name])
-        before = (slot for paths, node in places[name] for slot in paths.collected_before(node))
-        given = list(dict.fromkeys(before)) if name in writes else []
-        usages[name] = Usage(settings, given, name in after_question and name not in {*writes, *declared})
-    return definition, usages
+            if isinstance(node.step, Action) and node.step.action in actions:
+                yield paths, node, node.step.action
+
+
+def _actions_of_asking_flows(definition: Definition) -> set[str]:
+    """The actions in flows that collect a slot. A correction may run these again."""
+    asking = [flow for flow in definition.flows if definition.collects(flow)]
+    steps = [node.step for flow in asking for _, node in definition.walk(flow)]
+    return {step.action for step in steps if isinstance(step, Action)}
+
+
+def _usage(sites: list[_CallSite], *, writes: bool, declared: bool, in_asking_flow: bool) -> Usage:
+    # Where the author lets a no reach the action, or asks nothing, it still runs at most once.
+    confirm = declared or all(site.guarded for site in sites)
+    settings = {"read_only": not writes, "expires": declared, "timeout": SECONDS, "confirm": confirm}
+    if not writes:
+        return Usage(settings, assumed=in_asking_flow and not declared)
+    answers = (slot for site in sites for slot in site.paths.collected_before(site.node))
+    return Usage(settings, list(dict.fromkeys(answers)))
 
 
 @dataclass
@@ -116,8 +140,18 @@ class _Paths:
         said = isinstance(step, Action) and step.action in self.definition.responses
         return said or isinstance(step, Noop | SetSlots)
 
+    def confirmations(self, action: Node, *, known_write: bool) -> list[Node]:
+        """The yes-or-no questions whose yes leads straight to the action."""
+        # Only for a known write may responses and `set_slots` stand between the question and the action.
+        passes = self.is_inert if known_write else lambda step: isinstance(step, Noop)
+        return [question for question in self._questions if self.leads(question, action, passes)]
+
+    @cached_property
+    def _questions(self) -> list[Node]:
+        return [node for node in self.program.listed if self.is_yes_or_no(node)]
+
     def collected_before(self, action: Node) -> Iterator[str]:
-        """The answers that may lead up to the action, a yes or no that is always asked for aside."""
+        """The slots that may be collected before the action, except yes-or-no ones that are always asked."""
         earlier, waiting = set[str](), [action.id]
         for step in waiting:
             waiting += self._sources.get(step, set()) - earlier

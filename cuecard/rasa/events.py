@@ -41,12 +41,19 @@ def result_of(
                 result.pause = kind == "pause"
             case _ if kind not in _WITHOUT_EFFECT:
                 log.warning("A custom action returned the event '%s', which has no effect here.", kind)
-    for name in slots.keys() - initial.keys() if initial else ():
-        log.warning("A custom action set '%s', which is not a slot.", name)
-        del slots[name]
-    result.slots = slots
-    result.say = [r for r in replies if r.text or r.response or r.buttons or r.image or r.custom]
+    result.slots = _known_slots(slots, initial) if initial else slots
+    result.say = [reply for reply in replies if _says_something(reply)]
     return result
+
+
+def _known_slots(slots: dict[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    for name in slots.keys() - known.keys():
+        log.warning("A custom action set '%s', which is not a slot.", name)
+    return {name: value for name, value in slots.items() if name in known}
+
+
+def _says_something(reply: Reply) -> bool:
+    return bool(reply.text or reply.response or reply.buttons or reply.image or reply.custom)
 
 
 def _reply(message: Mapping[str, Any]) -> Reply:

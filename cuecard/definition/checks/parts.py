@@ -1,4 +1,4 @@
-"""Checks of slots and responses."""
+"""Checks of slots, responses, guidelines and tools."""
 
 import re
 
@@ -6,7 +6,8 @@ from cuecard.core.predicates import predicate
 from cuecard.definition.builtin import builtin_responses
 from cuecard.definition.checks.checker import ROOTS, Checker, Signature
 from cuecard.definition.guidance import Guideline
-from cuecard.definition.responses import Response
+from cuecard.definition.program import Path
+from cuecard.definition.responses import Response, Variation
 from cuecard.definition.slots import Slot
 
 _JINJA = re.compile(r"\{\{\s*\w|\{%")
@@ -40,25 +41,27 @@ def check_response(checker: Checker, name: str, response: Response) -> None:
         checker.readable(("responses", name, "requires"), [tuple(r.split(".")) for r in response.requires])
     for index, variation in enumerate(response.variations):
         path = ("responses", name, index)
-        if isinstance(variation.condition, list):
-            for equal in variation.condition:
-                checker.exists(
-                    (*path, "condition"),
-                    "slot",
-                    equal.name,
-                    checker.definition.slots,
-                    warning=bool(checker.rasa),
-                )
-        else:
-            checker.condition((*path, "condition"), variation.condition)
+        _variation_condition(checker, (*path, "condition"), variation)
         if fillable:
-            paths = {p for template in variation.templates() for p in template.paths}
-            # Only selection fills a generative field, and a named reply is never selected.
-            paths = {p for p in paths if p[0] != "generative" or name in checker.named}
-            checker.readable((*path, "text", "template"), paths, warning=checker.loading.lenient)
+            _variation_fields(checker, path, variation, named=name in checker.named)
         if _JINJA.search(variation.text or "") and variation.metadata.get("template") != "jinja":
             cause = "This looks like Jinja, but in `text` doubled braces print as braces."
             checker.report((*path, "text"), cause, "For Jinja, write `template` instead.", warning=True)
+
+
+def _variation_condition(checker: Checker, path: Path, variation: Variation) -> None:
+    if isinstance(variation.condition, list):
+        for equal in variation.condition:
+            checker.exists(path, "slot", equal.name, checker.definition.slots, warning=bool(checker.rasa))
+    else:
+        checker.condition(path, variation.condition)
+
+
+def _variation_fields(checker: Checker, path: Path, variation: Variation, *, named: bool) -> None:
+    fields = {field for template in variation.templates() for field in template.paths}
+    # Only selection fills a generative field, and a named reply is never selected.
+    fields = {field for field in fields if field[0] != "generative" or named}
+    checker.readable((*path, "text", "template"), fields, warning=checker.loading.lenient)
 
 
 def check_guideline(checker: Checker, name: str, guideline: Guideline) -> None:

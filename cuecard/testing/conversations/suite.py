@@ -91,10 +91,8 @@ class _SuiteReader:
         own, sources = self._parse(file, named=named or file.stem == SHARED)
         if own is None:
             return
-        layers = [*(self._parse(shared, named=True)[0] for shared in _shared_files(file)), own]
-        fixtures = {name: slots for layer in layers if layer for name, slots in layer.fixtures.items()}
-        metadata = {name: data for layer in layers if layer for name, data in layer.metadata.items()}
-        stubs = {k: v or Stub() for layer in layers if layer for k, v in layer.stub_custom_actions.items()}
+        shared = [self._parse(path, named=True)[0] for path in _shared_files(file)]
+        fixtures, metadata, stubs = _merged([*filter(None, shared), own])
         for index, raw in enumerate(own.test_cases):
             place: Place = ("test_cases", index)
             written = deepcopy(raw)
@@ -104,16 +102,13 @@ class _SuiteReader:
             for name in case.fixtures:
                 slots |= self._named(fixtures, name, "fixture", sources, (*place, "fixtures"))
             now = case.now or self._clock(slots.get(CLOCK), sources, place)
-            prefix = f"{case.test_case}::"
-            mine = {name: stub for name, stub in stubs.items() if "::" not in name}
-            mine |= {name.removeprefix(prefix): s for name, s in stubs.items() if name.startswith(prefix)}
             yield Conversation(
                 case.test_case,
                 file,
                 sources.problem(place, "").line,
                 self._exchanges(case, metadata, sources, place),
                 self._slots(slots, sources, (*place, "fixtures")),
-                mine,
+                _stubs_for(case.test_case, stubs),
                 case.customer,
                 case.locale,
                 now,
@@ -213,6 +208,22 @@ class _SuiteReader:
                 fix = suggest(name, definition.slots)
                 self.problems.append(sources.problem(place, cause, fix, warning=True))
         return kept
+
+
+def _merged(files: list[TestFile]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Stub]]:
+    """The files' fixtures, metadata and stubs. Of two with the same name, the later file's wins."""
+    fixtures = {name: slots for file in files for name, slots in file.fixtures.items()}
+    metadata = {name: data for file in files for name, data in file.metadata.items()}
+    stubs = {name: stub or Stub() for file in files for name, stub in file.stub_custom_actions.items()}
+    return fixtures, metadata, stubs
+
+
+def _stubs_for(case: str, stubs: dict[str, Stub]) -> dict[str, Stub]:
+    """The stubs of one case, by tool. One named `CASE::TOOL` wins over one named `TOOL`."""
+    prefix = f"{case}::"
+    general = {name: stub for name, stub in stubs.items() if "::" not in name}
+    own = {name.removeprefix(prefix): stub for name, stub in stubs.items() if name.startswith(prefix)}
+    return general | own
 
 
 def _shared_files(file: Path) -> list[Path]:

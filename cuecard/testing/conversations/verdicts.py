@@ -1,4 +1,4 @@
-"""Hold a turn against what was expected of it."""
+"""Compare a turn with what was expected of it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +12,9 @@ from cuecard.testing.conversations.expectations import Expectation, Known, kind_
 from cuecard.testing.conversations.judge import score
 from cuecard.testing.conversations.suite import Exchange
 from cuecard.testing.conversations.timeline import Happening, timeline
+
+Fault = tuple[Literal["failed", "skipped"], str]
+"""How an expectation did not pass, and what was found instead."""
 
 
 @dataclass(frozen=True)
@@ -31,38 +34,38 @@ class Examiner:
     judge: Chat | None
 
     def verdicts(self, exchange: Exchange, turns: list[Turn]) -> Iterator[TestResult]:
-        """About the last of `turns`."""
+        """The expectations that the last of `turns` fails, or that cannot be judged."""
         turn, start = turns[-1], 0
-        # A message that nothing could read says nothing of the assistant, whatever was expected.
-        for error in turn.errors:
-            if error.startswith(("listen:", "plan:")):
-                yield TestResult("failed", "the message read", error, exchange.line)
+        yield from _reading_errors(exchange, turn)
         happenings = [*timeline(turn), Event(kind="action", name="action_listen")]
         for expectation in exchange.expected:
             found = [index for index, h in enumerate(happenings) if expectation.holds_of(h, turn)]
             later = [index for index in found if index >= start]
-            fault: tuple[Literal["failed", "skipped"], str] | None = None
             if expectation.judged:
                 fault = self._judged(expectation, turn)
-            elif expectation.absent and found:
+            elif not found:
+                fault = self._not_found(expectation, happenings)
+            elif expectation.absent:
                 fault = "failed", "; ".join(describe(happenings[index]) for index in found)
-            elif unknown := not found and unknown_name(self.known, expectation.names):
-                fault = "skipped" if expectation.absent else "failed", unknown
-            elif not (expectation.absent or found):
-                alike = [describe(h) for h in happenings if kind_of(h) == expectation.shows]
-                fault = "failed", "; ".join(alike) or "nothing of the kind"
-            elif found and not later:
+            elif not later:
                 fault = "failed", "it came before the previous assertion's event"
-            elif later:
+            else:
                 start = later[0] if exchange.ordered else 0
                 fault = self._at_step(expectation, turns)
             if fault:
                 wanted = ("not " if expectation.absent else "") + expectation.wanted
                 yield TestResult(fault[0], wanted, fault[1], expectation.line)
 
-    def _at_step(
-        self, expectation: Expectation, turns: list[Turn]
-    ) -> tuple[Literal["failed", "skipped"], str] | None:
+    def _not_found(self, expectation: Expectation, happenings: list[Happening]) -> Fault | None:
+        """Nothing in the turn matches. That passes only for a negative expectation whose names exist."""
+        if unknown := unknown_name(self.known, expectation.names):
+            return "skipped" if expectation.absent else "failed", unknown
+        if expectation.absent:
+            return None
+        alike = [describe(h) for h in happenings if kind_of(h) == expectation.shows]
+        return "failed", "; ".join(alike) or "nothing of the kind"
+
+    def _at_step(self, expectation: Expectation, turns: list[Turn]) -> Fault | None:
         if not (ended := expectation.ended) or not (step := ended.flow_step_id):
             return None
         events = [event for turn in turns for event in turn.events if event.name == ended.flow_id]
@@ -72,9 +75,7 @@ class Examiner:
             return "skipped", f"The record of {ended.flow_id} cannot show a step '{step}'."
         return None if steps[-1] == step else ("failed", f"it ended at {steps[-1]}, not {step}")
 
-    def _judged(
-        self, expectation: Expectation, turn: Turn
-    ) -> tuple[Literal["failed", "skipped"], str] | None:
+    def _judged(self, expectation: Expectation, turn: Turn) -> Fault | None:
         assert expectation.judged
         if self.judge is None:
             return "skipped", "Only a chat model can judge this. Give one with --model."
@@ -83,6 +84,13 @@ class Examiner:
         except ModelError as error:
             return "skipped", f"It could not be judged. {error}"
         return None if mark >= expectation.judged.threshold else ("failed", f"{mark:.2f}: {why}")
+
+
+def _reading_errors(exchange: Exchange, turn: Turn) -> Iterator[TestResult]:
+    """A message that could not be read fails the case, whatever was expected."""
+    for error in turn.errors:
+        if error.startswith(("listen:", "plan:")):
+            yield TestResult("failed", "the message read", error, exchange.line)
 
 
 def describe(happening: Happening) -> str:
