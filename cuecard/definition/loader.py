@@ -90,7 +90,7 @@ class Loading:
         self.problems.append(sources.problem(path, cause, "Remove or rename one.", warning=self.lenient))
 
     def finish(self, models: Mapping[str, Any] | None = None) -> Definition:
-        """Everything that validates. Each part stands alone, so that one mistake hides no other.
+        """The parts that validate. Each is validated separately, so that one mistake hides no other.
 
         `models` is where the names of artifacts and records are looked up.
         """
@@ -128,7 +128,7 @@ class Loading:
 
 
 def _copied(data: Any) -> Any:
-    """Validation takes unknown keys out of what it is given, which must not be the caller's own."""
+    """A deep copy of mappings and lists, since validation removes unknown keys in place."""
     if isinstance(data, Mapping):
         return {key: _copied(value) for key, value in data.items()}
     return [_copied(item) for item in data] if isinstance(data, list | tuple) else data

@@ -69,7 +69,7 @@ def read_yaml(file: FilePath) -> tuple[Any, Sources]:
         raise refuse(f"This is not valid YAML: {problem}.", fix, mark and mark.line + 1) from None
     except YAMLError as error:
         raise refuse(f"This is not UTF-8 text: {str(error).splitlines()[0]}.", "Save it as UTF-8.") from None
-    documents = [d for d in documents if not (isinstance(d, ScalarNode) and str(d.tag).endswith(":null"))]
+    documents = [node for node in documents if not _is_null(node)]
     if len(documents) > 1:
         line = documents[1].start_mark.line + 1
         raise refuse("The file holds a second YAML document.", "Remove the `---` or split the file.", line)
@@ -128,6 +128,10 @@ class _YamlBuilder:
 
     def refuse(self, node: Any, cause: str, fix: str) -> None:
         self.problems.append(Problem(cause, fix, self.file, node.start_mark.line + 1))
+
+
+def _is_null(node: Any) -> bool:
+    return isinstance(node, ScalarNode) and str(node.tag).endswith(":null")
 
 
 def _scalar(node: ScalarNode) -> Any:

@@ -65,7 +65,7 @@ def _lacks(
 
 
 def _runner(settings: RasaSettings) -> tuple[ActionRunner, set[str] | None]:
-    """With the names of its actions, if they are known without a call."""
+    """What runs the custom actions, and their names if those are known without a call."""
     endpoint = settings.endpoint
     if endpoint.url:
         from httpx import InvalidURL

@@ -126,12 +126,12 @@ def _classes(module: ModuleType) -> list[type]:
 
 
 def _as_json(value: Any) -> Any:
-    """As a server would send it, so that a session can store it. Actions often return NumPy's types."""
+    """Convert a value to JSON data, so that a session can store it. Actions often return NumPy's types."""
     return to_jsonable_python(
         value, fallback=lambda other: other.tolist() if hasattr(other, "tolist") else str(other)
     )
 
 
 def _loop() -> asyncio.AbstractEventLoop:
-    """Apart from the caller's loop, which an action that blocks would otherwise hold up."""
+    """An event loop for the actions alone, so that one that blocks does not hold up the caller's loop."""
     return background_loop("cuecard-actions")

@@ -26,9 +26,9 @@ class Webhook:
         self.endpoint = endpoint
         self._url = httpx.URL(endpoint.url or "").copy_merge_params(endpoint.params)
         self.address = str(self._url.copy_with(userinfo=b"", query=None))
-        """Without its credentials."""
+        """The server's URL, without its credentials."""
         self._digest: str | None = None
-        """That of the domain, once the server has been sent it."""
+        """The domain's digest, once the server has been sent the domain."""
 
     async def run(self, call: dict[str, Any], seconds: float, key: str | None) -> Mapping[str, Any]:
         brief = {name: value for name, value in call.items() if name != "domain"}

@@ -11,7 +11,7 @@ from cuecard.dialogue.dialogue import Dialogue, button
 
 
 def learn(dialogue: Dialogue, frame: Frame) -> None:
-    """Note the choices of a flow that the customer saw through. A slot's initial value is nobody's choice."""
+    """Note the choices made in a completed flow. A slot's initial value does not count as a choice."""
     if frame.consent is not None and frame.consent.given is False:
         return
     definition = dialogue.definition
@@ -23,7 +23,7 @@ def learn(dialogue: Dialogue, frame: Frame) -> None:
 
 
 def offer_last_choices(dialogue: Dialogue, frame: Frame, slot: str) -> None:
-    """After the first question that they could answer, and only that one."""
+    """Offer last time's choices once in a run, after the first question that one of them answers."""
     choices = _unfilled(dialogue, frame)
     if slot in choices and not frame.context.get("recalled"):
         frame.context["recalled"] = True
@@ -44,18 +44,12 @@ def use_last_choices(dialogue: Dialogue, frame: Frame) -> None:
 
 def shortcut(dialogue: Dialogue) -> list[Button]:
     """The button that runs the last completed flow again."""
-    flows = [
-        flow
-        for flow in dialogue.preferences.flows
-        if flow in dialogue.definition.user_flows and dialogue.may_start(flow)
-    ]
-    return [
-        button(
-            dialogue.render("utter_button_again", None, flow=dialogue.title(flow)).text, UseLastChoices(flow)
-        )
-        for flow in flows[-1:]
-        if dialogue.preferences.choices(dialogue.definition, flow)
-    ]
+    definition, preferences = dialogue.definition, dialogue.preferences
+    flows = [flow for flow in preferences.flows if flow in definition.user_flows and dialogue.may_start(flow)]
+    if not (flows and preferences.choices(definition, flows[-1])):
+        return []
+    title = dialogue.render("utter_button_again", None, flow=dialogue.title(flows[-1])).text
+    return [button(title, UseLastChoices(flows[-1]))]
 
 
 def _unfilled(dialogue: Dialogue, frame: Frame) -> dict[str, Any]:

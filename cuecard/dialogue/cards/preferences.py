@@ -31,7 +31,7 @@ class Preferences(Entry):
             self.flows = {**{k: v for k, v in self.flows.items() if k != flow}, flow: values}
 
     def allowed_by(self, definition: Definition) -> "Preferences":
-        """Without what may not be kept. The definition may have changed since it was learned."""
+        """A copy with only what the definition, which may have changed since, allows to be remembered."""
 
         def kept(values: dict[str, Any]) -> dict[str, Any]:
             slots = definition.slots

@@ -43,11 +43,9 @@ def action_undo(dialogue: Dialogue, frame: Frame) -> Request | None:
     if gone := [undo for undo in frame.undos if undo.tool not in dialogue.resources.tools]:
         frame.context["incomplete"], frame.undos = True, [undo for undo in frame.undos if undo not in gone]
         dialogue.turn.flags.append(f"The undo {gone[0].tool} no longer exists.")
-    return (
-        calls.identified(dialogue, frame, frame.undos[-1].tool, frame.undos[-1].args, "undo")
-        if frame.undos
-        else None
-    )
+    if not frame.undos:
+        return None
+    return calls.identified(dialogue, frame, frame.undos[-1].tool, frame.undos[-1].args, "undo")
 
 
 @builtin

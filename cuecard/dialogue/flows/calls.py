@@ -42,7 +42,7 @@ def identified(
     purpose: Purpose,
     name: str | None = None,
 ) -> Request:
-    """A write is known by its session, flow run, step and visit."""
+    """A request for a call. A write's key is made of its session, flow run, step and visit."""
     key = None
     if not dialogue.resources.tools[tool].settings.read_only:
         key = f"{dialogue.session.uid}/{frame.run}/{step_of(frame)}/{frame.visits.get(step_of(frame), 0)}"

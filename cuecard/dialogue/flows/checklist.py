@@ -14,7 +14,7 @@ from cuecard.dialogue.dialogue import Dialogue
 
 
 def title(dialogue: Dialogue, frame: Frame, step: BaseStep) -> str:
-    """What the checklist, and a card, call a step. A template that cannot be filled yet gives way."""
+    """A step's title on the checklist or a card, or a default if its template cannot be filled yet."""
     written = step.title and (_filled(dialogue, frame, step.title) if "{{" in step.title else step.title)
     if written or step.title or not isinstance(step, Review):
         return written or step.description
@@ -30,12 +30,10 @@ def note(dialogue: Dialogue, frame: Frame, node: Node) -> None:
     if not text and isinstance(step, Collect):
         if (value := dialogue.slot(step.collect)) is None:
             text = dialogue.render("utter_note_skipped").text
+        elif step.collect in dialogue.resources.sensitive:
+            text = MASK
         else:
-            text = (
-                MASK
-                if step.collect in dialogue.resources.sensitive
-                else dialogue.shown(step.collect, value, frame)
-            )
+            text = dialogue.shown(step.collect, value, frame)
     _write(dialogue, frame, text)
 
 
@@ -65,7 +63,7 @@ def update(dialogue: Dialogue, frame: Frame, *, finished: bool = False) -> None:
 
 
 def clear(dialogue: Dialogue, frame: Frame) -> None:
-    """The flow has stopped short, so a client takes its checklist down."""
+    """Tell the client to remove the checklist of a flow that ended early."""
     if dialogue.definition.tasks(frame.flow):
         _publish(dialogue, frame, [])
 

@@ -104,11 +104,8 @@ def several(dialogue: Dialogue, frame: Frame, name: str, value: Any) -> list[Any
         values = resolved(dialogue, options, [*filter(None, parts)])
         if chosen(dialogue, options, said[0]) or len(values or ()) < 2:
             return None
-    room = (
-        slot.max_items
-        if slot.type == "list"
-        else dialogue.definition.limits.stack_depth - len(dialogue.flows) + 1
-    )
+    runs_left = dialogue.definition.limits.stack_depth - len(dialogue.flows) + 1
+    room = slot.max_items if slot.type == "list" else runs_left
     return values if len(values) <= room else []
 
 

@@ -37,18 +37,11 @@ def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:
         for name, value in dialogue.filled.items()
     }
     transcript: list[tuple[str, str]] = [(said.speaker, said.text) for said in dialogue.session.history]
-    transcript += (
-        [("customer", mask(dialogue.turn.message, dialogue.turn.secrets))] if dialogue.turn.message else []
-    )
+    if message := dialogue.turn.message:
+        transcript.append(("customer", mask(message, dialogue.turn.secrets)))
     flow = dialogue.active.flow if dialogue.active else None
-    handoff = Handoff(
-        _summary(dialogue, slots, transcript),
-        slots,
-        transcript,
-        flow,
-        dialogue.context.profile["id"],
-        dialogue.thread,
-    )
+    summary = _summary(dialogue, slots, transcript)
+    handoff = Handoff(summary, slots, transcript, flow, dialogue.context.profile["id"], dialogue.thread)
     return Request(
         HANDOFF, {"handoff": handoff}, HANDOFF, frame.run, "handoff", f"{dialogue.session.uid}/{frame.run}"
     )
@@ -57,12 +50,8 @@ def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:
 def _summary(dialogue: Dialogue, slots: dict[str, Any], transcript: list[tuple[str, str]]) -> str:
     words = wording(dialogue.definition.language, "engine")["handoff"]
     lines = [words["open"].format(dialogue.title(frame.flow)) for frame in dialogue.flows]
-    if dialogue.session.ended:
-        lines.append(
-            words["done" if dialogue.session.ended.wrote else "ended"].format(
-                dialogue.title(dialogue.session.ended.flow)
-            )
-        )
+    if ended := dialogue.session.ended:
+        lines.append(words["done" if ended.wrote else "ended"].format(dialogue.title(ended.flow)))
     if slots:
         given = "; ".join(
             f"{dialogue.definition.label(name)}: {dialogue.show(value)}" for name, value in slots.items()

@@ -1,4 +1,4 @@
-"""Taking in how a tool call ended."""
+"""Apply the outcome of a tool call to the dialogue."""
 
 from contextlib import suppress
 
@@ -55,7 +55,7 @@ def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
 
 
 def expire(dialogue: Dialogue, keep_slots: list[str] | None = None) -> None:
-    """A write has happened. An open run keeps its own writes' results, and a receipt the values written."""
+    """Expire fetched fields after a write, except `keep_slots`, lasting reads and open runs' own writes."""
     dialogue.fresh.clear()
     dialogue.supplied.clear()
     dialogue.outdated = len(dialogue.turn.replies)
@@ -87,12 +87,8 @@ def _wrote(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -
     if isinstance(step, Action) or not step.undo:
         freeze(dialogue, frame, inputs)
     if step.undo and done:
-        known = (
-            dialogue.filled
-            | asked.args
-            | outcome.slots
-            | (outcome.data if isinstance(outcome.data, dict) else {})
-        )
+        fields = outcome.data if isinstance(outcome.data, dict) else {}
+        known = dialogue.filled | asked.args | outcome.slots | fields
         args = {name: known[name] for name in dialogue.resources.tools[step.undo].parameters if name in known}
         frame.undos.append(Undo(tool=step.undo, args=args, flow=frame.flow))
     expire(dialogue, keep_slots=inputs)

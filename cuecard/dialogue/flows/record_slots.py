@@ -1,4 +1,7 @@
-"""The local reader knows only plain slots, so the fields of records and artifacts reach it as stand-ins."""
+"""Show the fields of records and artifacts to the local reader as plain slots, the only kind it knows.
+
+The field `born` of the slot `passenger` becomes the slot `passenger__born`.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -24,10 +27,10 @@ def with_standins(definition: Definition) -> Definition:
     """The definition for the reader. In it a record is its first field, such as a passenger's name."""
     slots = dict(definition.slots)
     for name, interview in definition.interviews.items():
-        slots |= _standins(name, interview.artifact)
+        slots |= _field_slots(name, interview.artifact)
     for name, slot in definition.slots.items():
         if slot.record:
-            fields = _standins(name, slot.record)
+            fields = _field_slots(name, slot.record)
             first = next(iter(fields.values()))
             about = {"description": slot.description or first.description}
             slots |= fields
@@ -41,7 +44,7 @@ def _name(owner: str, path: str) -> str:
     return f"{owner}__{path.replace('.', '__')}"
 
 
-def _standins(owner: str, model: Model) -> dict[str, Slot]:
+def _field_slots(owner: str, model: Model) -> dict[str, Slot]:
     slots = {}
     for path, view in Artifact(model).fields.items():
         kind = view.item_kind if view.kind == "list" else view.kind
@@ -55,15 +58,11 @@ def _standins(owner: str, model: Model) -> dict[str, Slot]:
 
 
 def _asked(dialogue: Dialogue) -> tuple[str, Command] | None:
-    """The stand-in that is being asked for, and the command, lacking only a value, that answers it."""
+    """The field slot that is being asked for, and the command, lacking only a value, that answers it."""
     if dialogue.interviewing and (field := dialogue.interviewing.asked):
         return _name(dialogue.interviewing.name, field), UpdateField(field, None)
-    if (
-        dialogue.waiting
-        and dialogue.top
-        and (part := dialogue.top.part)
-        and part.startswith(f"{dialogue.waiting.collect}.")
-    ):
+    step, frame = dialogue.waiting, dialogue.top
+    if step and frame and (part := frame.part) and part.startswith(f"{step.collect}."):
         slot, _, path = part.partition(".")
         field = path.partition(".")[2] if dialogue.definition.slots[slot].type == "list" else path
         return (_name(slot, field), SetSlot(part, None)) if field else (slot, AddItem(slot, None))
@@ -111,7 +110,7 @@ def from_reader(dialogue: Dialogue, commands: list[Command]) -> list[Command]:
 
 
 def _named_fields(dialogue: Dialogue) -> dict[str, str]:
-    """The stand-in and path of each field that the message names, with its item: "Mia's date of birth"."""
+    """The field slot and path of each field that the message names, with its item: "Mia's date of birth"."""
     said, found = set(tokens(dialogue.turn.message or "")), {}
     for name in dialogue.definition.collects(dialogue.active.flow) if dialogue.active else ():
         slot, items = dialogue.definition.slots[name], members(dialogue.slot(name, dialogue.active))
@@ -130,18 +129,15 @@ def _named_fields(dialogue: Dialogue) -> dict[str, str]:
 
 
 def _every(dialogue: Dialogue, start: Command, commands: list[Command]) -> list[Command]:
-    """For "cancel both reservations": the word, for a live choice whose options are not known yet."""
+    """Read "cancel both reservations" as setting the flow's first live choice to the word "both"."""
     if not isinstance(start, StartFlow) or commands.count(start) > 1:
         return []
     step = next((step for step in _in_order(dialogue, start.flow) if isinstance(step, Collect)), None)
     if not (step and step.options) or any(getattr(c, "slot", None) == step.collect for c in commands):
         return []
     words, said = wording(dialogue.locale, "choices"), padded(dialogue.turn.message or "")
-    about = [
-        word
-        for word in tokens(dialogue.definition.slots[step.collect].description)
-        if len(word) >= SHORTEST_NOUN
-    ]
+    description = dialogue.definition.slots[step.collect].description
+    about = [word for word in tokens(description) if len(word) >= SHORTEST_NOUN]
     for word in (*words["two"], *words["every"]):
         names = product(("", *words["between"]), (dialogue.definition.label(step.collect), *about))
         # Open at the end, since the name is in the plural.
@@ -160,7 +156,7 @@ def _in_order(dialogue: Dialogue, flow: str) -> Iterator[BaseStep]:
 def rechosen(
     dialogue: Dialogue, now: Situation, commands: list[Command], read: Callable[[Situation], list[Command]]
 ) -> list[Command]:
-    """For "use the gift card instead": an unclear message, read as the answer to an earlier live choice."""
+    """Read an unclear message as a new answer to an earlier live choice: "use the gift card instead"."""
     frame, found = dialogue.active, []
 
     def is_guess(command: Command) -> bool:
@@ -170,12 +166,9 @@ def rechosen(
             return isinstance(command.value, str | list)
         return isinstance(command, Clarify) or command == StartFlow(now.flow or "")
 
-    for _, step in (
-        passed_choices(dialogue, frame)
-        if frame and len(commands) < 2 and all(map(is_guess, commands))
-        else ()
-    ):
-        assert frame
+    if not (frame and len(commands) < 2 and all(map(is_guess, commands))):
+        return []
+    for _, step in passed_choices(dialogue, frame):
         name = step.collect
         if dialogue.definition.slots[name].type != "list":
             options = frame.options.get(name, ())

@@ -30,7 +30,7 @@ def unpacked(value: Any) -> Any:
 
 
 def headline(item: Any) -> Any:
-    """A record goes by its first field, such as a passenger's name."""
+    """What a record is called: its first field, such as a passenger's name."""
     return headline(next(iter(item.values()), None)) if isinstance(item, dict) else item
 
 
@@ -42,7 +42,7 @@ def fields_given(model: type[BaseModel], given: Any) -> dict[str, Any]:
 
 
 def _restored(dialogue: Dialogue, model: type[BaseModel], record: Any) -> Artifact:
-    """A field that the validators no longer take, or never saw, is left out and so asked for."""
+    """Rebuild a stored record. A field that fails validation is left out, so it is asked for again."""
     artifact, fields = Artifact(model), fields_given(model, record)
     if artifact.update("", fields, now=dialogue.now, locale=dialogue.locale):
         artifact = Artifact(model)

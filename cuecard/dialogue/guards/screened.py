@@ -1,4 +1,4 @@
-"""What the guards make of one message."""
+"""The result of screening one message's commands."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,7 +36,7 @@ class ScreenedCommands:
     already_done: bool = False
     calls: list[Proposal] = field(default_factory=list)
     reason: str | None = None
-    """Why nothing could be used, if that is what it comes to. None when the message only repeated itself."""
+    """The reason to give if no command is accepted. None when the message only repeated itself."""
 
     def has(self, *kinds: type[Command]) -> bool:
         return any(isinstance(command, kinds) for command in self.accepted)

@@ -10,19 +10,13 @@ from cuecard.language.facts import tokens
 
 
 def evidence(dialogue: Dialogue) -> Evidence:
-    """The one evidence set.
+    """Everything that a value may come from: the customer's words, tool results, slots and context.
 
     Earlier replies are left out: the fields in them may have expired, and those that have not are here.
     """
     session, found = dialogue.session, Evidence(dialogue.now, dialogue.locale)
-    found.add(
-        [
-            dialogue.definition.name,
-            dialogue.definition.description,
-            dialogue.context.profile,
-            dialogue.std["variables"],
-        ]
-    )
+    definition = dialogue.definition
+    found.add([definition.name, definition.description, dialogue.context.profile, dialogue.std["variables"]])
     interview = dialogue.active and dialogue.active.interview
     for said in interview.transcript if interview else session.history:
         if said.speaker != "assistant":
@@ -41,7 +35,7 @@ class Tracer:
     def __init__(self, dialogue: Dialogue, *, trusted: bool = True) -> None:
         self.dialogue = dialogue
         self.trusted = trusted and dialogue.turn.reader in ("button", "local")
-        """These readers only ever copy from the message."""
+        """Values need no evidence, since buttons and the local reader only copy from the message."""
 
     @cached_property
     def evidence(self) -> Evidence:
