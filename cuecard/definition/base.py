@@ -85,4 +85,6 @@ class Rejection(Part):
     """A rule that turns a slot's value away."""
 
     condition: Condition = Field(alias="if")
+    """Written `if`. The value is rejected when this holds."""
     utter: str
+    """The response that tells the customer why."""

@@ -13,6 +13,7 @@ class Fixed(Part):
     """An argument that is the same on every call."""
 
     value: Any
+    """The argument's value."""
 
 
 Argument = Annotated[str, StringConstraints(strict=True, pattern=r"^[^\W\d][\w-]*(\.[\w-]+)*$")] | Fixed
@@ -21,13 +22,17 @@ Argument = Annotated[str, StringConstraints(strict=True, pattern=r"^[^\W\d][\w-]
 
 class BaseStep(Part):
     id: str | None = None
+    """A name for `next` to refer to."""
     next: "Next | None" = None
+    """A step's id, `END`, a list of steps or a list of branches. By default the following step."""
     description: str = ""
+    """What the step is for."""
     title: Jinja | None = None
     """Shows the step in the flow's checklist."""
     note: Jinja | None = None
     """What the checklist says of the step once it is done."""
     metadata: dict[str, Any] = Field(default_factory=dict)
+    """The author's own data about the step."""
 
 
 class ToolStep(BaseStep):
@@ -46,6 +51,7 @@ class Action(ToolStep):
     """Send a response, call a tool or run a built-in action."""
 
     action: Text
+    """The name of the response, tool or built-in action."""
     alias: str | None = Field(default=None, alias="as")
     """The name of the result in templates. By default the tool's."""
 
@@ -54,16 +60,18 @@ class Review(ToolStep):
     """Show a read-only tool's output as a card, and wait for it to be accepted, changed or skipped."""
 
     review: Text
+    """The read-only tool whose output the card shows."""
     into: str | None = None
     """The slot that takes the accepted content."""
     apply: str | None = None
-    """The write that lands it. Accepting the card is the consent."""
+    """The write that saves the accepted content. Accepting the card is the consent."""
 
 
 class Conduct(BaseStep):
     """Hold an interview. Authors write `call`, since each interview is also a flow of this one step."""
 
     interview: Text
+    """The interview's name."""
 
 
 class Options(Part):
@@ -83,18 +91,27 @@ class Collect(BaseStep):
     """Wait until a slot holds a valid value."""
 
     collect: Text
+    """The slot to fill."""
     utter: str | None = None
+    """The response that asks for it. By default `utter_ask_SLOT`."""
     ask_before_filling: bool = False
+    """Always ask, even if the slot already has a value."""
     confirms: bool = False
     """This question is the customer's consent to the next write."""
     options: Options | None = None
+    """Choices to offer, taken from a tool's result."""
     optional: bool = False
     """The customer may skip the question."""
     reset_after_flow_ends: bool = True
+    """False keeps the slot's value when the flow ends."""
     rejections: Many[Rejection] = Field(default_factory=list)
+    """Rules that reject a value at this step, after the slot's own."""
     force_slot_filling: bool = False
+    """While the question waits, nothing but an answer to it counts."""
     silence_timeout: Any = None
+    """Rasa's key for voice. It has no effect."""
     dtmf: Any = None
+    """Rasa's key for voice. It has no effect."""
 
     @property
     def always_asks(self) -> bool:
@@ -106,7 +123,10 @@ class Collect(BaseStep):
 
 
 class SetSlots(BaseStep):
+    """Write values to slots."""
+
     set_slots: Many[dict[str, Any]]
+    """Each slot with its value. Null clears the slot, and `{from: PATH}` copies a value."""
 
     @property
     def values(self) -> dict[str, Any]:
@@ -123,6 +143,7 @@ class Noop(BaseStep):
     """A place to branch."""
 
     noop: Literal[True]
+    """Always true."""
 
     @model_validator(mode="after")
     def _branches(self) -> Self:
@@ -135,12 +156,14 @@ class CallFlow(BaseStep):
     """Run another flow, then carry on."""
 
     call: Text
+    """The flow or interview to run."""
 
 
 class Link(BaseStep):
     """End this flow and start another."""
 
     link: Text
+    """The flow to start."""
 
     @model_validator(mode="after")
     def _is_last(self) -> Self:
@@ -203,8 +226,11 @@ class Branch(Part):
     """`{if: ..., then: ...}`, or the closing `{else: ...}`."""
 
     condition: Condition | None = Field(default=None, alias="if")
+    """The condition, written `if`."""
     then: Target | None = None
+    """Where to go if it holds: a step's id, `END` or a list of steps."""
     otherwise: Target | None = Field(default=None, alias="else")
+    """Where to go if no earlier branch holds, written `else`."""
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -222,24 +248,34 @@ Next = Annotated[
 
 class FlowWords(Part):
     name: str
+    """What customers call the flow in this language."""
 
 
 class Flow(Part):
+    """A business process: the steps that the assistant follows to do one thing for a customer."""
+
     description: Text
     """What the flow does for the customer. The model and the local reader choose by it."""
     steps: Steps
+    """The steps, run in order unless one has a `next`."""
     name: str | None = None
+    """What customers call the flow. By default its key, with spaces."""
     examples: Many[Text] = Field(default_factory=list)
     """Things a customer says to start it."""
     guard: Condition = Field(default=True, alias="if")
+    """A condition, written `if`. While it is false, only `call` and `link` can start the flow."""
     mode: Mode | None = None
     """Tightens the assistant's mode while the flow is active."""
     always_include_in_prompt: bool = False
+    """Show the flow to the model even when it is not on the shortlist."""
     nlu_trigger: Many[str] = Field(default_factory=list)
     """Payloads, without their slash, that start it."""
     persisted_slots: Many[str] = Field(default_factory=list)
+    """Slots that keep their values when the flow ends. Others that it collects or sets are reset."""
     run_pattern_completed: bool = True
+    """False leaves out "anything else?" after the flow."""
     translation: dict[str, FlowWords] = Field(default_factory=dict)
+    """The flow's `name` in other languages, by language code."""
 
     @field_validator("nlu_trigger", mode="before")
     @classmethod

@@ -8,6 +8,8 @@ from cuecard.definition.base import Many, Mode, Part, Text
 
 
 class Guideline(Part):
+    """What the assistant should do when a condition, stated in plain words, holds."""
+
     condition: Text
     """When it applies, in plain words."""
     action: str = ""
@@ -21,6 +23,7 @@ class Guideline(Part):
     flows: Many[str] = Field(default_factory=list)
     """If given, it is considered only while one of these flows is active."""
     mode: Mode | None = None
+    """Tightens the assistant's mode while it applies."""
     overrides: Many[str] = Field(default_factory=list)
     """Guidelines that are set aside when this one applies too."""
     once: bool = False
@@ -31,6 +34,7 @@ class Described(Part):
     """A part that may be written as its description alone."""
 
     description: str = ""
+    """What it means."""
 
     @model_validator(mode="before")
     @classmethod
@@ -40,17 +44,21 @@ class Described(Part):
 
 class Term(Described):
     description: Text
+    """What the term means in this business."""
     synonyms: Many[Text] = Field(default_factory=list)
+    """Other words for it."""
 
 
 class Variable(Described):
     """Something that the business knows of each customer."""
 
     default: Any = None
+    """Its value for a customer who has none."""
 
 
 class Retrieval(Part):
     candidates: int = Field(default=30, ge=1, le=100)
+    """The most approved responses that are retrieved for a draft."""
     floor: float | None = Field(default=None, ge=-1, le=1)
     """The least similarity of a candidate to the draft."""
     chroma_url: str | None = None
@@ -58,13 +66,15 @@ class Retrieval(Part):
     guidelines: int = Field(default=10, ge=1)
     """How many guidelines the prompt shows, besides those that tighten the mode."""
     terms: int = Field(default=5, ge=1)
+    """How many glossary terms the prompt shows."""
 
 
 class Calibration(Part):
     keep: int = Field(default=5, ge=1)
     """The most fields of a tool's result that a model is shown."""
     budget: int = Field(default=4000, ge=500)
-    """Characters."""
+    """The most characters of a tool's result that a model is shown."""
     weights: dict[str, float] = Field(default_factory=dict)
+    """Multipliers for fields' scores, by field, such as `{"items[].price": 2}`."""
     learn_labels: bool = False
     """Have the model write, once, labels for fields that have no description."""

@@ -9,11 +9,14 @@ from cuecard.definition.flows import Conduct, Flow
 
 
 class Budget(Part):
-    """May be written as `10 turns`, `exactly 10 turns` or `at most 15 minutes`."""
+    """How long an interview may last: `10 turns`, `exactly 10 turns` or `at most 15 minutes`."""
 
     amount: float = Field(gt=0, le=1e9)
+    """How many turns, seconds or minutes."""
     unit: Literal["turns", "seconds", "minutes"] = "turns"
+    """What `amount` counts. A turn is one message from the customer."""
     mode: Literal["maximum", "exact"] = "maximum"
+    """`maximum` lets the interview finish early; `exact` has it use the whole budget."""
 
     @model_validator(mode="before")
     @classmethod
@@ -37,26 +40,38 @@ class Budget(Part):
 
 
 class Interview(Part):
+    """A conversation that the model leads, with the goal of filling a pydantic model."""
+
     artifact: ModelClass
     """The pydantic model to fill, or its name in tools.py."""
     rules: Many[Text] = Field(default_factory=list)
+    """What the model must and must not do, including when to end early."""
     conversation_flow: str = ""
     """How the conversation should go, in prose."""
     context: str = ""
+    """What the model should know, in prose."""
     budget: Budget | None = None
+    """How long it may last, in turns or in time."""
     until: Condition = False
     """A rule that code enforces: the interview ends as soon as this holds of its fields."""
     description: str = ""
+    """What it does for the customer. The model and the local reader choose by it."""
     name: str | None = None
+    """What customers call it. By default its key, with spaces."""
     examples: Many[Text] = Field(default_factory=list)
     """Things a customer says to start it."""
     guard: Condition = Field(default=True, alias="if")
+    """A condition, written `if`. While it is false, no message or button starts the interview."""
     mode: Mode | None = None
+    """Tightens the assistant's mode while the interview is active."""
 
     def as_flow(self, name: str, *, called: bool = False) -> Flow:
-        """On the stack an interview is a flow of one step, started, called and cancelled like any.
+        """The interview as a flow of one step, which is started, called and cancelled like any other.
 
-        Asking for one that a flow calls would skip that flow's branches, so that takes `examples`.
+        Args:
+            name: The interview's key in the definition.
+            called: Whether a flow calls it. Customers can then start it directly only if it has `examples`,
+                since that skips the calling flow's branches.
         """
         return Flow(
             description=self.description or self.name or name.replace("_", " "),

@@ -51,16 +51,23 @@ Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
 class Limits(Part):
     message_characters: int = Field(default=2000, ge=1)
+    """The longest message that is read."""
     steps_per_turn: int = Field(default=200, ge=1)
+    """The most steps that may run in one turn before the flow is cancelled."""
     stack_depth: int = Field(default=10, ge=1)
     """Flows that may be open at once."""
     failed_asks: int = Field(default=3, ge=1)
+    """How many failed answers in a row start `pattern_stuck`."""
     flows_in_prompt: int = Field(default=12, ge=1)
+    """How many flows the shortlist in the prompt holds."""
     tool_rounds: int = Field(default=4, ge=1)
     """How many times in a turn the model may call tools on what earlier ones returned."""
     history_messages: int = Field(default=20, ge=2)
+    """How many recent messages are kept for prompts and evidence."""
     model_seconds: float = Field(default=60, gt=0)
+    """How long one model call may take."""
     model_tokens: int = Field(default=1024, ge=1)
+    """The cap on the tokens of a model's answer."""
     consent_seconds: float = Field(default=86_400, gt=0)
     """How long a confirmation may wait for its yes before it must be asked again."""
     field_seconds: float = Field(default=900, gt=0)
@@ -68,43 +75,67 @@ class Limits(Part):
 
 
 class Definition(Part):
+    """Everything about an assistant except its code. The fields are the top-level keys of its YAML."""
+
     name: str = "Assistant"
+    """The assistant's name."""
     description: str = ""
+    """Who the assistant is. Prompts and the calibrator read it."""
     language: LocaleName = "en"
+    """Its main locale, such as `en`, `en_GB` or `zh`."""
     additional_languages: Many[LocaleName] = Field(default_factory=list)
+    """Other locales that it speaks."""
     timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
+    """The business's time zone, such as `Europe/London`."""
     currency: Annotated[str, AfterValidator(_currency)] | None = None
-    """The `money` filter's default."""
+    """The `money` filter's default currency, as an ISO code."""
     mode: Mode = "fluid"
+    """How closely replies keep to approved responses: `fluid` least, `strict` most."""
     embeddings: str | None = None
-    """A model's name on the hub, or its folder."""
+    """The embedding model's name on the hub, or its folder."""
     spacy_pipeline: str | None = None
-    """A trained pipeline that finds names."""
+    """A trained spaCy pipeline that finds names."""
     limits: Limits = Field(default_factory=lambda: Limits())
+    """Bounds on messages, turns, prompts and model calls."""
     slots: dict[Name, Slot] = Field(default_factory=dict)
+    """The values that flows collect, by name."""
     flows: dict[Name, Flow] = Field(default_factory=dict)
+    """The business processes, by name."""
     interviews: dict[Name, Interview] = Field(default_factory=dict)
+    """The conversations that the model leads towards a goal, by name."""
     start: str | None = None
-    """The flow or interview that every session opens with. An only interview needs no mention."""
+    """The flow or interview that every session opens with. A sole interview is the default."""
     review_seconds: float = Field(default=5, ge=0)
     """In auto mode, how long a card waits before it is accepted."""
     responses: dict[str, Response] = Field(default_factory=dict)
+    """The approved replies, by name."""
     guidelines: dict[str, Guideline] = Field(default_factory=dict)
+    """What to do under conditions stated in plain words, by name."""
     glossary: dict[str, Term] = Field(default_factory=dict)
+    """The business's own terms, with their meanings."""
     variables: dict[str, Variable] = Field(default_factory=dict)
+    """What the business knows of each customer, by name."""
     documents: str | None = None
     """A folder of .txt and .md files to answer from."""
     retrieval: Retrieval = Field(default_factory=lambda: Retrieval())
+    """How responses, guidelines and terms are shortlisted."""
     calibration: Calibration = Field(default_factory=lambda: Calibration())
+    """How much of a tool's result a model is shown."""
     feedback_check: bool = True
     """Check generated text against the evidence before it is sent."""
     tools: dict[str, ToolSettings] = Field(default_factory=dict)
+    """Settings for tools, by the tool's name."""
     actions: Many[Any] = Field(default_factory=list)
     """Rasa's list of custom actions. Tools need not be listed."""
     version: str | None = None
+    """The version of Rasa's file format. It has no effect."""
 
     def changed(self, **keys: Any) -> "Definition":
-        """A copy with other, already valid, values. Unlike `model_copy`, it has no stale caches."""
+        """A copy with other values. Unlike `model_copy`, it has no stale caches.
+
+        Args:
+            **keys: The fields to replace. They are not validated.
+        """
         values = {name: getattr(self, name) for name in type(self).model_fields}
         return Definition.model_construct(**values | keys)
 
@@ -177,10 +208,20 @@ class Definition(Part):
         return [name for name, response in self.responses.items() if response.is_preamble]
 
     def responses_of(self, guidelines: Iterable[str]) -> list[str]:
+        """The names of the responses that belong to these guidelines.
+
+        Args:
+            guidelines: The guidelines' names.
+        """
         return [response for name in guidelines for response in self.guidelines[name].responses]
 
     def walk(self, flow: str, *, links: bool = False) -> Iterator[tuple[Program, Node]]:
-        """The steps of a flow and of those that it calls, and links to if `links`."""
+        """The steps of a flow and of the flows that it calls.
+
+        Args:
+            flow: The flow's key.
+            links: Also follow `link` steps.
+        """
         waiting, seen = [flow], {flow}
         for name in waiting:
             program = self.programs.get(name)
@@ -198,7 +239,11 @@ class Definition(Part):
                     waiting.append(other)
 
     def tasks(self, flow: str) -> list[tuple[str, Node]]:
-        """The steps that a flow's checklist shows, each with its flow."""
+        """The steps that a flow's checklist shows, each with its flow.
+
+        Args:
+            flow: The flow's key.
+        """
         if flow not in self._tasks:
             self._tasks[flow] = [
                 (name, node)
@@ -215,7 +260,11 @@ class Definition(Part):
                 yield from self._in_order(node.step.call, seen)
 
     def collects(self, flow: str) -> dict[str, Collect]:
-        """The slots that a customer may fill for a flow, each with its first collect step."""
+        """The slots that a customer may fill for a flow, each with its first collect step.
+
+        Args:
+            flow: The flow's key.
+        """
         if flow not in self._collects:
             steps: dict[str, Collect] = {}
             for _, node in self.walk(flow, links=True):
@@ -225,7 +274,11 @@ class Definition(Part):
         return self._collects[flow]
 
     def owns(self, flow: str) -> list[str]:
-        """The slots that go back to their initial values when a flow ends."""
+        """The slots that go back to their initial values when a flow ends.
+
+        Args:
+            flow: The flow's key.
+        """
         owned: dict[str, None] = {}
         kept: set[str] = set()
         for program, node in self.walk(flow):
@@ -241,13 +294,22 @@ class Definition(Part):
         return [slot for slot in owned if slot not in kept]
 
     def title(self, flow: str, language: str = "") -> str:
-        """What customers call a flow."""
+        """What customers call a flow.
+
+        Args:
+            flow: The flow's key.
+            language: The language of the translation to use, if the flow has one.
+        """
         found = self.flows.get(flow)
         words = found and (found.translation.get(language) or found)
         return (words and words.name) or flow.replace("_", " ")
 
     def label(self, slot: str) -> str:
-        """What customers call a slot."""
+        """What customers call a slot.
+
+        Args:
+            slot: The slot's key.
+        """
         return (slot in self.slots and self.slots[slot].label) or slot.replace("_", " ")
 
     @cached_property

@@ -17,9 +17,11 @@ class ButtonWords(Part):
 
 class ButtonTemplate(Part):
     title: Text
+    """The button's text."""
     payload: str | None = None
     """What comes back as the customer's message. By default the title."""
     translation: dict[str, ButtonWords] = Field(default_factory=dict)
+    """The title and payload in other languages, by language code."""
 
 
 class SlotEquals(Part):
@@ -36,15 +38,25 @@ class Variation(Part):
     text: str | None = None
     """Plain text in which `{name}` stands for a value."""
     template: Jinja | None = None
+    """A Jinja template, to use instead of `text`."""
     buttons: Many[ButtonTemplate] = Field(default_factory=list)
+    """Buttons to show with the reply."""
     image: str | None = None
+    """An image's URL, passed on with the reply."""
     custom: Any = None
+    """Any other data to pass on with the reply."""
     id: str | None = None
+    """Rasa's name for the variation."""
     channel: str | None = None
+    """If given, it is used only on this channel."""
     condition: Condition | list[SlotEquals] | None = None
+    """If given, it is used only while this holds."""
     metadata: dict[str, Any] = Field(default_factory=dict)
+    """Passed on with the reply. `rephrase: true` has a model reword it, outside strict mode."""
     translation: dict[str, str] = Field(default_factory=dict)
+    """The text in other languages, by language code."""
     allow_interruptions: bool | None = None
+    """Rasa's key for voice. It has no effect."""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -80,14 +92,16 @@ def filled(data: Any, fill: Callable[[str], Any]) -> Any:
 
 
 class Response(Part):
-    """Written as one variation's keys beside its own, as a list of variations, or as bare text."""
+    """An approved reply. Write it as bare text, a list of variations, or one variation's keys and its own."""
 
     variations: list[Variation] = Field(min_length=1)
+    """The ways to say it. One is chosen by its channel and condition."""
     examples: Many[Text] = Field(default_factory=list)
     """Questions that it answers."""
     signals: Many[Text] = Field(default_factory=list)
     """Drafts that it may stand for."""
     tags: Many[Text] = Field(default_factory=list)
+    """Labels. `preamble` makes it a holding line, which is never the main reply."""
     flows: Many[str] = Field(default_factory=list)
     """If given, it may be chosen only while one of these flows is active."""
     requires: Many[Text] = Field(default_factory=list)

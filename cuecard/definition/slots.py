@@ -20,35 +20,47 @@ class SlotMapping(Part):
     type: Literal[
         "from_llm", "controlled", "custom", "from_text", "from_entity", "from_intent", "from_trigger_intent"
     ]
+    """Where the slot's value comes from."""
 
 
 class Validation(Part):
     """Rules that hold for a slot in every flow."""
 
     rejections: Many[Rejection] = Field(default_factory=list)
+    """Rules that reject a value."""
     refill_utter: str | None = None
+    """The response that asks again after a rejection. By default the usual question."""
 
 
 class Slot(Part):
+    """A typed value that flows collect. `size: int` is short for `size: {type: int}`."""
+
     type: SlotType = "text"
+    """The kind of value that it holds."""
     description: str = ""
+    """What it holds, for the model and the local reader."""
     label: str | None = None
     """What customers call it. By default its name, with spaces."""
     initial_value: Any = None
+    """Its value before one is given. It is then not asked for, but can still be given or corrected."""
     values: Many[Text] = Field(default_factory=list)
     """The choices of a categorical slot."""
     synonyms: dict[str, Many[Text]] = Field(default_factory=dict)
     """Other words for each of `values`."""
     min_value: float | None = None
+    """The smallest number allowed."""
     max_value: float | None = None
+    """The largest number allowed."""
     prefer: Literal["future", "past"] = "future"
-    """Which Friday "Friday" means."""
+    """Whether an incomplete date, such as "Friday", is read as the next one or the last."""
     items: "Slot | None" = None
     """What a list holds. Text by default."""
     model: ModelClass | None = None
     """A record's pydantic model, or its name in tools.py."""
     min_items: int = Field(default=1, ge=0)
+    """The fewest items that a list may hold."""
     max_items: int = Field(default=20, ge=1)
+    """The most items that a list may hold."""
     display: Jinja | None = None
     """How repair replies print its value, such as `{{ value }} days`."""
     remember: bool = False
@@ -56,9 +68,13 @@ class Slot(Part):
     sensitive: bool = False
     """Masked in records, reports and webhooks."""
     mappings: Many[SlotMapping] = Field(default_factory=list)
+    """Who may fill it. `controlled` keeps it for tools and flows; `from_text` takes the whole answer."""
     validation: Validation = Field(default_factory=lambda: Validation())
+    """Rules that its value must pass in every flow."""
     influence_conversation: bool | None = None
+    """Rasa's key. It has no effect."""
     shared_for_coexistence: bool | None = None
+    """Rasa's key. It has no effect."""
 
     @model_validator(mode="before")
     @classmethod

@@ -42,10 +42,11 @@ class ToolSettings(Part):
     expires: bool = True
     """False keeps the slots that a read sets, so that it never runs again merely to renew them."""
     timeout: float = Field(default=15, gt=0)
-    """Seconds."""
+    """How many seconds a call may take."""
     bind: dict[str, Annotated[str, AfterValidator(_trusted)]] = Field(default_factory=dict)
     """Arguments taken from the trusted context, such as `{customer_id: std.customer.id}`."""
     requires: Many[Precondition] = Field(default_factory=list)
+    """Preconditions that must hold before each call."""
 
     @property
     def needs_consent(self) -> bool:

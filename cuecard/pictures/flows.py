@@ -20,7 +20,13 @@ _FILLED = re.compile(r"\{\{\s*([\w.]+)[^{}]*\}\}")
 def flow_picture(
     definition: Definition, flow: str, tools: Mapping[str, ToolSettings] | None = None
 ) -> Picture:
-    """Given the settings of the `tools`, it tells reads from writes."""
+    """Draw a flow's steps and branches.
+
+    Args:
+        definition: The definition that holds the flow, such as `assistant.definition`.
+        flow: The flow's key.
+        tools: Each tool's settings, by name. With them, tools are marked as reads or writes.
+    """
     if flow not in definition.flows:
         fix = suggest(flow, definition.flows, f"The flows are {', '.join(definition.user_flows)}.")
         raise CuecardError(f"There is no flow '{flow}'. {fix}")

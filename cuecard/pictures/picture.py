@@ -16,18 +16,26 @@ LONGEST_SIDE = 16_000
 
 
 class Picture:
+    """A diagram that shows itself in a notebook, and can be saved as Mermaid, SVG or PNG.
+
+    Args:
+        diagram: The boxes and arrows to draw.
+    """
+
     def __init__(self, diagram: Diagram) -> None:
         self.diagram = diagram
 
     @property
     def mermaid(self) -> str:
+        """The picture as Mermaid text."""
         return mermaid(self.diagram)
 
     def svg(self) -> str:
+        """The picture as SVG text."""
         return svg(self.diagram)
 
     def png(self) -> bytes:
-        """Drawn with this machine's fonts."""
+        """The picture as a PNG, drawn with the installed fonts. It needs the `png` extra."""
         if not find_spec("resvg_py"):
             raise CuecardError("A PNG needs the extra: pip install 'cuecard[png]'. An SVG needs nothing.")
         from xml.etree.ElementTree import fromstring
@@ -40,7 +48,11 @@ class Picture:
         return svg_to_bytes(text, zoom=zoom)
 
     def save(self, path: str | Path) -> None:
-        """The suffix chooses the form: .mmd, .md, .svg or .png."""
+        """Write the picture to a file.
+
+        Args:
+            path: Where to write. Its suffix chooses the format: .mmd, .md, .svg or .png.
+        """
         forms = {
             ".mmd": self.mermaid.encode,
             ".md": f"```mermaid\n{self.mermaid}```\n".encode,

@@ -14,7 +14,12 @@ _START, _END = "message", "replies"
 
 
 def graph_picture(edges: Edges, turn: Turn | None = None) -> Picture:
-    """With a `turn`, its path stands out, and each node shows when it was visited and for how long."""
+    """Draw the turn graph.
+
+    Args:
+        edges: Where each node leads, such as `cuecard.graph.edges.EDGES`.
+        turn: A turn whose path to highlight. Each node then shows when it was visited and for how long.
+    """
     exits: dict[tuple[str, str], list[str]] = {(_START, next(iter(edges))): []}
     for node, onward in edges.items():
         for label, target in ({"": onward} if isinstance(onward, str) else onward).items():

@@ -33,31 +33,38 @@ class Run:
     """One conversation. The customer's own model calls are not counted."""
 
     turns: list[Turn] = field(default_factory=list)
+    """The record of each turn, starting with the assistant's opening."""
     ended: str = "turn cap"
-    """The interview's reason, or `customer_left`, `handoff`, `turn cap` or the customer's model's fault."""
+    """Why it ended: the interview's reason, `customer_left`, `handoff`, `turn cap` or a model error."""
 
     @property
     def interview(self) -> Progress | None:
+        """The interview's latest progress, if there was one."""
         return next((turn.interview for turn in reversed(self.turns) if turn.interview), None)
 
     @property
     def filled(self) -> int:
+        """How many of the interview's fields were filled."""
         return self.interview.filled if self.interview else 0
 
     @property
     def total(self) -> int:
+        """How many fields the interview has."""
         return self.interview.total if self.interview else 0
 
     @property
     def turns_used(self) -> int:
+        """How many messages the customer sent."""
         return sum(turn.message is not None for turn in self.turns)
 
     @property
     def model_calls(self) -> int:
+        """How many model calls the assistant made."""
         return sum(turn.model_calls for turn in self.turns)
 
     @property
     def transcript(self) -> list[tuple[str, str]]:
+        """Every message, as (speaker, text)."""
         return [(line.speaker, line.text) for turn in self.turns for line in lines(turn)]
 
     def __repr__(self) -> str:
@@ -71,7 +78,15 @@ class Run:
 
 
 class SimulatedCustomer:
-    """Each message takes `seconds` on a simulated clock, so that a budget of time runs out as it would."""
+    """A customer whose messages a chat model writes.
+
+    Args:
+        persona: Who the customer is and how they talk.
+        goal: What the customer wants from the conversation.
+        model: The chat model that plays the customer, or its name.
+        base_url: The address of an OpenAI-compatible server that has the model.
+        seconds: How long each message takes on a simulated clock, so that a time budget runs out.
+    """
 
     def __init__(
         self,
@@ -92,7 +107,13 @@ class SimulatedCustomer:
         *,
         max_turns: int = MAX_TURNS,
     ) -> Run:
-        """Talk to an open desk, or to an assistant with `model`, until an interview ends or a side leaves."""
+        """Hold one conversation, until an interview ends or either side leaves.
+
+        Args:
+            assistant: The assistant to talk to, or an open desk.
+            model: The assistant's chat model. A desk uses its own.
+            max_turns: The most messages that the customer sends.
+        """
         if isinstance(assistant, Assistant):
             with assistant.open(model) as desk:
                 return self.play(desk, max_turns=max_turns)
@@ -110,7 +131,11 @@ class SimulatedCustomer:
         return run
 
     def say(self, transcript: list[tuple[str, str]]) -> tuple[str, bool]:
-        """The next message, and whether it is the last. Raises `ModelError` if the model gives none."""
+        """The next message, and whether it is the last. Raises `ModelError` if the model gives none.
+
+        Args:
+            transcript: The conversation so far, as (speaker, text).
+        """
         messages = prompt("customer", persona=self.persona, goal=self.goal, conversation=transcript)
         for _ in range(TRIES):
             with suppress(BadAnswerError):
@@ -131,11 +156,13 @@ def _ended(run: Run, leaves: bool) -> str | None:
 
 
 class Comparison(dict[str, list[Run]]):
-    """Each configuration's runs, by its name. It shows their means."""
+    """Each configuration's runs, by its name. It prints as a table of their means."""
 
     HEAD = ("configuration", "fields filled", "turns used", "model calls", "ended by")
 
     def rows(self) -> list[tuple[str, ...]]:
+        """One row of the table for each configuration, under the headings in `HEAD`."""
+
         def mean(runs: list[Run], figure: str) -> str:
             return f"{round(fmean(getattr(run, figure) for run in runs), 1):g}"
 
@@ -168,7 +195,15 @@ def compare(
     runs: int = 1,
     max_turns: int = MAX_TURNS,
 ) -> Comparison:
-    """Play the customer against each configuration. An assistant runs with `model`; a desk has its own."""
+    """Play the same customer against each configuration.
+
+    Args:
+        configurations: The assistants or open desks to compare, by the name to show.
+        customer: The customer to play.
+        model: The assistants' chat model. A desk uses its own.
+        runs: How many conversations to hold with each configuration.
+        max_turns: The most messages that the customer sends in one conversation.
+    """
     if runs < 1:
         raise ValueError(f"A comparison needs at least one run, not {runs}.")
     return Comparison(

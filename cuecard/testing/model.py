@@ -22,14 +22,22 @@ class Call:
     task: str
     """`plan`, `draft`, `select`, `recompose`, `interview` or `final_update`; empty if cuecard did not ask."""
     messages: list[BaseMessage]
+    """The messages that the model was sent."""
 
     @property
     def prompt(self) -> str:
+        """The text of all the messages."""
         return "\n\n".join(message.text for message in self.messages)
 
 
 def plan(*commands: Command | str, draft: str | None = None, **keys: Any) -> dict[str, Any]:
-    """An answer to `plan`: `plan("StartFlow(transfer_money)", "SetSlot(amount, 50)")`."""
+    """A scripted answer to the `plan` call: `plan("StartFlow(transfer_money)", "SetSlot(amount, 50)")`.
+
+    Args:
+        *commands: The commands that the model reads from the message, as objects or as text.
+        draft: The reply that the model drafts, if any.
+        **keys: Other keys of the answer, such as `reasoning`.
+    """
     return {
         "reasoning": "Scripted.",
         "commands": [str(command) for command in commands],
@@ -39,11 +47,15 @@ def plan(*commands: Command | str, draft: str | None = None, **keys: Any) -> dic
 
 
 class ScriptedModel(BaseChatModel):
-    """Gives its answers in order, or whatever a function makes of each `Call`.
+    """A chat model for tests, which gives the answers in its script.
 
     An answer is text, a dict (sent as JSON), an `AIMessage`, an exception to raise or a function of the call.
     A turn survives a model's failure, so use the model in a `with` block, or call `assert_done`, to hear of a
     call that the script did not expect or an answer that was never used.
+
+    Args:
+        script: The answers in order, or one function that answers every `Call`.
+        **options: `delay`, and the options of any LangChain chat model.
     """
 
     delay: float = 0
@@ -64,12 +76,19 @@ class ScriptedModel(BaseChatModel):
 
     @property
     def calls(self) -> list[Call]:
+        """Every call so far, in order."""
         return self._calls
 
     def add(self, *answers: Any) -> None:
+        """Add to the end of the script.
+
+        Args:
+            *answers: The answers, in order.
+        """
         self._answers.extend(answers)
 
     def assert_done(self) -> None:
+        """Raise `AssertionError` if a call had no answer, or an answer was never used."""
         if self._unexpected:
             call = self._unexpected[0]
             raise AssertionError(f"The script has no answer for this call ({call.task}):\n{call.prompt}")
@@ -84,6 +103,12 @@ class ScriptedModel(BaseChatModel):
             self.assert_done()
 
     def bind_tools(self, tools: Any, **options: Any) -> Self:
+        """Return the same model, since the script decides its tool calls.
+
+        Args:
+            tools: Ignored.
+            **options: Ignored.
+        """
         return self
 
     @property

@@ -19,12 +19,17 @@ class Handoff:
     """What the person who takes over is told. Sensitive values are masked."""
 
     summary: str
+    """A few lines on the open flows, the filled slots and the customer's last messages."""
     slots: dict[str, Any]
+    """The filled slots, by name."""
     transcript: list[tuple[str, str]]
     """The recent messages, as (speaker, text)."""
     flow: str | None
+    """The flow that was active, if any."""
     customer: str | None
+    """The customer's id, if known."""
     session: str | None
+    """The session's id, which is its LangGraph thread."""
 
 
 def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:

@@ -15,8 +15,12 @@ from cuecard.testing.conversations.verdicts import TestResult, describe
 
 @dataclass
 class CaseResult:
+    """How one test case went."""
+
     conversation: Conversation
+    """The case that was run."""
     turns: list[Turn] = field(default_factory=list)
+    """The record of each turn that was played."""
     verdicts: list[TestResult] = field(default_factory=list)
     """What failed or could not be judged."""
 
@@ -48,8 +52,12 @@ def _transcript(turn: Turn) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Coverage:
+    """How many of one flow's steps the tests reached."""
+
     flow: str
+    """The flow's key."""
     steps: int
+    """How many steps it has."""
     missed: list[str]
     """The ids of the steps that no case reached."""
 
@@ -60,17 +68,23 @@ class Coverage:
 
 @dataclass(repr=False)
 class Report:
+    """The results of `run_tests`. It prints as the failed and skipped cases, and a summary."""
+
     definition: Definition
+    """The definition that was tested."""
     warnings: list[Problem] = field(default_factory=list)
+    """Warnings about the test files."""
     results: list[CaseResult] = field(default_factory=list)
+    """Each case's result, in the order run."""
 
     @property
     def failed(self) -> list[CaseResult]:
+        """The cases that failed."""
         return [result for result in self.results if result.status == "failed"]
 
     @property
     def coverage(self) -> list[Coverage]:
-        """Of the author's flows, patterns aside, by the cases that did not fail."""
+        """The coverage of each flow except the patterns, by the cases that did not fail."""
         turns = [turn for result in self.results if result.status != "failed" for turn in result.turns]
         reached = {(e.name, e.value) for turn in turns for e in turn.events if e.kind == "step"}
         return [
@@ -81,6 +95,7 @@ class Report:
 
     @property
     def summary(self) -> str:
+        """The counts, such as "3 passed, 0 failed, 1 skipped"."""
         counts = Counter(result.status for result in self.results)
         return f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped"
 

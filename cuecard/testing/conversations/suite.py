@@ -52,18 +52,31 @@ class Conversation:
 
 @dataclass
 class Suite:
+    """The cases in some test files."""
+
     conversations: list[Conversation] = field(default_factory=list)
+    """The cases that could be read."""
     problems: list[Problem] = field(default_factory=list)
+    """The errors and warnings found in the files."""
 
 
 def own_tests(source: Path) -> list[Path]:
-    """The folders that hold the tests of the assistant at `source`."""
+    """The folders that hold an assistant's own tests.
+
+    Args:
+        source: The assistant's folder or YAML file.
+    """
     folder = source if source.is_dir() else source.parent
     return [folder / name for name in TEST_FOLDERS if (folder / name).is_dir()]
 
 
 def read_suite(paths: Iterable[str | Path], assistant: Assistant | None = None) -> Suite:
-    """Read files, folders and `FILE::CASE`. With an assistant, the names that they use are checked too."""
+    """Read test files into cases, and list the mistakes in them.
+
+    Args:
+        paths: Files, folders and `FILE::CASE`.
+        assistant: If given, the names that the cases use are checked against it.
+    """
     reader, suite = _SuiteReader(assistant), Suite()
     for given in paths:
         name, _, case = str(given).partition("::")

@@ -22,9 +22,13 @@ class TestResult:
     """An expectation that did not pass."""
 
     status: Literal["failed", "skipped"]
+    """`skipped` if it could not be judged."""
     expected: str
+    """What was expected, in words."""
     found: str
+    """What happened instead, or why it was skipped."""
     line: int | None = None
+    """Its line in the test file."""
 
 
 @dataclass(frozen=True)
