@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cuecard.definition.base import MODES
 from cuecard.definition.builtin import with_builtins
 from cuecard.definition.model import Definition
-from cuecard.dialogue.flows.record_slots import with_standins
+from cuecard.dialogue.flows.record_slots import with_field_slots
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader import Reader
@@ -50,7 +50,7 @@ class Resources:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(with_standins(self.definition), self.embedder)
+        return Reader(with_field_slots(self.definition), self.embedder)
 
     @cached_property
     def calibrator(self) -> Calibrator:

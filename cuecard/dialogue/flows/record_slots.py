@@ -23,7 +23,7 @@ from cuecard.language.wording import wording
 SHORTEST_NOUN = 4
 
 
-def with_standins(definition: Definition) -> Definition:
+def with_field_slots(definition: Definition) -> Definition:
     """The definition for the reader. In it a record is its first field, such as a passenger's name."""
     slots = dict(definition.slots)
     for name, interview in definition.interviews.items():
