@@ -20,7 +20,7 @@ METHODS = ["mia-visa", "mia-gift", "omar-mastercard", "omar-gift"]
 
 def test_its_conversation_tests_pass():
     report = run_tests("airline")
-    failed = [(r.conversation.name, v) for r in report.results for v in r.verdicts if v.status != "passed"]
+    failed = [(r.conversation.name, v) for r in report.results for v in r.unmet if v.status != "passed"]
     assert len(report.results) >= 20
     assert not failed
 

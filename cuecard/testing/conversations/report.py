@@ -9,8 +9,8 @@ from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
 from cuecard.definition.flows import is_pattern
 from cuecard.definition.model import Definition
+from cuecard.testing.conversations.examiner import TestResult, describe
 from cuecard.testing.conversations.suite import Conversation
-from cuecard.testing.conversations.verdicts import TestResult, describe
 
 
 @dataclass
@@ -21,23 +21,23 @@ class CaseResult:
     """The case that was run."""
     turns: list[Turn] = field(default_factory=list)
     """The record of each turn that was played."""
-    verdicts: list[TestResult] = field(default_factory=list)
+    unmet: list[TestResult] = field(default_factory=list)
     """What failed or could not be judged."""
 
     @property
     def status(self) -> Literal["passed", "failed", "skipped"]:
         """A case passes only if all of it was judged."""
-        return self.verdicts[-1].status if self.verdicts else "passed"
+        return self.unmet[-1].status if self.unmet else "passed"
 
     def explain(self) -> Iterator[str]:
         """For a failure, the transcript and the difference. For a skipped case, why."""
         if self.status == "failed":
             for turn in self.turns:
                 yield from _transcript(turn)
-        for verdict in self.verdicts:
-            yield f"{self.conversation.file}:{verdict.line or self.conversation.line}:"
-            yield f"  expected  {verdict.expected}"
-            yield f"  {'found   ' if verdict.status == 'failed' else 'skipped '}  {verdict.found}"
+        for outcome in self.unmet:
+            yield f"{self.conversation.file}:{outcome.line or self.conversation.line}:"
+            yield f"  expected  {outcome.expected}"
+            yield f"  {'found   ' if outcome.status == 'failed' else 'skipped '}  {outcome.found}"
 
 
 def _transcript(turn: Turn) -> Iterator[str]:
@@ -100,5 +100,5 @@ class Report:
         return f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped"
 
     def __repr__(self) -> str:
-        lines = [line for result in self.results if result.verdicts for line in result.explain()]
+        lines = [line for result in self.results if result.unmet for line in result.explain()]
         return "\n".join([*lines, self.summary])

@@ -16,11 +16,11 @@ from cuecard.core.record import Turn
 from cuecard.language.chat import Chat
 from cuecard.stores.journal import MemoryJournal
 from cuecard.testing.conversations import recordings
+from cuecard.testing.conversations.examiner import Examiner, TestResult
 from cuecard.testing.conversations.expectations import known_names
 from cuecard.testing.conversations.report import CaseResult, Report
-from cuecard.testing.conversations.stubs import stand_in
+from cuecard.testing.conversations.stubs import stub_tool
 from cuecard.testing.conversations.suite import Conversation, own_tests, read_suite
-from cuecard.testing.conversations.verdicts import Examiner, TestResult
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -83,21 +83,21 @@ class _Runner:
                 given = replayed[index]
             talk.now = exchange.now or talk.now
             result.turns.append(talk.say(exchange.message, given, exchange.metadata))
-            for verdict in examiner.verdicts(exchange, result.turns):
-                result.verdicts.append(verdict)
-                if verdict.status == "failed":
+            for outcome in examiner.unmet(exchange, result.turns):
+                result.unmet.append(outcome)
+                if outcome.status == "failed":
                     return result
         if not any(exchange.expected for exchange in exchanges):
-            result.verdicts.append(TestResult("skipped", "something", "The case expects nothing."))
+            result.unmet.append(TestResult("skipped", "something", "The case expects nothing."))
         if conversation.partly_read:
-            result.verdicts.append(TestResult("skipped", "every step read", "A step has an unknown key."))
+            result.unmet.append(TestResult("skipped", "every step read", "A step has an unknown key."))
         if self.record:
             recordings.save(conversation, [_worth_keeping(turn) for turn in result.turns])
         return result
 
     def _fresh(self, conversation: Conversation) -> Assistant:
         """Loading runs tools.py again, so no case sees what another left in its memory."""
-        stubs = [stand_in(self.assistant, name, stub) for name, stub in conversation.stubs.items()]
+        stubs = [stub_tool(self.assistant, name, stub) for name, stub in conversation.stubs.items()]
         return Assistant.load(self.source, **self.keys | {"tools": [*self.keys.get("tools", ()), *stubs]})
 
 

@@ -12,7 +12,7 @@ from cuecard.testing.conversations.format import Stub
 from cuecard.tools.api import DECLARED, Refusal, Result, tool
 
 
-def stand_in(assistant: Assistant, name: str, stub: Stub) -> Any:
+def stub_tool(assistant: Assistant, name: str, stub: Stub) -> Any:
     """A tool with the parameters and settings of the assistant's own `name`, which does as `stub` says."""
     initial = {slot: about.initial_value for slot, about in assistant.definition.slots.items()}
 

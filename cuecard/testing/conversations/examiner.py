@@ -37,7 +37,7 @@ class Examiner:
     known: Known
     judge: Chat | None
 
-    def verdicts(self, exchange: Exchange, turns: list[Turn]) -> Iterator[TestResult]:
+    def unmet(self, exchange: Exchange, turns: list[Turn]) -> Iterator[TestResult]:
         """The expectations that the last of `turns` fails, or that cannot be judged."""
         turn, start = turns[-1], 0
         yield from _reading_errors(exchange, turn)
