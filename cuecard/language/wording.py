@@ -18,3 +18,9 @@ def wording(locale: str, topic: str) -> dict[str, Any]:
     """A topic's words in the locale's language, or in English where none ship. Do not change the result."""
     path = DATA / language_of(locale) / f"{topic}.toml"
     return tomllib.loads((path if path.exists() else DATA / "en" / path.name).read_text("utf-8"))
+
+
+@cache
+def wordings(topic: str) -> tuple[dict[str, Any], ...]:
+    """A topic's words in every language that ships them."""
+    return tuple(wording(path.parent.name, topic) for path in sorted(DATA.glob(f"*/{topic}.toml")))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from decimal import Decimal
 from enum import Enum
 from typing import Any
 
@@ -13,16 +12,11 @@ from pydantic_core import from_json
 
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import UnreadableError, suggest
-from cuecard.definition.slots import Slot
-from cuecard.dialogue.interview.shapes import FieldShape, members, type_text
-from cuecard.language.numbers import read_number
-from cuecard.language.times import read_time
-from cuecard.language.values import coerce
+from cuecard.core.shapes import Shape, members, type_text
+from cuecard.language.values import ScalarReader
 
 MAX_DEPTH = 32
 MAX_ITEMS = 1000
-
-_BOOL = Slot(type="bool")
 
 
 def bare(value: Any, depth: int = 0, *, defaults: bool = False) -> Any:
@@ -59,7 +53,7 @@ def parsed(value: Any) -> Any:
     return bare(data)
 
 
-def is_null(shape: FieldShape, value: Any) -> bool:
+def is_null(shape: Shape, value: Any) -> bool:
     if value is None and not shape.nullable:
         raise UnreadableError("It cannot be null.")
     return value is None or (shape.nullable and shape.kind != "text" and value == "null")
@@ -79,7 +73,7 @@ class Coercion:
     now: datetime | None
     locale: str
 
-    def read(self, shape: FieldShape, value: Any) -> Any:
+    def read(self, shape: Shape, value: Any) -> Any:
         """A bare value as the type that `shape` asks for."""
         if is_null(shape, value):
             return None
@@ -88,16 +82,14 @@ class Coercion:
                 items = parsed(value)
                 if not isinstance(items, list):
                     items = [items]
-                return [self.read(shape.parts[0], item) for item in items]
+                return [self.read(shape.item, item) for item in items]
             case "record":
                 return self._record(shape, parsed(value))
             case "any":
                 return self._open(shape, value)
-        if isinstance(value, list | dict):
-            raise UnreadableError(f"It takes a single value: {type_text(shape)}.")
-        return self._scalar(shape, value)
+        return ScalarReader(self.now or datetime.now(UTC), self.locale).read(shape, value)
 
-    def placed(self, shape: FieldShape, held: Any, steps: list[str], value: Any) -> Any:
+    def placed(self, shape: Shape, held: Any, steps: list[str], value: Any) -> Any:
         """A copy of `held` with `value` at the end of `steps`. The index after the last appends."""
         if not steps:
             return self.read(shape, value)
@@ -112,46 +104,10 @@ class Coercion:
         if step not in map(str, range(len(items) + 1)):
             raise UnreadableError(f"The index must be from 0 to {len(items)}.")
         at = int(step)
-        items[at : at + 1] = [
-            self.placed(shape.parts[0], items[at] if at < len(items) else None, rest, value)
-        ]
+        items[at : at + 1] = [self.placed(shape.item, items[at] if at < len(items) else None, rest, value)]
         return items
 
-    def _scalar(self, shape: FieldShape, value: Any) -> Any:
-        now = self.now or datetime.now(UTC)
-        match shape.kind:
-            case "bool":
-                return coerce(_BOOL, value, now, self.locale)
-            case "int" | "float":
-                number = read_number(value, self.locale)
-                if shape.kind == "float":
-                    return number if shape.base is Decimal else float(number)
-                if number != number.to_integral_value():
-                    raise UnreadableError("It takes a whole number.")
-                return int(number)
-            case "date" | "time" | "datetime":
-                kind: Any = shape.kind
-                return read_time(value, kind, now, self.locale)
-            case "categorical":
-                return self._choice(shape, value)
-        if isinstance(value, bool):
-            raise UnreadableError("It takes text.")
-        return str(value)
-
-    def _choice(self, shape: FieldShape, value: Any) -> Any:
-        text = str(value).strip()
-        if text in shape.choices:
-            return shape.choices[text]
-        alike = [choice for word, choice in shape.choices.items() if word.casefold() == text.casefold()]
-        if not alike:
-            with suppress(UnreadableError):
-                number = read_number(value, self.locale)
-                alike = [each for each in shape.choices.values() if each == number or each == str(number)]
-        if len(alike) != 1:
-            raise UnreadableError(f"It takes one of {', '.join(shape.choices)}.")
-        return alike[0]
-
-    def _record(self, shape: FieldShape, value: Any) -> dict[str, Any]:
+    def _record(self, shape: Shape, value: Any) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise UnreadableError(f"It takes an object: {type_text(shape)}.")
         record = {}
@@ -166,13 +122,13 @@ class Coercion:
                 raise UnreadableError(f"{key}: {error}", error.why, error.readings) from None
         return record
 
-    def _open(self, shape: FieldShape, value: Any) -> Any:
+    def _open(self, shape: Shape, value: Any) -> Any:
         """A union takes its first alternative that reads; other types are left to pydantic."""
-        if any(type(value) is part.base for part in shape.parts if part.kind != "list"):
+        if any(type(value) is part.base for part in shape.alternatives if part.kind != "list"):
             return value
-        for part in shape.parts:
+        for part in shape.alternatives:
             with suppress(UnreadableError):
                 return self.read(part, value)
-        if shape.parts:
+        if shape.alternatives:
             raise UnreadableError(f"It takes {type_text(shape)}.")
         return parsed(value) if shape.base else value

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import SchemaValidator, core_schema
 
 from cuecard.core.errors import UnreadableError
 from cuecard.core.masking import spellings
+from cuecard.core.shapes import Member, Shape, fields_in, members, per_class, shapes_in, type_text
 from cuecard.core.templates import lookup
-from cuecard.dialogue.interview.shapes import Member, holds_secret, marked, members, per_class, type_text
 
 Answers = dict[str, Any]
 
@@ -121,7 +122,7 @@ def _form(
     for name, member in members(model).items():
         at, shape = form.at(name), member.shape
         needed = required and member.info.is_required()
-        marks = inherited | {mark for mark in ("composed", "sensitive") if marked(member.info, mark)}
+        marks = inherited | {mark for mark in ("composed", "sensitive") if _marked(member.info, mark)}
         form.members[at] = member
         if shape.kind == "record" and shape.base not in seen:
             inner = form.nested[name] = _form(shape.base, at, (*seen, shape.base), needed, marks)
@@ -132,20 +133,31 @@ def _form(
         layers = _layers(_schemas(model)[0][name]["schema"])
         if any(layer["type"] in ("function-before", "function-wrap", "function-plain") for layer in layers):
             form.parsing.add(at)
-        item = shape.parts[0] if shape.kind == "list" else None
+        item = shape.item if shape.kind == "list" else None
         form.fields[at] = FieldView(
             path=at,
             description=" ".join((member.info.description or "").split()),
             type=type_text(shape),
             required=needed,
             composed="composed" in marks,
-            sensitive="sensitive" in marks or holds_secret(shape),
+            sensitive="sensitive" in marks or _holds_secret(shape),
             choices=list((item or shape).choices),
             kind="any" if shape.kind == "record" else shape.kind,
             item_kind=item.kind if item else None,
             label=member.info.title or name.replace("_", " "),
         )
     return form
+
+
+def _marked(info: FieldInfo, mark: str) -> bool:
+    return isinstance(info.json_schema_extra, dict) and bool(info.json_schema_extra.get(mark))
+
+
+def _holds_secret(shape: Shape) -> bool:
+    """Whether anything inside a value of this shape is sensitive."""
+    return any(each.base is SecretStr for each in shapes_in(shape)) or any(
+        _marked(info, "sensitive") for _, info in fields_in(shape)
+    )
 
 
 def _layers(schema: Any) -> Iterator[Any]:

@@ -1,19 +1,16 @@
 """An interview's commands. Updates apply first, then at most one ending."""
 
-from collections.abc import Iterator
 from datetime import date
-from enum import Enum
-from functools import cache
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from pydantic import BaseModel
 
-from cuecard.core.codec import encode
 from cuecard.core.commands import Command, EndInterview, SkipQuestion, UpdateAgenda, UpdateField
 from cuecard.core.errors import UnreadableError
 from cuecard.core.masking import spellings
 from cuecard.core.observation import MASK
 from cuecard.core.record import Refused
+from cuecard.core.shapes import fields_in, per_class, shape_of, shapes_in
 from cuecard.dialogue.flows.records import unpacked
 from cuecard.dialogue.guards.screened import ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
@@ -111,24 +108,12 @@ def _unlisted(run: InterviewRun, value: Any) -> Any:
     return None if isinstance(value, str) and value in listed_choices(run.definition.artifact) else value
 
 
-@cache
+@per_class
 def listed_choices(model: type[BaseModel]) -> frozenset[str]:
     """Every field's name and every `Literal` and `Enum` value in a model, at any depth."""
-
-    def found(kind: Any, seen: frozenset[Any]) -> Iterator[Any]:
-        if get_origin(kind) is Literal:
-            yield from get_args(kind)
-        elif isinstance(kind, type) and issubclass(kind, Enum):
-            yield from kind
-        elif isinstance(kind, type) and issubclass(kind, BaseModel) and kind not in seen:
-            for name, field in kind.model_fields.items():
-                yield name
-                yield from found(field.annotation, seen | {kind})
-        else:
-            for inner in get_args(kind):
-                yield from found(inner, seen)
-
-    return frozenset(str(encode(value)) for value in found(model, frozenset()))
+    shape = shape_of(model)
+    codes = (code for each in shapes_in(shape) for code in each.choices)
+    return frozenset([*codes, *(name for name, _ in fields_in(shape))])
 
 
 def revise(run: InterviewRun, updates: list[tuple[str, Any]], resets: list[str]) -> None:

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from cuecard.core.masking import spellings
 from cuecard.core.observation import MASK, Observation, UnreadValue
-from cuecard.tools.adapter.declaration import Record, Shape
+from cuecard.core.shapes import ANY, Shape
+from cuecard.tools.adapter.declaration import Record
 from cuecard.tools.adapter.envelope import error_in
 from cuecard.tools.adapter.fields import Describer, instance, masked
 from cuecard.tools.adapter.raw import ToolFailure, plain
@@ -73,7 +74,7 @@ class Adapter:
         if unread or (sensitive and (self.transform or not values <= set(spellings(source)))):
             return self.masked(observation.data)
         # Every key of an undeclared result is among its fields, and none was a secret.
-        return masked(source, Shape()) if sensitive or self.model else source
+        return masked(source, ANY) if sensitive or self.model else source
 
     def _transformed(self, raw: Any) -> Any:
         assert self.transform
@@ -109,8 +110,10 @@ class Adapter:
         return reading.declared(data, self._shape([] if many else {}))
 
     def _shape(self, data: Any) -> Shape:
-        one = Shape(record=self._record)
-        return Shape(container=list, item=one) if self._record and isinstance(data, list) else one
+        if self._record is None:
+            return ANY
+        one = self._record.shape
+        return Shape("list", list, parts=(one,)) if isinstance(data, list) else one
 
     def _observation(
         self, data: Any, now: datetime, locale: str, tool: str, problems: Sequence[UnreadValue]

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import types
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time
-from decimal import Decimal
-from enum import Enum
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import pydantic
 from pydantic import AliasChoices, AliasPath, BaseModel
 from pydantic.fields import FieldInfo
 
+from cuecard.core.shapes import ANY, Shape, code_of, fields_in, members, per_class
 from cuecard.tools.paths import Step, steps
 
-_READABLE = (bool, datetime, date, time, Decimal, int, float, str)
 _RAW_VALIDATORS = (pydantic.BeforeValidator, pydantic.PlainValidator, pydantic.WrapValidator)
 
 
@@ -80,35 +76,23 @@ def observed(
     return info
 
 
-def code_of(value: Any) -> str:
-    """A code as text, so that 3 and "3" are the same priority."""
-    return str(value.value if isinstance(value, Enum) else value)
+def record_of(shape: Shape) -> Record | None:
+    return _record(shape.model) if shape.model else None
 
 
-@dataclasses.dataclass(frozen=True)
-class Shape:
-    """A declared type: a record, a list or dict of `item`, a choice, a readable leaf, or none of them."""
+def is_open_list(shape: Shape) -> bool:
+    """Whether it is any number of items of one declared type, which a tuple of fixed length is not."""
+    return shape.kind == "list" and len(shape.parts) == 1
 
-    record: Record | None = None
-    container: type | None = None
-    item: Shape | None = None
-    choices: Mapping[str, Any] | None = None
-    leaf: type | None = None
 
-    @property
-    def has_secrets(self) -> bool:
-        """Whether a record somewhere inside has a sensitive field."""
-        seen, shapes = set(), [self]
-        while shapes:
-            shape = shapes.pop()
-            if shape.item:
-                shapes.append(shape.item)
-            elif shape.record and shape.record.model not in seen:
-                seen.add(shape.record.model)
-                if any(field.meaning.sensitive for field in shape.record.fields.values()):
-                    return True
-                shapes += [field.shape for field in shape.record.fields.values()]
-        return False
+def item_of(shape: Shape) -> Shape:
+    """The declared shape of a list's items or a dict's values, or else `ANY`."""
+    return shape.item if is_open_list(shape) or shape.is_mapping else ANY
+
+
+def has_secrets(shape: Shape) -> bool:
+    """Whether a record somewhere inside has a sensitive field."""
+    return any(_meaning(info).sensitive for _, info in fields_in(shape))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -130,28 +114,29 @@ class Record:
 
     def __init__(self, model: type[BaseModel]) -> None:
         self.model = model
+        self.shape = Shape("record", model, model=model)
 
     @cached_property
     def fields(self) -> dict[str, Declared]:
-        self.model.model_rebuild()
+        found = members(self.model)
         validators = self.model.__pydantic_decorators__.field_validators.values()
         own = {name for each in validators if each.info.mode != "after" for name in each.info.fields}
         return {
             name: Declared(
-                _shape(info.annotation),
-                _sources(name, info),
-                info.description or "",
-                info.title or "",
-                _meaning(info),
-                info.is_required(),
-                bool(own & {name, "*"}) or any(isinstance(m, _RAW_VALIDATORS) for m in info.metadata),
+                member.shape,
+                _sources(name, member.info),
+                member.info.description or "",
+                member.info.title or "",
+                _meaning(member.info),
+                member.info.is_required(),
+                bool(own & {name, "*"}) or any(isinstance(m, _RAW_VALIDATORS) for m in member.info.metadata),
             )
-            for name, info in self.model.model_fields.items()
+            for name, member in found.items()
         }
 
     @cached_property
     def has_secrets(self) -> bool:
-        return Shape(record=self).has_secrets
+        return has_secrets(self.shape)
 
     @cached_property
     def reads_by_index(self) -> bool:
@@ -170,6 +155,9 @@ class Record:
         return pydantic.create_model(self.model.__name__, __base__=self.model, **relaxed)
 
 
+_record = per_class(Record)
+
+
 def _meaning(info: FieldInfo) -> Meaning:
     return next((item for item in info.metadata if isinstance(item, Meaning)), Meaning())
 
@@ -180,27 +168,3 @@ def _sources(name: str, info: FieldInfo) -> list[list[Step]]:
     alias = info.validation_alias
     aliases = alias.choices if isinstance(alias, AliasChoices) else [alias] if alias else []
     return [list(each.path) if isinstance(each, AliasPath) else [each] for each in [*aliases, name]]
-
-
-def _shape(annotation: Any) -> Shape:
-    origin, args = get_origin(annotation), get_args(annotation)
-    if origin is Annotated:
-        return _shape(args[0])
-    if origin in (Union, types.UnionType):
-        options = [arg for arg in args if arg is not type(None)]
-        return _shape(options[0]) if len(options) == 1 else Shape()
-    if origin is Literal:
-        return Shape(choices={code_of(arg): arg for arg in args})
-    if origin in (list, set, frozenset, Sequence) or (origin is tuple and args[1:] == (...,)):
-        return Shape(container=list, item=_shape(args[0]))
-    if origin in (dict, Mapping):
-        return Shape(container=dict, item=_shape(args[1]))
-    if annotation is pydantic.AwareDatetime:
-        return Shape(leaf=datetime)
-    if not isinstance(annotation, type):
-        return Shape()
-    if issubclass(annotation, BaseModel):
-        return Shape(record=Record(annotation))
-    if issubclass(annotation, Enum):
-        return Shape(choices={code_of(member): member for member in annotation})
-    return Shape(leaf=next((kind for kind in _READABLE if issubclass(annotation, kind)), None))

@@ -9,14 +9,14 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, RootModel
 
 from cuecard.core.observation import MASK, Field
+from cuecard.core.shapes import ANY, Shape, code_of
 from cuecard.language.display import display, money
-from cuecard.tools.adapter.declaration import Declared, Meaning, Shape, code_of
+from cuecard.tools.adapter.declaration import Declared, Meaning, item_of, record_of
 from cuecard.tools.adapter.values import currencies
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.paths import child
 
-_NO_SHAPE = Shape()
-_NOTHING_DECLARED = Declared(_NO_SHAPE, [], "", "", Meaning(), required=False, reads_itself=False)
+_NOTHING_DECLARED = Declared(ANY, [], "", "", Meaning(), required=False, reads_itself=False)
 
 
 class UndeclaredResult(BaseModel):
@@ -51,7 +51,7 @@ class Describer:
                 yield from self.fields(item, inner, within, child(path, name), name, unit)
         elif isinstance(value, list) and value:
             for at, item in enumerate(value):
-                yield from self.fields(item, shape.item or _NO_SHAPE, about, f"{path}[{at}]", key, currency)
+                yield from self.fields(item, item_of(shape), about, f"{path}[{at}]", key, currency)
         else:
             leaf, meaning = None if isinstance(value, dict | list) else value, about.meaning
             is_money = isinstance(leaf, Decimal) and kind_of(key) in ("money", "total")
@@ -64,7 +64,7 @@ class Describer:
                 meaning.critical,
                 meaning.sensitive,
                 meaning.anchor,
-                meaning.names or {code: code.replace("_", " ") for code in shape.choices or ()},
+                meaning.names or {code: code.replace("_", " ") for code in shape.choices},
                 meaning.weight,
             )
 
@@ -102,14 +102,15 @@ def _currency(value: Any) -> str:
 
 def _member(shape: Shape, name: str, outer: Declared) -> tuple[Shape, Declared]:
     """The shape and declaration of a dict's member. What is said of a record holds for all inside it."""
-    own = shape.record.fields.get(name) if shape.record else None
+    record = record_of(shape)
+    own = record.fields.get(name) if record else None
     if own is None:
         if outer.description or outer.label:
             description = f"{outer.description or outer.label}: {name}"
             outer = dataclasses.replace(outer, description=description, label="")
         if kind_of(name) == "secret":
             outer = dataclasses.replace(outer, meaning=dataclasses.replace(outer.meaning, sensitive=True))
-        return shape.item or _NO_SHAPE, outer
+        return item_of(shape), outer
     mine, theirs = own.meaning, outer.meaning
     secret = theirs.sensitive or kind_of(name) == "secret"
     if secret or theirs.critical or theirs.anchor or theirs.weight != 1:
@@ -131,7 +132,7 @@ def masked(value: Any, shape: Shape, about: Declared = _NOTHING_DECLARED) -> Any
     if isinstance(value, dict):
         return {name: masked(item, *_member(shape, name, about)) for name, item in value.items()}
     if isinstance(value, list):
-        return [masked(item, shape.item or _NO_SHAPE, about) for item in value]
+        return [masked(item, item_of(shape), about) for item in value]
     return value
 
 
@@ -144,13 +145,13 @@ def instance(data: Any, shape: Shape) -> BaseModel:
 
 
 def _built(value: Any, shape: Shape) -> Any:
-    if shape.record and isinstance(value, dict):
-        members = {name: _built(value.get(name), field.shape) for name, field in shape.record.fields.items()}
-        record = shape.record.model.model_construct(set(value))
-        record.__dict__.update(members)
-        return record
-    if shape.item and isinstance(value, list):
-        return [_built(item, shape.item) for item in value]
-    if shape.item and isinstance(value, dict):
-        return {name: _built(item, shape.item) for name, item in value.items()}
+    if isinstance(value, dict) and (record := record_of(shape)):
+        members = {name: _built(value.get(name), field.shape) for name, field in record.fields.items()}
+        built = record.model.model_construct(set(value))
+        built.__dict__.update(members)
+        return built
+    if isinstance(value, list):
+        return [_built(item, item_of(shape)) for item in value]
+    if isinstance(value, dict):
+        return {name: _built(item, item_of(shape)) for name, item in value.items()}
     return shape.choices.get(code_of(value), value) if shape.choices and value is not None else value

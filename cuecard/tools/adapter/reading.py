@@ -8,9 +8,10 @@ from pydantic import BaseModel, ValidationError
 
 from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import MASK, UnreadValue
-from cuecard.tools.adapter.declaration import Declared, Meaning, Record, Shape, code_of
+from cuecard.core.shapes import SCALARS, Shape, code_of
+from cuecard.tools.adapter.declaration import Declared, Meaning, Record, has_secrets, is_open_list, record_of
 from cuecard.tools.adapter.raw import plain_value
-from cuecard.tools.adapter.values import Values, is_finite, split_currency, zoned
+from cuecard.tools.adapter.values import BackendReader, is_finite, split_currency, zoned
 from cuecard.tools.adapter.vocabulary import is_absent, kind_of
 from cuecard.tools.paths import Step, child, words
 
@@ -39,11 +40,35 @@ def _step(data: Any, step: Step) -> Any:
     return next((value for key, value in data.items() if words(key) == words(step)), MISSING)
 
 
+def _is_empty(value: Any, shape: Shape, meaning: Meaning, key: str) -> bool:
+    """Whether a raw value stands for no value. The more that is declared, the more words do."""
+    if not isinstance(value, str):
+        return value is None or not is_finite(value)
+    if meaning.verbatim or value in meaning.names:
+        return False
+    if shape.kind == "text" and not shape.model:
+        return is_absent(value, "name" if kind_of(key) == "name" else "")
+    typed = shape.model or shape.is_mapping or is_open_list(shape) or shape.kind not in ("any", "list")
+    return is_absent(value, "typed" if typed else "")
+
+
+def _raw_fields(value: Any, record: Record) -> dict[str, Any] | None:
+    """Each field's raw value, by its source or its place in a row. None for a row of another length."""
+    if isinstance(value, dict) or record.reads_by_index:
+        return {name: pick(value, field) for name, field in record.fields.items()}
+    row = value if isinstance(value, list) else [value]
+    return dict(zip(record.fields, row, strict=True)) if len(row) == len(record.fields) else None
+
+
+def _is_value(item: Any) -> bool:
+    return item is not MISSING and item is not None
+
+
 class ValueReader:
     """Collects `problems` as it reads. A value with a problem is left out of its record."""
 
     def __init__(self, now: datetime, locale: str) -> None:
-        self.values = Values(now, locale)
+        self.values = BackendReader(now, locale)
         self.problems: dict[str, UnreadValue] = {}
         self._unread: dict[int, tuple[BaseModel, set[str]]] = {}
 
@@ -67,7 +92,7 @@ class ValueReader:
                         record[f"{name}_currency"] = unit
             return record
         try:
-            return self.values.undeclared(value, kind_of(key), UTC if "utc" in words(key) else None)
+            return self.values.in_zone(UTC if "utc" in words(key) else None).undeclared(value, kind_of(key))
         except UnreadableError as error:
             return self._refuse(path, value, error.why, secret)
 
@@ -76,62 +101,56 @@ class ValueReader:
         return self._dump(self._read(value, shape, Meaning(), "", "", secret=False), "")
 
     def _read(self, value: Any, shape: Shape, meaning: Meaning, path: str, key: str, *, secret: bool) -> Any:
-        if shape.choices is not None and (code := code_of(value).strip()) in shape.choices:
+        if shape.choices and (code := code_of(value).strip()) in shape.choices:
             return shape.choices[code]
-        if value is None or not is_finite(value):
+        if _is_empty(value, shape, meaning, key):
             return None
-        if isinstance(value, str) and not meaning.verbatim and value not in meaning.names:
-            kind = ("name" if kind_of(key) == "name" else "") if shape.leaf is str else "typed"
-            if is_absent(value, "" if shape == Shape() else kind):
-                return None
-        if shape.record:
-            return self._record(value, shape.record, path, secret=secret)
-        if shape.item and shape.container is dict and isinstance(value, dict):
-            pairs = (
-                (name, self._read(item, shape.item, meaning, child(path, name), key, secret=secret))
-                for name, item in value.items()
-            )
-            return {name: item for name, item in pairs if item is not MISSING and item is not None}
-        if shape.item and shape.container is list:
-            items = (
-                self._read(item, shape.item, meaning, f"{path}[{at}]", key, secret=secret)
-                for at, item in enumerate(value if isinstance(value, list) else [value])
-            )
-            return [item for item in items if item is not MISSING and item is not None]
-        if not shape.leaf:
-            return (
-                self.undeclared(value, path, key, secret=secret) if isinstance(value, dict | list) else value
-            )
-        try:
-            return self.values.declared(value, shape.leaf, meaning.zone)
-        except UnreadableError as error:
-            return self._refuse(path, value, error.why, secret)
+        if record := record_of(shape):
+            return self._record(value, record, path, secret=secret)
+        if shape.kind in SCALARS:
+            try:
+                return self.values.in_zone(meaning.zone).read(shape, value)
+            except UnreadableError as error:
+                return self._refuse(path, value, error.why, secret)
+        if is_open_list(shape) or (shape.is_mapping and isinstance(value, dict)):
+            return self._items(value, shape, meaning, path, key, secret=secret)
+        return self.undeclared(value, path, key, secret=secret) if isinstance(value, dict | list) else value
+
+    def _items(self, value: Any, shape: Shape, meaning: Meaning, path: str, key: str, *, secret: bool) -> Any:
+        """A declared list or dict, less its empty and unreadable items. A lone value is a list of one."""
+
+        def read(item: Any, where: str) -> Any:
+            return self._read(item, shape.item, meaning, where, key, secret=secret)
+
+        if shape.is_mapping:
+            pairs = ((name, read(item, child(path, name))) for name, item in value.items())
+            return {name: item for name, item in pairs if _is_value(item)}
+        items = value if isinstance(value, list) else [value]
+        return list(filter(_is_value, (read(item, f"{path}[{at}]") for at, item in enumerate(items))))
 
     def _record(self, value: Any, record: Record, path: str, *, secret: bool) -> Any:
         if isinstance(value, record.model):
             return value
-        if not isinstance(value, dict) and not record.reads_by_index:
-            row = value if isinstance(value, list) else [value]
-            if len(row) != len(record.fields):
-                return self._refuse(path, value, "unreadable", secret or record.has_secrets)
-            raws = dict(zip(record.fields, row, strict=True))
-        else:
-            raws = {name: pick(value, field) for name, field in record.fields.items()}
+        if (raws := _raw_fields(value, record)) is None:
+            return self._refuse(path, value, "unreadable", secret or record.has_secrets)
         found = {}
         for name, raw in raws.items():
-            field, where = record.fields[name], child(path, name)
-            typed = None if raw is MISSING else raw
-            if typed is not None and not field.reads_itself:
-                hidden = secret or field.meaning.sensitive
-                typed = self._read(raw, field.shape, field.meaning, where, name, secret=hidden)
-            if raw is MISSING and field.required:
-                self.problems[where] = UnreadValue(where, "", "missing")
-            elif typed is not None and typed is not MISSING:
+            typed = self._field(raw, record.fields[name], child(path, name), name, secret=secret)
+            if _is_value(typed):
                 found[name] = typed
         instance = self._validated(found, raws, record, path, secret=secret)
         if self.problems and (unread := {name for name in raws if child(path, name) in self.problems}):
             self._unread[id(instance)] = (instance, unread)
         return instance
+
+    def _field(self, raw: Any, field: Declared, path: str, name: str, *, secret: bool) -> Any:
+        if raw is MISSING and field.required:
+            self.problems[path] = UnreadValue(path, "", "missing")
+        if field.reads_itself or not _is_value(raw):
+            return raw
+        return self._read(
+            raw, field.shape, field.meaning, path, name, secret=secret or field.meaning.sensitive
+        )
 
     def _validated(
         self, found: dict[str, Any], raws: dict[str, Any], record: Record, path: str, *, secret: bool
@@ -151,7 +170,7 @@ class ValueReader:
             for name in wrong:
                 del found[name]
                 field = record.fields[name]
-                hidden = secret or field.meaning.sensitive or field.shape.has_secrets
+                hidden = secret or field.meaning.sensitive or has_secrets(field.shape)
                 self._refuse(child(path, name), raws[name], "impossible", hidden)
 
     def _dump(self, value: Any, path: str) -> Any:

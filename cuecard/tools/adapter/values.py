@@ -3,14 +3,16 @@
 import math
 import re
 import unicodedata
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, tzinfo
 from decimal import Decimal
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from cuecard.core.errors import UnreadableError
 from cuecard.language.numbers import read_number
 from cuecard.language.times import read_time
+from cuecard.language.values import ScalarReader
 from cuecard.tools.adapter.raw import Written
 from cuecard.tools.adapter.vocabulary import is_absent, listed, mentions
 
@@ -61,32 +63,24 @@ def currencies() -> frozenset[str]:
     )
 
 
-class Values:
-    """Reads the values of one result against one clock and locale."""
+@dataclass(frozen=True)
+class BackendReader(ScalarReader):
+    """Reads values in the notations that backends use."""
 
-    def __init__(self, now: datetime, locale: str) -> None:
-        self.now = now
-        self.locale = locale
+    zone: tzinfo | None = None
+    """The zone of times written without one, if that is not the business's."""
 
-    def declared(self, value: Any, leaf: type, zone: tzinfo | None) -> Any:
-        """A value as the declared type."""
-        if isinstance(value, dict | list):
-            raise UnreadableError("One value was expected.")
-        if leaf is str:
-            return value.digits if isinstance(value, Written) else str(value)
-        if leaf is bool:
-            for answer in ("yes", "no"):
-                if str(value).strip().lower() in listed("truth", answer):
-                    return answer == "yes"
-            raise UnreadableError("True or false was expected.")
-        if leaf in (datetime, date, time):
-            kind: TimeKind = "datetime" if leaf is datetime else "date" if leaf is date else "time"
-            return self._time(value, kind, zone)
-        number = self._number(value)
+    def in_zone(self, zone: tzinfo | None) -> Self:
+        return self if zone is self.zone else replace(self, zone=zone)
+
+    def text(self, value: Any) -> str:
+        return value.digits if isinstance(value, Written) else str(value)
+
+    def whole(self, number: Decimal) -> int | Decimal:
         # A fraction in an int field is left for validation to reject.
-        return leaf(number) if leaf is float or number == number.to_integral_value() else number
+        return int(number) if number == number.to_integral_value() else number
 
-    def undeclared(self, value: Any, kind: str, zone: tzinfo | None) -> Any:
+    def undeclared(self, value: Any, kind: str) -> Any:
         """A value under a key of this kind. What cannot safely be told stays as it came."""
         if isinstance(value, str):
             if is_absent(value, kind):
@@ -94,43 +88,43 @@ class Values:
             if kind in ("id", "text", "name", "secret") or len(value) > _LONGEST_VALUE:
                 return value
             try:
-                return self._text(value, kind, zone)
+                return self._by_key(value, kind)
             except UnreadableError as error:
                 if error.why == "unreadable":
                     return value
                 raise
         if isinstance(value, datetime):
-            return zoned(value, self.now.tzinfo, zone)
+            return zoned(value, self.now.tzinfo, self.zone)
         if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
             return value
         if not is_finite(value):
             return None
         if kind == "money" or (kind == "total" and not isinstance(value, int)):
-            return self._number(value)
+            return self.number(value)
         if kind == "time" and _is_epoch(value):
-            return self._time(value, "datetime", zone)
+            return self.moment(value, "datetime")
         return float(value) if isinstance(value, Written) else value
 
-    def _text(self, value: str, kind: str, zone: tzinfo | None) -> Any:
+    def _by_key(self, value: str, kind: str) -> Any:
         text = value.strip()
         if iso := _ISO.fullmatch(text):
             if text.startswith("0000-00-00"):  # MySQL's way to write no date.
                 return None
             if kind == "time" or text.startswith(("19", "20")):
-                return self._time(text, "datetime" if iso[1] else "date", zone)
+                return self.moment(text, "datetime" if iso[1] else "date")
         if kind == "time":
             meant = _time_kind(text)
-            return self._time(text, meant, zone) if meant else value
+            return self.moment(text, meant) if meant else value
         if kind not in ("money", "total", "count"):
             return value
         digits, currency = split_currency(text)
         if not _FIGURES.fullmatch(digits) or (currency and kind == "count"):
             return value
-        number = self._number(digits)
+        number = self.number(digits)
         counted = kind == "count" or (kind == "total" and not currency and digits.isdecimal())
         return int(number) if counted and number == int(number) else number
 
-    def _number(self, value: Any) -> Decimal:
+    def number(self, value: Any) -> Decimal:
         if isinstance(value, Written):
             return Decimal(value.digits)
         if isinstance(value, bool | date | time):
@@ -144,14 +138,14 @@ class Values:
         # A backend's plain numeral has a decimal point whatever the customer's locale is.
         return Decimal(digits) if _NUMERAL.fullmatch(digits) else read_number(digits, self.locale)
 
-    def _time(self, value: Any, kind: TimeKind, zone: tzinfo | None) -> Any:
+    def moment(self, value: Any, kind: TimeKind) -> Any:
         if isinstance(value, str) and (iso := _ISO.fullmatch(value)) and (iso[1] or kind == "date"):
             try:
                 value = datetime.fromisoformat(value) if iso[1] else date.fromisoformat(value)
             except ValueError as error:
                 raise UnreadableError(f"There is no such time: {error}.", "impossible") from error
         if not isinstance(value, date | time):
-            now = self.now.astimezone(zone) if zone else self.now
+            now = self.now.astimezone(self.zone) if self.zone else self.now
             value = read_time(
                 float(value) if isinstance(value, float | Decimal) else value, kind, now, self.locale
             )
@@ -159,7 +153,7 @@ class Values:
             if isinstance(value, date) and kind != "date":
                 raise UnreadableError("The value has no time of day.", "ambiguous")
             return value
-        moment = zoned(value, self.now.tzinfo, zone)
+        moment = zoned(value, self.now.tzinfo, self.zone)
         return moment if kind == "datetime" else moment.date() if kind == "date" else moment.time()
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from cuecard.language.wording import DATA, wording
+from cuecard.language.wording import wording, wordings
 from cuecard.tools.paths import words
 
 _LONGEST_MARKER = 12
@@ -13,8 +13,7 @@ _LONGEST_MARKER = 12
 def listed(*names: str) -> frozenset[str]:
     """One list of the adapter's wording, in all languages together."""
     found: set[str] = set()
-    for path in DATA.glob("*/adapter.toml"):
-        entry = wording(path.parent.name, "adapter")
+    for entry in wordings("adapter"):
         for name in names:
             entry = entry[name]
         found.update(entry)
