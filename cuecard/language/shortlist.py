@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
-import numpy as np
-
 from cuecard.language.embeddings import Embedder
-from cuecard.language.grams import Grams
-
-SPELLING = 0.3
+from cuecard.language.embeddings.cache import Vectors
+from cuecard.language.ranking import Ranker, meaning_vector, rows_of
 
 
 class Shortlist:
     def __init__(self, embedder: Embedder, entries: Mapping[str, Sequence[str]]) -> None:
         self._embedder, self._names = embedder, list(entries)
-        self._rows = [(name, text) for name, texts in entries.items() for text in texts if text.strip()]
+        self._rows = rows_of(entries)
 
     def nearest(
         self, message: str, limit: int, allowed: Callable[[str], bool] = lambda name: True
@@ -25,17 +22,10 @@ class Shortlist:
         return list(islice(filter(allowed, names), limit))
 
     def _ranked(self, message: str) -> Iterator[str]:
-        vectors, grams = self._fitted
-        scores = (1 - SPELLING) * (vectors @ self._embedder.query(message)) + SPELLING * grams.similarity(
-            message
-        )
-        seen = set()
-        for row in np.argsort(-scores):
-            if (name := self._rows[row][0]) not in seen:
-                seen.add(name)
-                yield name
+        vectors, ranker = self._fitted
+        scores = vectors @ meaning_vector(self._embedder, message) + ranker.spelling(message)
+        return (ranker.ids[row] for row in ranker.best_rows(range(len(scores)), scores))
 
     @cached_property
-    def _fitted(self) -> tuple[np.ndarray, Grams]:
-        texts = [text for _, text in self._rows]
-        return self._embedder.embed(texts, keep=True), Grams(texts)
+    def _fitted(self) -> tuple[Vectors, Ranker]:
+        return self._embedder.embed([text for _, text in self._rows], keep=True), Ranker(self._rows)

@@ -4,19 +4,19 @@ import re
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from cuecard.language.embeddings import Embedder
 from cuecard.language.embeddings.cache import Vectors, digest
-from cuecard.language.grams import Grams
+from cuecard.language.ranking import MEANING, Ranker, meaning_vector, rows_of
 from cuecard.stores.vectors import VectorStore
 
 # Low, because a terse draft ("available") is far from its response, and `select` judges the shortlist anyway.
 DEFAULT_FLOOR = 0.1
 
 # Weights, fitted on the tuning half of `benchmarks.retrieval` and rounded.
-SPELLING = 0.3  # N-grams' share of a similarity; the rest is the embedding's.
 NAME = 0.45  # The share of a response's name in its vectors.
 CONTEXT = 0.8  # The conversation, against 1 for the draft.
 NUMBERS = 0.3  # The bonus of a template with fields, for a draft that is all numbers.
@@ -63,18 +63,17 @@ class _Row:
     has_fields: bool
 
 
-class _Table:
+class _Table(Ranker):
     """The entries at one moment, with their rows numbered."""
 
     def __init__(self, entries: dict[str, tuple[str, ...]], rows: dict[tuple[str, str], _Row]) -> None:
+        super().__init__([(id, row.spelling) for (id, _), row in rows.items()])
         self.entries, self.rows = entries, rows
         self.pairs = list(rows)
-        self.ids = [id for id, _ in rows]
         self.keys = [row.key for row in rows.values()]
         self.vectors = [row.vector for row in rows.values()]
         self.numbers = {key: number for number, key in enumerate(self.keys)}
         self.has_fields = np.array([row.has_fields for row in rows.values()], np.float32)
-        self.grams = Grams([row.spelling for row in rows.values()])
 
 
 class Index:
@@ -98,7 +97,7 @@ class Index:
         with self._syncing:
             if wanted == self._table.entries:
                 return
-            pairs = [(id, text) for id, texts in wanted.items() for text in texts if text.strip()]
+            pairs = rows_of(wanted)
             known = self._table.rows | self._rows([pair for pair in pairs if pair not in self._table.rows])
             table = _Table(wanted, {pair: known[pair] for pair in pairs})
             with self._using:
@@ -121,14 +120,14 @@ class Index:
         """
         if not (query.strip() and self._table.rows and limit > 0):
             return []
-        vector = (1 - SPELLING) * self._embedder.query(query)
+        vector = meaning_vector(self._embedder, query)
         total = 1.0
         if recent := " ".join(context[-CONTEXT_MESSAGES:])[-CONTEXT_CHARACTERS:].strip():
-            vector += (1 - SPELLING) * CONTEXT * self._embedder.query(recent)
-            total += (1 - SPELLING) * CONTEXT
+            vector += CONTEXT * meaning_vector(self._embedder, recent)
+            total += CONTEXT * MEANING
         with self._using:
             table = self._table
-            local = SPELLING * table.grams.similarity(query) + NUMBERS * _numeric(query) * table.has_fields
+            local = table.spelling(query) + NUMBERS * _numeric(query) * table.has_fields
             ranked = self._rank(table, vector, local, limit, among)
         hits = [Hit(table.ids[row], min(score / total, 1.0), table.pairs[row][1]) for row, score in ranked]
         return [hit for hit in hits if hit.score >= (DEFAULT_FLOOR if floor is None else floor)]
@@ -180,11 +179,9 @@ class Index:
         while not enough:
             enough = fetch(count, [table.keys[row] for row in rows.tolist()]) or count >= size
             count *= POOL
-        best: dict[str, tuple[int, float]] = {}
-        scored = ((row, float(score + local[row])) for row, score in found.items())
-        for row, score in sorted(scored, key=lambda item: (-item[1], item[0])):
-            best.setdefault(table.ids[row], (row, score))
-        return list(best.values())[:limit]
+        scores = {row: float(score + local[row]) for row, score in found.items()}
+        best = table.best_rows(list(scores), list(scores.values()))
+        return [(row, scores[row]) for row in islice(best, limit)]
 
 
 def _numeric(draft: str) -> float:
