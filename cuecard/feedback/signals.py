@@ -5,11 +5,11 @@ from functools import cache
 
 from cuecard.core.record import Turn
 from cuecard.language.facts import padded
-from cuecard.language.numerals import LANGUAGES
-from cuecard.language.wording import wording
+from cuecard.language.sentences import CLAUSE_END
+from cuecard.language.wording import wordings
 from cuecard.stores.feedback import Trigger
 
-_CLAUSE_END = re.compile(r"[.,;:!?\n。，；：！？…]")
+_PAUSE = re.compile(f"{CLAUSE_END.pattern}|[:：…]")
 _APOSTROPHES = str.maketrans("", "", "'’")
 # A repeat may drop some of the first message's words, but one that adds a word asks something else.
 _LEAST_REPEATED = 0.6
@@ -24,7 +24,7 @@ def signal(previous: Turn, turn: Turn) -> Trigger | None:
     if previous.flow and any(command.startswith("SetSlot(") for command in turn.commands):
         return None
     words = _spaced(turn.message)
-    clauses = {_spaced(clause, without="padding") for clause in _CLAUSE_END.split(turn.message)}
+    clauses = {_spaced(clause, without="padding") for clause in _PAUSE.split(turn.message)}
     if clauses & _phrases("disputes_alone") or _has(words, "disputes"):
         return "disputed"
     if _has(words, "insists") or _repeats(previous, turn):
@@ -61,6 +61,4 @@ def _spaced(text: str, without: str | None = None) -> str:
 @cache
 def _phrases(name: str) -> frozenset[str]:
     """Of every language, since a customer may complain in another than the assistant's."""
-    return frozenset(
-        _spaced(phrase) for language in LANGUAGES for phrase in wording(language, "feedback")[name]
-    )
+    return frozenset(_spaced(phrase) for words in wordings("feedback") for phrase in words[name])

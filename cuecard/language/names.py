@@ -13,6 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from cuecard.core.errors import DefinitionError, Problem
+from cuecard.language.sentences import STOPS
 from cuecard.language.wording import language_of, wording
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _WORD = re.compile(rf"[^\W_{HAN}]+(?:['’-][^\W_{HAN}]+)*|&")
 _CHINESE = re.compile(f"[{HAN}]+")
 # A title in book marks, or a branch in brackets after its chain's name.
 _MARKED = re.compile(rf"(?<=《)[^《》]{{1,40}}(?=》)|(?<=[{HAN}][(（])[{HAN}]{{2,12}}店(?=[)）])")
-_SENTENCE_MARKS = frozenset(".!?:;\n。！？：；|")
+_SENTENCE_MARKS = frozenset(f"{STOPS}:;\n：；|")
 # Entities of these labels are numbers and times, which have readers of their own.
 _NOT_NAMES = frozenset({"CARDINAL", "ORDINAL", "QUANTITY", "PERCENT", "MONEY", "DATE", "TIME"})
 _LONGEST_CHINESE_NAME = 6  # in words

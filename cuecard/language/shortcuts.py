@@ -5,6 +5,7 @@ from functools import cache
 
 from cuecard.core.commands import AcceptCard, Command, EditCard, RegenerateCard, ReviewMode
 from cuecard.language.facts import tokens
+from cuecard.language.negation import negations
 from cuecard.language.wording import wording
 
 _EDGES = " \t\n,，.。!！;；:：、~～-—"
@@ -13,7 +14,8 @@ _EDGES = " \t\n,，.。!！;；:：、~～-—"
 @cache
 def _phrases(locale: str, key: str) -> tuple[str, ...]:
     own, english = (wording(name, "shortcuts")[key] for name in (locale, "en"))
-    return tuple(sorted({*own, *english}, key=lambda phrase: (-len(phrase), phrase)))
+    shared = [*negations(locale), *negations("en")] if key in ("negation", "objection") else []
+    return tuple(sorted({*own, *english, *shared}, key=lambda phrase: (-len(phrase), phrase)))
 
 
 @cache
@@ -28,11 +30,20 @@ def _rest(message: str, locale: str, key: str) -> str | None:
     if found is None:
         return None
     before, after = message[: found.start()], message[found.end() :]
-    if before.lower().replace("’", "'").rstrip().endswith(_phrases(locale, "negation")):
+    if _ends_in_negation(before, locale):
         return None
     if _is_filler(before, locale):
         before = ""
     return f"{before.strip(_EDGES)} {after.strip(_EDGES)}".strip()
+
+
+def _ends_in_negation(text: str, locale: str) -> bool:
+    text = text.lower().replace("’", "'").rstrip()
+    # The "cant" of "significant" is no word.
+    return any(
+        text.endswith(word) and not re.search(r"[a-z]{2}\Z", text[: len(text) - len(word) + 1])
+        for word in _phrases(locale, "negation")
+    )
 
 
 def _is_filler(text: str, locale: str) -> bool:

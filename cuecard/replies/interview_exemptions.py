@@ -1,17 +1,17 @@
-"""An interviewer suggests, asks and counts off steps. Those are no claims for the feedback check to trace."""
+"""Skip fact checks on an interviewer's suggestions and step counts, such as "two more questions"."""
 
 import re
 
 from cuecard.definition.interviews import Interview
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import MOMENTS, find_facts, has_phrase, has_question, numbers_in, tokens
+from cuecard.language.facts import MOMENTS, Fact, find_facts, has_phrase, has_question, numbers_in, tokens
 from cuecard.language.names import is_ordinary, lemma, word_set
+from cuecard.language.sentences import sentence_spans
 from cuecard.language.wording import wording
 from cuecard.tools.checks import Finding
 
 MOST_STEPS = 12
 
-_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))*[.!?。！？\n]*")
 _RANGE_END = re.compile(r"\A\s*(?:(?:to|or|-|–)\s*\w+)?\s*(?:more\b)?")
 
 
@@ -22,34 +22,39 @@ def is_claim(finding: Finding, text: str, evidence: Evidence, interview: Intervi
     """
     if finding.kind != "hallucination" or finding.start is None or finding.end is None:
         return True
-    words, said = wording(evidence.locale, "interview"), finding.text
-    sentence = next(found for found in _SENTENCE.finditer(text) if found.end() > finding.start)
-    offered = has_question(sentence[0]) or has_phrase(
-        text[sentence.start() : finding.start], words["suggesting"]
-    )
-    facts = find_facts(said, evidence.now, evidence.locale)
+    locale, said = evidence.locale, finding.text
+    start, end = next(span for span in sentence_spans(text) if span[1] > finding.start)
+    sentence, before, after = text[start:end], text[start : finding.start], text[finding.end : end]
+    offered = has_question(sentence) or has_phrase(before, wording(locale, "interview")["suggesting"])
+    facts = find_facts(said, evidence.now, locale)
     if not facts:
-        # A capital or a word in capitals marks an ordinary word that is being talked about.
-        return not (offered or (said.isalpha() and said.isascii() and _is_mention(said, sentence[0])))
-    if "/" in said and len(score := numbers_in(said.replace("/", " / "), evidence.locale)) == 2:
+        return not (offered or _is_mention(said, sentence))
+    if "/" in said and len(score := numbers_in(said.replace("/", " / "), locale)) == 2:
         return not all(map(evidence.holds, score))
     if facts[0].kind in MOMENTS:
-        return not (offered and (facts[0].kind == "duration" or _is_loose(said, evidence.locale)))
-    if facts[0].kind != "cardinal" or facts[0].readings[0] not in range(MOST_STEPS + 1):
-        return True
-    rest = text[finding.end : sentence.end()]
-    if any(tokens(rest)[: len(cue)] == cue for cue in map(tokens, words["remaining"])):
+        return not (offered and (facts[0].kind == "duration" or _is_loose(said, locale)))
+    return not _counts_steps(facts[0], after, interview, locale)
+
+
+def _counts_steps(fact: Fact, after: str, interview: Interview, locale: str) -> bool:
+    """Whether it is a small number of steps that are left, or of something that the author speaks of."""
+    if fact.kind != "cardinal" or fact.readings[0] not in range(MOST_STEPS + 1):
         return False
-    after = tokens(_RANGE_END.sub("", rest))
-    brief = " ".join(
-        [interview.description, *interview.rules, interview.conversation_flow, interview.context]
-    )
-    return not (
-        after and after[0] not in word_set("en", "filler") and lemma(after[0]) in map(lemma, tokens(brief))
-    )
+    if any(
+        tokens(after)[: len(cue)] == cue for cue in map(tokens, wording(locale, "interview")["remaining"])
+    ):
+        return True
+    counted = tokens(_RANGE_END.sub("", after))
+    if not counted or counted[0] in word_set("en", "filler"):
+        return False
+    brief = [interview.description, *interview.rules, interview.conversation_flow, interview.context]
+    return lemma(counted[0]) in map(lemma, tokens(" ".join(brief)))
 
 
 def _is_mention(word: str, sentence: str) -> bool:
+    """Whether its capitals mark an ordinary word as the one being talked about."""
+    if not (word.isalpha() and word.isascii()):
+        return False
     return is_ordinary(word) and (word.isupper() or word[0] in sentence.replace(",", " ").split())
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from cuecard.language.wording import DATA, wording
+from cuecard.language.sentences import sentence_spans
+from cuecard.language.wording import wordings
 
 PASSAGE_CHARACTERS = 800
 TITLE_CHARACTERS = 200
@@ -14,7 +15,6 @@ QUESTION_LEVEL = 7  # Below Markdown's six levels of heading.
 
 UNSEEN = re.compile(r"\A---\n.*?\n---$|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 LABEL = re.compile(r"[\s*_]*([^\W\d_]+) ?\d*[*_]*[:：][\s*_]*")
-SENTENCE_START = re.compile(r"(?<=[^\d\s][.!?]\s)|(?<=[。！？])|(?<=\n)(?=[-*|]|\d+[.)、])")
 
 
 @dataclass
@@ -92,8 +92,7 @@ def _asks(line: str) -> bool:
 
 @cache
 def _labels() -> frozenset[str]:
-    languages = [path.parent.name for path in DATA.glob("*/documents.toml")]
-    return frozenset(word for name in languages for word in wording(name, "documents")["question_labels"])
+    return frozenset(word for words in wordings("documents") for word in words["question_labels"])
 
 
 def _labelled(line: str) -> bool:
@@ -128,7 +127,8 @@ def _is_caption(text: str) -> bool:
 
 
 def _sentences(text: str) -> Iterator[str]:
-    for sentence in SENTENCE_START.split(text):
+    for start, end in sentence_spans(text, document=True):
+        sentence = text[start:end]
         if len(sentence) > PASSAGE_CHARACTERS:
             yield from textwrap.wrap(
                 sentence, PASSAGE_CHARACTERS, drop_whitespace=False, replace_whitespace=False

@@ -62,3 +62,14 @@ def test_switching_the_mode(message, mode):
 @given(st.text(min_size=1).filter(str.strip))
 def test_an_edit_keeps_the_customers_text_exactly(text):
     assert read_card(f"改成：{text}", "zh", "标题") == EditCard(text.strip())
+
+
+@pytest.mark.parametrize(
+    "message", ["you shouldn't rewrite it", "I didn’t try again", "ok没有重写", "无法重新生成"]
+)
+def test_any_negation_cancels_a_set_phrase(message):
+    assert read_card(message, "zh", "Title") is None
+
+
+def test_the_end_of_a_longer_word_is_no_negation():
+    assert read_card("significant rewrite", "en", "Title") == RegenerateCard("significant")

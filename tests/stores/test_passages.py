@@ -54,3 +54,8 @@ def test_no_statement_is_lost_and_no_passage_is_too_long(lines):
     assert all(0 < len(part) <= PASSAGE_CHARACTERS + TITLE_CHARACTERS + 1 for part in parts)
     for word in ("So.", "好。", "x", "g"):
         assert "".join(parts).count(word) == "".join(lines).count(word)
+
+
+def test_a_chinese_list_keeps_its_line_breaks():
+    document = "- 先打包。\n- 再寄出。"
+    assert [text for text, _ in passages(document)] == [document]

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import product
 from string import ascii_lowercase
 
+from cuecard.language.negation import negations
 from cuecard.language.wording import wording
 
 SHORTEST_STEM = 3
@@ -55,7 +56,10 @@ class Lexicon:
         self.extremes: dict[str, Extreme] = {}
         self.words: set[str] = set()
         self._synonyms: dict[str, str] = {}
-        marks: dict[str, set[str]] = defaultdict(set)
+        # A message's contractions are spelled out before its words are looked up.
+        negators = [word for language in languages for word in negations(language, contracted=False)]
+        marks: dict[str, set[str]] = defaultdict(set, {word: {"negator"} for word in negators})
+        self.words.update(negators)
         for table in tables:
             self.contractions |= table.get("contractions", {})
             self.spellings |= table.get("spellings", {})

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cuecard.language.embeddings import Embedder
 from cuecard.language.grams import RUNS
+from cuecard.language.sentences import CLAUSE_END
 from cuecard.language.wording import wording
 
 QUESTION, ROLE = 0.7, 0.3
@@ -34,7 +35,7 @@ class Language:
         self._filler = frozenset(known["filler"])
         self._asks = {kind: re.compile(phrase_pattern(phrases)) for kind, phrases in known["asks"].items()}
         joiners, openers = phrase_pattern(known["joiners"]), phrase_pattern(known["openers"])
-        self._breaks = re.compile(rf"[.,](?!\d)|[?!;\n。，？！；、]|{joiners}|(?={openers})")
+        self._breaks = re.compile(rf"{CLAUSE_END.pattern}|{joiners}|(?={openers})")
         self.terms = lru_cache(maxsize=4096)(self._terms)
 
     def _terms(self, text: str) -> frozenset[str]:

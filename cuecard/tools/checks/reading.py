@@ -8,8 +8,10 @@ from functools import cache, lru_cache
 
 from cuecard.language.facts import NUMBERS, Fact, blank, find_facts
 from cuecard.language.names import HAN
+from cuecard.language.negation import negations
 from cuecard.language.numerals import LANGUAGES, fold
-from cuecard.language.wording import wording
+from cuecard.language.sentences import SENTENCE_END, is_question
+from cuecard.language.wording import wordings
 
 Span = tuple[int, int]
 
@@ -19,7 +21,6 @@ _LIST_NUMBER = re.compile(
     r"(?:^[ \t*#]*|(?<=[:：;；。])\s*|(?<=[a-z]\. ))\(?(\d\d?)(?:[.)]\s|[、）]|\.(?=[^\d\s]))", re.M
 )
 _INLINE_NUMBER = re.compile(r"(?<![\w$.,:])\(?(\d\d?)(?:[.)]\s|[、）])")
-_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
 _CLAUSE_END = re.compile(r"[,;:](?!\d)|[。，；（）()]")
 _CHINESE = re.compile(f"[{HAN}]")
 
@@ -41,7 +42,8 @@ def split(phrases: str) -> list[str]:
 @cache
 def phrases(key: str) -> frozenset[str]:
     """One list over all languages, as a reply may be in either."""
-    return frozenset(p for language in LANGUAGES for p in split(wording(language, "checks").get(key, "")))
+    own = frozenset(p for words in wordings("checks") for p in split(words.get(key, "")))
+    return own.union(*map(negations, LANGUAGES)) if key == "negations" else own
 
 
 @cache
@@ -55,7 +57,7 @@ class ParsedReply:
 
     def __init__(self, text: str, now: datetime, locale: str) -> None:
         self.text, self.folded = text, fold(text)
-        self._sentences = [0, *(m.end() for m in _SENTENCE_END.finditer(text)), len(text) + 1]
+        self._sentences = [0, *(m.end() for m in SENTENCE_END.finditer(text)), len(text) + 1]
         breaks = (*_CLAUSE_END.finditer(self.folded), *cue("clause_breaks").finditer(self.folded))
         self._clauses = sorted({*self._sentences, *(m.end() for m in breaks)})
         idle = [m.span() for m in cue("courtesies").finditer(self.folded)]
@@ -92,8 +94,8 @@ class ParsedReply:
 
     def asks(self, at: int) -> bool:
         """Whether the clause around an offset ends in a question mark."""
-        end = self.clause(at)[1]
-        return self.folded[end - 1 : end] == "?"
+        start, end = self.clause(at)
+        return is_question(self.text[start:end])
 
     def _numbering(self) -> list[Fact]:
         """The markers of a numbered list: at the start of a line, or counting up from 1 within one."""
