@@ -209,37 +209,54 @@ def _chinese(text: str) -> Iterator[Span]:
 
 def _chinese_stretch(text: str) -> Iterator[Span]:
     """Names in a stretch of Chinese without punctuation. They may overlap."""
-    surnames, titles = word_set("zh", "surnames"), word_set("zh", "titles")
     openers, generic = word_set("zh", "openers"), word_set("zh", "generic")
-    endings, landmarks = tuple(word_set("zh", "endings")), tuple(word_set("zh", "landmarks"))
     words = segment(text)
     for at, (start, end, tag) in enumerate(words):
         word = text[start:end]
         if word in generic or word[:2] in generic or word[-1] in openers:
             continue
-        if word[-2:] in titles and end > 2 and text[end - 3] in surnames:
+        if word[-2:] in word_set("zh", "titles") and end > 2 and text[end - 3] in word_set("zh", "surnames"):
             yield end - 3, end
-        elif tag.startswith("nr"):
-            foreign = tag == "nrt" and len(word) > 2
-            if foreign or (len(word) > 1 and (word[0] in surnames or word[:2] in surnames)):
-                yield start, end
-        elif tag in ("ns", "nt", "nz") and len(word) > 1 and word not in endings:
+        elif _tagged_as_name(word, tag):
             yield start, end
-        if (word.endswith(landmarks) and len(word) > 1) or any(
-            word[2:].endswith(e) for e in endings if len(e) > 1 and len(word) > 4
-        ):
+        if _is_whole_place(word):
             yield start, end
-        elif word.endswith(endings + landmarks):
-            first = at
-            while first and at - first < _LONGEST_CHINESE_NAME:
-                before, after, kind = words[first - 1]
-                if text[before:after] in openers or kind[0] in "rupcyq":
-                    break
-                first -= 1
-            if any(_distinctive(text[a:b], kind) for a, b, kind in words[first:at]) or (
-                first < at and word in landmarks
-            ):
-                yield words[first][0], end
+        elif (first := _place_start(text, words, at)) is not None:
+            yield first, end
+
+
+def _tagged_as_name(word: str, tag: str) -> bool:
+    """Whether the segmenter's tag for a person, a place or a business can be believed."""
+    if len(word) < 2:
+        return False
+    if tag.startswith("nr"):
+        foreign = tag == "nrt" and len(word) > 2
+        return foreign or not word_set("zh", "surnames").isdisjoint((word[0], word[:2]))
+    return tag in ("ns", "nt", "nz") and word not in word_set("zh", "endings")
+
+
+def _is_whole_place(word: str) -> bool:
+    """Whether one word has both a name and its ending, such as 酒店."""
+    if len(word) > 1 and word.endswith(tuple(word_set("zh", "landmarks"))):
+        return True
+    return len(word) > 4 and any(word[2:].endswith(end) for end in word_set("zh", "endings") if len(end) > 1)
+
+
+def _place_start(text: str, words: list[tuple[int, int, str]], at: int) -> int | None:
+    """Where the name of several words begins, if the word numbered `at` is the ending of one."""
+    word, landmarks = text[words[at][0] : words[at][1]], word_set("zh", "landmarks")
+    if not word.endswith((*word_set("zh", "endings"), *landmarks)):
+        return None
+    first = at
+    while first and at - first < _LONGEST_CHINESE_NAME:
+        start, end, tag = words[first - 1]
+        if text[start:end] in word_set("zh", "openers") or tag[0] in "rupcyq":
+            break
+        first -= 1
+    named = any(
+        word in landmarks or _distinctive(text[start:end], tag) for start, end, tag in words[first:at]
+    )
+    return words[first][0] if named else None
 
 
 def _distinctive(word: str, tag: str) -> bool:

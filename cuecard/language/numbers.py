@@ -29,6 +29,8 @@ MAX_TOKENS = 40
 Kind = Literal["cardinal", "ordinal", "percent", "money"]
 Read = tuple[Decimal, int]
 """A value and the index of the token after it."""
+Group = tuple[Decimal, int]
+"""A part of a number and the scale that it ends in: 2000 and 1000 for "two thousand"."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,20 @@ def read_number(value: object, locale: str = "en") -> Decimal:
     raise UnreadableError(f"{value!r} is not one number, such as 1470.5.")
 
 
+def _total(groups: list[Group], rest: Decimal = Decimal(0)) -> Decimal:
+    return tidy(sum(group for group, _ in groups) + rest)
+
+
+def _add_group(groups: list[Group], value: Decimal, scale: int) -> bool:
+    """Add a group, which takes in the smaller ones before it. False if it is too large to follow them."""
+    while groups and (groups[-1][1] < scale or not value):
+        value += groups.pop()[0]
+    if groups and value * scale >= groups[-1][1]:
+        return False
+    groups.append((value * scale, scale))
+    return True
+
+
 class _NumberReader:
     """Recursive descent over one text. Each method reads at a token's index and moves nothing."""
 
@@ -115,14 +131,7 @@ class _NumberReader:
         """A number with all that marks it. No number with an index means tokens to pass over."""
         if self.after_idiom(first):
             return None, first + 1
-        kind: Kind = "cardinal"
-        negative, i = self.sign(first)
-        currency = self.currency(i, "symbol")
-        if currency or self.has(i, "ordinal_prefix") or self.has(i, "percent_prefix"):
-            kind = "money" if currency else "ordinal" if self.has(i, "ordinal_prefix") else "percent"
-            i += 1
-            if not negative:
-                negative, i = self.sign(i)
+        negative, kind, currency, i = self.prefixes(first)
         if ordinal := self.ordinal(i) if i == first else None:
             (value, j), kind = ordinal, "ordinal"
         elif amount := self.amount(i):
@@ -133,13 +142,26 @@ class _NumberReader:
             kind, j = "percent", j + 1
         elif kind in ("cardinal", "money") and (money := self.money(value, j, currency)):
             (value, j, currency), kind = money, "money"
-        if i == first and self.counts_nothing(i, j):
-            return None, j
-        if not plausible(value):
+        if (i == first and self.counts_nothing(i, j)) or not plausible(value):
             return None, j
         start, end = self.tokens[first].start, self.tokens[j - 1].end
         value = value.copy_negate() if negative and value else value
         return Number(start, end, self.text[start:end], value, kind, currency), j
+
+    def prefixes(self, i: int) -> tuple[bool, Kind, str | None, int]:
+        """What stands before a number: its minus, its kind and its currency, and where it starts."""
+        negative, i = self.sign(i)
+        kind: Kind
+        if currency := self.currency(i, "symbol"):
+            kind = "money"
+        elif self.has(i, "ordinal_prefix"):
+            kind = "ordinal"
+        elif self.has(i, "percent_prefix"):
+            kind = "percent"
+        else:
+            return negative, "cardinal", None, i
+        negative, i = (True, i + 1) if negative else self.sign(i + 1)
+        return negative, kind, currency, i
 
     def sign(self, i: int) -> tuple[bool, int]:
         word, before = self.tokens[i].word, self.tokens[i - 1]
@@ -251,50 +273,68 @@ class _NumberReader:
 
     def whole(self, i: int) -> Read | None:
         """Groups that each end in a scale word ("two thousand", 三百), then a remainder and decimals."""
-        digits, j = self.spelled_digits(i, "digit")
-        if (len(digits) > 2 or (len(digits) == 2 and "0" in digits)) and not self.has(j, "scale"):
-            return Decimal(digits), j
-        groups: list[tuple[Decimal, int]] = []
+        if read := self.digit_by_digit(i):
+            return read
+        groups: list[Group] = []
         best: Read | None = None
         before_joiner: Read | None = None
         j = i
         while j - i < MAX_TOKENS:
-            last = groups[-1][1] if groups else None
-            k = j + bool(last and (self.get(j, "digit") == 0 or self.tokens[j].word == "and"))
+            k = j + bool(groups and self.links_groups(j))
             if k > j and self.has(j, "joiner"):
                 before_joiner = best
                 if self.has(k + 1, "denominator"):
                     break
-            if read := self.small(k):
-                value, k = self.decimals(*read)
-            elif (self.get(k, "scale") == 10 and last != 10) or (k == i and self.has(k, "bare_scale")):
-                value = Decimal(1)
-            elif not groups and self.has(k, "article") and self.has(k + 1, "scale"):
-                value, k = Decimal(1), k + 1
-            elif groups and k == j:
-                value, k = self.decimals(Decimal(0), k)
-            else:
+            read = self.multiplier(k, groups, linked=k > j)
+            if not read or (groups and read[0] >= groups[-1][1]):
                 break
-            if last and value >= last:
-                break
+            value, k = read
             m = self.hyphen(k) + self.has(k, "roughly")
             if not (scale := self.get(m, "scale")):
-                # In "two hundred 5 times" the digits start a new number.
-                if k == j or (last and self.tokens[j].digits and self.tokens[j - 1].word.isascii()):
-                    break
-                # 两万三 leaves out the last scale word.
-                clipped = last and k == j + 1 and value < 10 and not self.tokens[j - 1].word.isascii()
-                rest = value * last / 10 if last and clipped else value
-                return (tidy(sum(group for group, _ in groups) + rest) if groups else value), k
-            while groups and (groups[-1][1] < scale or not value):
-                value += groups.pop()[0]
-            if groups and value * scale >= groups[-1][1]:
+                return self.with_remainder(groups, value, j, k) or best
+            if not _add_group(groups, value, scale):
                 # "One thousand and two thousand" are two numbers.
                 return before_joiner or best
-            groups.append((value * scale, scale))
             j = m + 1
-            best = tidy(sum((group for group, _ in groups), Decimal(0))), j
+            best = _total(groups), j
         return best
+
+    def digit_by_digit(self, i: int) -> Read | None:
+        """Chinese digits with no scale words, such as 二零二四. Two alone, as in 三四, are a rough count."""
+        digits, j = self.spelled_digits(i, "digit")
+        if (len(digits) > 2 or (len(digits) == 2 and "0" in digits)) and not self.has(j, "scale"):
+            return Decimal(digits), j
+        return None
+
+    def links_groups(self, i: int) -> bool:
+        """Whether this is the "and" of "a hundred and five", or the 零 of 一百零五."""
+        return self.get(i, "digit") == 0 or self.tokens[i].word == "and"
+
+    def multiplier(self, i: int, groups: list[Group], *, linked: bool) -> Read | None:
+        """The number that opens a group, which 十五 and "a hundred" leave unsaid."""
+        if read := self.small(i):
+            return self.decimals(*read)
+        if self.get(i, "scale") == 10 and not (groups and groups[-1][1] == 10):
+            return Decimal(1), i
+        if groups:
+            return None if linked else self.decimals(Decimal(0), i)
+        if self.has(i, "bare_scale"):
+            return Decimal(1), i
+        return (Decimal(1), i + 1) if self.has(i, "article") and self.has(i + 1, "scale") else None
+
+    def with_remainder(self, groups: list[Group], value: Decimal, i: int, j: int) -> Read | None:
+        """The groups plus the `value` from `i` to before `j`, if that belongs to them."""
+        if i == j:
+            return None
+        if not groups:
+            return value, j
+        in_english = self.tokens[i - 1].word.isascii()
+        # In "two hundred 5 times" the digits start a new number.
+        if in_english and self.tokens[i].digits:
+            return None
+        # 两万三 leaves out the last scale word.
+        clipped = j == i + 1 and value < 10 and not in_english
+        return _total(groups, value * groups[-1][1] / 10 if clipped else value), j
 
     def decimals(self, value: Decimal, i: int) -> Read:
         if self.has(i, "point") and not self.tokens[i - 1].digits:
@@ -321,29 +361,29 @@ class _NumberReader:
         elif (change := self.get(i, "change")) and change[1]:
             size, currency = change
             value, i = value / size, i + 1
-        if not currency:
-            return None
+        return (*self.with_change(value, i, size), currency) if currency else None
+
+    def with_change(self, value: Decimal, i: int, size: int) -> Read:
+        """An amount plus the smaller units after it. The last unit read is 1/`size` of the currency's."""
         while read := self.whole(j := i + (self.has(i, "joiner") or self.get(i, "digit") == 0)):
             part, k = read
-            if (
-                (change := self.get(k, "change"))
-                and change[0] > size
-                and part < change[0]
-                and not self.idiom(j, k)
-            ):
+            change = self.get(k, "change")
+            if change and change[0] > size and part < change[0] and not self.idiom(j, k):
                 value, i, size = value + part / change[0], k + 1, change[0]
-                continue
-            spoken = not self.tokens[i - 1].word.isascii()
-            ends = not any(self.has(k, table) for table in ("measures", "currency")) or self.has(
-                k, "particles"
-            )
-            if j == i and ends and self.has(i - 1, "currency" if size == 1 else "change"):
-                if spoken and self.touches(i) and part < 10 and not self.in_word(k):
-                    value, i = value + part / (size * 10), k
-                elif not spoken and 10 <= part < 100 and not self.tokens[k].word.isalnum() and self.ends(k):
-                    value, i = value + part / 100, k
-            break
-        return value, i, currency
+            elif j == i and (unsaid := self.unsaid_unit(part, i, k, size)):
+                return value + part / unsaid, k
+            else:
+                break
+        return value, i
+
+    def unsaid_unit(self, part: Decimal, i: int, j: int, size: int) -> int | None:
+        """The size of the unit left out after `part`: 10 for 三块五, and 100 for "three dollars fifty"."""
+        counts_other = (self.has(j, "measures") or self.has(j, "currency")) and not self.has(j, "particles")
+        if counts_other or not self.has(i - 1, "currency" if size == 1 else "change"):
+            return None
+        if self.tokens[i - 1].word.isascii():
+            return 100 if 10 <= part < 100 and self.ends(j) else None
+        return size * 10 if self.touches(i) and part < 10 and not self.in_word(j) else None
 
     def ends(self, i: int) -> bool:
         return self.tokens[i].word in ("", ".", "!", "?") or (self.tokens[i].word == "," and self.touches(i))

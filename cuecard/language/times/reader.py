@@ -212,21 +212,20 @@ def _written(text: str, kind: str, vantage: Vantage) -> list[Reading] | None:
             return None
         found = by_dateparser(text, any("MONTH" in matches for matches in chart), vantage)
         return None if found is None else [*found]
-    points: list[Reading] = []
-    for fields in parses:
-        if kind == "datetime" and fields.keys() == {"span", "sign"} and kind_of("POINT", fields) == "date":
-            # "2 days ago" stamps a past event, while "in 2 days" leaves the hour open.
-            if fields["sign"] < 0:
-                points += localize(vantage.now.replace(tzinfo=None) + shift(fields), vantage.now)
-                continue
-        elif kind == "date" and "hour" in fields and "zone" not in fields and DAY_FIELDS & fields.keys():
-            # The date of "tomorrow at midnight" is the day that was named.
-            if readings("POINT", fields, vantage):
-                points += readings(
-                    "POINT", {name: fields[name] for name in DAY_FIELDS & fields.keys()}, vantage
-                )
-            continue
-        points += readings("POINT", fields, vantage)
+    return [point for fields in parses for point in _answered(fields, kind, vantage)]
+
+
+def _answered(fields: Fields, kind: str, vantage: Vantage) -> list[Reading]:
+    """What one parse means as the answer to a question for this kind of time."""
+    days_away = fields.keys() == {"span", "sign"} and kind_of("POINT", fields) == "date"
+    if kind == "datetime" and days_away and fields["sign"] < 0:
+        # "2 days ago" stamps a past event, while "in 2 days" leaves the hour open.
+        return [*localize(vantage.now.replace(tzinfo=None) + shift(fields), vantage.now)]
+    points = readings("POINT", fields, vantage)
+    day = {name: fields[name] for name in DAY_FIELDS & fields.keys()}
+    if kind == "date" and points and day and "hour" in fields and "zone" not in fields:
+        # The date of "tomorrow at midnight" is the day that was named.
+        return readings("POINT", day, vantage)
     return points
 
 

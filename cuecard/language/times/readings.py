@@ -108,22 +108,26 @@ def _clocks(fields: Fields) -> list[timedelta]:
     if hour > 24 or minute > 59 or second > 59 or (hour == 24 and (minute or second)):
         return []
     minute += fields.get("past", 0) - fields.get("before", 0)
-    dated = not DAY_FIELDS.isdisjoint(fields)
-    written_in_full = "digital" in fields and fields.keys() & {"year", "numeric"}
-    if "meridiem" in fields:
-        hours = [hour % 12 + fields["meridiem"]] if hour <= 12 or (hour < 24 and fields["meridiem"]) else []
-    elif "midnight" in fields:
-        hours = [0, 24] if dated else [0]
-    elif not 0 < hour <= 12 or ("part" not in fields and ("exact" in fields or written_in_full)):
-        hours = [hour]
-    else:
-        hours = [hour % 12, hour % 12 + 12]
+    hours = _hours(fields)
     if "part" in fields:
         first, last = table("parts")[fields["part"]]
         within = {h for each in hours for h in (each, each + 24) if first <= h + minute / 60 < last}
         hours = sorted(within) or (hours if "meridiem" in fields else [])
     micro = fields.get("microsecond", 0)
     return [timedelta(hours=each, minutes=minute, seconds=second, microseconds=micro) for each in hours]
+
+
+def _hours(fields: Fields) -> list[int]:
+    """The hours of the 24 that the written hour can be, before any part of the day narrows them."""
+    hour = fields["hour"]
+    if "meridiem" in fields:
+        return [hour % 12 + fields["meridiem"]] if hour <= 12 or (hour < 24 and fields["meridiem"]) else []
+    if "midnight" in fields:
+        return [0] if DAY_FIELDS.isdisjoint(fields) else [0, 24]
+    written_in_full = "digital" in fields and fields.keys() & {"year", "numeric"}
+    if not 0 < hour <= 12 or ("part" not in fields and ("exact" in fields or written_in_full)):
+        return [hour]
+    return [hour % 12, hour % 12 + 12]
 
 
 def _zone(fields: Fields) -> tzinfo | None:
@@ -173,39 +177,54 @@ def _ranges(fields: Fields, vantage: Vantage) -> list[tuple[Point, Point]]:
     starts = _points(start, vantage)
     ends = _points(end, replace(vantage, prefer=None))
     marks = {"meridiem", "part"}
-    if "hour" in start and marks.isdisjoint(start) and not marks.isdisjoint(end):
-        # "5 to 7 pm" starts at the last five o'clock before its end.
-        before = (
-            (max((s for s in starts if _order(s) < _order(e)), key=_order, default=None), e) for e in ends
-        )
-        if pairs := [(first, last) for first, last in before if first is not None]:
-            return pairs
-    if any(
-        isinstance(first, time) and first < last
-        for first in starts
-        for last in ends
-        if isinstance(last, time)
-    ):
-        # "9:00-17:00" does not run overnight.
-        starts = [first for first in starts if _order(first) < max(map(_order, ends))]
-    pairs = []
-    for first in starts:
-        later = [last for last in ends if _order(last) > _order(first)]
-        if isinstance(first, datetime) and not later and DAY_FIELDS.isdisjoint(fields["from"]) and ends:
-            # "From 9 pm to 2 am on Friday" starts the day before.
-            first, later = first - DAY, ends
-        elif isinstance(first, datetime):
-            later = later or [
-                last + DAY for last in ends if isinstance(last, datetime) and last + DAY > first
-            ]
-        elif isinstance(first, time):
-            later = later or ends
-        elif not later and "weekday" in end and "day" not in end and "weeks" not in end:
-            later = [first + timedelta((end["weekday"] - first.weekday()) % 7 or 7)]
-        if later:
-            pairs.append((first, min(later, key=_order)))
+    only_end_marked = "hour" in start and marks.isdisjoint(start) and not marks.isdisjoint(end)
+    if only_end_marked and (pairs := _back_from_ends(starts, ends)):
+        return pairs
+    start_dated = not DAY_FIELDS.isdisjoint(fields["from"])
+    found = (_range_from(first, ends, end, start_dated) for first in _same_day_starts(starts, ends))
+    pairs = list(filter(None, found))
     # Of two starts with one end, the earlier belongs to an occurrence that has no end here.
     return list({last: (first, last) for first, last in pairs}.values()) if "hour" not in start else pairs
+
+
+def _back_from_ends(starts: list[Point], ends: list[Point]) -> list[tuple[Point, Point]]:
+    """Each end with the last start before it: "5 to 7 pm" starts at five in the afternoon."""
+    return [
+        (max(earlier, key=_order), last)
+        for last in ends
+        if (earlier := [first for first in starts if _order(first) < _order(last)])
+    ]
+
+
+def _same_day_starts(starts: list[Point], ends: list[Point]) -> list[Point]:
+    """The starts that need no night before the end, if there are any: "9:00-17:00" does not run overnight."""
+    clocks = [last for last in ends if isinstance(last, time)]
+    if any(isinstance(first, time) and first < last for first in starts for last in clocks):
+        return [first for first in starts if _order(first) < max(map(_order, ends))]
+    return starts
+
+
+def _range_from(
+    first: Point, ends: list[Point], end: Fields, start_dated: bool
+) -> tuple[Point, Point] | None:
+    """A start with the first end after it. If there is none, the range runs over a night or a weekend."""
+    later = [last for last in ends if _order(last) > _order(first)]
+    if not later and isinstance(first, datetime) and not start_dated and ends:
+        # "From 9 pm to 2 am on Friday" starts the day before.
+        first, later = first - DAY, ends
+    later = later or _next_ends(first, ends, end)
+    return (first, min(later, key=_order)) if later else None
+
+
+def _next_ends(first: Point, ends: list[Point], end: Fields) -> list[Point]:
+    """The ends as they come round again, on the next day or in the next week."""
+    if isinstance(first, datetime):
+        return [last + DAY for last in ends if isinstance(last, datetime) and last + DAY > first]
+    if isinstance(first, time):
+        return ends
+    if "weekday" in end and "day" not in end and "weeks" not in end:
+        return [first + timedelta((end["weekday"] - first.weekday()) % 7 or 7)]
+    return []
 
 
 def _borrow(fields: Fields, other: Fields, side: int) -> Fields:

@@ -99,35 +99,44 @@ def _figures(shape: str, text: str) -> Meanings:
         case "stamp":
             return (("STAMP", {"stamp": text.upper()}),)
         case "numeric":
-            # Without a full year, 1.2.3 is a version and 40-47-84 a bank code.
-            full = any(
-                len(parts[i]) == 4 and 1000 <= values[i] < 3000 and len(parts[-1 - i]) < 3 for i in (0, -1)
-            )
-            short = (
-                "." not in text
-                and len(parts[0]) < 3
-                and len(parts[2]) < 3
-                and len(text) > 5
-                and min(values[:2]) <= 12
-            )
-            return (("NUMERIC", {"numeric": tuple(parts)}),) if full or (short and values[1] <= 31) else ()
+            return (("NUMERIC", {"numeric": tuple(parts)}),) if _could_be_date(text, parts, values) else ()
         case "pair":
-            if not 0 < min(values) <= 12 or max(values) > 31:
-                return ()
-            symbols = ("PAIR", "LONG_PAIR") if len(text) > 3 else ("PAIR",)
-            return tuple((symbol, {"numeric": tuple(parts)}) for symbol in symbols)
+            return _pair(text, parts, values)
         case "clock":
-            fields: Fields = dict(zip(("hour", "minute", "second"), values, strict=False))
-            if len(parts) == 4:
-                fields["microsecond"] = int(parts[3].ljust(6, "0")[:6])
-            if text[0] == "0" or len(parts) > 2:
-                fields["exact"] = 1
-            return (("CLOCK", fields | ({"digital": 1} if len(parts[0]) == 2 else {})),)
+            return _clock(text, parts, values)
         case "offset":
-            hours, minutes = divmod(values[0], 100) if len(parts[0]) > 2 else (*values, 0)[:2]
-            zone = (hours * 60 + minutes) * (-1 if text[0] == "-" else 1)
-            return (("OFFSET", {"zone": zone}),) if hours <= 14 and minutes < 60 else ()
+            return _offset(text, parts, values)
     return _number(text, parts, values)
+
+
+def _could_be_date(text: str, parts: list[str], values: list[int]) -> bool:
+    if any(len(parts[i]) == 4 and 1000 <= values[i] < 3000 and len(parts[-1 - i]) < 3 for i in (0, -1)):
+        return True
+    # Without a full year, 1.2.3 is a version and 40-47-84 a bank code.
+    short = "." not in text and len(parts[0]) < 3 and len(parts[2]) < 3 and len(text) > 5
+    return short and min(values[:2]) <= 12 and values[1] <= 31
+
+
+def _pair(text: str, parts: list[str], values: list[int]) -> Meanings:
+    if not 0 < min(values) <= 12 or max(values) > 31:
+        return ()
+    symbols = ("PAIR", "LONG_PAIR") if len(text) > 3 else ("PAIR",)
+    return tuple((symbol, {"numeric": tuple(parts)}) for symbol in symbols)
+
+
+def _clock(text: str, parts: list[str], values: list[int]) -> Meanings:
+    fields: Fields = dict(zip(("hour", "minute", "second"), values, strict=False))
+    if len(parts) == 4:
+        fields["microsecond"] = int(parts[3].ljust(6, "0")[:6])
+    if text[0] == "0" or len(parts) > 2:
+        fields["exact"] = 1
+    return (("CLOCK", fields | ({"digital": 1} if len(parts[0]) == 2 else {})),)
+
+
+def _offset(text: str, parts: list[str], values: list[int]) -> Meanings:
+    hours, minutes = divmod(values[0], 100) if len(parts[0]) > 2 else (*values, 0)[:2]
+    zone = (hours * 60 + minutes) * (-1 if text[0] == "-" else 1)
+    return (("OFFSET", {"zone": zone}),) if hours <= 14 and minutes < 60 else ()
 
 
 def _number(text: str, parts: list[str], values: list[int]) -> Meanings:
