@@ -29,27 +29,44 @@ def error_in(data: Any, declared: Container[str] = ()) -> str | None:
     body = {"".join(words(key)): value for key, value in data.items() if key not in declared}
     if _PLUMBING.isdisjoint(body):
         return None
-    error, message = _first_text(body, _ERRORS), _first_text(body, _MESSAGES)
-    refused = any(body.get(flag) in (False, "false") for flag in _FLAGS)
-    if refused and error:
+    error = _first_text(body, _ERRORS)
+    if error and _is_refused(body):
         return error
-    has_record = any(body.get(key) for key in _PAYLOADS) or any(
+    return None if _has_record(data, body, declared) else error or _signalled(body)
+
+
+def _is_refused(body: dict[str, Any]) -> bool:
+    return any(body.get(flag) in (False, "false") for flag in _FLAGS)
+
+
+def _has_record(data: dict[str, Any], body: dict[str, Any], declared: Container[str]) -> bool:
+    """Whether there is a payload, or any value beside the envelope's own."""
+    return any(body.get(key) for key in _PAYLOADS) or any(
         value is not None and (key in declared or "".join(words(key)) not in _PLUMBING)
         for key, value in data.items()
         if not (key == "id" and "jsonrpc" in data)
     )
-    if has_record:
-        return None
+
+
+def _signalled(body: dict[str, Any]) -> str | None:
+    """The message of an envelope that shows its failure by a flag, a code or a status."""
+    message = _first_text(body, _MESSAGES)
     statuses = [str(body[key]).lower() for key in _STATUSES if key in body]
     codes = [str(body[key]) for key in _ERROR_CODES if body.get(key) not in (None, "", 0, "0")]
-    http = any(len(status) == 3 and status.isdecimal() and status[0] in "45" for status in statuses)
-    # `{"code": 40001, "msg": ..., "data": null}`: codes of success are 0, 1 and those that start 20 or 10000.
+    if _is_refused(body) or codes or body.get("error") is True or "error" in statuses:
+        return message or next(iter(codes), "The tool reported an error.")
+    return message if message and (any(map(_is_http_error, statuses)) or _has_failing_code(body)) else None
+
+
+def _is_http_error(status: str) -> bool:
+    return len(status) == 3 and status.isdecimal() and status[0] in "45"
+
+
+def _has_failing_code(body: dict[str, Any]) -> bool:
+    """As in `{"code": 40001, "data": null}`. Codes of success are 0, 1, 10000 and those that start 20."""
     code = str(body.get("code", 0))
-    coded = code.lstrip("-").isdecimal() and code not in ("0", "1", "10000") and not code.startswith("20")
-    no_payload = any(key in body and body[key] is None for key in _PAYLOADS)
-    if error or refused or codes or body.get("error") is True or "error" in statuses:
-        return error or message or next(iter(codes), "The tool reported an error.")
-    return message if message and (http or (coded and no_payload)) else None
+    failing = code.lstrip("-").isdecimal() and code not in ("0", "1", "10000") and not code.startswith("20")
+    return failing and any(key in body and body[key] is None for key in _PAYLOADS)
 
 
 def _first_text(body: dict[str, Any], keys: tuple[str, ...]) -> str:

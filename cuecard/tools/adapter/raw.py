@@ -43,25 +43,32 @@ def plain(raw: Any, model: type[BaseModel] | None = None) -> Any:
     """Unwrap and parse a result. Instances of `model` are already typed and stay as they are."""
     if hasattr(raw, "tool_call_id") and hasattr(raw, "content"):
         return _opened(raw.content, model, failed=getattr(raw, "status", "") == "error")
-    if hasattr(raw, "status_code") and isinstance(getattr(raw, "text", None), str):
-        if raw.status_code >= 400:
-            raise ToolFailure(f"HTTP {raw.status_code}: {raw.text}")
-        raw = raw.text
-    if isinstance(raw, BaseException):
-        raise ToolFailure(str(raw) or type(raw).__name__)
-    if isinstance(raw, bytes | bytearray):
-        raw = _decoded(raw)
+    raw = _body(raw)
     if isinstance(raw, str):
         raw = _parsed(raw, expected=model is not None)
     data = _Flattener(model).flatten(raw, 0)
     if isinstance(data, dict) and isinstance(data.get("content"), list) and data.keys() <= _RESULT_KEYS:
-        failed = bool(data.get("isError") or data.get("is_error"))
-        structured = data.get("structuredContent") or data.get("structured_content")
-        if structured and not failed:
-            return structured
-        if failed or _texts(data["content"]):
-            return _opened(data["content"], model, failed=failed)
+        return _mcp_result(data, model)
     return _opened(data, model) if _texts(data) else data
+
+
+def _body(raw: Any) -> Any:
+    """The text of an HTTP response or of bytes. A failed response or an exception is a `ToolFailure`."""
+    if hasattr(raw, "status_code") and isinstance(getattr(raw, "text", None), str):
+        if raw.status_code >= 400:
+            raise ToolFailure(f"HTTP {raw.status_code}: {raw.text}")
+        return raw.text
+    if isinstance(raw, BaseException):
+        raise ToolFailure(str(raw) or type(raw).__name__)
+    return _decoded(raw) if isinstance(raw, bytes | bytearray) else raw
+
+
+def _mcp_result(data: dict[str, Any], model: type[BaseModel] | None) -> Any:
+    failed = bool(data.get("isError") or data.get("is_error"))
+    structured = data.get("structuredContent") or data.get("structured_content")
+    if structured and not failed:
+        return structured
+    return _opened(data["content"], model, failed=failed) if failed or _texts(data["content"]) else data
 
 
 def plain_value(value: Any) -> Any:
@@ -168,6 +175,12 @@ def _simplified(value: Any) -> Any:
         return value.root
     if isinstance(value, BaseModel):
         return value.model_dump()
+    records = _as_records(value)
+    return _as_value(value) if records is None else records
+
+
+def _as_records(value: Any) -> Any:
+    """An object with named fields as a dict, a table as its rows, and anything else as None."""
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if hasattr(value, "_asdict"):  # Named tuples and SQLAlchemy rows.
@@ -179,6 +192,11 @@ def _simplified(value: Any) -> Any:
     if hasattr(value, "fetchall") and getattr(value, "description", None):  # A database cursor.
         names = [column[0] for column in value.description]
         return (dict(zip(names, row, strict=True)) if type(row) is tuple else row for row in value)
+    return None
+
+
+def _as_value(value: Any) -> Any:
+    """An object with no declared fields as an iterable, its public attributes or its text."""
     if isinstance(value, bytes | bytearray | memoryview):
         return f"<{len(value)} bytes>"
     if hasattr(value, "tolist"):  # numpy arrays and scalars.

@@ -83,14 +83,19 @@ def _layout(sample: str, delimiter: str, expected: bool) -> tuple[int, int] | No
             continue
         if not all(map(_could_name_a_column, names)):
             return None
-        # Prose has a space after each comma; so does CSV typed by hand, but that has more rows or a model.
         spaced = delimiter in ",;" and sample.count(delimiter) == sample.count(f"{delimiter} ")
-        if spaced and not expected and (aligned < max(2, len(body)) or len(names) < 3):
-            return None
-        # Two lines with one comma each are a table only if a heading or a number says so.
-        telling = any(map(kind_of, names)) or any(cell.isdecimal() for row in body for cell in row)
-        return (len(names), start) if expected or telling or aligned > 1 or len(names) > 2 else None
+        return (len(names), start) if expected or _is_not_prose(names, body, aligned, spaced) else None
     return None
+
+
+def _is_not_prose(names: list[str], body: list[list[str]], aligned: int, spaced: bool) -> bool:
+    """`aligned` rows are as wide as the header, and `spaced` says that a space follows each delimiter."""
+    # Prose has a space after each comma; so does CSV typed by hand, but that has more rows.
+    if spaced and (aligned < max(2, len(body)) or len(names) < 3):
+        return False
+    # Two lines with one comma each are a table only if a heading or a number says so.
+    telling = any(map(kind_of, names)) or any(cell.isdecimal() for row in body for cell in row)
+    return telling or aligned > 1 or len(names) > 2
 
 
 def _could_name_a_column(cell: str) -> bool:

@@ -21,6 +21,9 @@ _MOST_PROBLEMS = 3
 _SHORT_VALUE = 100
 _EARLIEST_CUT = 20
 
+Rows = dict[str, list[tuple[int, FieldTopic]]]
+"""The fields to show of each row, as their positions and topics."""
+
 
 def escaped(text: str, limit: int) -> tuple[str, bool]:
     """Text that is safe inside the template, at most `limit` long, and whether it had to be cut."""
@@ -118,35 +121,18 @@ class Fitter:
         self, verdicts: list[FieldDecision], lists: set[str], question: str, language: Language
     ) -> list[str]:
         """Add rows with their anchors, first those that the question names. Returns notes on the rest."""
-        wanted = {
-            verdict.topic.rows
+        # The rows that hold a chosen list are shown too, by their anchors.
+        verdicts = [
+            verdict
             for verdict in verdicts
             if verdict.topic.rows and any(name.startswith(verdict.topic.rows) for name in lists)
-        }
-        topics = [verdict.topic for verdict in verdicts if verdict.topic.rows in wanted]
-        mentioned = self._mentioned(topics, question, language)
-        rows: dict[str, list[tuple[int, FieldTopic]]] = {}
-        fit: dict[str, float] = defaultdict(float)
-        for verdict in verdicts:
-            topic = verdict.topic
-            if topic.rows in wanted:
-                for at in topic.members if verdict.kept or topic.anchor else mentioned.keys() & topic.members:
-                    rows.setdefault(row_of(self._fields[at].path), []).append((at, topic))
-        for at, strength in mentioned.items():
-            fit[row_of(self._fields[at].path)] += strength
-
-        # Lists take turns, so that a long one does not crowd out a short one.
-        totals: Counter[str] = Counter()
-        order = []
-        for row, members in sorted(rows.items(), key=lambda entry: entry[1][0][0]):
-            name = members[0][1].rows
-            if name in lists:
-                totals[name] += 1
-                strength = sum(fit.get(each, 0) for each in _lineage(row)) if fit else 0
-                order.append((-strength, totals[name], row, name))
+        ]
+        mentioned = self._mentioned([verdict.topic for verdict in verdicts], question, language)
+        rows = self._rows(verdicts, mentioned)
+        order, totals = self._row_order(rows, lists, mentioned)
         limit = max(self._room // max(min(len(order), 4), 1), _SHORT_VALUE)
         missed = totals.copy()
-        for *_, row, name in sorted(order):
+        for row, name in order:
             fresh = [each for each in _lineage(row) if each in rows and rows[each][0][0] not in self.kept]
             if not all(
                 self._add(each, rows[each], max(limit // len(rows[each]), _SHORT_VALUE)) for each in fresh
@@ -160,6 +146,33 @@ class Fitter:
             for name, count in missed.items()
             if count
         ]
+
+    def _rows(self, verdicts: list[FieldDecision], mentioned: dict[int, float]) -> Rows:
+        """Each row's chosen fields, its anchors, and the fields whose value the question names."""
+        rows: Rows = {}
+        for verdict in verdicts:
+            topic = verdict.topic
+            for at in topic.members if verdict.kept or topic.anchor else mentioned.keys() & topic.members:
+                rows.setdefault(row_of(self._fields[at].path), []).append((at, topic))
+        return rows
+
+    def _row_order(
+        self, rows: Rows, lists: set[str], mentioned: dict[int, float]
+    ) -> tuple[list[tuple[str, str]], Counter[str]]:
+        """Each row with its list's name, the most wanted first, and the length of each list."""
+        fit: dict[str, float] = defaultdict(float)
+        for at, strength in mentioned.items():
+            fit[row_of(self._fields[at].path)] += strength
+        # Lists take turns, so that a long one does not crowd out a short one.
+        totals: Counter[str] = Counter()
+        order = []
+        for row, members in sorted(rows.items(), key=lambda entry: entry[1][0][0]):
+            name = members[0][1].rows
+            if name in lists:
+                totals[name] += 1
+                strength = sum(fit.get(each, 0) for each in _lineage(row)) if fit else 0
+                order.append((-strength, totals[name], row, name))
+        return [(row, name) for *_, row, name in sorted(order)], totals
 
     def _mentioned(self, topics: list[FieldTopic], question: str, language: Language) -> dict[int, float]:
         """Fields whose value the question names, with a strength that falls as more rows share it."""

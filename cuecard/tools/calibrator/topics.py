@@ -81,21 +81,31 @@ def topics_of(fields: list[Field]) -> list[FieldTopic]:
 
 def _likely_anchors(level: list[FieldTopic]) -> list[FieldTopic]:
     """A record's own id, and its owner's id and name. A row needs something to tell it from the others."""
+    own = _own_topics(level)
+    ids = _naming_ids(own)
+    names = [topic for topic in own if readable(topic.keys[-1:]) in listed("owners")]
+    if ids or names or not own or not own[0].rows:
+        return ids + names[:1]
+    return [topic for topic in own if kind_of(topic.keys[-1]) == "name"][:1] or own[:1]
+
+
+def _own_topics(level: list[FieldTopic]) -> list[FieldTopic]:
+    """The record's own fields and those one step inside it, outermost first. Secrets are left out."""
     level = [topic for topic in level if topic.keys and not topic.first.sensitive]
     depth = min(map(_depth, level), default=0)
     own = [topic for topic in level if _depth(topic) <= depth + 1 and not topic.name.endswith("[]")]
-    own.sort(key=_depth)
+    return sorted(own, key=_depth)
+
+
+def _naming_ids(own: list[FieldTopic]) -> list[FieldTopic]:
+    """The record's id and its owner's."""
     ids = [topic for topic in own if kind_of(topic.keys[-1]) == "id" and not _is_of(topic, "calls")]
     owners = [topic for topic in ids if _is_of(topic, "people")]
     others = [topic for topic in ids if not _is_of(topic, "people")]
     # A bare `id` may be only the database's, and the customer knows the one beside it.
     bare = bool(others) and len(words(others[0].keys[-1])) == 1 and not others[0].rows
     beside = [topic for topic in others[1:2] if bare and _depth(topic) == _depth(others[0])]
-    ids = others[:1] + beside + owners[:1]
-    names = [topic for topic in own if readable(topic.keys[-1:]) in listed("owners")]
-    if ids or names or not own or not own[0].rows:
-        return ids + names[:1]
-    return [topic for topic in own if kind_of(topic.keys[-1]) == "name"][:1] or own[:1]
+    return others[:1] + beside + owners[:1]
 
 
 def _depth(topic: FieldTopic) -> int:
