@@ -8,23 +8,21 @@ from cuecard.language.grams import UNSPACED
 STOPS = ".!?。！？"
 # Quotes, brackets and Markdown's emphasis may close after the stop, and belong to its sentence.
 _CLOSERS = "\"'’”」)）*_"
-# A point inside "4.5" or "example.com" ends nothing, and nor does the mark in "?id=3" or "a != b".
-_STOP = (
-    rf"\.[{_CLOSERS}]*+(?=\s|$)"
-    rf"|[!?][{_CLOSERS}]*+(?=[\s,A-Z{UNSPACED}]|$)"
-    r"|[。！？]+[’”」）]*"
-)
+_CHINESE_STOP = "[。！？]+[’”」）]*"
 
-SENTENCE_END = re.compile(rf"{_STOP}|\n")
+# A point inside "4.5" or "example.com" ends nothing, and nor does the mark in "?id=3" or "a != b".
+SENTENCE_END = re.compile(
+    rf"\.[{_CLOSERS}]*+(?=\s|$)|[!?][{_CLOSERS}]*+(?=[\s,A-Z{UNSPACED}]|$)|{_CHINESE_STOP}|\n"
+)
 CLAUSE_END = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[?!;\n。，？！；、]")
-# In a document a line may be wrapped anywhere, and "1." numbers an item.
-_END_IN_DOCUMENT = re.compile(rf"(?:(?<=[^\d\s])|(?=[。！？]))(?:{_STOP})\s?|\n(?=[-*|]|\d+[.)、])")
+# In a document a line may be wrapped anywhere, "1." numbers an item, and quotes may be in code or a table.
+_END_IN_DOCUMENT = re.compile(rf"(?<=[^\d\s])[.!?]\s|{_CHINESE_STOP}\s?|\n(?=[-*|]|\d+[.)、])")
 
 
 def sentence_spans(text: str, *, document: bool = False) -> list[tuple[int, int]]:
     """The start and end of each sentence. Together they cover the text.
 
-    Every line break ends a sentence of a message. In a `document`, only one before a list's item does.
+    A message's sentence ends at any stop or line break. A `document`'s ends only where it is safe to cut.
     """
     ends = (_END_IN_DOCUMENT if document else SENTENCE_END).finditer(text)
     return list(pairwise(sorted({0, *(end.end() for end in ends), len(text)})))

@@ -16,9 +16,8 @@ def sentences(text, **options):
         ["Pick a word, e.g., Sunshine."],
     ],
 )
-@pytest.mark.parametrize("document", [False, True])
-def test_a_sentence_ends_after_its_stop_and_closing_marks(parts, document):
-    assert sentences(" ".join(parts), document=document) == parts
+def test_a_sentence_ends_after_its_stop_and_closing_marks(parts):
+    assert sentences(" ".join(parts)) == parts
 
 
 def test_a_documents_wrapped_lines_and_item_numbers_end_nothing():
@@ -30,3 +29,8 @@ def test_a_documents_wrapped_lines_and_item_numbers_end_nothing():
 def test_a_question_may_close_in_emphasis():
     assert is_question("**Has it shipped?**")
     assert not is_question("**It has shipped.**")
+
+
+def test_a_document_is_not_cut_inside_code():
+    code = 'ask("Tea or coffee?", times=2)'
+    assert sentences(code, document=True) == [code]
