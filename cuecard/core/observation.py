@@ -24,8 +24,11 @@ class Field:
     path: str
     """Where the value is in the observation's data, such as `items[0].price`."""
     value: Leaf
+    """The typed value."""
     description: str = ""
+    """What the value means."""
     label: str = ""
+    """What to call the value in the model's context."""
     shown: str = ""
     """The value as a customer should read it: a code's display name, a localised time."""
     critical: bool = False
@@ -45,14 +48,24 @@ class UnreadValue:
     """A value that was left out of the data because reading it would have been a guess."""
 
     path: str
+    """Where the value would have been in the data."""
     raw: str
+    """The value as the tool wrote it, or `***` if it is sensitive."""
     why: str
+    """`missing`, `unreadable`, `ambiguous` or `impossible`."""
 
 
 class Observation:
     """What one tool call found.
 
-    `fields` and `value` may be given as functions, which run on first use: most turns need only `data`.
+    Args:
+        tool: The tool's name.
+        data: The typed result, as dicts, lists and single values.
+        fields: The leaves of `data`, or a function that lists them on first use.
+        value: A function that builds the pydantic instance on first use.
+        error: The error that the tool reported, if it failed.
+        problems: The values that were left out because they could not be read.
+        source: The raw result, out of its container.
     """
 
     def __init__(

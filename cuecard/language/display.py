@@ -19,7 +19,13 @@ _MAX_EXPONENT = 400
 
 
 def display(value: object, locale: str = "en", zone: tzinfo | None = None) -> str:
-    """`value` as text. A zoned datetime is first moved to `zone`, if one is given."""
+    """A value as text for a customer.
+
+    Args:
+        value: A truth, number, date or time, or a list of them. Anything else is shown by `str`.
+        locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
+        zone: The zone in which to show a datetime that has one.
+    """
     match value:
         case bool():
             return str(wording(locale, "display")["yes" if value else "no"])
@@ -37,7 +43,13 @@ def display(value: object, locale: str = "en", zone: tzinfo | None = None) -> st
 
 
 def money(value: object, currency: str, locale: str = "en") -> str:
-    """An amount with its currency's sign, grouping and decimals: "$1,470.00". It is never rounded."""
+    """An amount with its currency's sign, grouping and decimals: "$1,470.00". It is never rounded.
+
+    Args:
+        value: The amount, as a number or as text.
+        currency: An ISO code, such as `USD`.
+        locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
+    """
     from babel.numbers import format_currency
 
     amount = read_number(value)
@@ -49,7 +61,13 @@ def money(value: object, currency: str, locale: str = "en") -> str:
 
 
 def join(items: Iterable[object], locale: str = "en", style: Literal["and", "or"] = "and") -> str:
-    """A list as running text: "a, b and c"."""
+    """A list as running text: "a, b and c".
+
+    Args:
+        items: The values, each shown by `display`.
+        locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
+        style: The word before the last item: `and` or `or`.
+    """
     from babel.lists import format_list
 
     # Plain English takes the international list pattern, which has no comma before the last item.

@@ -29,6 +29,10 @@ class Evidence:
     """The customer's words, offered options, observations, slots, variables and the author's text.
 
     Adding costs nothing: values are read when a question first needs them.
+
+    Args:
+        now: The present, with its zone, against which words such as "tomorrow" are read.
+        locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
     """
 
     def __init__(self, now: datetime, locale: str = "en") -> None:
@@ -36,11 +40,20 @@ class Evidence:
         self._sources: list[Source] = []
 
     def add(self, value: object, now: datetime | None = None) -> None:
-        """Add a text or nested data. `now` is when it was said, if "tomorrow" meant another day then."""
+        """Add something that the assistant has been told.
+
+        Args:
+            value: A text, or data nested to any depth.
+            now: When it was said, if "tomorrow" meant another day then.
+        """
         self._sources.append(Source(value, now or self.now, self.locale))
 
     def including(self, *values: object) -> Evidence:
-        """A copy that also holds `values`. It shares what has been read so far."""
+        """A copy that also holds `values`. It shares what has been read so far.
+
+        Args:
+            values: More texts or data.
+        """
         wider = Evidence(self.now, self.locale)
         wider._sources = list(self._sources)
         for value in values:
@@ -53,7 +66,11 @@ class Evidence:
         return self._sources[::-1]
 
     def supports(self, value: object) -> bool:
-        """Whether a value that a model proposed can be traced to the evidence, by its meaning."""
+        """Whether a value that a model proposed can be traced to the evidence, by its meaning.
+
+        Args:
+            value: A text, number or time, or a list or dict of them. None, True and False always pass.
+        """
         match value:
             case None | bool():
                 return True
@@ -77,7 +94,11 @@ class Evidence:
         return self._supports_text(str(value))
 
     def holds(self, fact: Fact) -> bool:
-        """Whether the evidence states this fact, in any wording."""
+        """Whether the evidence states this fact, in any wording.
+
+        Args:
+            fact: An id, name, number or time found in a text.
+        """
         if fact.kind == "name":
             return self.says(fact.text)
         if fact.kind == "id":
@@ -89,17 +110,29 @@ class Evidence:
         )
 
     def says(self, phrase: str) -> bool:
-        """Whether these words stand together somewhere, whatever their case and punctuation."""
+        """Whether these words stand together somewhere, whatever their case and punctuation.
+
+        Args:
+            phrase: The words to look for.
+        """
         words = padded(phrase)
         return any(words in source.words for source in self._sources)
 
     def lists(self, phrase: str) -> bool:
-        """Whether these words are the whole of one value."""
+        """Whether these words are the whole of one value.
+
+        Args:
+            phrase: The words to look for.
+        """
         line = f"\n{padded(phrase)}\n"
         return any(line in source.words for source in self._sources)
 
     def spells(self, code: str) -> bool:
-        """Whether whole words that stand together somewhere have these letters, however they are spaced."""
+        """Whether the evidence has this code, however either is spaced or punctuated.
+
+        Args:
+            code: An id or a phone number, such as `AB-1234`.
+        """
         letters = "".join(tokens(code)).replace(".", "")
         found = [source for source in self._sources if letters in source.letters]
         return bool(found) and (

@@ -38,20 +38,36 @@ class Number:
     """A number in a text. The span includes its currency or percent sign."""
 
     start: int
+    """Where it starts in the text."""
     end: int
+    """Where it ends in the text."""
     text: str
+    """The words as written."""
     value: Decimal
+    """The number. For "5%" it is 5."""
     kind: Kind = "cardinal"
+    """`cardinal`, `ordinal`, `percent` or `money`."""
     currency: str | None = None
+    """The ISO code of an amount of money."""
 
 
 def find_numbers(text: str, locale: str = "en") -> list[Number]:
-    """The numbers in `text`, in order. Ids and digits with no sure reading, such as "1,5", are left out."""
+    """The numbers in `text`, in order. Ids and digits with no sure reading, such as "1,5", are left out.
+
+    Args:
+        text: English or Chinese text.
+        locale: Decides the decimal mark, and which currency a sign such as $ stands for.
+    """
     return list(_NumberReader(text, locale).numbers())
 
 
 def read_number(value: object, locale: str = "en") -> Decimal:
-    """The one number that the whole of `value` is. Raises `UnreadableError` otherwise."""
+    """The one number that the whole of `value` is. Raises `UnreadableError` otherwise.
+
+    Args:
+        value: A number, or its digits or words.
+        locale: Decides the decimal mark.
+    """
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         number = Decimal(str(value) if isinstance(value, float) else value)
         if not plausible(number):

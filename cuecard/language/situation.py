@@ -13,6 +13,7 @@ class Option:
     """Something that the customer was offered, usually as a button."""
 
     label: str
+    """The text that the customer sees."""
     commands: tuple[Command, ...]
     """What choosing it means."""
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -21,8 +22,12 @@ class Option:
 
 @dataclass(frozen=True)
 class Situation:
+    """Where the conversation stands when a message comes."""
+
     now: datetime
+    """The present, with the business's time zone."""
     locale: str = "en"
+    """The customer's locale, such as `en`, `en_GB` or `zh_CN`."""
     flow: str | None = None
     """The active flow."""
     asked: str | None = None

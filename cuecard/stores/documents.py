@@ -30,15 +30,26 @@ NEAR_REPEAT = 0.8
 
 @dataclass(frozen=True)
 class Passage:
-    """A document's own words. `source` is the file's path within the folder."""
+    """A part of a document, in its own words."""
 
     source: str
+    """The file's path within the folder."""
     text: str
+    """The passage, under its heading if it has one."""
     score: float
+    """How near it is to the question, at most 1."""
 
 
 class Documents:
-    """Reads the folder at once, so that a bad file is found at load, and indexes it on first use."""
+    """A folder of documents, searched by passage.
+
+    It reads the files at once, so that a bad one is found at load, and indexes them on first use.
+
+    Args:
+        folder: Holds `.txt` and `.md` files in UTF-8, at any depth.
+        embedder: Makes the vectors. See `embedder_for`.
+        url: A Chroma server's address. Without one, Chroma runs in this process.
+    """
 
     def __init__(self, folder: str | Path, embedder: Embedder, url: str | None = None) -> None:
         self._files = _read(Path(folder))
@@ -48,12 +59,21 @@ class Documents:
         self._lock = threading.Lock()
 
     def search(self, question: str, limit: int = 3) -> list[Passage]:
-        """The nearest passages, best first. None of them need answer the question."""
+        """The nearest passages, best first. They may not answer the question.
+
+        Args:
+            question: What the customer asked.
+            limit: The most passages to return.
+        """
         known = self._indexed()
         return [Passage(*known[hit.id], hit.score) for hit in self._index.search(question, limit=limit)]
 
     def quote(self, question: str) -> Passage | None:
-        """The nearest passage, if it is near and clear enough to send with no model to read it."""
+        """The nearest passage, if it is near and clear enough to send with no model to read it.
+
+        Args:
+            question: What the customer asked.
+        """
         known = self._indexed()
         hits = self._index.search(question, limit=3)
         if not hits:

@@ -36,8 +36,11 @@ class Hit:
     """An entry, with the one of its texts that came nearest."""
 
     id: str
+    """The entry's id."""
     score: float
+    """How near it is, at most 1."""
     text: str
+    """Its nearest text, as it was given."""
 
 
 def plain_words(template: str) -> str:
@@ -77,9 +80,13 @@ class _Table(Ranker):
 
 
 class Index:
-    """Entries ranked by their nearest text, in Chroma: embedded, or the server at `url`. Thread-safe.
+    """Entries ranked by their nearest text, kept in Chroma. It is safe to share between threads.
 
-    Ids are read as responses' names and texts as templates, unless `literal` says that they are neither.
+    Args:
+        embedder: Makes the vectors. See `embedder_for`.
+        name: Tells this index from others in the same Chroma.
+        url: A Chroma server's address. Without one, Chroma runs in this process.
+        literal: Take ids and texts as they are, and not as responses' names and templates.
     """
 
     def __init__(
@@ -92,7 +99,11 @@ class Index:
         self._syncing, self._using = threading.Lock(), threading.Lock()
 
     def sync(self, entries: Mapping[str, Sequence[str]]) -> None:
-        """Make these the entries: each id with its texts. Only new texts are embedded."""
+        """Replace the entries. Only new texts are embedded.
+
+        Args:
+            entries: Each id with the texts that it is found by.
+        """
         wanted = {id: tuple(texts) for id, texts in entries.items()}
         with self._syncing:
             if wanted == self._table.entries:
@@ -113,10 +124,14 @@ class Index:
         among: Collection[str] | None = None,
         context: Sequence[str] = (),
     ) -> list[Hit]:
-        """The best entries that score at least `floor` (by default `DEFAULT_FLOOR`), best first.
+        """The entries nearest to a query, best first.
 
-        `among` names the only ids allowed. `context` is the conversation's messages, oldest first: it tells
-        apart responses that a short draft fits equally well.
+        Args:
+            query: The text to match, such as a draft reply.
+            limit: The most entries to return.
+            floor: The lowest score to return. The default is `DEFAULT_FLOOR`.
+            among: The only ids allowed. The default is all of them.
+            context: The conversation's messages, oldest first, to tell apart entries that fit equally well.
         """
         if not (query.strip() and self._table.rows and limit > 0):
             return []

@@ -23,17 +23,25 @@ class ToolContext:
     customer: str | None
     """The customer's id, from the trusted side."""
     profile: Mapping[str, Any]
+    """What the trusted side knows of the customer."""
     slots: Mapping[str, Any]
+    """The slots' present values, by name."""
     variables: Mapping[str, Any]
+    """The values of the assistant's variables, by name."""
     now: datetime
+    """The present, with the business's time zone."""
     locale: str
+    """The customer's locale, such as `en`, `en_GB` or `zh_CN`."""
     session: str | None
+    """The session's id, if there is one."""
     message: str | None
+    """The customer's latest message, if this turn has one."""
     model: Any = None
     """The chat model, or None. Its output never reaches the customer's stream."""
     idempotency_key: str | None = None
     """For a write, the same on every attempt at the same action."""
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    """The metadata that the caller gave in the `Context`."""
     preferences: Mapping[str, Any] = field(default_factory=dict)
     """What the customer last chose for each slot marked `remember`."""
     history: Sequence[tuple[str, str]] = ()
@@ -41,6 +49,7 @@ class ToolContext:
     stack: Sequence[Position] = ()
     """The open flows, topmost first."""
     channel: str | None = None
+    """The channel that the customer is using, if it is known."""
 
 
 @dataclass
@@ -48,7 +57,9 @@ class Result:
     """Return this instead of bare data to do more than supply fields."""
 
     data: Any = None
+    """What the tool found. It becomes the observation, as a bare return value would."""
     slots: Mapping[str, Any] = field(default_factory=dict)
+    """Values to store, by slot name."""
     say: Sequence[str | Reply] | str = ()
     """Sent at once, as text."""
     responses: Sequence[str] = ()
@@ -70,8 +81,11 @@ class NotRunError(Exception):
 class Refusal(Exception):
     """Raise this to decline for a business reason, having changed nothing.
 
-    The customer is told `reason` as written, or the approved `response` filled with `values`.
-    `ask` names the slot to ask for again; without it the flow ends.
+    Args:
+        reason: What the customer is told, as written.
+        response: The name of an approved response to send instead.
+        ask: The slot to ask for again. Without it the flow ends.
+        values: The values that fill `response`.
     """
 
     def __init__(
@@ -101,7 +115,21 @@ def tool(
 
 
 def tool(function: Any = None, /, **declared: Any) -> Any:
-    """Declare how a function or a LangChain tool may be used. An undeclared tool is a write."""
+    """Declare how a function or a LangChain tool may be used. An undeclared tool is a write.
+
+    Args:
+        function: The function or LangChain tool. Leave it out to write `@tool(...)`.
+        read_only: It changes nothing, so it needs no consent and may run again. The default is false.
+        confirm: False lets a write run with no confirmation.
+        idempotent: After a crash it may be called again with the same `context.idempotency_key`.
+        expires: False keeps the slots that a read sets, so that it never runs again merely to renew them.
+        timeout: The seconds to wait for a call. The default is 15.
+        bind: Arguments taken from the trusted context, such as `{"customer_id": "std.customer.id"}`.
+        requires: Preconditions that must hold before it is called.
+        observation: A pydantic model that declares the result's fields.
+        transform: A function that reshapes the raw result before it is read.
+        name: The tool's name, if not the function's.
+    """
     if function is None:
         return lambda function: tool(function, **declared)
     if is_langchain(function):

@@ -43,9 +43,20 @@ def observe(
 ) -> BaseTool:
     """The same tool, answering with the typed fields that matter to the agent's latest human message.
 
-    Outside an agent the question is `config["configurable"]["question"]`. `labeller` writes missing labels,
-    `on_focus` receives each observation with its report, and `keep`, `budget` and `weights` go to the
-    calibrator.
+    Outside an agent the question is `config["configurable"]["question"]`.
+
+    Args:
+        tool: A LangChain tool, or a function to make one from.
+        model: A pydantic model that declares the result's fields. Without one, key names and forms decide.
+        transform: Receives each raw result first, and returns anything that the adapter can read.
+        role: What the assistant is for. Fields that suit it score higher.
+        timezone: The business's zone, such as `Asia/Shanghai`.
+        locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
+        clock: Returns the present. The default is the system's clock.
+        embeddings: A LangChain `Embeddings`, a hub name or a folder. The default is the locale's model.
+        labeller: A chat model that writes the labels that the declaration lacks.
+        on_focus: Called with each observation and its `Focus`.
+        calibration: `keep`, `budget` and `weights`, passed on to the `Calibrator`.
     """
     inner = tool if isinstance(tool, BaseTool) else as_tool(tool)
     zone = ZoneInfo(timezone)

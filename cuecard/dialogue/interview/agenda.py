@@ -17,18 +17,34 @@ _FORM = 'An agenda is a list such as [{"title": "Symptoms", "turns": 2}].'
 
 @dataclass(frozen=True)
 class Item:
+    """One topic of an agenda."""
+
     title: str
+    """What the topic is."""
     turns: int
+    """The turns that it has left."""
 
 
 class Agenda:
-    """Titled items, the current one first. `state` is an earlier `dump()`."""
+    """The topics that an interview has yet to cover, the current one first.
+
+    Args:
+        state: An earlier `dump()` to go on from.
+    """
 
     def __init__(self, state: list[dict[str, Any]] | None = None) -> None:
         self.items = [Item(**item) for item in state or ()]
 
     def update(self, items: object, turns_left: int, mode: str) -> list[str]:
-        """Takes a proposal, and says what had to be repaired. Raises `UnreadableError` if it is no agenda."""
+        """Replace the agenda, and return what had to be repaired to fit the budget.
+
+        Raises `UnreadableError` if `items` is not an agenda.
+
+        Args:
+            items: A list such as `[{"title": "Symptoms", "turns": 2}]`, its JSON text, or a list of `Item`.
+            turns_left: The turns that the budget has left.
+            mode: `maximum` to use at most that many, or `exact` to use them all.
+        """
         items = parsed(items)
         if not isinstance(items, list | tuple) or (not items and turns_left > 0):
             raise UnreadableError(_FORM)
@@ -37,21 +53,29 @@ class Agenda:
         return self._store([_read(item) for item in items], turns_left, mode)
 
     def fit(self, turns_left: int, mode: str) -> list[str]:
-        """Repairs the agenda for the turns that are now left."""
+        """Repair the agenda for the turns that are now left, and return what changed.
+
+        Args:
+            turns_left: The turns that the budget has left.
+            mode: `maximum` to use at most that many, or `exact` to use them all.
+        """
         return self._store([(item.title, item.turns) for item in self.items], turns_left, mode)
 
     def spend(self) -> None:
+        """Take one turn from the current item, and drop the item if that was its last."""
         if self.items:
             current, *later = self.items
             self.items = [replace(current, turns=current.turns - 1), *later] if current.turns > 1 else later
 
     def describe(self) -> str:
+        """The items as a numbered list, for a prompt."""
         lines = (
             f"{place}. {quoted(item.title)}: {_turns(item.turns)}" for place, item in enumerate(self.items, 1)
         )
         return "\n".join(lines) or "There is no agenda yet."
 
     def dump(self) -> list[dict[str, Any]]:
+        """The state as JSON data, from which `Agenda(state)` goes on."""
         return [{"title": item.title, "turns": item.turns} for item in self.items]
 
     def __repr__(self) -> str:

@@ -38,10 +38,14 @@ UNANSWERED = Unanswered.UNANSWERED
 
 
 class Artifact:
-    """Answers to the fields of `model`. `state` is an earlier `dump()`.
+    """Answers to the fields of a pydantic model, which may be incomplete.
 
     It keeps what the validators were given rather than what they returned, and always validates from
     that, so that a validator which transforms a value never sees its own output.
+
+    Args:
+        model: The pydantic class whose fields are to be answered.
+        state: An earlier `dump()` to go on from.
     """
 
     def __init__(self, model: type[BaseModel], state: dict[str, Any] | None = None) -> None:
@@ -58,7 +62,14 @@ class Artifact:
         self._settle(decode(state.get("answers", {})))
 
     def update(self, path: str, value: Any, *, now: datetime | None = None, locale: str = "en") -> str | None:
-        """None if `value` was taken, or else why not. The path "" takes a dict of several fields at once."""
+        """Store an answer. Returns None if it was taken, or else the reason that it was not.
+
+        Args:
+            path: A field's path, such as `address.city` or `drugs.0`. With "", `value` is a dict of fields.
+            value: The answer, typed or as text.
+            now: The present, with its zone, for answers such as "tomorrow". The default is now in UTC.
+            locale: The locale in which numbers and dates are written.
+        """
         try:
             answers, values = self._attempt(path, value, Coercion(now, locale))
         except UnreadableError as error:
@@ -72,21 +83,43 @@ class Artifact:
         return None
 
     def preview(self, path: str, value: Any, *, now: datetime | None = None, locale: str = "en") -> Any:
-        """What `get` would give after this update, which is not made. Raises `UnreadableError`."""
+        """What `get` would give after this update, which is not made. Raises `UnreadableError`.
+
+        Args:
+            path: A field's path, such as `address.city` or `drugs.0`. With "", `value` is a dict of fields.
+            value: The answer, typed or as text.
+            now: The present, with its zone, for answers such as "tomorrow". The default is now in UTC.
+            locale: The locale in which numbers and dates are written.
+        """
         return self._lookup(self._attempt(path, value, Coercion(now, locale))[1], path)
 
     def fail(self, path: str, why: str) -> None:
-        """Counts a failure. A field that has an answer keeps it, and is never set aside."""
+        """Count a failed attempt. The second one sets the field aside, unless it has an answer.
+
+        Args:
+            path: A field's path, such as `address.city`.
+            why: What was wrong.
+        """
         for each in self._unanswered(path):
             self._failures[each] = self._failures.get(each, 0) + 1
             if self._failures[each] >= MAX_FAILURES:
                 self.give_up(each, why)
 
     def give_up(self, path: str, why: str) -> None:
+        """Set an unanswered field aside, so that it is not asked for again.
+
+        Args:
+            path: A field's path, such as `address.city`.
+            why: The reason, which `missing` reports.
+        """
         self.set_aside |= dict.fromkeys(self._unanswered(path), why)
 
     def reset(self, path: str) -> None:
-        """Makes a field, or all those of a nested model, unanswered and open."""
+        """Makes a field, or all those of a nested model, unanswered and open.
+
+        Args:
+            path: A field's or a nested model's path, or "" for the whole form.
+        """
         if path and path not in self._form.members:
             raise self._unknown(path)
         for noted in (self.set_aside, self.dropped, self._failures):
@@ -95,28 +128,37 @@ class Artifact:
         self._settle({each: value for each, value in self._answers.items() if not _related(each, path)})
 
     def get(self, path: str) -> Any:
-        """The validated value, or `UNANSWERED`. A nested model gives a dict of its answers."""
+        """The validated value, or `UNANSWERED`. A nested model gives a dict of its answers.
+
+        Args:
+            path: A field's path, such as `address.city`.
+        """
         return self._lookup(self._values, path)
 
     @property
     def values(self) -> dict[str, Any]:
+        """The validated answers, nested as the model is."""
         return _nest(self._values)
 
     @property
     def missing(self) -> dict[str, str]:
+        """Each field with no answer, and the reason."""
         reasons = self.dropped | self.set_aside
         return {path: reasons.get(path, "unanswered") for path in self.fields if not self._answered(path)}
 
     @property
     def open(self) -> list[str]:
+        """The unanswered fields that have not been set aside."""
         return [path for path in self.missing if path not in self.set_aside]
 
     @property
     def filled(self) -> int:
+        """The number of fields that have an answer."""
         return self.total - len(self.missing)
 
     @property
     def total(self) -> int:
+        """The number of fields."""
         return len(self.fields)
 
     def result(self) -> BaseModel | None:
@@ -127,6 +169,7 @@ class Artifact:
             return None
 
     def describe(self) -> str:
+        """Each field with its type and description, for a prompt."""
         lines = []
         for path, view in self.fields.items():
             marks = [view.type] + ["optional"] * (not view.required) + ["you write it"] * view.composed
@@ -142,6 +185,7 @@ class Artifact:
         return "\n".join(lines) or "Nothing is answered yet."
 
     def dump(self) -> dict[str, Any]:
+        """The state as JSON data, from which `Artifact(model, state)` goes on."""
         return {
             "answers": encode(self._answers),
             "failures": dict(self._failures),

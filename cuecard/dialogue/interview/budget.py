@@ -17,7 +17,12 @@ _ADVICE = {
 
 
 class Pace:
-    """The spending of a budget. The opening is free, and the reply to the last message closes."""
+    """Counts an interview's turns and time against its budget. The opening message costs nothing.
+
+    Args:
+        budget: The turns or the time allowed.
+        state: An earlier `dump()` to go on from.
+    """
 
     def __init__(self, budget: Budget, state: dict[str, Any] | None = None) -> None:
         state = state or {}
@@ -28,16 +33,30 @@ class Pace:
         self._spent: float = state.get("spent", 0.0)
 
     def start(self, now: datetime) -> None:
+        """Start the clock, unless it is running.
+
+        Args:
+            now: The present.
+        """
         if self._started is None:
             self._started = now.timestamp()
 
     def spend(self, now: datetime) -> None:
+        """Count one message from the customer.
+
+        Args:
+            now: When it came.
+        """
         self.start(now)
         self.used += 1
         self._spent = self._elapsed(now)
 
     def turns_left(self, now: datetime) -> int:
-        """How many more customer messages the interview may take."""
+        """How many more customer messages the interview may take.
+
+        Args:
+            now: The present.
+        """
         if self.budget.unit == "turns":
             return max(0, int(self.budget.amount) - self.used)
         left = self.budget.amount * _SECONDS[self.budget.unit] - self._elapsed(now)
@@ -45,10 +64,19 @@ class Pace:
         return max(1, int(left / pace)) if left > 0 else 0
 
     def over(self, now: datetime) -> bool:
+        """Whether the budget is used up.
+
+        Args:
+            now: The present.
+        """
         return self.turns_left(now) == 0
 
     def advice(self, now: datetime) -> str:
-        """For the reply being written, so `spend` the message that it answers first."""
+        """What to tell the model of the turns left. First `spend` the message that it will answer.
+
+        Args:
+            now: The present.
+        """
         left, counted = self.turns_left(now), self.budget.unit == "turns"
         if left == 0:
             return "This is your last turn: close the interview now, and ask nothing more."
@@ -58,6 +86,7 @@ class Pace:
         return f"The budget has {'' if counted else 'about '}{left} turns left. {_ADVICE[self.budget.mode]}"
 
     def dump(self) -> dict[str, Any]:
+        """The state as JSON data, from which `Pace(budget, state)` goes on."""
         return {"used": self.used, "started": self._started, "spent": self._spent}
 
     def _elapsed(self, now: datetime) -> float:

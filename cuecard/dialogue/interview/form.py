@@ -18,17 +18,26 @@ Answers = dict[str, Any]
 
 @dataclass(frozen=True)
 class FieldView:
-    """A field to be answered. A `composed` one is written by the model, not given by the customer."""
+    """A field to be answered."""
 
     path: str
+    """Where the field is, such as `address.city`."""
     description: str
+    """The author's description, on one line."""
     type: str
+    """The type in words, such as `int 0..10`."""
     required: bool
+    """The form is incomplete without it."""
     composed: bool
+    """The model writes it."""
     sensitive: bool
+    """Its value is masked in prompts and records."""
     choices: list[str]
+    """The values that it, or each of its items, may take. Empty if they are not listed."""
     kind: str
+    """The kind of value, such as `text`, `int`, `categorical` or `list`."""
     item_kind: str | None = None
+    """The kind of a list's items."""
     label: str = ""
     """What the customer hears it called: its `title`, or else its name."""
 

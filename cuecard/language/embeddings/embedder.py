@@ -32,7 +32,11 @@ _sharing = threading.Lock()
 
 
 class Embedder:
-    """Unit vectors for texts. Safe to share between threads."""
+    """Unit vectors for texts. Safe to share between threads.
+
+    Args:
+        model: A local model, or any LangChain `Embeddings`.
+    """
 
     def __init__(self, model: LocalModel | Embeddings) -> None:
         self.name, self._named = (model.name, True) if isinstance(model, LocalModel) else identify(model)
@@ -41,7 +45,12 @@ class Embedder:
         self._lock = threading.Lock()
 
     def embed(self, texts: Sequence[str], *, keep: bool = False) -> Vectors:
-        """One row a text. `keep` caches them on disk: it is for the author's texts, never a customer's."""
+        """The unit vectors of some texts, one row for each.
+
+        Args:
+            texts: The texts. Only the first 2,000 characters of each count.
+            keep: Cache the vectors on disk. Use it for the author's texts, never a customer's.
+        """
         if not texts:
             return np.empty((0, self.embed([PROBE], keep=True).shape[1]), np.float32)
         texts = [_clip(text) for text in texts]
@@ -50,7 +59,11 @@ class Embedder:
         return self._remembered(texts, self._documents, as_query=False)
 
     def query(self, text: str) -> Vectors:
-        """The vector of one message, which some models make differently from a document's."""
+        """The vector of one message, which some models make differently from a document's.
+
+        Args:
+            text: The message.
+        """
         differs = not isinstance(self._model, LocalModel)
         vector: Vectors = self._remembered([_clip(text)], self._queries, as_query=differs)[0]
         return vector
@@ -102,7 +115,12 @@ class Embedder:
 
 
 def embedder_for(language: str, embeddings: Embeddings | str | None = None) -> Embedder:
-    """The process's embedder for a LangChain `Embeddings`, a hub name or a folder, or else the language's."""
+    """The embedder for a model or a language. It is shared by the whole process.
+
+    Args:
+        language: A language or a locale, such as `en` or `zh_CN`.
+        embeddings: A LangChain `Embeddings`, a hub name or a folder. The default is the language's model.
+    """
     language = language_of(language)
     with _sharing:
         if embeddings is None:

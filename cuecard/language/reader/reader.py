@@ -15,21 +15,41 @@ from cuecard.language.situation import Situation
 
 
 class Reader:
-    """Reads an assistant's customers with local models only. It is safe to share between threads."""
+    """Reads an assistant's customers with local models only. It is safe to share between threads.
+
+    Args:
+        definition: The assistant's flows, slots and responses.
+        embedder: Compares messages with the author's examples. See `embedder_for`.
+    """
 
     def __init__(self, definition: Definition, embedder: Embedder) -> None:
         self._knowledge = Knowledge(definition, embedder)
 
     def read(self, message: str, situation: Situation) -> Reading:
-        """The commands that a message amounts to. When not sure, only those that are no guess."""
+        """The commands that a message amounts to. If the reading is not sure, it has only the certain ones.
+
+        Args:
+            message: What the customer wrote.
+            situation: Where the conversation stands.
+        """
         return read(ParsedMessage(self._knowledge, message, situation))
 
     def consents(self, message: str, situation: Situation, shown: Mapping[str, Any]) -> bool:
-        """Whether the message is an unconditional yes to `situation.said`, which shows the values `shown`."""
+        """Whether the message is an unconditional yes to the question in `situation.said`.
+
+        Args:
+            message: What the customer wrote.
+            situation: Where the conversation stands.
+            shown: The values that the question shows, by slot name.
+        """
         return ParsedMessage(self._knowledge, message, situation).consents(shown)
 
     def declines(self, message: str) -> bool:
-        """Whether the message rejects or cancels what was just shown."""
+        """Whether the message rejects or cancels what was just shown.
+
+        Args:
+            message: What the customer wrote.
+        """
         clauses = self._knowledge.parse(message)
         acts = {act for clause in clauses for act in clause.acts or ()}
         opens = [next((word for word in c.words if not word.carrier), None) for c in clauses if not c.asks]
@@ -37,7 +57,11 @@ class Reader:
         return bool(acts & {"no", "refusal"}) or (stops and not acts & {"yes"})
 
     def small_talk(self, message: str) -> SmallTalk | None:
-        """Which kind of small talk the message is, if it is nothing else."""
+        """Which kind of small talk the message is, if it is nothing else.
+
+        Args:
+            message: What the customer wrote.
+        """
         clauses = self._knowledge.parse(message)
         acts = {act for clause in clauses for act in clause.acts or ()}
         if (
@@ -54,12 +78,21 @@ class Reader:
         return small_talk(acts)
 
     def nearest_flows(self, message: str, limit: int) -> list[str]:
-        """The flows that the message, or a clause of it, is most like."""
+        """The flows that the message, or a clause of it, is most like.
+
+        Args:
+            message: What the customer wrote.
+            limit: The most flows to return.
+        """
         clauses = [clause for clause in self._knowledge.parse(message) if clause.acts is None][:MAX_CLAUSES]
         parts = [message[clause.tokens[0].start : clause.tokens[-1].end] for clause in clauses]
         return self._knowledge.topics.nearest_flows([message, *(parts if len(parts) > 1 else ())], limit)
 
     def answer(self, message: str) -> str | None:
-        """The response that answers the message, if one is likely enough to send with no model."""
+        """The response that answers the message, if one is likely enough to send with no model.
+
+        Args:
+            message: What the customer wrote.
+        """
         verdict = self._knowledge.judge(message, tokens_of(self._knowledge.parse(message)))
         return verdict.topic.name if verdict.likely and verdict.topic.kind == "answer" else None

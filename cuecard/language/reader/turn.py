@@ -25,9 +25,11 @@ from cuecard.language.situation import Option
 @dataclass(frozen=True)
 class Reading:
     commands: list[Command]
+    """What the message asks for."""
     sure: bool
     """The whole message is accounted for, so a chat model need not be asked."""
     why: str
+    """What was left in doubt, or that nothing was."""
 
 
 def read(parsed: ParsedMessage) -> Reading:

@@ -32,14 +32,26 @@ class Moment:
     """A time in a text. It has no readings if it is impossible, and several if it is ambiguous."""
 
     start: int
+    """Where it starts in the text."""
     end: int
+    """Where it ends in the text."""
     text: str
+    """The words as written."""
     kind: Kind
+    """`date`, `time`, `datetime`, `duration` or `range`."""
     readings: tuple[Reading, ...]
+    """Each value that the words can mean. A range is a pair of its start and its end."""
 
 
 def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = None) -> list[Moment]:
-    """The dates, times, durations and ranges in `text`, in order. `prefer` settles past against future."""
+    """The dates, times, durations and ranges in a text, in order.
+
+    Args:
+        text: English or Chinese text.
+        now: The present, with its zone, against which words such as "tomorrow" are read.
+        locale: Decides the order of day and month in a date such as 3/4.
+        prefer: `future` or `past` settles a time such as "Friday". With None it may stay ambiguous.
+    """
     vantage = _vantage(now, locale, prefer)
     tokens = tokenize(fold(text))
     moments, done = [], 0
@@ -77,6 +89,13 @@ def read_time(value: object, kind: str, now: datetime, locale: str = "en", prefe
     """The one point in time that the whole of `value` is. A datetime comes back in the zone of `now`.
 
     Raises `UnreadableError` if the value is unreadable, impossible or ambiguous.
+
+    Args:
+        value: A text, a date or time object, or seconds or milliseconds since 1970.
+        kind: `date`, `time` or `datetime`.
+        now: The present, with its zone, against which words such as "tomorrow" are read.
+        locale: Decides the order of day and month in a date such as 3/4.
+        prefer: `future` or `past` settles a time such as "Friday". With None it may stay ambiguous.
     """
     vantage = _vantage(now, locale, prefer)
     shown = repr(value[:MAX_VALUE_LENGTH]) if isinstance(value, str) else "The value"

@@ -19,9 +19,11 @@ _LONGEST_ERROR = 500
 
 
 class Adapter:
-    """Types a tool's results by a declared `model`, or by their own forms and key names without one.
+    """Turns a tool's raw results into observations with typed fields.
 
-    `transform` receives each raw result first and returns anything that the adapter can read.
+    Args:
+        model: A pydantic model that declares the result's fields. Without one, key names and forms decide.
+        transform: Receives each raw result first, and returns anything that the adapter can read.
     """
 
     def __init__(
@@ -37,6 +39,12 @@ class Adapter:
         """Read a result at the time `now`, whose zone is the business's.
 
         Raises `UnreadableError` for broken JSON or CSV and for a result over the size or nesting limit.
+
+        Args:
+            raw: What the tool returned: data, JSON, CSV or HTML text, an HTTP response or database rows.
+            now: The present, with the business's time zone.
+            locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
+            tool: The tool's name, which the observation carries.
         """
         if now.tzinfo is None:
             raise ValueError(
@@ -56,17 +64,31 @@ class Adapter:
         return observation
 
     def restore(self, data: Any, *, now: datetime, locale: str = "en", tool: str = "") -> Observation:
-        """The observation of `data` that `adapt` made earlier."""
+        """The observation of `data` that `adapt` made earlier.
+
+        Args:
+            data: An earlier observation's `data`.
+            now: The present, with the business's time zone.
+            locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
+            tool: The tool's name, which the observation carries.
+        """
         return self._observation(data, now, locale, tool, ())
 
     def masked(self, data: Any) -> Any:
-        """A copy of an observation's data with `***` for each sensitive value."""
+        """A copy of an observation's data with `***` for each sensitive value.
+
+        Args:
+            data: The `data` of an observation from this adapter.
+        """
         return masked(data, self._shape(data))
 
     def storable(self, observation: Observation) -> Any:
         """The raw result without secret keys, or the masked data if the raw result might give a value away.
 
         A sensitive value that stands in the raw result as it does in the data is left for `mask` to find.
+
+        Args:
+            observation: An observation that `adapt` returned.
         """
         source, sensitive = observation.source, [field for field in observation.fields if field.sensitive]
         unread = any(problem.raw == MASK for problem in observation.problems)

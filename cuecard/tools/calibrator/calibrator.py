@@ -28,10 +28,15 @@ class Decision:
     """What became of one field."""
 
     field: str
+    """The field's path, such as `items[0].price`."""
     value: str
+    """The value as shown, or `***` if it is sensitive."""
     score: float
+    """How well the field answers the question. Higher is better."""
     kept: bool
+    """Whether the field is in the context."""
     why: str
+    """The reason that it was kept or left out."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Focus:
     """An observation as a model should read it."""
 
     text: str
+    """The context to give the model."""
     masked_text: str
     """The same with sensitive values hidden: the copy to store or log."""
     report: list[Decision]
@@ -46,10 +52,15 @@ class Focus:
 
 
 class Calibrator:
-    """Keeps the fields that answer a question, at most `keep` of them, plus anchors and critical fields.
+    """Keeps the fields that answer a question, plus anchors and critical fields.
 
-    `budget` caps the context in characters. `weights` multiplies the scores of fields, named by key
-    (`price`), path (`items[].price`) or tool and path (`find_order.items[].price`).
+    Args:
+        embedder: Compares the question with the fields' descriptions. See `embedder_for`.
+        role: What the assistant is for. Fields that suit it score higher.
+        locale: The language of the questions and of the context's own words.
+        keep: The most fields to keep for their relevance.
+        budget: The most characters in the context. It is at least 500.
+        weights: Multipliers on scores, keyed as `price`, `items[].price` or `find_order.items[].price`.
     """
 
     def __init__(
@@ -72,7 +83,12 @@ class Calibrator:
         self._labels = Labels(locale)
 
     def focus(self, observation: Observation, question: str) -> Focus:
-        """The context for answering `question`. The observation itself stays whole."""
+        """The context for answering `question`. The observation itself stays whole.
+
+        Args:
+            observation: A tool's result, from an `Adapter`.
+            question: What the customer asked.
+        """
         topics = topics_of(observation.fields)
         self._labels.recall(topics, observation.tool)
         verdicts = choose(topics, question, self._relevance, self.keep, self.weights, observation.tool)
@@ -82,7 +98,12 @@ class Calibrator:
         return Focus(fitter.text(), fitter.text(masked=True), report)
 
     async def learn_labels(self, observation: Observation, model: BaseChatModel) -> bool:
-        """Have `model` write, once, the labels that the declaration lacks. True if it was called."""
+        """Have `model` write, once, the labels that the declaration lacks. True if it was called.
+
+        Args:
+            observation: A result whose fields may lack labels.
+            model: The chat model that writes them.
+        """
         return await self._labels.learn(topics_of(observation.fields), observation.tool, model)
 
 

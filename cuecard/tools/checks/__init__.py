@@ -15,7 +15,14 @@ __all__ = ["Finding", "check_drift", "check_hallucination", "check_omission", "c
 def check_reply(
     reply: str, evidence: Evidence, observations: Sequence[Observation] = (), *, pipeline: str | None = None
 ) -> list[Finding]:
-    """All findings of the three checks. The observations count as evidence; `evidence` is not changed."""
+    """Find what a reply invents, leaves out or gets wrong. An empty list means that it passes.
+
+    Args:
+        reply: The text to check.
+        evidence: What the assistant has been told. It is not changed.
+        observations: The tool results that the reply reports. They count as evidence too.
+        pipeline: A trained spaCy pipeline that finds names. Without one, their form decides.
+    """
     return [
         *check_hallucination(reply, evidence, observations, pipeline=pipeline),
         *check_omission(reply, evidence, observations),

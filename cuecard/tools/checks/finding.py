@@ -14,6 +14,7 @@ class Finding:
     """One fault of a reply."""
 
     kind: Literal["hallucination", "omission", "drift"]
+    """Which check found it."""
     text: str
     """The words at fault or, for an omission, the value left out."""
     reason: str
@@ -23,6 +24,7 @@ class Finding:
     start: int | None = None
     """Where the words are in the reply; None for an omission."""
     end: int | None = None
+    """Where the words end in the reply; None for an omission."""
 
 
 def reason(key: str, evidence: Evidence, field: Field | None = None, **parts: str) -> str:
