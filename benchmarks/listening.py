@@ -7,17 +7,18 @@ from langchain_core.messages import HumanMessage
 
 from cuecard import Assistant, Context
 from cuecard.core.bridge import run_sync
-from cuecard.core.commands import Command, SetSlot
+from cuecard.core.commands import Command, SetSlot, restore_command
 from cuecard.core.record import Reply
 from cuecard.core.session import Consent, Ended, Frame, Said, SessionState
 from cuecard.definition.flows import Collect
 from cuecard.dialogue.dialogue import button
 from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.situation import situation
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.opening import begin_turn
+from cuecard.graph.runtime import TurnCache, TurnRuntime
 from cuecard.language.situation import Situation
 from cuecard.nodes.listen import listen
-from cuecard.stores.journal import MemoryJournal
 from cuecard.testing import ScriptedModel
 
 
@@ -51,31 +52,34 @@ class Listener:
     def __init__(self, assistant: Assistant, *, with_model: bool = True) -> None:
         """The model is never called. That there is one makes `listen` pass on what it is unsure of."""
         self._assistant = assistant
-        self._rig = assistant.rig(ScriptedModel() if with_model else None, MemoryJournal())
+        self._settings = assistant.builder(ScriptedModel() if with_model else None).settings
 
     def hear(self, case: Case) -> list[Command] | None:
         """The commands that `listen` gives, or None if it leaves the message to the model."""
-        work = self._work(case)
-        return work.commands if run_sync(listen(work)) == "sure" else None
+        turn = self._turn(case)
+        state = {**turn.state, **run_sync(begin_turn(turn))}
+        commands = run_sync(listen(state, turn.runtime)).get("commands") if "needs" in state else None
+        return None if commands is None else list(map(restore_command, commands))
 
     def let_through(self, case: Case, commands: Sequence[Command]) -> list[str]:
         """The slots that would get their values, had a model given `commands`."""
-        work = self._work(case)
-        run_sync(work.open())
-        dialogue, work.turn.reader = work.dialogue, "model"
+        turn = self._turn(case)
+        run_sync(begin_turn(turn))
+        dialogue, turn.record.reader = turn.dialogue, "model"
         shown = dialogue.top.consent.shown if dialogue.top and dialogue.top.consent else {}
-        verdict = screen(
+        screened = screen(
             dialogue,
             commands,
-            lambda: work.resources.reader.consents(case.message, situation(dialogue), shown),
+            lambda: turn.resources.reader.consents(case.message, situation(dialogue), shown),
         )
         # A value that a slot already holds is dropped, which is no refusal.
         held = [c for c in commands if isinstance(c, SetSlot) and case.state.slots.get(c.slot) == c.value]
-        return [command.slot for command in (*verdict.accepted, *held) if isinstance(command, SetSlot)]
+        return [command.slot for command in (*screened.accepted, *held) if isinstance(command, SetSlot)]
 
-    def _work(self, case: Case) -> Work:
+    def _turn(self, case: Case) -> LiveTurn:
         state = {"messages": [HumanMessage(case.message, id="new")], "session": self._session(case).dump()}
-        return Work(self._rig, state, Context(clock=lambda: case.state.now), None)
+        cache = TurnCache(self._assistant.resources, Context(clock=lambda: case.state.now))
+        return LiveTurn(state, TurnRuntime(self._settings, cache))
 
     def _session(self, case: Case) -> SessionState:
         state, definition = case.state, self._assistant.definition

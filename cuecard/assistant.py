@@ -11,6 +11,7 @@ from cuecard.definition.loader import Loading
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.graph.assembly import Code, assemble, read_source, revise
+from cuecard.stores.journal import MemoryJournal
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -20,10 +21,9 @@ if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
     from langchain_core.tools import BaseTool
 
-    from cuecard.core.calls import Journal
     from cuecard.desk import Desk
+    from cuecard.desk.graph import Builder
     from cuecard.graph.compiled import TurnGraph
-    from cuecard.graph.work import Rig
     from cuecard.hosting.middleware import Middleware
     from cuecard.pictures.picture import Picture
 
@@ -74,6 +74,8 @@ class Assistant:
         self.path = loading.path
         """Where it was loaded from, if anywhere."""
         self.resources, self.warnings = assemble(loading, code, embeddings)
+        self.journal = MemoryJournal()
+        """Remembers the writes of every graph that has no more lasting place for them."""
         self._changing = threading.Lock()
 
     @classmethod
@@ -98,6 +100,30 @@ class Assistant:
         with self._changing:
             self.resources = revise(self.resources, name, None)
 
+    def builder(
+        self,
+        model: "BaseChatModel | str | None" = None,
+        *,
+        base_url: str | None = None,
+        on_turn: Callable[[Turn], Any] | None = None,
+        local_reader: bool = True,
+    ) -> "Builder":
+        """The turn graph as a `StateGraph`, to add or replace nodes before it is compiled or opened.
+
+        Args:
+            model: A LangChain chat model, or a name such as `openai:gpt-4.1-mini`. None runs without one.
+            base_url: The address of an OpenAI-compatible server.
+            on_turn: Given each turn's whole record.
+            local_reader: False sends every message but a button to the model.
+        """
+        from cuecard.desk.graph import Builder
+        from cuecard.graph.runtime import GraphSettings
+        from cuecard.language.chat import chat_for
+
+        return Builder(
+            GraphSettings(self, chat_for(model, base_url, self.definition.limits), on_turn, local_reader)
+        )
+
     def compile(
         self,
         model: "BaseChatModel | str | None" = None,
@@ -108,26 +134,28 @@ class Assistant:
         local_reader: bool = True,
         **options: Any,
     ) -> "TurnGraph":
-        """The turn graph. `checkpointer` is any of LangGraph's, or the path of a SQLite file.
+        """The turn graph, compiled.
 
-        `on_turn` is given each turn's whole record. Other options, such as `store`, go to LangGraph.
+        Args:
+            model: A LangChain chat model, or a name such as `openai:gpt-4.1-mini`. None runs without one.
+            checkpointer: Any of LangGraph's, or a SQLite file's path or a `postgresql://` URL as for `open`.
+            base_url: The address of an OpenAI-compatible server.
+            on_turn: Given each turn's whole record.
+            local_reader: False sends every message but a button to the model.
+            **options: Those of `StateGraph.compile`, such as `store` and `interrupt_before`.
         """
-        from cuecard.graph.turn import build
-        from cuecard.stores.journal import MemoryJournal
-
-        if isinstance(checkpointer, str | Path):
-            from cuecard.stores.checkpointer import SqliteCheckpointer
-
-            checkpointer = SqliteCheckpointer(checkpointer)
-        rig = self.rig(model, MemoryJournal(), base_url=base_url, on_turn=on_turn, local_reader=local_reader)
-        return build(rig, checkpointer=checkpointer, **{"name": "cuecard", **options})
+        builder = self.builder(model, base_url=base_url, on_turn=on_turn, local_reader=local_reader)
+        return builder.compile(checkpointer, **options)
 
     def open(
         self, model: "BaseChatModel | str | None" = None, db: str | Path | None = None, **options: Any
     ) -> "Desk":
-        """A desk for its sessions, kept in a SQLite file, in PostgreSQL or, with no `db`, in memory.
+        """A desk for its sessions: the graph with a lock for each, a journal of writes and a log of turns.
 
-        It adds a lock for each session, a durable journal of writes and the log of turns to the graph.
+        Args:
+            model: A LangChain chat model, or a name such as `openai:gpt-4.1-mini`. None runs without one.
+            db: The path of a SQLite file, a `postgresql://` URL or, for memory, None.
+            **options: Those of `Desk`, such as `base_url`, `on_turn` and `builder`.
         """
         from cuecard.desk import Desk
 
@@ -172,23 +200,6 @@ class Assistant:
         from cuecard.pictures.html import assistant_html
 
         return assistant_html(self.definition)
-
-    def rig(
-        self,
-        model: "BaseChatModel | str | None",
-        journal: "Journal",
-        *,
-        base_url: str | None = None,
-        **options: Any,
-    ) -> "Rig":
-        """What a graph of this assistant runs with."""
-        from cuecard.graph.work import Rig
-        from cuecard.language.chat import Chat, chat_model
-
-        # A server of one model, such as llama.cpp's, takes any name.
-        model = model or ("default" if base_url else None)
-        chat = None if model is None else Chat(chat_model(model, base_url), self.definition.limits)
-        return Rig(self, chat, journal, **options)
 
     def __repr__(self) -> str:
         definition = self.definition

@@ -108,9 +108,9 @@ def run_cuecard(brief: Brief, *, local_reader: bool) -> dict[str, Any]:
         tempfile.TemporaryDirectory() as folder,
         Assistant.load("bank").open(prompter.model, Path(folder, "db"), local_reader=local_reader) as desk,
     ):
-        assert desk.rig.chat
+        assert desk.chat
         # The output schema is sent, and so counted, as it is to an OpenAI-compatible server.
-        desk.rig.chat.dialect = ServerDialect()
+        desk.chat.dialect = ServerDialect()
         return prompter.play(begin)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from cuecard.core.codec import decode, encode
 from cuecard.core.record import Reply, Status
 
 Purpose = Literal["step", "refresh", "ask", "validate", "handoff", "undo", "generate", "apply"]
@@ -18,6 +19,14 @@ class Request:
     purpose: Purpose = "step"
     key: str | None = None
     """A write's identity: session, flow run, step and visit. None for a read."""
+
+    def dump(self) -> dict[str, Any]:
+        values: dict[str, Any] = encode(vars(self))
+        return values
+
+    @classmethod
+    def restore(cls, data: dict[str, Any]) -> "Request":
+        return cls(**decode(data))
 
 
 @dataclass
@@ -41,6 +50,25 @@ class Outcome:
     then: list[str] = field(default_factory=list)
     restart: bool = False
     pause: bool = False
+    typed: bool = False
+    """`data` has been through the adapter."""
+
+    def dump(self) -> dict[str, Any]:
+        blank = vars(Outcome(self.status))
+        changed = {
+            name: value for name, value in vars(self).items() if name == "data" or value != blank[name]
+        }
+        values: dict[str, Any] = encode({"status": self.status, **changed})
+        return values
+
+    @classmethod
+    def restore(cls, data: dict[str, Any]) -> "Outcome":
+        values = decode(data)
+        return cls(**values | {"replies": [Reply(**reply) for reply in values.get("replies", ())]})
+
+
+WAITING = "waiting"
+"""The journal's status for a write whose tool has called `interrupt()`, and so has done nothing yet."""
 
 
 class Journal(Protocol):
@@ -53,3 +81,12 @@ class Journal(Protocol):
         """
 
     def finish(self, request: Request, outcome: Outcome) -> None: ...
+
+    def suspend(self, request: Request) -> None:
+        """Give the claim back: the tool waits to be resumed, and will then be called from its start."""
+
+    def knows(self, request: Request) -> bool:
+        """Whether the write has been begun, even if it now waits."""
+
+    def hide(self, session: str, secrets: list[str]) -> None:
+        """The turn is over, so an entry that holds a sensitive value need only bar a repeat."""

@@ -17,20 +17,28 @@ TAG = "$type"
 
 def encode(value: Any) -> Any:
     """JSON for `value`. Models, tuples and sets come back from `decode` as plain dicts and lists."""
+    kind = type(value)
+    # Every node encodes the session, so its usual values come first.
+    if kind is str or kind is bool or value is None:
+        return value
+    if kind is list or kind is tuple:
+        return [item if type(item) is str else encode(item) for item in value]
+    if kind is dict or isinstance(value, Mapping):
+        items = {str(key): item if type(item) is str else encode(item) for key, item in value.items()}
+        # Data that happens to hold the tag must not be taken for a tagged value.
+        return {TAG: "dict", "value": list(map(list, items.items()))} if TAG in items else items
+    return _encode_other(value)
+
+
+def _encode_other(value: Any) -> Any:
     match value:
-        case None:
-            return None
         case int() if abs(value) >= 2**63:
             # LangGraph's checkpoints hold no larger number.
             return {TAG: "int", "value": str(value)}
-        case _ if type(value) in (str, int, bool):
+        case int() if type(value) is int:
             return value
         case float():
             return float(value) if math.isfinite(value) else {TAG: "float", "value": str(value)}
-        case Mapping():
-            items = {str(key): encode(item) for key, item in value.items()}
-            # Data that happens to hold the tag must not be taken for a tagged value.
-            return {TAG: "dict", "value": list(map(list, items.items()))} if TAG in items else items
         case list() | tuple() | set() | frozenset():
             return [encode(item) for item in value]
         case Decimal():
@@ -54,12 +62,12 @@ def encode(value: Any) -> Any:
 def decode(data: Any) -> Any:
     """The typed value that `encode` was given."""
     if isinstance(data, list):
-        return [decode(item) for item in data]
+        return [item if type(item) is str else decode(item) for item in data]
     if not isinstance(data, dict):
         return data
     if TAG in data:
         return _DECODERS[data[TAG]](data["value"])
-    return {key: decode(item) for key, item in data.items()}
+    return {key: item if type(item) is str else decode(item) for key, item in data.items()}
 
 
 def plain(value: Any) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from decimal import Decimal
 from typing import Any, ClassVar
 
-from cuecard.core.codec import plain
+from cuecard.core.codec import decode, encode, plain
 from cuecard.core.errors import UnreadableError, suggest
 
 
@@ -26,6 +26,10 @@ class Command:
     def arguments(self) -> tuple[Any, ...]:
         values = [(getattr(self, field.name), field.default) for field in fields(self)]
         return tuple(value for value, default in values if value != default)
+
+    def dump(self) -> dict[str, Any]:
+        """JSON values that keep each argument's type, as the text form cannot."""
+        return {"command": self.keyword, **encode(vars(self))}
 
     def __str__(self) -> str:
         return f"{self.keyword}({', '.join(map(_write, self.arguments))})"
@@ -210,6 +214,18 @@ def build_command(name: str, arguments: list[Any]) -> Command:
     except TypeError:
         form = f"{name}({', '.join(field.name for field in wanted)})"
         raise UnreadableError(f"{name} has the wrong number of arguments. Write {form}.") from None
+
+
+def restore_command(given: Command | dict[str, Any] | str) -> Command:
+    """A command from what `dump` gives, or from its text form."""
+    if not isinstance(given, dict):
+        return parse_command(given) if isinstance(given, str) else given
+    values = decode(given)
+    name = str(values.get("command"))
+    names = [field.name for field in fields(Command.kinds[name])] if name in Command.kinds else []
+    if name == "Clarify":
+        return build_command(name, values["options"] if isinstance(values.get("options"), list) else [])
+    return build_command(name, [values[key] for key in names if key in values])
 
 
 def parse_command(text: str) -> Command:

@@ -13,12 +13,18 @@ from cuecard.core.commands import Command
 
 @dataclass(frozen=True)
 class Context:
+    """What the trusted side says about one call."""
+
     customer: str | Mapping[str, Any] | None = None
     """The customer's id, or a mapping with `id`, `name` and anything else that tools and templates need."""
     locale: str | None = None
+    """Such as `en_GB`. It decides how values are read and shown."""
     variables: Mapping[str, Any] = field(default_factory=dict)
+    """Values for `std.variables`."""
     clock: SkipJsonSchema[Callable[[], datetime] | None] = None
+    """Gives the time, with a zone."""
     channel: str | None = None
+    """Chooses among a response's variations."""
     metadata: Mapping[str, Any] = field(default_factory=dict)
     """Passed to tools as it is."""
     commands: Sequence[Command | str] | None = None
@@ -30,6 +36,7 @@ class Context:
     slots: Mapping[str, Any] = field(default_factory=dict)
     """Set before the message is read."""
     event: Literal["take_over", "hand_back", "tick"] | None = None
+    """What has happened, in a call that has no message."""
     review: Literal["manual", "auto"] | None = None
     """Switches how this session's cards are accepted."""
     human_reply: str | None = None

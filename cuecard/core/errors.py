@@ -45,6 +45,10 @@ class StoreError(CuecardError):
     """A database could not be opened, read or written."""
 
 
+class SessionError(CuecardError):
+    """A session or a turn that does not exist, or a change that a session does not allow."""
+
+
 class UnreadableError(CuecardError, ValueError):
     """A value that is not of the type asked for, cannot exist, or has several readings."""
 

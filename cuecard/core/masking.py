@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel
 
 from cuecard.core.codec import plain
-from cuecard.core.observation import MASK
+from cuecard.core.observation import MASK, Observation
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -46,28 +46,39 @@ def spellings(value: Any) -> Iterator[str]:
         yield str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+def secrets_of(observation: Observation) -> list[str]:
+    """The texts of the fields that are declared sensitive, or whose key names a secret."""
+    return list(spellings([[field.value, field.shown] for field in observation.fields if field.sensitive]))
+
+
 def mask(data: Any, secrets: Iterable[str]) -> Any:
     """`data` as plain JSON with each secret hidden, whatever its case, width, spacing or dashes."""
-    masker = _Masker(secrets)
+    masker = Masker(secrets)
     return masker.hide(plain(data)) if masker.secrets else data
 
 
 def mask_record(record: Model, secrets: Iterable[str]) -> Model:
     """A copy with each secret hidden. Its names, kinds and counts stay, whatever a secret spells."""
-    return _Masker(secrets).record(record)
+    return Masker(secrets).record(record)
 
 
-class _Masker:
+class Masker:
     """Takes time in proportion to the text, however many secrets a long list of records holds."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        self.secrets = {form for secret in set(secrets) for form in _forms(secret) if form.strip("*")}
+        self._forms = {secret: _forms(secret) for secret in secrets}
+        self.secrets = {form for forms in self._forms.values() for form in forms if form.strip("*")}
+        self._met: set[str] = set()
         self._lengths: dict[str, set[int]] = {}
         for secret in self.secrets:
             self._lengths.setdefault(secret[0], set()).add(len(secret))
         self._starts = re.compile("|".join(map(re.escape, self._lengths)) or "(?!)")
         self._shortest = min(map(len, self.secrets), default=0)
         self._hidden: dict[str, str] = {}
+
+    def found(self) -> list[str]:
+        """The secrets that it has had to hide so far."""
+        return [secret for secret, forms in self._forms.items() if not forms.isdisjoint(self._met)]
 
     def record(self, record: Model) -> Model:
         changes = {name: self._field(name, getattr(record, name)) for name in _open_fields(type(record))}
@@ -101,6 +112,8 @@ class _Masker:
             return hidden
         if isinstance(value, list):
             return [self.hide(item) for item in value]
+        if value is None or isinstance(value, bool):
+            return value
         return MASK if any(self._text(text) != text for text in spellings(value)) else value
 
     def _key(self, key: str) -> str:
@@ -129,6 +142,7 @@ class _Masker:
                     start, end = places[at], places[at + length - 1] + 1
                     beside = folded[max(start - 1, 0) : start] + folded[end : end + 1]
                     if length >= _LONG or not (squeezed[at].isascii() and _LETTER_OR_DIGIT.search(beside)):
+                        self._met.add(squeezed[at : at + length])
                         yield start, end
                         break
 

@@ -1,11 +1,12 @@
 """The one record of a turn: what was understood, called, considered and sent."""
 
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from cuecard.core.codec import decode, encode
+from cuecard.core.html import html
 from cuecard.core.masking import mask_record
 
 Source = Literal["template", "tool", "quote", "human", "generated"]
@@ -27,8 +28,11 @@ class Button(Entry):
 
 
 class Reply(Entry):
+    """One message to the customer."""
+
     text: str
     source: Source = "template"
+    """Where its words come from."""
     response: str | None = None
     """The approved response's name."""
     buttons: list[Button] = Field(default_factory=list)
@@ -37,6 +41,14 @@ class Reply(Entry):
     metadata: dict[str, Any] = Field(default_factory=dict)
     mode: str = Field(default="strict", exclude=True, repr=False)
     """The mode in force when it was composed."""
+
+    def dump(self) -> dict[str, Any]:
+        values: dict[str, Any] = encode(self.model_dump(exclude_defaults=True) | {"source": self.source})
+        return values
+
+    @classmethod
+    def restore(cls, data: dict[str, Any]) -> "Reply":
+        return cls.model_validate(decode(data))
 
 
 class ToolCall(Entry):
@@ -155,7 +167,7 @@ class Progress(Entry):
     """Once it is over and complete, an instance of the author's model."""
 
     def _repr_html_(self) -> str:
-        return _html("progress_html", self)
+        return html("progress", progress=self)
 
 
 class Turn(Entry):
@@ -176,6 +188,8 @@ class Turn(Entry):
     slots: dict[str, Any] = Field(default_factory=dict)
     paused: bool = False
     """A person has the session."""
+    waiting: list[Any] = Field(default_factory=list)
+    """What an unfinished turn waits for: the value of each `interrupt()`. Such a turn is not stored yet."""
     tool_calls: list[ToolCall] = Field(default_factory=list)
     guidelines: list[str] = Field(default_factory=list)
     compositions: list[Composition] = Field(default_factory=list)
@@ -210,14 +224,31 @@ class Turn(Entry):
         yield from ((name, getattr(self, name)) for name in ("number", "message", "text", "commands", "flow"))
 
     def _repr_html_(self) -> str:
-        return _html("turn_html", self)
+        return html("turn", turn=self.masked())
+
+    def dump(self) -> dict[str, Any]:
+        """The record of a turn under way as JSON values, without its secrets and raw results."""
+        values = self.model_dump(exclude_defaults=True)
+        for dumped, reply in zip(values.get("replies", ()), self.replies, strict=True):
+            dumped["mode"] = reply.mode
+        dumped_values: dict[str, Any] = encode(values)
+        return dumped_values
+
+    @classmethod
+    def restore(cls, data: dict[str, Any]) -> "Turn":
+        """The record that `dump` was given."""
+        return cls.model_validate(decode(data))
 
     def public(self) -> dict[str, Any]:
         """The part that a customer may see."""
         return self.model_dump(mode="json", include=PUBLIC)
 
     def masked(self, *, replies: bool = True) -> "Turn":
-        """A copy with every sensitive value hidden, in the replies too unless `replies` is false."""
+        """A copy with every sensitive value hidden.
+
+        Args:
+            replies: False leaves the replies, and an interview's result, as they are.
+        """
         if not self.secrets:
             return self
         copy = mask_record(self, self.secrets)
@@ -232,9 +263,3 @@ PUBLIC: dict[str, Any] = {
     **dict.fromkeys(("number", "replies", "flow", "paused", "cards", "checklist"), True),
     "interview": {"name", "over", "filled", "total", "turns_left"},
 }
-
-
-def _html(function: str, entry: Entry) -> str:
-    # Only a notebook gets here, and what draws a record lies in a layer above this one.
-    html: str = getattr(import_module("cuecard.pictures.html"), function)(entry)
-    return html

@@ -31,6 +31,8 @@ class Interviewing(Entry):
     """An interview under way."""
 
     name: str
+    run: int = 0
+    """The flow run that it belongs to."""
     artifact: dict[str, Any] = Field(default_factory=dict)
     agenda: list[Any] = Field(default_factory=list)
     pace: dict[str, Any] | None = None

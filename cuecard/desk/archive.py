@@ -13,17 +13,13 @@ from langgraph.store.base import BaseStore
 from cuecard.core.bridge import run_sync
 from cuecard.core.codec import plain
 from cuecard.core.context import Context
-from cuecard.core.errors import StoreError
+from cuecard.core.errors import SessionError, StoreError
 from cuecard.core.record import Turn
-from cuecard.desk.locks import Locks
+from cuecard.core.session import FORMAT
+from cuecard.desk.checkpointer import Checkpointer
 from cuecard.stores import preferences, sessions, turns
-from cuecard.stores.backends import open_database
-from cuecard.stores.database import FORMAT
-from cuecard.stores.items import Items
-from cuecard.stores.sessions import SessionError, SessionInfo
-
-RETOLD = "retold"
-"""The key in a reply's metadata that names the interrupted turn which it comes from."""
+from cuecard.stores.sessions import SessionInfo
+from cuecard.stores.turns import RETOLD
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,17 @@ class Line:
 
 
 class Archive:
+    """Lists, reads and deletes the sessions in a database.
+
+    Args:
+        db: The path of a SQLite file, a `postgresql://` URL or, for memory, None.
+        create: False refuses a database that does not exist yet.
+        clock: Gives the time, with a zone.
+        store: A LangGraph store for preferences, in place of the one in the same database.
+        raw_days: How long tools' raw results are kept.
+        lock_seconds: How long to wait for a busy session before a `BusyError`.
+    """
+
     def __init__(
         self,
         db: str | Path | None = None,
@@ -45,10 +52,11 @@ class Archive:
         raw_days: float = 30,
         lock_seconds: float = 60,
     ) -> None:
-        self.db = open_database(db, create=create)
-        self.store = Items(self.db) if store is None else store
+        self.checkpointer = Checkpointer(db, create=create, lock_seconds=lock_seconds)
+        """The same database, for `compile` or for any other graph."""
+        self.db, self.locks = self.checkpointer.db, self.checkpointer.locks
+        self.store = self.checkpointer.store if store is None else store
         self.clock, self.raw_days = clock, raw_days
-        self.locks = Locks(self.db, lock_seconds)
 
     def now(self) -> datetime:
         return Context(clock=self.clock).now()
@@ -63,10 +71,20 @@ class Archive:
         customer: str | None = None,
         limit: int | None = 100,
         before: datetime | str | None = None,
+        *,
+        waiting: bool = False,
     ) -> list[SessionInfo]:
-        """The latest first. For the next page, give the last one's `updated` as `before`."""
+        """The sessions, the latest first.
+
+        Args:
+            flagged: Only those with a turn that a person should look at.
+            customer: Only this customer's.
+            limit: At most this many. None gives all.
+            before: For the next page, the last one's `updated`.
+            waiting: Only those with a turn that waits to be resumed.
+        """
         moment = datetime.fromisoformat(before) if isinstance(before, str) else before
-        return sessions.listing(self.db, flagged, customer, limit, moment)
+        return sessions.listing(self.db, flagged, waiting, customer, limit, moment)
 
     def exists(self, id: str) -> bool:
         id = str(id)
@@ -119,8 +137,7 @@ class Archive:
 
     def close(self) -> None:
         """Turns that are under way finish first."""
-        self.locks.wait_until_free()
-        self.db.close()
+        self.checkpointer.close()
 
     def __enter__(self) -> Self:
         return self
@@ -149,6 +166,11 @@ class History:
     def meta(self) -> dict[str, Any]:
         """The host's own notes. The assistant never sees them, and they are not forked or exported."""
         return self._row().meta
+
+    @property
+    def waiting(self) -> list[Any]:
+        """The value of each `interrupt()` that an unfinished turn waits on. Empty if no turn waits."""
+        return list((self._row().waiting or {}).get("for", ()))
 
     def turns(self, after: int = 0) -> list[Turn]:
         return [stored.turn for stored in turns.read(self._db, self.id, after + 1)]

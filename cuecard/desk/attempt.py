@@ -1,29 +1,30 @@
-"""One run of the graph, which can describe itself well enough for another worker to finish it."""
+"""One run of the graph on a stored session. It describes itself, so that another worker can finish it."""
 
-from collections.abc import Callable
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
-from uuid import uuid4
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import AnyMessage
 
-from cuecard.core.bridge import run_io
-from cuecard.core.calls import Journal, Outcome, Request
-from cuecard.core.codec import decode, encode
-from cuecard.core.context import Context
-from cuecard.core.errors import StoreError
-from cuecard.core.record import Turn
-from cuecard.graph.compiled import TurnGraph
-from cuecard.graph.work import Work
-from cuecard.stores.database import Database
-from cuecard.stores.sessions import Row, merged
+from cuecard.core.codec import decode, encode, plain
+from cuecard.core.masking import Masker, mask
+from cuecard.core.record import Reply, Turn
+from cuecard.core.session import SessionState
+from cuecard.core.session_masks import lingering, masked_state
+from cuecard.graph.runtime import Keeper
+from cuecard.graph.sealing import Seal
+from cuecard.graph.state import Json
+from cuecard.stores import sessions, turns
+from cuecard.stores.database import Connection, Database
+from cuecard.stores.sessions import Row
+from cuecard.stores.turns import RETOLD
 from cuecard.stores.writes import Writes
 
 Emit = Callable[[dict[str, Any]], None]
 
-_journal: ContextVar[Journal] = ContextVar("cuecard_journal")
+REPLAYED = ("event", "human_reply", "review", "slots")
+"""The fields of the context that are stored with a turn."""
 
 
 @dataclass(frozen=True)
@@ -37,79 +38,106 @@ class Contact:
     """It counts only as a session's first turn."""
 
     @classmethod
+    def described(cls, description: dict[str, Any], metadata: Any) -> "Contact":
+        """Live objects in the metadata did not survive being stored. The present caller may have them."""
+        context = decode(description["context"])
+        context["metadata"] = {**context.get("metadata", {}), **metadata}
+        return cls(description["text"], description["id"], context)
+
+    @classmethod
     def unfinished(cls, pending: dict[str, Any], metadata: Any) -> "Contact":
         """The contact of an interrupted turn, at its own time, so that nothing it had read has expired."""
-        context, at = decode(pending["context"]), datetime.fromisoformat(pending["at"])
-        # Live objects in the metadata did not survive being stored. The present caller may have them.
-        context |= {"clock": lambda: at, "metadata": {**context.get("metadata", {}), **metadata}}
-        return cls(pending["text"], pending["id"], context)
+        contact, at = cls.described(pending, metadata), datetime.fromisoformat(pending["at"])
+        return replace(contact, context=contact.context | {"clock": lambda: at})
+
+    def repeats(self, earlier: "Contact") -> bool:
+        """With no id to go by, the same words again are the same message."""
+        return self.id == earlier.id and bool(self.id or (self.text and self.text == earlier.text))
 
 
-class CurrentJournal:
-    """One graph serves every session, so its journal is that of the turn which is calling."""
-
-    def begin(self, request: Request) -> Outcome | None:
-        if (journal := _journal.get(None)) is None:
-            raise StoreError("A desk's graph makes writes only for its sessions. Use desk.session().send().")
-        return journal.begin(request)
-
-    def finish(self, request: Request, outcome: Outcome) -> None:
-        _journal.get().finish(request, outcome)
-
-
-class Attempt:
-    work: Work
-    turn: Turn
-    state: dict[str, Any]
+class Attempt(Keeper):
+    """Gives a turn its session and its journal, and stores how it ends."""
 
     def __init__(self, db: Database, row: Row, contact: Contact, at: datetime) -> None:
-        self.row, self.contact = row, contact
-        self.writes = Writes(db, row, at.timestamp(), self._describe, lambda: self.work.turn.secrets)
+        self.row, self.contact, self.at = row, contact, at
+        self.writes = Writes(db, row, at.timestamp(), self._describe, lambda: self.turn.secrets)
+        self.turn = Turn(message=contact.text, at=at.isoformat())
+        """The record so far, or once `state` is set, the whole."""
+        self.state: dict[str, Any] | None = None
 
-    async def run(self, graph: TurnGraph, clock: Callable[[], datetime] | None, emit: Emit | None) -> None:
-        row, contact = self.row, self.contact
-        state = row.head.state
-        if row.head.unheard:
+    async def load(self, messages: Sequence[AnyMessage]) -> Json:
+        state, head = self.row.head.state, self.row.head
+        if head.unheard:
             # The customer has not seen the last question, so a yes is not to that.
             state = {key: value for key, value in state.items() if key != "asking"}
-        said = [] if contact.text is None else [HumanMessage(contact.text, id=uuid4().hex)]
-        call: dict[str, Any] = {
-            "input": {"messages": said, "session": state},
-            "config": {"configurable": {"thread_id": row.id}},
-            "context": Context.of({"clock": clock} | merged(row.id, row.settings, contact.context)),
-            "stream_mode": ["values", "custom"] if emit else ["values"],
-            "output_keys": ["work", "session", "record"],
-        }
+        return {"session": state, "sealed": Seal(head.secrets).packed()}
 
-        def take(part: Any) -> None:
-            mode, data = part
-            if mode == "custom" and emit:
-                emit(data)
-            elif data.get("record"):
-                self.turn, self.state = data["record"], data["session"]
-            elif data.get("work"):
-                self.work = data["work"]
+    def journal(self, record: Turn) -> Writes:
+        self.turn = record
+        return self.writes
 
-        def blocking() -> None:
-            for part in graph.stream(**call):
-                take(part)
+    def missed_writes(self) -> list[str]:
+        return list(self.writes.missed.values())
 
-        async def waiting() -> None:
-            async for part in graph.astream(**call):
-                take(part)
+    async def save(self, record: Turn, session: Json, state: Json) -> None:
+        self.turn, self.state = record, session
 
-        token = _journal.set(self.writes)
-        try:
-            await run_io(blocking, waiting)
-        finally:
-            _journal.reset(token)
+    def end_early(self, said: list[str]) -> None:
+        """A user's node has ended the run without `send`. The session stays, but no question waits."""
+        session = SessionState.restore(self.row.head.state)
+        session.turns, session.asking = session.turns + 1, None
+        replies = [Reply(text=text, source="tool") for text in said]
+        self.turn = Turn(
+            number=session.turns, at=self.at.isoformat(), message=self.contact.text, replies=replies
+        )
+        self.turn.paused, self.turn.secrets, self.state = (
+            session.paused,
+            self.row.head.secrets,
+            session.dump(),
+        )
+
+    def store(self, db: Connection, *, heard: bool) -> Turn:
+        """Store the finished turn, and give its masked record. `heard`: the caller is the customer."""
+        row, turn, contact, writes, state = self.row, self.turn, self.contact, self.writes, self.state
+        assert state is not None
+        unheard = row.head.unheard
+        if heard and unheard:
+            turn.replies, unheard = [*(Reply(**reply) for reply in unheard), *turn.replies], []
+        elif writes.recovers and not heard:
+            retold = [
+                r.model_copy(update={"metadata": r.metadata | {RETOLD: turn.number}}) for r in turn.replies
+            ]
+            unheard = [*unheard, *plain(retold)]
+        record = turn.masked()
+        is_clear = record is turn or plain(record.replies) == plain(turn.replies)
+        head = replace(
+            row.head,
+            state=state,
+            answer=None if is_clear else plain(turn.replies),
+            unheard=unheard,
+            secrets=list(dict.fromkeys(turn.secrets)) if unheard else lingering(state, turn.secrets),
+            spent=[key for key in row.head.spent if key not in writes.met] + list(writes.missed),
+        )
+        context = plain({name: contact.context[name] for name in REPLAYED if name in contact.context})
+        masked = masked_state(state, Masker(turn.secrets))
+        stored = turns.Stored(record, masked, list(writes.met), mask(context, turn.secrets))
+        sessions.move_head(db, row, head, record, int(turns.is_flagged(record)))
+        turns.append(db, row.id, stored, contact.id, self.at.timestamp())
+        writes.hide_in(db, turn.secrets)
+        return record
+
+    def pause(self, db: Connection, interrupts: list[Any], secrets: list[str]) -> None:
+        """Note what the turn waits for. Its checkpoint now holds all that a crash would have lost."""
+        values = mask(plain(interrupts), [*secrets, *self.turn.secrets]) or [None]
+        sessions.set_waiting(db, self.row, self._describe() | {"for": values, "writes": self.writes.met})
 
     def _describe(self) -> dict[str, Any]:
-        turn = self.work.turn
+        turn = self.turn
         context = {name: value for name, value in self.contact.context.items() if name != "clock"}
         # A model might read the message another way the second time. Buttons and the local reader will not.
-        if turn.reader == "model":
+        if turn.reader in ("model", "given"):
             context["commands"] = turn.proposed
         elif "commands" in context:
             context["commands"] = list(map(str, context["commands"]))
-        return {"text": self.contact.text, "id": self.contact.id, "at": turn.at, "context": encode(context)}
+        text = turn.message if self.contact.text is None else self.contact.text
+        return {"text": text, "id": self.contact.id, "at": turn.at, "context": encode(context)}

@@ -8,13 +8,14 @@ from ruamel.yaml import YAML
 
 from cuecard.core.calls import Outcome
 from cuecard.core.codec import plain
+from cuecard.core.errors import SessionError
 from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.definition.flows import is_pattern
-from cuecard.desk.archive import RETOLD, Archive
+from cuecard.desk.archive import Archive
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.stores import sessions, turns, writes
-from cuecard.stores.sessions import SessionError
+from cuecard.stores.turns import RETOLD
 
 
 def as_test(archive: Archive, id: str, name: str | None = None) -> tuple[str, list[str]]:

@@ -10,26 +10,23 @@ from uuid import uuid4
 
 from langgraph.store.base import BaseStore
 
-from cuecard.core.calls import Journal
 from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
 from cuecard.definition.model import Definition
-from cuecard.desk import checkpoints
+from cuecard.desk import rewind
 from cuecard.desk.archive import Archive
-from cuecard.desk.attempt import CurrentJournal
+from cuecard.desk.graph import Builder
 from cuecard.desk.runner import Runner
 from cuecard.desk.session import Session
 from cuecard.feedback import Feedback, Sinks
-from cuecard.graph.state import Resumed
-from cuecard.graph.turn import build
-from cuecard.graph.work import HasResources, Rig
+from cuecard.graph.runtime import HasResources
 from cuecard.stores import sessions
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 
-class Rigged(HasResources, Protocol):
+class LoadedAssistant(HasResources, Protocol):
     """What a desk needs of an assistant."""
 
     warnings: list[Problem]
@@ -37,7 +34,14 @@ class Rigged(HasResources, Protocol):
     @property
     def definition(self) -> Definition: ...
 
-    def rig(self, model: Any, journal: Journal, *, base_url: str | None = None, **options: Any) -> Rig: ...
+    def builder(
+        self,
+        model: Any = None,
+        *,
+        base_url: str | None = None,
+        on_turn: Any = None,
+        local_reader: bool = True,
+    ) -> Builder: ...
 
 
 class Desk(Archive):
@@ -45,11 +49,12 @@ class Desk(Archive):
 
     def __init__(
         self,
-        assistant: Rigged,
+        assistant: LoadedAssistant,
         model: "BaseChatModel | str | None" = None,
         db: str | Path | None = None,
         *,
         base_url: str | None = None,
+        builder: Builder | None = None,
         clock: Callable[[], datetime] | None = None,
         local_reader: bool = True,
         on_turn: Callable[[Turn], Any] | None = None,
@@ -59,11 +64,12 @@ class Desk(Archive):
         lock_seconds: float = 60,
     ) -> None:
         self.assistant = assistant
-        self.rig = assistant.rig(model, CurrentJournal(), base_url=base_url, local_reader=local_reader)
+        if builder and (model or base_url or not local_reader):
+            raise TypeError("A builder has its own model, base_url and local_reader. Give them to builder().")
+        builder = builder or assistant.builder(model, base_url=base_url, local_reader=local_reader)
         super().__init__(db, clock=clock, store=store, raw_days=raw_days, lock_seconds=lock_seconds)
-        self.graph = build(
-            self.rig, input_schema=Resumed, store=self.store, checkpointer=False, name="cuecard"
-        )
+        self.graph = builder.compile(store=self.store)
+        self.chat = builder.settings.chat
         self.listeners: list[Callable[[str, Turn], Any]] = []
         """Each is given the session's id and the masked record after a turn is stored."""
         if on_turn:
@@ -97,7 +103,7 @@ class Desk(Archive):
     ) -> Session:
         """Go on with an exported session. One that holds a sensitive value needs its `state()` as well."""
         id = sessions.checked_id(id or exported.get("id") or uuid4().hex, "session")
-        checkpoints.restore(self.db, exported, id, state)
+        rewind.restore(self.db, exported, id, state)
         return Session(self._runner, id, self.feedback)
 
     def find(self, id: str) -> Session | None:

@@ -15,11 +15,12 @@ from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.desk.archive import Archive
-from cuecard.desk.desk import Rigged
+from cuecard.desk.desk import LoadedAssistant
+from cuecard.graph.builder import TurnBuilder
 from cuecard.graph.resources import Resources
-from cuecard.graph.state import Resumed
-from cuecard.graph.turn import build
+from cuecard.graph.runtime import GivenSession
 from cuecard.stores import sessions, turns, writes
+from cuecard.stores.journal import MemoryJournal
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Replayed:
 def replay(
     archive: Archive,
     id: str,
-    assistant: Rigged,
+    assistant: LoadedAssistant,
     model: Any = None,
     *,
     recorded: bool = False,
@@ -51,12 +52,12 @@ def replay(
 
     Reads run for real. A write gets the outcome that it had or, if it is new, succeeds with no data.
     """
-    row, journal = sessions.require(archive.db, id), _Rehearsal()
-    rig = assistant.rig(model, journal, **options)
+    row, settings = sessions.require(archive.db, id), assistant.builder(model, **options).settings
     hooks = {name: hook for name, hook in assistant.resources.hooks.items() if name != "on_no_match"}
-    quiet = _Holder(replace(assistant.resources, hooks=hooks))
-    graph = build(replace(rig, assistant=quiet), input_schema=Resumed, store=InMemoryStore())
-    state = SessionState(uid=row.head.state["uid"]).dump()
+    quiet = _Holder(replace(assistant.resources, hooks=hooks), assistant.journal)
+    graph = TurnBuilder(replace(settings, assistant=quiet)).compile(store=InMemoryStore())
+    journal = _Rehearsal()
+    keeper = GivenSession(SessionState(uid=row.head.state["uid"]).dump(), journal)
     for stored in turns.read(archive.db, id):
         turn = stored.turn
         journal.outcomes = writes.outcomes(archive.db, row.family, stored.writes)
@@ -66,25 +67,22 @@ def replay(
             commands=turn.proposed if recorded and turn.reader else None,
         )
         said = [] if turn.message is None else [HumanMessage(turn.message)]
-        output = graph.invoke(
-            {"messages": said, "session": state},
-            {"configurable": {"thread_id": id}},
-            context=context,
-            output_keys=["session", "record"],
-        )
-        state = output["session"]
-        yield Replayed(turn, output["record"].masked())
+        config = graph.kept_by(keeper, {"configurable": {"thread_id": id}})
+        record: Any = graph.invoke({"messages": said}, config, context=context, output_keys="record")
+        yield Replayed(turn, record.masked())
 
 
 @dataclass
 class _Holder:
     resources: Resources
+    journal: MemoryJournal
 
 
-class _Rehearsal:
+class _Rehearsal(MemoryJournal):
     """A journal that has an answer for every write, so that none is ever called."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.outcomes: list[tuple[str, Outcome]] = []
 
     def begin(self, request: Request) -> Outcome:

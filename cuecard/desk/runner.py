@@ -5,24 +5,29 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
+from uuid import uuid4
+
+from langchain_core.messages import HumanMessage
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+from langgraph.types import Command
 
 from cuecard.core.bridge import run_io, within
-from cuecard.core.codec import plain
-from cuecard.core.errors import StoreError
-from cuecard.core.masking import mask
+from cuecard.core.context import Context
+from cuecard.core.errors import SessionError, StoreError
 from cuecard.core.record import Reply, Turn
-from cuecard.core.templates import RenderError
-from cuecard.desk.archive import RETOLD, Archive
+from cuecard.core.session import SessionState
+from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import Attempt, Contact, Emit
-from cuecard.desk.checkpoints import lingering, masked_state
+from cuecard.desk.pauses import HeldCheckpoints
+from cuecard.dialogue.dialogue import Dialogue
 from cuecard.graph.compiled import TurnGraph
-from cuecard.stores import sessions, turns
+from cuecard.stores import checkpoints, sessions, turns
 from cuecard.stores.sessions import Row
+from cuecard.stores.turns import RETOLD
 
 T = TypeVar("T")
 Told = list[Turn]
@@ -30,8 +35,6 @@ Told = list[Turn]
 
 LISTENER_SECONDS = 10
 SWEEP_SECONDS = 3600
-REPLAYED = ("event", "human_reply", "review", "slots")
-"""The fields of the context that are stored with a turn."""
 
 log = logging.getLogger("cuecard")
 
@@ -39,6 +42,7 @@ log = logging.getLogger("cuecard")
 class Runner:
     def __init__(self, archive: Archive, graph: TurnGraph, listeners: list[Callable[..., Any]]) -> None:
         self.archive, self._db, self._graph, self._listeners = archive, archive.db, graph, listeners
+        self._settings = graph.settings
         self._tasks: set[asyncio.Task[Any]] = set()
         self._threads: set[threading.Thread] = set()
         self._sweep_at = 0.0
@@ -77,35 +81,99 @@ class Runner:
     async def _settle(self, row: Row, pending: dict[str, Any], contact: Contact, told: Told) -> None:
         """Run the interrupted turn again. The journal answers for the writes that it had begun."""
         earlier = Contact.unfinished(pending, contact.context.get("metadata", {}))
-        attempt = await self._run(row, earlier, None)
-        if missed := attempt.writes.missed:
-            # The definition or what a tool reads has changed, so no flow is there to tell the outcome.
-            attempt.turn.flags += [f"{tool} was begun in an interrupted turn." for tool in missed.values()]
-            with suppress(RenderError):
-                attempt.turn.replies = [attempt.work.dialogue.render("utter_outcome_unknown")]
-            attempt.state.pop("asking", None)
-        await run_io(partial(self._store, attempt, told, heard=False))
-        # With no id to go by, the same words again are the same message.
-        if contact.id == earlier.id and (contact.id or (contact.text and contact.text == earlier.text)):
-            row.answered = row.turns
+        attempt = await self._run(row, earlier, None, None if row.waiting else _input(earlier))
+        if attempt.state is not None:
+            await run_io(partial(self._store, attempt, told, heard=False))
+            row.answered = row.turns if contact.repeats(earlier) else row.answered
 
     async def _answer(self, contact: Contact, emit: Emit | None, row: Row, told: Told) -> Turn:
         if row.answered:
             return await run_io(partial(self._repeat, row, row.answered))
         ticking = contact.context.get("event") == "tick"
-        if (contact.opening and row.turns) or (ticking and not row.turns):
+        if (contact.opening and (row.turns or row.waiting)) or (ticking and (row.waiting or not row.turns)):
             return await run_io(partial(self._nothing_new, row))
-        attempt = await self._run(row, contact, emit)
+        if row.waiting:
+            return self._while_waiting(row, row.waiting, contact)
+        attempt = await self._run(row, contact, emit, _input(contact))
+        if attempt.state is None:
+            return self._waiting_answer(row, contact, "utter_waiting")
         if ticking and _idle(attempt):
             return await run_io(partial(self._nothing_new, row))
         # What an operator is handed may never reach the customer.
         await run_io(partial(self._store, attempt, told, heard=ticking or contact.text is not None))
         return attempt.turn
 
-    async def _run(self, row: Row, contact: Contact, emit: Emit | None) -> Attempt:
+    async def resume(self, id: str, value: Any, context: dict[str, Any]) -> Turn:
+        async def action(row: Row, told: Told) -> Turn:
+            if row.waiting is None:
+                # A worker that died while resuming the turn has left it for this call to finish.
+                if told:
+                    return await run_io(partial(self._repeat, row, row.turns))
+                raise SessionError(f"The session '{id}' is not waiting for anything.")
+            contact = Contact.described(row.waiting, context.get("metadata", {}))
+            if "clock" in context:
+                contact.context["clock"] = context["clock"]
+            attempt = await self._run(row, contact, None, None if value is None else Command(resume=value))
+            if attempt.state is None:
+                return self._waiting_answer(row, contact, "utter_waiting")
+            await run_io(partial(self._store, attempt, told, heard=False))
+            return attempt.turn
+
+        return await self.locked(id, Contact(context=context), action)
+
+    async def _run(self, row: Row, contact: Contact, emit: Emit | None, input: Any) -> Attempt:
+        """Run the graph to the turn's end, or else store where it has paused."""
         attempt = Attempt(self._db, row, contact, self.archive.now())
-        await attempt.run(self._graph, self.archive.clock, emit)
+        held = HeldCheckpoints(self.archive.checkpointer, resuming=row.waiting is not None)
+        config: Any = {"configurable": {"thread_id": row.id, CONFIG_KEY_CHECKPOINTER: held}}
+        call: dict[str, Any] = {
+            "config": self._graph.kept_by(attempt, config),
+            "context": self._context(row, contact),
+            "stream_mode": "custom" if emit else [],
+        }
+
+        def blocking() -> None:
+            for event in self._graph.stream(input, **call):
+                if emit:
+                    emit(event)
+
+        async def waiting() -> None:
+            async for event in self._graph.astream(input, **call):
+                if emit:
+                    emit(event)
+
+        await run_io(blocking, waiting)
+        if attempt.state is None and held.interrupts:
+            await run_io(partial(held.store_pause, attempt))
+        elif attempt.state is None:
+            attempt.end_early(held.last_words)
         return attempt
+
+    def _context(self, row: Row, contact: Contact) -> Context:
+        return Context.of(
+            {"clock": self.archive.clock} | sessions.merged(row.id, row.settings, contact.context)
+        )
+
+    def _while_waiting(self, row: Row, waiting: dict[str, Any], contact: Contact) -> Turn:
+        if contact.text is None:
+            raise SessionError(
+                f"A turn of the session '{row.id}' waits for an answer. Give it with resume(), "
+                f"or drop that turn with rewind({row.turns})."
+            )
+        resent = contact.repeats(Contact.described(waiting, {}))
+        return self._waiting_answer(row, contact, "utter_waiting" if resent else "utter_still_waiting")
+
+    def _waiting_answer(self, row: Row, contact: Contact, response: str) -> Turn:
+        """An answer that is no turn, since the turn is not over."""
+        assert row.waiting
+        turn = Turn(number=row.turns, waiting=row.waiting["for"])
+        resources, session = self._settings.assistant.resources, SessionState.restore(row.head.state)
+        dialogue = Dialogue(resources.for_dialogue, session, self._context(row, contact), turn)
+        turn.replies, turn.flow = (
+            [dialogue.render(response)],
+            dialogue.active.flow if dialogue.active else None,
+        )
+        return turn
 
     def _repeat(self, row: Row, number: int) -> Turn:
         turn, head = turns.one(self._db, row.id, number).turn, row.head
@@ -127,38 +195,14 @@ class Runner:
                 sessions.amend_head(db, row, replace(row.head, unheard=left))
 
     def _store(self, attempt: Attempt, told: Told, *, heard: bool) -> None:
-        """The record and the checkpoint, in one transaction."""
-        row, turn, contact, writes = attempt.row, attempt.turn, attempt.contact, attempt.writes
-        unheard = row.head.unheard
-        turn.secrets = list(dict.fromkeys([*turn.secrets, *row.head.secrets]))
-        if heard and unheard:
-            turn.replies, unheard = [*(Reply(**reply) for reply in unheard), *turn.replies], []
-        elif row.pending:
-            retold = [
-                r.model_copy(update={"metadata": r.metadata | {RETOLD: turn.number}}) for r in turn.replies
-            ]
-            unheard = [*unheard, *plain(retold)]
-        record, at = turn.masked(), self.archive.now().timestamp()
-        head = replace(
-            row.head,
-            state=attempt.state,
-            answer=None
-            if record is turn or plain(record.replies) == plain(turn.replies)
-            else plain(turn.replies),
-            unheard=unheard,
-            secrets=turn.secrets if unheard else lingering(attempt.state, turn.secrets),
-            spent=[key for key in row.head.spent if key not in writes.met] + list(writes.missed),
-        )
-        context = plain({name: contact.context[name] for name in REPLAYED if name in contact.context})
-        stored = turns.Stored(
-            record, masked_state(attempt.state, turn.secrets), list(writes.met), mask(context, turn.secrets)
-        )
+        """The record and the session, in one transaction."""
+        row = attempt.row
         with self._db.transaction() as db:
-            sessions.move_head(db, row, head, record, int(turns.is_flagged(record)))
-            turns.append(db, row.id, stored, contact.id, at)
+            if row.waiting or row.pending:
+                checkpoints.delete_unsettled(db, row.id)
+            record = attempt.store(db, heard=heard)
             if self.archive.raw_days > 0:
-                turns.keep_raw(db, row.id, record, at)
-            writes.hide(db, turn.secrets)
+                turns.keep_raw(db, row.id, record, attempt.at.timestamp())
         told.append(record)
         self._sweep()
 
@@ -199,9 +243,13 @@ class Runner:
             await asyncio.wait(tasks)
 
 
+def _input(contact: Contact) -> dict[str, Any]:
+    return {"messages": [] if contact.text is None else [HumanMessage(contact.text, id=uuid4().hex)]}
+
+
 def _idle(attempt: Attempt) -> bool:
     """A tick that said nothing and changed nothing. What has expired will be found to again."""
-    turn, before, after = attempt.turn, attempt.row.head.state, attempt.state
+    turn, before, after = attempt.turn, attempt.row.head.state, attempt.state or {}
     changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
     busy = turn.replies or turn.tool_calls or turn.flags or turn.errors or attempt.row.head.unheard
     return not busy and changed <= {"turns", "fetched", "last_replies"}

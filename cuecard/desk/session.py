@@ -12,14 +12,14 @@ from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.codec import well_formed
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
-from cuecard.core.errors import suggest
+from cuecard.core.errors import SessionError, suggest
 from cuecard.core.record import Turn
-from cuecard.desk import checkpoints
+from cuecard.desk import rewind
 from cuecard.desk.archive import History
 from cuecard.desk.attempt import Contact, Emit
 from cuecard.desk.runner import Runner, Told
 from cuecard.feedback import Feedback, FeedbackReport
-from cuecard.stores.sessions import Row, SessionError, checked_id, set_meta
+from cuecard.stores.sessions import Row, checked_id, set_meta
 
 T = TypeVar("T")
 Commands = Sequence[Command | str] | None
@@ -107,6 +107,18 @@ class Session(History):
     async def aset_review(self, mode: Review, **context: Any) -> Turn:
         return await self._kept(self._event(context, review=mode))
 
+    def resume(self, value: Any = None, **context: Any) -> Turn:
+        """Go on with the turn that is `waiting`, in any process. Its replies are for the customer.
+
+        Args:
+            value: What the waiting `interrupt()` returns.
+            **context: A `clock` or `metadata`. The rest of the context is the turn's own.
+        """
+        return run_sync(self._runner.resume(self.id, value, _checked(context)))
+
+    async def aresume(self, value: Any = None, **context: Any) -> Turn:
+        return await self._kept(self._runner.resume(self.id, value, _checked(context)))
+
     def rate(self, n: int, good: bool, comment: str | None = None) -> FeedbackReport:
         """The customer's verdict on turn `n`. The turn is checked, and the report filed and sent on."""
         return self._feedback.rate(self.id, n, good, comment)
@@ -156,7 +168,7 @@ class Session(History):
 
     async def _rewind(self, n: int) -> None:
         async def action(row: Row, _: Told) -> None:
-            await run_io(partial(checkpoints.rewind, self._db, row, n))
+            await run_io(partial(rewind.rewind, self._db, row, n))
 
         await self._runner.locked(self.id, Contact(), action)
 
@@ -164,7 +176,7 @@ class Session(History):
         name = uuid4().hex if id is None else checked_id(id, "session")
 
         async def action(row: Row, _: Told) -> None:
-            await run_io(partial(checkpoints.fork, self._db, row, n, name))
+            await run_io(partial(rewind.fork, self._db, row, n, name))
 
         await self._runner.locked(self.id, Contact(), action)
         return Session(self._runner, name, self._feedback)

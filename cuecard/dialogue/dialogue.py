@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
-from cuecard.core.codec import plain
+from cuecard.core.codec import decode, encode, plain
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.masking import spellings
@@ -19,15 +20,13 @@ from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
 from cuecard.dialogue.cards.preferences import Preferences
+from cuecard.dialogue.notes import TurnNotes, changed_fields
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.dialogue.responses import Voice, render
 from cuecard.dialogue.scope import Scope, Slots
 from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
 from cuecard.language.wording import language_of, wording
-
-if TYPE_CHECKING:
-    from cuecard.dialogue.interview.run import InterviewRun
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,8 @@ class Open:
     kind: Literal["search", "chitchat", "guideline", "interview", "interview plan", "final update"]
 
 
+_PARAMS = ("missing_params", "invalid_params")
+
 CARD = Collect(collect="card_accepted", confirms=True, optional=True)
 """To readers and guards, a card that waits is a confirmation."""
 
@@ -45,13 +46,24 @@ def button(title: str, command: Command) -> Button:
     return Button(title=title, payload=f"/{command}")
 
 
-class Dialogue:
+class OpenInterview(Protocol):
+    def save(self) -> None:
+        """Put its working objects back into the session and the notes."""
+
+
+class Dialogue(TurnNotes):
     def __init__(
-        self, resources: DialogueResources, session: SessionState, context: Context, turn: Turn
+        self,
+        resources: DialogueResources,
+        session: SessionState,
+        context: Context,
+        turn: Turn,
+        now: datetime | None = None,
     ) -> None:
+        super().__init__()
         self.resources, self.session, self.context, self.turn = resources, session, context, turn
         self.definition = resources.definition
-        self.now = context.now().astimezone(self.definition.zone)
+        self.now = (now or context.now()).astimezone(self.definition.zone)
         self.locale = (context.locale or self.definition.language).replace("-", "_")
         self.thread: str | None = None
         """The caller's name for the session."""
@@ -59,31 +71,29 @@ class Dialogue:
         self.emit: Callable[[Any], None] = lambda event: None
         """Writes to the `custom` stream, which a customer may see."""
         self.preferences = Preferences()
-        self.learned: list[tuple[str, dict[str, Any]]] = []
-        """Each flow completed in this turn, with its choices to remember."""
-        self.sittings: dict[int, InterviewRun] = {}
-        """By the identity of an interview's stored state."""
-        self.listening = False
-        """Nothing more happens until the customer speaks."""
-        self.unread = False
-        """The session is starting and its first message has yet to be read, so nothing is asked."""
-        self.asking: int | None = None
-        self.missed = False
-        self.steps = 0
-        self.calls = 0
-        self.failures = 0
-        self.fresh: set[tuple[str, int]] = set()
-        """The calls made in this turn since its last write, by name and run."""
-        self.outdated = 0
-        """How many of this turn's replies came before its last write."""
-        self.rejected: set[str] = set()
-        self.notices: list[dict[str, Any]] = []
-        """Flows that changed since the last turn, of which the customer has yet to be told."""
-        self.supplied: list[str] = []
-        """Whole replies that tools offered in this turn."""
-        self.least_mode: Mode = "fluid"
-        self.extra: dict[str, Any] = {}
-        """Further values for this turn's templates."""
+        self.interviews: dict[str, OpenInterview] = {}
+        """The interviews that have been made into working objects, by run and name."""
+
+    def dump_notes(self) -> dict[str, Any]:
+        """All that the turn knows beside its session and its record, as JSON values."""
+        for interview in self.interviews.values():
+            interview.save()
+        notes = changed_fields(self, TurnNotes)
+        if params := {name: self.std[name] for name in _PARAMS if "std" in vars(self) and self.std[name]}:
+            notes["params"] = params
+        if preferences := self.preferences.model_dump(exclude_defaults=True):
+            notes["preferences"] = preferences
+        dumped: dict[str, Any] = encode(notes)
+        return dumped
+
+    def restore_notes(self, dumped: dict[str, Any]) -> None:
+        notes = decode(dumped)
+        if "preferences" in notes:
+            self.preferences = Preferences.model_validate(notes.pop("preferences"))
+        if "params" in notes:
+            self.std.update(notes.pop("params"))
+        vars(self).update(notes)
+        self.fresh, self.rejected = {(name, run) for name, run in self.fresh}, set(self.rejected)
 
     # The stack
 
@@ -304,8 +314,7 @@ class Dialogue:
             "preferences": self.preferences.slots,
             "familiarity": self.preferences.familiarity,
             "completed_runs": self.preferences.runs,
-            "missing_params": None,
-            "invalid_params": None,
+            **dict.fromkeys(_PARAMS),
             "now": self.now,
             "today": self.now.date(),
         }

@@ -1,46 +1,42 @@
-"""The local reader, with the set phrases and stand-ins that the dialogue's present state calls for."""
+"""The local reader, with the set phrases and the records' fields that the dialogue now calls for."""
 
 from dataclasses import replace
 
 from cuecard.core.commands import Clarify, Command, SearchAndReply, UseLastChoices
 from cuecard.dialogue.cards.review import is_no_guess, waiting_card
+from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader, rechosen
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.without_model import hear
 from cuecard.dialogue.situation import situation
-from cuecard.graph.work import Work
-from cuecard.language.reader import Reading
+from cuecard.language.reader import Reader, Reading
 from cuecard.language.shortcuts import read_card, read_mode, says_only
 from cuecard.language.situation import Situation
 
 
-def read_locally(work: Work) -> Reading:
-    dialogue, now = work.dialogue, situation(work.dialogue)
-    if command := _set_phrase(work, now):
+def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
+    now = situation(dialogue)
+    if command := _set_phrase(dialogue, reader, message, now):
         return Reading([command], True, "a set phrase")
     if now.asked is None:
         # Naming a flow is not asking for last time's choices, though that button's title names it too.
         others = [o for o in now.offered if not any(isinstance(c, UseLastChoices) for c in o.commands)]
         now = replace(now, offered=others)
-    reading = work.resources.reader.read(work.message, for_reader(dialogue, now))
+    reading = reader.read(message, for_reader(dialogue, now))
     commands = from_reader(dialogue, reading.commands)
     if not reading.sure:
-        commands = (
-            rechosen(dialogue, now, commands, lambda s: work.resources.reader.read(work.message, s).commands)
-            or commands
-        )
+        commands = rechosen(dialogue, now, commands, lambda s: reader.read(message, s).commands) or commands
     if waiting_card(dialogue) and not reading.sure:
         commands = list(filter(is_no_guess, commands))
     if dialogue.interviewing:
-        small_talk = work.resources.reader.small_talk(work.message)
+        small_talk = reader.small_talk(message)
         commands = hear(
             InterviewRun.of(dialogue, dialogue.interviewing), replace(reading, commands=commands), small_talk
         )
     return Reading(commands, reading.sure, reading.why)
 
 
-def _set_phrase(work: Work, now: Situation) -> Command | None:
-    dialogue, message = work.dialogue, work.message
+def _set_phrase(dialogue: Dialogue, reader: Reader, message: str, now: Situation) -> Command | None:
     if dialogue.definition.has_cards and (mode := read_mode(message, dialogue.locale)):
         return mode
     if card := waiting_card(dialogue):
@@ -49,20 +45,20 @@ def _set_phrase(work: Work, now: Situation) -> Command | None:
     if dialogue.preferences.flows and says_only(message, dialogue.locale, "same"):
         return offers[0] if offers else UseLastChoices(now.flow or list(dialogue.preferences.flows)[-1])
     yes_or_no = now.asked is not None and dialogue.definition.slots[now.asked].type == "bool"
-    if offers and now.asked and not yes_or_no and work.resources.reader.small_talk(message) in ("yes", "ok"):
+    if offers and now.asked and not yes_or_no and reader.small_talk(message) in ("yes", "ok"):
         return offers[0]
     return None
 
 
-def pressed_payload(work: Work) -> str | None:
+def pressed_payload(dialogue: Dialogue, message: str) -> str | None:
     """The payload of the offered button whose title or payload the message is."""
-    buttons = work.dialogue.session.buttons
-    typed = work.message.strip().casefold()
+    buttons = dialogue.session.buttons
+    typed = message.strip().casefold()
     payloads = {b.payload for b in buttons if typed in (b.title.casefold(), b.payload.casefold())}
     return payloads.pop() if len(payloads) == 1 else None
 
 
-def read_plain_payload(work: Work, payload: str) -> list[Command]:
+def read_plain_payload(dialogue: Dialogue, reader: Reader, payload: str) -> list[Command]:
     """A payload in plain words was written by the author to be understood, so it needs no model."""
-    commands = work.resources.reader.read(payload, replace(situation(work.dialogue), offered=())).commands
+    commands = reader.read(payload, replace(situation(dialogue), offered=())).commands
     return [] if any(isinstance(command, Clarify | SearchAndReply) for command in commands) else commands

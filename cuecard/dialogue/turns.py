@@ -1,7 +1,7 @@
 """What happens to a session as a turn opens and closes."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from cuecard.core.codec import encode, plain
 from cuecard.core.errors import UnreadableError, suggest
@@ -24,61 +24,85 @@ MAX_KEPT_BYTES = 64_000
 
 def open_turn(dialogue: Dialogue) -> bool:
     """Bring the session up to date, and say whether there is a message to read."""
-    session, context, message = dialogue.session, dialogue.context, dialogue.turn.message
+    session, message = dialogue.session, dialogue.turn.message
     session.turns += 1
     dialogue.turn.number, dialogue.turn.at = session.turns, dialogue.now.isoformat()
+    for frame in session.stack:
+        if frame.interview:
+            frame.interview.run = frame.run
     reconcile(dialogue)
-    oldest = dialogue.now - timedelta(seconds=dialogue.definition.limits.field_seconds)
-    for call in session.fetched:
-        call.expired |= call.at < oldest and not (call.lasting or (call.write and dialogue.frame(call.run)))
-    if session.history and session.history[-1].at < oldest:
-        session.outdated = len(session.last_replies)
-    if (
-        session.history
-        and (dialogue.now - session.history[-1].at).total_seconds()
-        > dialogue.definition.limits.consent_seconds
-    ):
-        session.asking = None
-    for slot in dialogue.resources.sensitive:
-        dialogue.guard_secret(slot, dialogue.slot(slot), *(frame.held.get(slot) for frame in session.stack))
-    if dialogue.waiting and message:
-        # Whatever answers a sensitive question is sensitive, even if it turns out not to be valid.
-        dialogue.guard_secret(dialogue.waiting.collect, message)
+    _let_time_pass(dialogue)
+    _guard_secrets(dialogue)
     if message is not None and ROUTED in dialogue.definition.slots and not dialogue.slot(ROUTED):
         dialogue.set_slot(ROUTED, True)
     _human(dialogue)
-    for slot, value in context.slots.items():
+    _take_context(dialogue)
+    if session.paused:
+        return False
+    if session.turns == 1:
+        _start_session(dialogue)
+    elif message is None and dialogue.context.event != "hand_back":
+        _without_message(dialogue)
+    if message is None or not _fit_to_read(dialogue, message):
+        return False
+    if state := dialogue.interviewing:
+        run = InterviewRun.of(dialogue, state)
+        run.spend()
+        if (asked := run.artifact.fields.get(state.asked or "")) and asked.sensitive:
+            dialogue.turn.secrets.append(message)
+    return True
+
+
+def expire_old_fields(dialogue: Dialogue) -> None:
+    """Run as a turn opens, and again when it is resumed, which may be days later."""
+    oldest = dialogue.now - timedelta(seconds=dialogue.definition.limits.field_seconds)
+    for call in dialogue.session.fetched:
+        if call.at < oldest and not (call.lasting or (call.write and dialogue.frame(call.run))):
+            call.expired = True
+            dialogue.fresh.discard((call.name, call.run))
+
+
+def _let_time_pass(dialogue: Dialogue) -> None:
+    session, limits = dialogue.session, dialogue.definition.limits
+    expire_old_fields(dialogue)
+    silence = (dialogue.now - session.history[-1].at).total_seconds() if session.history else 0
+    if silence > limits.field_seconds:
+        session.outdated = len(session.last_replies)
+    if silence > limits.consent_seconds:
+        session.asking = None
+
+
+def _guard_secrets(dialogue: Dialogue) -> None:
+    stack = dialogue.session.stack
+    for slot in dialogue.resources.sensitive:
+        dialogue.guard_secret(slot, dialogue.slot(slot), *(frame.held.get(slot) for frame in stack))
+    if dialogue.waiting and dialogue.turn.message:
+        # Whatever answers a sensitive question is sensitive, even if it turns out not to be valid.
+        dialogue.guard_secret(dialogue.waiting.collect, dialogue.turn.message)
+
+
+def _take_context(dialogue: Dialogue) -> None:
+    for slot, value in dialogue.context.slots.items():
         if slot not in dialogue.definition.slots:
             fix = suggest(slot, dialogue.definition.slots)
             raise UnreadableError(f"The context sets '{slot}', which is not a slot. {fix}".strip())
         dialogue.set_slot(slot, dialogue.typed(slot, value))
-    if context.review:
-        cards.set_mode(dialogue, context.review)
-    if session.paused:
-        return False
-    if session.turns == 1:
-        opening = dialogue.definition.opening
-        if opening:
-            dialogue.push(opening)
-        dialogue.push("pattern_session_start", speaks_first=message is None and not opening)
-    elif message is None and context.event != "hand_back":
-        # With no message, only a countdown or a time budget that has run out moves anything.
-        late = (
-            dialogue.interviewing is not None
-            and InterviewRun.of(dialogue, dialogue.interviewing).out_of_budget
-        )
-        dialogue.listening, dialogue.asking = (
-            not (context.event == "tick" and (cards.tick(dialogue) or late)),
-            session.asking,
-        )
-    if message is None or not _fit_to_read(dialogue, message):
-        return False
-    if dialogue.interviewing:
-        run = InterviewRun.of(dialogue, dialogue.interviewing)
-        run.spend()
-        if run.state.asked in run.artifact.fields and run.artifact.fields[run.state.asked or ""].sensitive:
-            dialogue.turn.secrets.append(message)
-    return True
+    if dialogue.context.review:
+        cards.set_mode(dialogue, dialogue.context.review)
+
+
+def _start_session(dialogue: Dialogue) -> None:
+    if opening := dialogue.definition.opening:
+        dialogue.push(opening)
+    dialogue.push("pattern_session_start", speaks_first=dialogue.turn.message is None and not opening)
+
+
+def _without_message(dialogue: Dialogue) -> None:
+    """Only a countdown or a time budget that has run out moves anything."""
+    state = dialogue.interviewing
+    late = state is not None and InterviewRun.of(dialogue, state).out_of_budget
+    moves = dialogue.context.event == "tick" and (cards.tick(dialogue) or late)
+    dialogue.listening, dialogue.asking = not moves, dialogue.session.asking
 
 
 def _human(dialogue: Dialogue) -> None:
@@ -182,9 +206,10 @@ def _prune(dialogue: Dialogue) -> None:
         )
 
     session.fetched = list(filter(needed, session.fetched))
+    began = datetime.fromisoformat(dialogue.turn.at)
     for call in session.fetched:
         large = (
-            call.at == dialogue.now
+            call.at >= began
             and not (call.write or call.lasting)
             and len(json.dumps(encode(call.data))) > MAX_KEPT_BYTES
         )

@@ -12,18 +12,17 @@ from cuecard.core.codec import well_formed
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError
 from cuecard.core.masking import mask, spellings
-from cuecard.core.observation import MASK
+from cuecard.core.observation import MASK, Observation
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.interview.form import secrets_in
 from cuecard.feedback.backlog import Backlog
 from cuecard.feedback.review import Audit
 from cuecard.feedback.signals import signal
 from cuecard.feedback.sinks import SINK_SECONDS, Sinks, outlets
 from cuecard.graph.resources import Resources
-from cuecard.graph.secrets import secrets_of
-from cuecard.graph.work import HasResources
+from cuecard.graph.runtime import HasResources
+from cuecard.graph.secrets import session_secrets
 from cuecard.stores import feedback, sessions, turns
 from cuecard.stores.database import Database
 from cuecard.stores.feedback import FeedbackReport, Trigger
@@ -166,9 +165,8 @@ def _held(resources: Resources, dialogue: Dialogue) -> list[str]:
     secrets = list(
         spellings([values.get(slot) for values in holders for slot in dialogue.resources.sensitive])
     )
-    for call in session.fetched:
-        if call.lasting and (interview := resources.definition.interviews.get(call.name)):
-            secrets += secrets_in(interview.artifact, call.data)
-        elif tool := resources.tools.get(call.tool):
-            secrets += secrets_of(tool.adapter.restore(call.data, now=dialogue.now, locale=dialogue.locale))
-    return secrets
+
+    def observe(tool: str, data: Any) -> Observation:
+        return resources.adapter(tool).restore(data, now=dialogue.now, locale=dialogue.locale)
+
+    return [*secrets, *session_secrets(dialogue, resources, observe)]

@@ -1,6 +1,10 @@
-"""Where each node leads. A node with several exits names the one that it takes."""
+"""Where each node leads. A node with several exits has a router, a plain function of the state."""
+
+from collections.abc import Callable
 
 from langgraph.graph import END
+
+from cuecard.graph.state import TurnState
 
 EDGES: dict[str, str | dict[str, str]] = {
     "listen": {"sure": "execute", "unsure": "plan"},
@@ -27,4 +31,59 @@ EDGES: dict[str, str | dict[str, str]] = {
     "no_match": "execute",
     "send": END,
 }
-"""After a fault, nodes are passed over by their first exit, which always leads on to `execute`."""
+
+_FOR_NEED = {"listen": "session started", "plan": "model again", "final_update": "interview ends"}
+
+
+def is_unread(state: TurnState) -> bool:
+    return state.get("needs") in ("listen", "plan") and "commands" not in state and "fault" not in state
+
+
+def after_listen(state: TurnState) -> str:
+    return "unsure" if is_unread(state) else "sure"
+
+
+def after_plan(state: TurnState) -> str:
+    return "invalid" if is_unread(state) else "commands"
+
+
+def after_execute(state: TurnState) -> str:
+    if "call" in state:
+        return "tool"
+    if "composing" in state:
+        return "reword" if state["composing"]["kind"] == "rephrase" else "open reply"
+    return _FOR_NEED[state["needs"]] if "needs" in state else "waits"
+
+
+def after_draft(state: TurnState) -> str:
+    if state.get("chosen") or "fault" in state:
+        return "answered"
+    return "drafted" if state.get("draft") else "nothing to say"
+
+
+def after_render(state: TurnState) -> str:
+    return state["composing"]["mode"] if "composing" in state else "strict"
+
+
+def after_select(state: TurnState) -> str:
+    if not state.get("chosen"):
+        return "no match"
+    return "the draft" if state["chosen"][0].get("source") == "generated" else "match"
+
+
+def after_feedback_check(state: TurnState) -> str:
+    """A draft that may be written again has been cleared."""
+    if state.get("chosen") or "fault" in state:
+        return "passed"
+    return "still unsupported" if "draft" in state else "unsupported"
+
+
+ROUTERS: dict[str, Callable[[TurnState], str]] = {
+    "listen": after_listen,
+    "plan": after_plan,
+    "execute": after_execute,
+    "draft": after_draft,
+    "render": after_render,
+    "select": after_select,
+    "feedback_check": after_feedback_check,
+}

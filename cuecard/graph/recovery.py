@@ -1,41 +1,32 @@
-"""Bringing the dialogue up to date after a tool's call, or after a fault in any stage."""
+"""Bringing the dialogue up to date after a tool's call, or after a fault in any node."""
 
-from cuecard.core.calls import Outcome
+from cuecard.core.calls import Outcome, Request
 from cuecard.core.templates import RenderError
+from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import fail, rewind
 from cuecard.dialogue.flows.outcomes import absorb
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.opening import start_over
 
 
-def take_outcome(work: Work) -> None:
-    request, outcome, work.request, work.outcome = work.request, work.outcome, None, None
-    if request and request.key and work.crashed and not outcome:
-        # The fault may have come after the write itself.
-        outcome, work.crashed = Outcome("unknown", error="The call ended in a fault."), False
-    if request and outcome:
-        try:
-            absorb(work.dialogue, request, outcome)
-        except RenderError as error:
-            fail(
-                work.dialogue,
-                work.dialogue.frame(request.run),
-                f"The reply of {request.tool} cannot be filled: {error}",
-            )
+def take_outcome(dialogue: Dialogue, request: Request, outcome: Outcome) -> None:
+    try:
+        absorb(dialogue, request, outcome)
+    except RenderError as error:
+        fail(dialogue, dialogue.frame(request.run), f"The reply of {request.tool} cannot be filled: {error}")
 
 
-async def recover(work: Work) -> None:
+async def recover(turn: LiveTurn) -> None:
     """After a fault the session is as it was, unless a write has run: that cannot be unsaid."""
-    work.crashed, work.commands, work.composing = False, None, None
-    wrote = any(call.write and call.outcome in ("done", "unknown") for call in work.turn.tool_calls)
-    if wrote:
-        fail(work.dialogue, work.dialogue.top, "The turn failed after a write.", "after_write")
+    if any(call.write and call.outcome in ("done", "unknown") for call in turn.record.tool_calls):
+        fail(turn.dialogue, turn.dialogue.top, "The turn failed after a write.", "after_write")
         return
-    await work.start_over()
-    work.to_read = False
-    for frame in work.dialogue.session.stack:
+    await start_over(turn, turn.state.get("session_before"))
+    dialogue = turn.dialogue
+    for frame in dialogue.session.stack:
         # The message that went unread may have taken a yes back.
-        if frame.consent and frame.consent.given and work.message:
-            rewind(work.dialogue, frame, frame.consent.place)
-    if not work.dialogue.session.paused:
-        work.dialogue.miss()
-        work.dialogue.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
+        if frame.consent and frame.consent.given and turn.message:
+            rewind(dialogue, frame, frame.consent.place)
+    if not dialogue.session.paused:
+        dialogue.miss()
+        dialogue.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})

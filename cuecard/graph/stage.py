@@ -1,23 +1,40 @@
-"""The one wrapper that makes a node of a stage: sync and async, timed, and safe from faults."""
+"""The one wrapper that makes a node of a stage: sync and async, timed, sealed, and safe from faults."""
 
 import logging
 import time
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
 
 from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.constants import TAG_NOSTREAM
+from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import get_runtime
 
-from cuecard.core.bridge import run_sync
+from cuecard.core.bridge import run_io, run_sync
+from cuecard.core.commands import restore_command
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, OverloadError, StoreError
-from cuecard.core.record import Stage
+from cuecard.core.session import SessionState
 from cuecard.dialogue.flows.frames import give_up
+from cuecard.dialogue.turns import expire_old_fields
 from cuecard.graph.edges import EDGES
-from cuecard.graph.state import State
-from cuecard.graph.work import Rig, Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.opening import begin_turn, carry_on
+from cuecard.graph.runtime import (
+    GraphSettings,
+    Keeper,
+    TurnCache,
+    TurnRuntime,
+    packed_caller,
+    resumed_context,
+)
+from cuecard.graph.sealing import unsealed
+from cuecard.graph.state import EXCHANGE_KEYS, HIDDEN, TURN_KEYS, TurnState, Update, cleared
+
+Logic = Callable[[TurnState, TurnRuntime], Coroutine[Any, Any, Update]]
 
 MAX_STAGES = 400
 """A turn that visits more nodes than this is going round in circles."""
@@ -25,76 +42,188 @@ MAX_STAGES = 400
 log = logging.getLogger("cuecard")
 
 
-class StageNode(Runnable[State, dict[str, Any]]):
-    def __init__(self, logic: Callable[[Work], Coroutine[Any, Any, Any]], rig: Rig) -> None:
-        self.name, self._logic, self._rig = logic.__name__, logic, rig
-        exits = EDGES[logic.__name__]
-        self._onward = "" if isinstance(exits, str) else next(iter(exits))
+class StageNode(Runnable[TurnState, Any]):
+    """`logic` is one of cuecard's stages, which sees secrets, or a user's own node, which sees the state."""
 
-    def invoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> dict[str, Any]:
+    name: str
+
+    def __init__(self, name: str, logic: Logic | Runnable[Any, Any], settings: GraphSettings) -> None:
+        self.name, self.logic, self.settings = name, logic, settings
+
+    def invoke(self, input: TurnState, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         return run_sync(self.ainvoke(input, config))
 
-    async def ainvoke(
-        self, input: State, config: RunnableConfig | None = None, **kwargs: Any
-    ) -> dict[str, Any]:
-        started, config = time.perf_counter(), config or {}
+    async def ainvoke(self, input: TurnState, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        config = config or {}
         # No model that runs inside a node, a tool's included, may write to the `messages` stream.
         if isinstance(callbacks := config.get("callbacks"), BaseCallbackManager):
             callbacks.add_tags([TAG_NOSTREAM])
-        work: Work = input.get("work") or self._begin(input, config)
-        if self.name == "send":
-            update: dict[str, Any] = await self._logic(work)
-            return update
-        work.exit = self._onward
-        if self.name == "execute" or not work.crashed:
-            await self._guarded(work)
-            work.turn.path.append(
-                Stage(node=str(self.name), ms=round((time.perf_counter() - started) * 1000, 2))
-            )
-        return {"work": work}
+        if isinstance(self.logic, Runnable) and self.name not in EDGES and "record_so_far" not in input:
+            return await _invoke(self.logic, _for_users(input), config)
+        return await _Visit(self, input, config).run()
 
-    def _begin(self, state: State, config: RunnableConfig) -> Work:
-        runtime = get_runtime()
-        thread = config.get("configurable", {}).get("thread_id")
-        work = Work(
-            self._rig, state, Context.of(runtime.context), None if thread is None else str(thread), runtime
+
+class _Visit:
+    """One run of one node. `state` is in clear, and holds what `update` has so far."""
+
+    runtime: TurnRuntime
+
+    def __init__(self, node: StageNode, state: TurnState, config: RunnableConfig) -> None:
+        self.started = time.perf_counter()
+        self.node, self.config, self.given = node, config, state
+        self.state: TurnState
+        self.state, self.seal = unsealed(state)
+        self.update: Update = {}
+        self.command: Any = None
+        """What a user's node returned, if not a plain update."""
+
+    async def run(self) -> Any:
+        name = self.node.name
+        await self.prepare()
+        if name == "send":
+            return await self.call()
+        if name == "execute":
+            await self.execute()
+        elif name == "listen" and (self.state.get("needs") != "listen" or "fault" in self.state):
+            self.visited()
+        elif "fault" not in self.state:
+            await self.attempt(self.call)
+            self.visited()
+        return self.command or self.sealed_update()
+
+    def apply(self, update: Update) -> None:
+        self.update |= update
+        merged = {**self.state, **update}
+        self.state = cast("TurnState", {key: value for key, value in merged.items() if value is not None})
+
+    def sealed_update(self) -> Update:
+        return self.seal.close(self.state, self.update, self.runtime.secrets)
+
+    def visited(self) -> None:
+        stage = {"node": self.node.name, "ms": round((time.perf_counter() - self.started) * 1000, 2)}
+        self.apply({"path": [*self.state.get("path", ()), stage]})
+
+    async def prepare(self) -> None:
+        """Begin a turn, or take up the one that the state holds."""
+        if "record_so_far" not in self.state:
+            return await self.begin()
+        self.start_runtime(self.state.get("cache") or self.resumed_cache())
+        if "cache" in self.update:
+            turn = LiveTurn(self.state, self.runtime)
+            expire_old_fields(turn.dialogue)
+            self.apply(turn.changes())
+        if self.node.name == "listen":
+            if (update := await carry_on(LiveTurn(self.state, self.runtime))) is not None:
+                return self.apply(update)
+            self.apply({"session": self.state["session_before"], **cleared(self.state, *TURN_KEYS)})
+            await self.begin()
+        return None
+
+    def resumed_cache(self) -> TurnCache:
+        context = resumed_context(self.state["caller"], Context.of(get_runtime().context))
+        cache = TurnCache(self.node.settings.assistant.resources, context)
+        cache.started -= sum(stage["ms"] for stage in self.state.get("path", ())) / 1000
+        self.apply({"cache": cache})
+        return cache
+
+    def start_runtime(self, cache: TurnCache) -> None:
+        settings, configurable, given = self.node.settings, self.config.get("configurable", {}), get_runtime()
+        thread = configurable.get("thread_id")
+        self.runtime = TurnRuntime(
+            settings,
+            cache,
+            configurable.get(settings.keeper_key) or Keeper(),
+            given.store,
+            given.stream_writer,
+            None if thread is None else str(thread),
+            list(self.seal.secrets),
         )
-        # Scratch is not checkpointed, so a run resumed in mid-turn can only apologise.
-        work.crashed = self.name != "listen"
-        return work
 
-    async def _guarded(self, work: Work) -> None:
-        for attempt in range(2):
-            try:
-                if len(work.turn.path) > MAX_STAGES and self.name == "execute":
-                    raise CuecardError(f"The turn visited over {MAX_STAGES} nodes.")
-                work.exit = await self._logic(work)
-                return
-            except OverloadError:
+    async def begin(self) -> None:
+        context = Context.of(get_runtime().context)
+        if "commands" in self.state:
+            # A node before `listen` has read the message. Its commands stand in for the model's.
+            context = replace(context, commands=list(map(restore_command, self.state["commands"])))
+            self.apply({"commands": None})
+        cache = TurnCache(self.node.settings.assistant.resources, context)
+        self.start_runtime(cache)
+        if "session" not in self.state:
+            kept, seal = unsealed(await self.runtime.keeper.load(self.state["messages"]))
+            self.runtime.secrets += seal.secrets
+            self.apply({"session": kept.get("session") or SessionState().dump()})
+        self.apply({"cache": cache, "session_before": self.state["session"]})
+        turn = LiveTurn(self.state, self.runtime)
+        _ = turn.dialogue  # A session that cannot be restored is the caller's error, and no apology.
+        await self.attempt(partial(begin_turn, turn))
+        self.apply({"caller": packed_caller(cache.context)})
+
+    async def call(self) -> Any:
+        logic = self.node.logic
+        if not isinstance(logic, Runnable):
+            return await logic(self.state, self.runtime)
+        seen = {**self.given, **self.sealed_update()}
+        result = await _invoke(logic, _for_users(seen), self.config)
+        if self.node.name == "send":
+            return result
+        if result is not None and not isinstance(result, dict):
+            self.command = [self.sealed_update(), *(result if isinstance(result, list) else [result])]
+            return {}
+        # A masked value that the node passes on still stands for its secret.
+        clear, _ = unsealed({**(result or {}), "sealed": seen.get("sealed")})
+        return {key: clear[key] for key in result or ()}
+
+    async def execute(self) -> None:
+        """A fault here is recovered from at once. A second one ends the turn with the last resort."""
+        for _ in range(2):
+            if await self.attempt(self.call):
+                return self.visited()
+            self.apply(cleared(self.state, *EXCHANGE_KEYS) | {"fault": self.state["fault"]})
+        turn = LiveTurn(self.state, self.runtime)
+        turn.record.errors.append(self.state["fault"])
+        give_up(turn.dialogue)
+        self.apply(turn.changes() | {"fault": None})
+        return self.visited()
+
+    async def attempt(self, logic: Callable[[], Coroutine[Any, Any, Update]]) -> bool:
+        """Apply the update or, if the logic raises, what it had changed and the fault."""
+        name = self.node.name
+        try:
+            if len(self.state.get("path", ())) > MAX_STAGES:
+                raise CuecardError(f"The turn visited over {MAX_STAGES} nodes.")
+            self.apply(await logic())
+            return True
+        except (GraphBubbleUp, OverloadError):
+            raise
+        except Exception as error:
+            if isinstance(error, StoreError) and name == "tool_call":
                 raise
-            except Exception as error:
-                if isinstance(error, StoreError) and self.name == "tool_call":
-                    raise
-                if not isinstance(error, CuecardError):
-                    log.debug("The node %s raised", self.name, exc_info=True)
-                work.turn.errors.append(
-                    f"{self.name}: {error if isinstance(error, CuecardError) else repr(error)}"
-                )
-                work.crashed = True
-                if self.name != "execute":
-                    return
-                if attempt:
-                    give_up(work.dialogue)
+            if not isinstance(error, CuecardError):
+                log.debug("The node %s raised", name, exc_info=True)
+            fault = f"{name}: {error if isinstance(error, CuecardError) else repr(error)}"
+            self.apply(self.runtime.salvage() | {"fault": fault})
+            return False
+        finally:
+            self.runtime.salvage = dict
 
 
-class Router(Runnable[State, str]):
-    """Takes the exit that a stage named. A plain function would cost a traced run, or a thread when async."""
+def _for_users(state: Mapping[str, Any]) -> dict[str, Any]:
+    shown = {"result"}.union(state.keys() - HIDDEN)
+    return {key: value for key, value in state.items() if key in shown and value is not None}
 
-    name = "exit"
 
-    def invoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> str:
-        work: Work = input["work"]
-        return work.exit
+async def _invoke(node: Runnable[Any, Any], state: Any, config: RunnableConfig) -> Any:
+    return await run_io(partial(node.invoke, state, config), partial(node.ainvoke, state, config))
 
-    async def ainvoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> str:
+
+class Router(Runnable[TurnState, str]):
+    """Calls a router directly. LangGraph would give it a traced run, and a thread when async."""
+
+    def __init__(self, function: Callable[[TurnState], str]) -> None:
+        self.name, self.function = function.__name__, function
+
+    def invoke(self, input: TurnState, config: RunnableConfig | None = None, **kwargs: Any) -> str:
+        # LangGraph lays the state over the node's update, in which a cleared key is None.
+        return self.function(cast("TurnState", {k: v for k, v in input.items() if v is not None}))
+
+    async def ainvoke(self, input: TurnState, config: RunnableConfig | None = None, **kwargs: Any) -> str:
         return self.invoke(input)

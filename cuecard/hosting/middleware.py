@@ -18,11 +18,9 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import Observation
 from cuecard.core.record import Turn
 from cuecard.core.session import Fetched, Said, SessionState
-from cuecard.desk.desk import Rigged
+from cuecard.desk.desk import LoadedAssistant
 from cuecard.graph.compiled import TurnGraph
-from cuecard.graph.state import Resumed
-from cuecard.graph.turn import build
-from cuecard.stores.journal import MemoryJournal
+from cuecard.graph.runtime import GivenSession
 from cuecard.tools.calibrator import Focus
 from cuecard.tools.observed import Observed
 
@@ -32,7 +30,7 @@ KEY = "cuecard"
 class Middleware(AgentMiddleware[Any, Any]):
     """The agent's last answer is a draft, which then takes the same path as any open reply."""
 
-    def __init__(self, assistant: Rigged, on_turn: Callable[[Turn], Any] | None = None) -> None:
+    def __init__(self, assistant: LoadedAssistant, on_turn: Callable[[Turn], Any] | None = None) -> None:
         self._assistant, self._on_turn = assistant, on_turn
         self._built: tuple[Any, TurnGraph] | None = None
 
@@ -108,8 +106,8 @@ class Middleware(AgentMiddleware[Any, Any]):
 
     async def _check(self, request: ModelRequest[Any], draft: str) -> Turn:
         if self._built is None or self._built[0] is not request.model:
-            rig = self._assistant.rig(request.model, MemoryJournal(), on_turn=self._on_turn)
-            self._built = request.model, build(rig, input_schema=Resumed, checkpointer=False, name="cuecard")
+            builder = self._assistant.builder(request.model, on_turn=self._on_turn)
+            self._built = request.model, builder.compile(checkpointer=False)
         graph: Any = self._built[1]
         context = Context.of(request.runtime.context)
         # The system prompt is the author's own text, and so is evidence.
@@ -118,11 +116,9 @@ class Middleware(AgentMiddleware[Any, Any]):
         asked = [message for message in request.messages if isinstance(message, HumanMessage)][-1:]
         limit = self._assistant.resources.definition.limits.message_characters
         text = "".join(message.text for message in asked)[:limit].strip() or "…"
-        state = {
-            "messages": [HumanMessage(text)],
-            "session": self._session(request.messages, context.now()).dump(),
-        }
-        options: dict[str, Any] = {"context": context, "output_keys": "record"}
+        state, session = {"messages": [HumanMessage(text)]}, self._session(request.messages, context.now())
+        config = graph.kept_by(GivenSession(session.dump()))
+        options: dict[str, Any] = {"config": config, "context": context, "output_keys": "record"}
         turn: Turn = await run_io(
             partial(graph.invoke, state, **options), partial(graph.ainvoke, state, **options)
         )

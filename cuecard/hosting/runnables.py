@@ -12,9 +12,9 @@ from langgraph.prebuilt import ToolRuntime
 
 from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.context import Context
+from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.desk import Desk
-from cuecard.stores.sessions import SessionError
 
 _SETTINGS = ("customer", "locale", "variables", "channel")
 

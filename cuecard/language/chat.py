@@ -48,7 +48,12 @@ class ServerDialect:
 
 
 def chat_model(model: "BaseChatModel | str", base_url: str | None = None) -> "BaseChatModel":
-    """The model that `provider:name` names. With `base_url`, any OpenAI-compatible server's."""
+    """The model that `provider:name` names.
+
+    Args:
+        model: A name such as `openai:gpt-4.1-mini`. A chat model is returned as it is.
+        base_url: The address of an OpenAI-compatible server that serves it.
+    """
     if not isinstance(model, str):
         return model
     try:
@@ -67,6 +72,12 @@ def chat_model(model: "BaseChatModel | str", base_url: str | None = None) -> "Ba
         return init_chat_model(model)
     except Exception as error:
         raise ModelError(f"The model '{model}' cannot be set up: {error}") from error
+
+
+def chat_for(model: "BaseChatModel | str | None", base_url: str | None, limits: Limits) -> "Chat | None":
+    # A server of one model, such as llama.cpp's, takes any name.
+    model = model or ("default" if base_url else None)
+    return None if model is None else Chat(chat_model(model, base_url), limits)
 
 
 class Chat:

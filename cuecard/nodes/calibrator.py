@@ -4,27 +4,34 @@ from dataclasses import asdict
 from functools import partial
 
 from cuecard.core.bridge import run_io
+from cuecard.core.calls import Outcome, Request
 from cuecard.core.codec import plain
 from cuecard.core.errors import ModelError
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import TurnState, Update
+from cuecard.tools.preconditions import is_observed
 
 MOST_RECORDED_FIELDS = 200
 
 
-async def calibrator(work: Work) -> None:
-    outcome, resources, chat = work.outcome, work.resources, work.rig.chat
-    observation = work.observations.get(id(outcome.data)) if outcome and outcome.data is not None else None
-    if observation is None:
-        return
-    entry = work.turn.tool_calls[-1]
+async def calibrator(state: TurnState, runtime: TurnRuntime) -> Update:
+    request, outcome = Request.restore(state["call"]), Outcome.restore(state["outcome"])
+    if not is_observed(request, outcome):
+        return {}
+    turn = LiveTurn(state, runtime)
+    observation, entry = turn.observation(request.tool, outcome.data), turn.record.tool_calls[-1]
     if len(observation.fields) <= MOST_RECORDED_FIELDS:
-        entry.observation = plain(resources.tools[entry.name].adapter.masked(observation.data))
+        entry.observation = plain(turn.resources.adapter(request.tool).masked(observation.data))
     try:
-        if chat and resources.definition.calibration.learn_labels:
-            work.turn.model_calls += await resources.calibrator.learn_labels(observation, chat.model)
-        focus = await run_io(partial(resources.calibrator.focus, observation, work.message))
+        if turn.chat and turn.definition.calibration.learn_labels:
+            turn.record.model_calls += await turn.resources.calibrator.learn_labels(
+                observation, turn.chat.model
+            )
+        focus = await run_io(partial(turn.resources.calibrator.focus, observation, turn.message))
     except ModelError as error:
         # Templates read the whole observation, so a flow can go on without this.
-        work.turn.errors.append(f"The result of {entry.name} was not calibrated: {error}")
-        return
-    entry.calibrated, entry.decisions = focus.masked_text, [asdict(decision) for decision in focus.report]
+        turn.record.errors.append(f"The result of {entry.name} was not calibrated: {error}")
+    else:
+        entry.calibrated, entry.decisions = focus.masked_text, [asdict(each) for each in focus.report]
+    return turn.changes(session=False)

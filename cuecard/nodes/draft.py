@@ -1,77 +1,49 @@
 """Write what the assistant would like to say. With no model, answer with approved text or a quotation."""
 
 from functools import partial
-from typing import Any
-
-from langchain_core.messages import BaseMessage
 
 from cuecard.core.bridge import run_io
 from cuecard.core.record import Reply
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import TurnState, Update, cleared
 from cuecard.planning.answers import text_of
-from cuecard.planning.prompts import TEXT, one_of, or_null, prompt, record
+from cuecard.planning.composing import ask, brief_draft
 from cuecard.replies.candidates import fill, quote
-from cuecard.replies.knowledge import approved_replies, knowledge, look_up
+from cuecard.replies.knowledge import look_up
 
 
-async def draft(work: Work) -> str:
-    job = work.composing
-    assert job
-    if work.planned is not None and (work.planned[0] or job.kind in ("search", "interview")):
-        (job.draft, job.source), work.planned = work.planned, None
-    elif work.rig.chat:
-        work.preamble()
-        await look_up(work)
-        answer = await work.ask("draft", *await run_io(partial(_brief, work)))
-        job.draft, job.source = text_of(answer, "draft"), text_of(answer, "source")
-    elif reply := await run_io(partial(_without_model, work)):
-        work.dialogue.say(reply)
-        return "answered"
-    job.log.draft = job.draft
-    return "drafted" if job.draft else "nothing to say"
+async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
+    turn, composing, planned = LiveTurn(state, runtime), state["composing"], state.get("planned")
+    update = cleared(state, "draft", "chosen")
+    if planned is not None and (planned["draft"] or composing["kind"] in ("search", "interview")):
+        text, source, update["planned"] = planned["draft"], planned.get("source"), None
+    elif turn.chat:
+        turn.preamble()
+        update |= await look_up(turn)
+        answer, failure = await ask(turn, "draft", await run_io(partial(brief_draft, turn)))
+        text, source, update = text_of(answer, "draft"), text_of(answer, "source"), update | failure
+    else:
+        reply = await run_io(partial(_without_model, turn))
+        return update | ({"chosen": [reply.dump()]} if reply else {})
+    source = source if any(passage.source == source for passage in turn.passages) else None
+    if source or "source" in composing:
+        update["composing"] = update.get("composing", composing) | {"source": source}
+    return update | turn.changes(session=False) | {"draft": text}
 
 
-def _brief(work: Work) -> tuple[list[BaseMessage], dict[str, Any]]:
-    dialogue, job = work.dialogue, work.composing
-    assert job
-    instructions = [
-        action for name in dialogue.turn.guidelines if (action := dialogue.definition.guidelines[name].action)
-    ]
-    if dialogue.interviewing:
-        interview = dialogue.definition.interviews[dialogue.interviewing.name]
-        instructions += filter(None, [interview.description, *interview.rules, interview.context])
-    messages = prompt(
-        "draft",
-        **knowledge(work),
-        instructions=instructions,
-        replies=[
-            *approved_replies(work, dialogue.turn.guidelines),
-            *(("", text) for text in dialogue.supplied),
-        ],
-        missing=dialogue.std["missing_params"],
-        invalid=dialogue.std["invalid_params"],
-        rejected=job.rejected,
-        reasons=job.reasons,
-    )
-    sources = [passage.source for passage in work.passages or ()]
-    return messages, record(draft=or_null(TEXT), **{"source": or_null(one_of(*sources))} if sources else {})
-
-
-def _without_model(work: Work) -> Reply | None:
-    dialogue, resources, job = work.dialogue, work.resources, work.composing
-    assert job
-    names = dialogue.definition.responses_of(dialogue.turn.guidelines)
-    if job.kind != "guideline" and not names:
-        names = list(filter(None, [resources.reader.answer(work.message)]))
-    filled = [choice for name in names for choice in fill(work, name)[0] if not choice.generative]
+def _without_model(turn: LiveTurn) -> Reply | None:
+    resources, kind = turn.resources, turn.state["composing"]["kind"]
+    names = turn.definition.responses_of(turn.record.guidelines)
+    if kind != "guideline" and not names:
+        names = list(filter(None, [resources.reader.answer(turn.message)]))
+    filled = [choice for name in names for choice in fill(turn, name)[0] if not choice.generative]
     replies = [
         *(choice.reply for choice in filled),
-        *(Reply(text=text, source="tool") for text in dialogue.supplied),
+        *(Reply(text=text, source="tool") for text in turn.dialogue.supplied),
     ]
     # With several to choose from, only a model could tell which one is true.
     if len(replies) == 1:
         return replies[0]
-    passage = (
-        resources.documents.quote(work.message) if resources.documents and job.kind == "search" else None
-    )
-    return quote(work, passage) if passage else None
+    passage = resources.documents.quote(turn.message) if resources.documents and kind == "search" else None
+    return quote(turn, passage) if passage else None

@@ -1,90 +1,121 @@
-"""Validate the commands and advance the dialogue stack. No model is called here."""
+"""Screen the commands and advance the dialogue stack. No model is called here."""
 
-from cuecard.core.calls import Request
-from cuecard.core.commands import Command
-from cuecard.core.record import Composition
+from cuecard.core.calls import Outcome, Request
+from cuecard.core.commands import Command, restore_command
+from cuecard.core.record import Composition, Reply
 from cuecard.dialogue.dialogue import CARD, Open
 from cuecard.dialogue.flows.advance import advance
 from cuecard.dialogue.flows.apply import apply
 from cuecard.dialogue.flows.record_slots import for_reader
 from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.situation import situation
+from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.recovery import recover, take_outcome
-from cuecard.graph.work import Composing, Work
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import EXCHANGE_KEYS, TurnState, Update, cleared
 from cuecard.language.shortcuts import says_only
 
 
-async def execute(work: Work) -> str:
-    take_outcome(work)
-    if work.crashed:
-        await recover(work)
-    if work.commands is not None:
-        commands, work.commands = work.commands, None
-        _take_commands(work, commands)
-    dialogue = work.dialogue
-    while dialogue.notices and not (dialogue.unread or dialogue.session.paused):
-        dialogue.push("pattern_code_change", **dialogue.notices.pop())
-    need = advance(dialogue)
-    if isinstance(need, Request):
-        work.request = need
-        return "tool"
-    if isinstance(need, Open):
-        return _compose(work, need)
-    if dialogue.unread:
-        dialogue.unread = dialogue.listening = False
-        return "session started"
-    return "reword" if _reword(work) else "waits"
+async def execute(state: TurnState, runtime: TurnRuntime) -> Update:
+    if state.get("continued") and _is_pending(state):
+        return cleared(state, "continued", "outcome")
+    turn = LiveTurn(state, runtime)
+    if _take_call(turn):
+        await recover(turn)
+    elif "commands" in state:
+        _take_commands(turn, list(map(restore_command, state["commands"])))
+    elif "composing" in state:
+        _take_replies(turn)
+    asked = _advance(turn)
+    return cleared(state, *EXCHANGE_KEYS) | turn.changes() | asked
 
 
-def _take_commands(work: Work, commands: list[Command]) -> None:
-    dialogue, reader = work.dialogue, work.resources.reader
-    work.turn.proposed += map(str, commands)
+def _is_pending(state: TurnState) -> bool:
+    """Whether the turn had stopped before it got the answer that it had asked another node for."""
+    if "fault" in state or "commands" in state or state.get("outcome", {}).get("typed"):
+        return False
+    return "call" in state or "composing" in state or "needs" in state
+
+
+def _take_call(turn: LiveTurn) -> bool:
+    """Take in how the pending call ended, and say whether there is a fault to recover from."""
+    state = turn.state
+    if fault := state.get("fault", ""):
+        turn.record.errors.append(fault)
+    request = Request.restore(state["call"]) if "call" in state else None
+    if request and "outcome" in state:
+        take_outcome(turn.dialogue, request, Outcome.restore(state["outcome"]))
+    elif request and request.key and fault.startswith("tool_call:"):
+        # The fault may have come after the write itself.
+        take_outcome(turn.dialogue, request, Outcome("unknown", error="The call ended in a fault."))
+        return False
+    return bool(fault)
+
+
+def _take_commands(turn: LiveTurn, commands: list[Command]) -> None:
+    dialogue, reader = turn.dialogue, turn.resources.reader
+    turn.record.reader = turn.record.reader or "given"
+    turn.record.proposed += map(str, commands)
 
     def hears_yes() -> bool:
-        if dialogue.waiting is CARD and says_only(work.message, dialogue.locale, "accept"):
+        if dialogue.waiting is CARD and says_only(turn.message, dialogue.locale, "accept"):
             return True
-        shown = (
-            dialogue.top.consent.shown
-            if dialogue.top and dialogue.top.consent and dialogue.waiting is not CARD
-            else {}
-        )
-        return reader.consents(work.message, for_reader(dialogue, situation(dialogue)), shown)
+        top = dialogue.top
+        shown = top.consent.shown if top and top.consent and dialogue.waiting is not CARD else {}
+        return reader.consents(turn.message, for_reader(dialogue, situation(dialogue)), shown)
 
     apply(dialogue, screen(dialogue, commands, hears_yes), reader)
 
 
-def _compose(work: Work, need: Open) -> str:
-    dialogue = work.dialogue
+def _take_replies(turn: LiveTurn) -> None:
+    composing = turn.state["composing"]
+    for reply in map(Reply.restore, turn.state.get("chosen", ())):
+        if "position" in composing:
+            reply.mode = composing["mode"]
+            turn.record.replies[composing["position"]] = reply
+        else:
+            turn.dialogue.say(reply)
+
+
+def _advance(turn: LiveTurn) -> Update:
+    """Run the stack, and say what it needs next."""
+    dialogue = turn.dialogue
+    while dialogue.notices and not (dialogue.unread or dialogue.session.paused):
+        dialogue.push("pattern_code_change", **dialogue.notices.pop())
+    need = advance(dialogue)
+    if isinstance(need, Request):
+        return {"call": need.dump()}
+    if isinstance(need, Open):
+        return _compose(turn, need)
+    if dialogue.unread:
+        dialogue.unread = dialogue.listening = False
+        return {"needs": "listen"}
+    return _reword(turn)
+
+
+def _compose(turn: LiveTurn, need: Open) -> Update:
+    dialogue, record, update = turn.dialogue, turn.record, Update()
     if need.kind in ("interview plan", "final update"):
-        return "model again" if need.kind == "interview plan" else "interview ends"
+        return {"needs": "plan" if need.kind == "interview plan" else "final_update"}
     if need.kind == "guideline":
         # A draft from before the tools ran knows nothing of what they returned.
-        work.planned = None
-        work.rounds += 1
-        blocked = (
-            dialogue.std["missing_params"]
-            or dialogue.std["invalid_params"]
-            or any(c.write for c in dialogue.turn.tool_calls)
-        )
-        chains = (
-            work.turn.reader == "model"
-            and not blocked
-            and not (dialogue.active and dialogue.active.interview)
-        )
-        if chains and work.rounds < dialogue.definition.limits.tool_rounds:
-            return "model again"
-    work.composing = Composing(need.kind, Composition(mode=dialogue.mode))
-    work.turn.compositions.append(work.composing.log)
-    return "open reply"
+        update = cleared(turn.state, "planned")
+        dialogue.rounds += 1
+        blocked = dialogue.std["missing_params"] or dialogue.std["invalid_params"]
+        done = blocked or any(call.write for call in record.tool_calls)
+        chains = record.reader == "model" and not done and not (dialogue.active and dialogue.active.interview)
+        if chains and dialogue.rounds < turn.definition.limits.tool_rounds:
+            return update | {"needs": "plan"}
+    record.compositions.append(Composition(mode=dialogue.mode))
+    return update | {"composing": {"kind": need.kind, "mode": dialogue.mode}}
 
 
-def _reword(work: Work) -> bool:
+def _reword(turn: LiveTurn) -> Update:
     """Take up the next named reply that asks to be rephrased, if its mode and a model allow it."""
-    for position, reply in enumerate(work.turn.replies):
-        if reply.metadata.pop("rephrase", False) and reply.text and reply.mode != "strict" and work.rig.chat:
-            log = Composition(mode=reply.mode, draft=reply.text)
-            work.composing = Composing("rephrase", log, draft=reply.text, position=position)
-            work.turn.compositions.append(log)
-            return True
+    for position, reply in enumerate(turn.record.replies):
+        if reply.metadata.pop("rephrase", False) and reply.text and reply.mode != "strict" and turn.chat:
+            turn.record.compositions.append(Composition(mode=reply.mode, draft=reply.text))
+            composing = {"kind": "rephrase", "mode": reply.mode, "position": position}
+            return {"composing": composing, "draft": reply.text}
         reply.metadata.pop("rephrase_instruction", None)
-    return False
+    return {}

@@ -3,49 +3,50 @@
 from functools import partial
 
 from cuecard.core.bridge import run_io
-from cuecard.core.commands import ChitChat, Command, SearchAndReply, parse_command
+from cuecard.core.commands import ChitChat, Command, SearchAndReply, restore_command
 from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.hearing import pressed_payload, read_locally, read_plain_payload
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import TurnState, Update
+from cuecard.planning.answers import with_commands
 
 
-async def listen(work: Work) -> str:
-    dialogue, turn = work.dialogue, work.turn
-    if not turn.path:
-        await work.open()
-        # What an author runs at the start of a session may decide which flows can be asked for.
-        if work.to_read and turn.number == 1:
-            dialogue.unread = work.resources.starts_with_work
-            if dialogue.unread:
-                return "sure"
-            dialogue.session.stack.pop()
-    if not work.to_read:
-        return "sure"
-    work.to_read = False
-    pressed = pressed_payload(work)
-    if (
-        work.context.draft is None
-        and (commands := read_payload(dialogue.resources, pressed or work.message)) is not None
+async def listen(state: TurnState, runtime: TurnRuntime) -> Update:
+    if "commands" in state:
+        return {}  # The turn had stopped with the message read.
+    turn = LiveTurn(state, runtime)
+    commands = await _as_given(turn)
+    if commands is None:
+        commands = await _as_read(turn)
+    return turn.changes() if commands is None else with_commands(turn, commands)
+
+
+async def _as_given(turn: LiveTurn) -> list[Command] | None:
+    """What a button or the caller says that the message means."""
+    dialogue, context = turn.dialogue, turn.dialogue.context
+    pressed = pressed_payload(dialogue, turn.message)
+    commands = read_payload(dialogue.resources, pressed or turn.message) if context.draft is None else None
+    if commands is not None:
+        turn.record.reader = "button"
+    elif context.commands is not None:
+        turn.record.reader, commands = "given", list(map(restore_command, context.commands))
+    elif pressed and (
+        read := await run_io(partial(read_plain_payload, dialogue, turn.resources.reader, pressed))
     ):
-        turn.reader = "button"
-    elif work.context.commands is not None:
-        turn.reader, commands = "given", [_command(command) for command in work.context.commands]
-    elif pressed and (commands := await run_io(partial(read_plain_payload, work, pressed))):
-        turn.reader = "local"
-    elif work.rig.chat and (dialogue.interviewing or not work.rig.local_reader):
-        return "unsure"
-    else:
-        reading = await run_io(partial(read_locally, work))
-        # Only the model can tell whether a guideline bears on a question or on small talk.
-        steered = dialogue.definition.guidelines and any(
-            isinstance(c, ChitChat | SearchAndReply) for c in reading.commands
-        )
-        if work.rig.chat and (steered or not reading.sure):
-            return "unsure"
-        turn.reader, turn.reasoning, commands = "local", reading.why, reading.commands
-    work.commands = commands
-    return "sure"
+        turn.record.reader, commands = "local", read
+    return commands
 
 
-def _command(command: Command | str) -> Command:
-    return parse_command(command) if isinstance(command, str) else command
+async def _as_read(turn: LiveTurn) -> list[Command] | None:
+    """The local reader's commands, unless the message is the model's to read."""
+    dialogue = turn.dialogue
+    if turn.chat and (dialogue.interviewing or not turn.runtime.settings.local_reader):
+        return None
+    reading = await run_io(lambda: read_locally(dialogue, turn.resources.reader, turn.message))
+    # Only the model can tell whether a guideline bears on a question or on small talk.
+    is_open = any(isinstance(command, ChitChat | SearchAndReply) for command in reading.commands)
+    if turn.chat and ((is_open and turn.definition.guidelines) or not reading.sure):
+        return None
+    turn.record.reader, turn.record.reasoning = "local", reading.why
+    return reading.commands

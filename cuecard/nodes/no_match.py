@@ -1,45 +1,36 @@
 """Nothing that may be said fits: fall back on the author's function, the author's response, or a repair."""
 
-from cuecard.core.bridge import within
 from cuecard.core.record import Reply
-from cuecard.graph.work import HOOK_SECONDS, Composing, Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import TurnState, Update
 
 
-async def no_match(work: Work) -> None:
-    job, dialogue = work.composing, work.dialogue
-    assert job
-    job.log.no_match = True
-    if job.kind == "interview":
-        return None  # It goes on with a field's approved question.
-    if (
-        any(call.write and call.outcome == "done" for call in dialogue.turn.tool_calls)
-        and job.kind == "guideline"
-    ):
-        return dialogue.say(dialogue.render("utter_call_done"))
+async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
+    turn = LiveTurn(state, runtime)
+    turn.record.compositions[-1].no_match = True
+    # An interview goes on with a field's approved question.
+    replies = [] if state["composing"]["kind"] == "interview" else await _fall_back(turn)
+    return turn.changes() | {"chosen": [reply.dump() for reply in replies]}
+
+
+async def _fall_back(turn: LiveTurn) -> list[Reply]:
+    """What to say. If there is nothing, a repair has been put on the stack."""
+    dialogue, state, kind = turn.dialogue, turn.state, turn.state["composing"]["kind"]
+    if kind == "guideline" and any(call.write and call.outcome == "done" for call in turn.record.tool_calls):
+        return [dialogue.render("utter_call_done")]
     dialogue.miss()
     if blocked := [name for name in ("invalid_params", "missing_params") if dialogue.std[name]]:
-        for name in blocked:
-            dialogue.say(dialogue.render(f"utter_{name}"))
-    elif job.failed:
+        return [dialogue.render(f"utter_{name}") for name in blocked]
+    if state["composing"].get("failed"):
         dialogue.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
-    elif text := await _from_hook(work, job):
-        dialogue.say(Reply(text=str(text), source="tool"))
-    elif "utter_no_match" in dialogue.definition.responses:
-        dialogue.say(dialogue.render("utter_no_match"))
-    elif job.kind == "chitchat" and (kind := work.resources.reader.small_talk(work.message)):
-        dialogue.push("pattern_chitchat", kind=kind, busy=bool(dialogue.active))
+    elif text := await turn.hook("on_no_match", state.get("draft") if state.get("candidates") else None):
+        return [Reply(text=str(text), source="tool")]
+    elif "utter_no_match" in turn.definition.responses:
+        return [dialogue.render("utter_no_match")]
+    elif kind == "chitchat" and (small_talk := turn.resources.reader.small_talk(turn.message)):
+        dialogue.push("pattern_chitchat", kind=small_talk, busy=bool(dialogue.active))
     else:
-        reason = "cannot_handle_chitchat" if job.kind == "chitchat" else "cannot_handle_no_relevant_answer"
+        reason = "cannot_handle_chitchat" if kind == "chitchat" else "cannot_handle_no_relevant_answer"
         dialogue.push("pattern_cannot_handle", reason=reason)
-    return None
-
-
-async def _from_hook(work: Work, job: Composing) -> object:
-    hook = work.resources.hooks.get("on_no_match")
-    try:
-        return hook and await within(
-            HOOK_SECONDS, hook, work.tool_context(), job.draft if job.choices else None
-        )
-    except Exception as error:
-        work.turn.errors.append(f"on_no_match raised {error!r}")
-        return None
+    return []

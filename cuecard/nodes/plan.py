@@ -6,9 +6,11 @@ from cuecard.core.bridge import run_io
 from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, SearchAndReply
 from cuecard.core.errors import ModelError
 from cuecard.dialogue.interview.run import InterviewRun
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import TurnState, Update
 from cuecard.language.chat import BadAnswerError
-from cuecard.planning.answers import read_plan
+from cuecard.planning.answers import read_plan, with_commands
 from cuecard.planning.interview import brief_interview, read_interview
 from cuecard.planning.message import brief
 from cuecard.replies.knowledge import look_up
@@ -16,33 +18,35 @@ from cuecard.replies.knowledge import look_up
 RETRIES = 2
 
 
-async def plan(work: Work) -> str:
-    assert work.rig.chat
-    run = InterviewRun.of(work.dialogue, work.dialogue.interviewing) if work.dialogue.interviewing else None
-    work.preamble()
-    await look_up(work)
-    messages, schema = await run_io(partial(brief_interview, work, run) if run else partial(brief, work))
-    last_try = len(work.complaints) >= RETRIES
+async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
+    turn = LiveTurn(state, runtime)
+    dialogue, record = turn.dialogue, turn.record
+    assert turn.chat
+    run = InterviewRun.of(dialogue, dialogue.interviewing) if dialogue.interviewing else None
+    turn.preamble()
+    update = await look_up(turn)
+    messages, schema = await run_io(partial(brief_interview, turn, run) if run else partial(brief, turn))
+    last_try = len(dialogue.complaints) >= RETRIES
     try:
-        answer = await work.rig.chat.ask("interview" if run else "plan", messages, schema, work.turn)
-        found = read_plan(work, answer, lenient=last_try)
-        commands = read_interview(work, run, found, last_try=last_try) if run else found.commands
+        answer = await turn.chat.ask("interview" if run else "plan", messages, schema, record)
+        found = read_plan(turn, answer, lenient=last_try)
+        commands = read_interview(turn, run, found, last_try=last_try) if run else found.commands
     except ModelError as error:
         if isinstance(error, BadAnswerError) and not last_try:
-            work.complaints.append(str(error))
-            return "invalid"
-        if not (run and work.turn.reader):
+            dialogue.complaints.append(str(error))
+            return update | turn.changes()
+        if not (run and record.reader):
             raise
         # The message has been acted on, and the interview can go on with an approved question.
-        work.turn.errors.append(f"plan: {error}")
-        run.draft, work.complaints = None, []
-        return "commands"
-    if work.rounds and not run:
+        record.errors.append(f"plan: {error}")
+        run.draft, dialogue.complaints = None, []
+        return update | turn.changes() | {"needs": None}
+    if dialogue.rounds and not run:
         # The message has been acted on. All that is left is to fetch more, or to reply.
-        commands = [
-            *(c for c in commands if isinstance(c, ApplyGuideline | CallTool | ApprovedReply)),
-            SearchAndReply(),
-        ]
-    work.turn.reader, work.turn.reasoning = "model", f"{work.turn.reasoning} {found.reasoning}".strip()
-    work.commands, work.planned, work.complaints = commands, (found.draft, found.source), []
-    return "commands"
+        commands = [c for c in commands if isinstance(c, ApplyGuideline | CallTool | ApprovedReply)]
+        commands.append(SearchAndReply())
+    record.reader, record.reasoning = "model", f"{record.reasoning} {found.reasoning}".strip()
+    dialogue.complaints = []
+    return (
+        update | with_commands(turn, commands) | {"planned": {"draft": found.draft, "source": found.source}}
+    )

@@ -1,37 +1,27 @@
 """Reword the draft in the candidates' voice, or a named reply that asks for it, with its meaning kept."""
 
 from cuecard.core.record import Reply
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import TurnState, Update
 from cuecard.planning.answers import text_of
-from cuecard.planning.prompts import TEXT, prompt, record
-from cuecard.replies.candidates import take_word_for_word, unsaid
-from cuecard.replies.knowledge import conversation
-
-VOICES = 8
-RECENT_MESSAGES = 4
+from cuecard.planning.composing import ask, brief_recompose
+from cuecard.replies.candidates import candidates_in
+from cuecard.replies.selection import unsaid, word_for_word
 
 
-async def recompose(work: Work) -> None:
-    job, definition = work.composing, work.dialogue.definition
-    assert job and job.draft
-    if take_word_for_word(job, job.draft):
-        return
-    named = None if job.position is None else work.turn.replies[job.position]
-    text = None
-    if job.choices or named:
-        earlier = conversation(work)[: -len(work.turn.replies) or None]
-        messages = prompt(
-            "recompose",
-            name=definition.name,
-            description=definition.description,
-            voices=[choice.reply.text for choice in job.choices[:VOICES]],
-            instruction=named and named.metadata.pop("rephrase_instruction", None),
-            conversation=earlier[-RECENT_MESSAGES:],
-            draft=job.draft,
-        )
-        text = text_of(await work.ask("recompose", messages, record(reply=TEXT)), "reply")
-    # A rewording that loses a value, or brings in one of its own, has not kept the meaning.
-    if text is None or unsaid(work, job.draft, text) or unsaid(work, text, job.draft):
-        job.replies = [named or Reply(text=job.draft, source="generated")]
-    else:
-        job.replies = [(named or Reply(text="")).model_copy(update={"text": text, "source": "generated"})]
+async def recompose(state: TurnState, runtime: TurnRuntime) -> Update:
+    turn, draft, position = LiveTurn(state, runtime), state["draft"], state["composing"].get("position")
+    candidates = candidates_in(turn)
+    if same := word_for_word(draft, candidates, turn.record.compositions[-1]):
+        return turn.changes(session=False) | {"chosen": [same[0].dump()]}
+    named = None if position is None else turn.record.replies[position]
+    reply, update = named or Reply(text=draft, source="generated"), Update()
+    if candidates or named:
+        instruction = named.metadata.pop("rephrase_instruction", None) if named else None
+        answer, update = await ask(turn, "recompose", brief_recompose(turn, candidates, instruction))
+        text = text_of(answer, "reply")
+        # A rewording that loses a value, or brings in one of its own, has not kept the meaning.
+        if text and not (unsaid(turn, draft, text) or unsaid(turn, text, draft)):
+            reply = reply.model_copy(update={"text": text, "source": "generated"})
+    return update | turn.changes(session=False) | {"chosen": [reply.dump()]}

@@ -4,35 +4,33 @@ from functools import partial
 
 from cuecard.core.bridge import run_io
 from cuecard.dialogue.guards.guidelines import may_choose
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import Shortlisted, TurnState, Update
 from cuecard.replies.knowledge import conversation
 
 
-async def retrieve(work: Work) -> None:
-    job, dialogue = work.composing, work.dialogue
-    assert job
-    # A guideline's own responses were written for this very moment, however far their wording is.
-    own = dialogue.definition.responses_of(dialogue.turn.guidelines)
-    hits = await run_io(partial(_search, work, job.draft or "")) if _worth_searching(work) else {}
-    job.hits = [*((name, None) for name in dict.fromkeys(own) if name not in hits), *hits.items()]
+async def retrieve(state: TurnState, runtime: TurnRuntime) -> Update:
+    turn = LiveTurn(state, runtime)
+    return {"shortlist": await run_io(partial(_search, turn)) if _worth_searching(turn) else []}
 
 
-def _worth_searching(work: Work) -> bool:
+def _worth_searching(turn: LiveTurn) -> bool:
     """A fluid interview speaks for itself, unless the author wrote responses for it."""
-    assert work.composing
-    if work.composing.kind == "interview" and work.composing.log.mode == "fluid":
-        return any(may_choose(work.dialogue, name) for name in work.resources.scoped)
-    return bool(work.dialogue.definition.open_responses)
+    composing = turn.state["composing"]
+    if composing["kind"] == "interview" and composing["mode"] == "fluid":
+        return any(may_choose(turn.dialogue, name) for name in turn.resources.scoped)
+    return bool(turn.definition.open_responses)
 
 
-def _search(work: Work, draft: str) -> dict[str, float]:
-    dialogue, settings = work.dialogue, work.dialogue.definition.retrieval
-    barred = {name for name in work.resources.scoped if not may_choose(dialogue, name)}
-    hits = work.resources.index.search(
-        draft,
+def _search(turn: LiveTurn) -> list[Shortlisted]:
+    settings = turn.definition.retrieval
+    barred = {name for name in turn.resources.scoped if not may_choose(turn.dialogue, name)}
+    hits = turn.resources.index.search(
+        turn.state["draft"],
         limit=settings.candidates,
         floor=settings.floor,
-        among=dialogue.definition.open_responses.keys() - barred if barred else None,
-        context=[text for _, text in conversation(work)],
+        among=turn.definition.open_responses.keys() - barred if barred else None,
+        context=[text for _, text in conversation(turn)],
     )
-    return {hit.id: round(hit.score, 3) for hit in hits}
+    return [{"response": hit.id, "score": round(hit.score, 3)} for hit in hits]

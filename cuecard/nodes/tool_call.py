@@ -1,25 +1,42 @@
 """Call the tool that the dialogue asked for."""
 
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.outputs import LLMResult
 from langgraph.config import get_config
 
+from cuecard.core.calls import Request
 from cuecard.core.record import Turn
-from cuecard.graph.work import Work
+from cuecard.dialogue.flows.handoff import Handoff
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.runtime import TurnRuntime
+from cuecard.graph.state import RawResult, TurnState, Update
 from cuecard.language.chat import count_usage
-from cuecard.tools.preconditions import guarded_call
 
 
-async def tool_call(work: Work) -> None:
-    request = work.request
-    assert request
-    work.preamble()
-    work.dialogue.emit({"type": "progress", "tool": request.tool})
+async def tool_call(state: TurnState, runtime: TurnRuntime) -> Update:
+    """A write cannot be made again, so its result is typed at once. A read's goes to `adapter` raw."""
+    turn, request = LiveTurn(state, runtime), _request(state)
+    turn.preamble()
+    runtime.emit({"type": "progress", "tool": request.tool})
     if isinstance(callbacks := get_config().get("callbacks"), BaseCallbackManager):
-        callbacks.add_handler(_Meter(work.turn))
-    work.outcome = await guarded_call(work, work.resources.tools[request.tool], request)
+        callbacks.add_handler(_Meter(turn.record))
+    outcome = await turn.caller().call(turn.resources.tools[request.tool], request)
+    update = turn.changes(session=False)
+    if outcome.typed or outcome.data is None:
+        return update | {"outcome": replace(outcome, typed=True).dump()}
+    return update | {"outcome": replace(outcome, data=None).dump(), "result": RawResult(outcome.data)}
+
+
+def _request(state: TurnState) -> Request:
+    request = Request.restore(state["call"])
+    if request.purpose != "handoff":
+        return request
+    values = request.args["handoff"]
+    handoff = Handoff(**values | {"transcript": list(map(tuple, values["transcript"]))})
+    return replace(request, args={"handoff": handoff})
 
 
 class _Meter(BaseCallbackHandler):

@@ -1,12 +1,16 @@
 """Reading what a model answered, in whatever form it chose."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core import commands as c
-from cuecard.core.codec import well_formed
+from cuecard.core.codec import encode, well_formed
 from cuecard.core.errors import UnreadableError, suggest
-from cuecard.graph.work import Work
+from cuecard.core.masking import spellings
+from cuecard.dialogue.flows.records import unpacked
+from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
 
 
@@ -20,7 +24,7 @@ class Plan:
     """In a strict interview, the field to ask for."""
 
 
-def read_plan(work: Work, answer: dict[str, Any], *, lenient: bool) -> Plan:
+def read_plan(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Plan:
     """The answer as commands. Unless `lenient`, a name that does not exist is worth asking again."""
     listed, guidelines = answer.get("commands"), answer.get("guidelines") or []
     if not isinstance(listed, list) or not isinstance(guidelines, list):
@@ -30,7 +34,7 @@ def read_plan(work: Work, answer: dict[str, Any], *, lenient: bool) -> Plan:
         try:
             command = read_command(item)
             if not lenient:
-                _check_names(work, command)
+                _check_names(turn, command)
             commands.append(command)
         except UnreadableError as error:
             if not lenient or len(listed) == 1:
@@ -67,21 +71,15 @@ def read_command(item: Any) -> c.Command:
     name = str(item.get("command"))
     if "(" in name:
         return c.parse_command(name)
-    if name == "Clarify":
-        options = item.get("options")
-        return c.build_command(name, options if isinstance(options, list) else [])
-    if "args" in item:
-        item = {"value": item["args"], **item}
-    keys = [field.name for field in fields(c.Command.kinds[name])] if name in c.Command.kinds else []
-    return c.build_command(name, [item[key] for key in keys if key in item])
+    return c.restore_command(encode({"value": item["args"], **item} if "args" in item else item))
 
 
-def _check_names(work: Work, command: c.Command) -> None:
-    definition = work.dialogue.definition
+def _check_names(turn: LiveTurn, command: c.Command) -> None:
+    definition = turn.definition
     for kind, known in (
         ("flow", definition.flows),
         ("slot", definition.slots),
-        ("tool", work.resources.tools),
+        ("tool", turn.resources.tools),
     ):
         if (name := getattr(command, kind, None)) is not None and name.partition(".")[0] not in known:
             raise UnreadableError(f"There is no {kind} '{name[:60]}'. {suggest(name[:60], known)}".strip())
@@ -89,3 +87,18 @@ def _check_names(work: Work, command: c.Command) -> None:
 
 def _listed(answer: dict[str, Any], key: str) -> list[Any]:
     return list(answer[key]) if isinstance(answer.get(key), list) else []
+
+
+def with_commands(turn: LiveTurn, commands: list[c.Command]) -> Update:
+    """The update that passes a reading on. A value for a sensitive slot or field is a secret from here on."""
+    dialogue = turn.dialogue
+    run = InterviewRun.of(dialogue, dialogue.interviewing) if dialogue.interviewing else None
+    for command in commands:
+        if isinstance(command, c.SetSlot | c.AddItem | c.RemoveItem):
+            dialogue.guard_secret(command.slot.partition(".")[0], command.value)
+        elif isinstance(command, c.CallTool) and isinstance(command.value, dict):
+            for name, value in command.value.items():
+                dialogue.guard_secret(name, value)
+        elif isinstance(command, c.UpdateField) and run and run.sensitive(command.field):
+            turn.record.secrets += spellings(unpacked(command.value))
+    return turn.changes(session=run is not None) | {"commands": [command.dump() for command in commands]}

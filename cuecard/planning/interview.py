@@ -1,6 +1,6 @@
 """What the model is asked during an interview, and when it ends."""
 
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage
 
@@ -9,7 +9,7 @@ from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS, REASONS, may_not_end, plan_agenda
 from cuecard.dialogue.situation import situation
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.chat import BadAnswerError
 from cuecard.language.facts import has_question
 from cuecard.planning.answers import Plan
@@ -20,29 +20,29 @@ from cuecard.replies.knowledge import knowledge
 _BREAKS_OFF = (c.StartFlow, c.HumanHandoff, c.CancelFlow, c.CallTool, c.RepeatLastBotMessages)
 
 
-def brief_interview(work: Work, run: InterviewRun) -> tuple[list[BaseMessage], dict[str, Any]]:
-    dialogue, artifact, now = work.dialogue, run.artifact, situation(work.dialogue)
-    strict, steering = dialogue.mode == "strict", Steering(work)
-    others = [flow for flow in shortlisted_flows(work, now) if flow not in (now.flow, run.state.name)]
+def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage], dict[str, Any]]:
+    dialogue, artifact, now = turn.dialogue, run.artifact, situation(turn.dialogue)
+    strict, steering = dialogue.mode == "strict", Steering(turn)
+    others = [flow for flow in shortlisted_flows(turn, now) if flow not in (now.flow, run.state.name)]
     reasons = [reason for reason in REASONS if not may_not_end(run, reason)]
     asks = strict or any(view.sensitive for view in artifact.fields.values())
     messages = prompt(
         "interview",
-        **knowledge(work) | steering.values(),
+        **knowledge(turn) | steering.values(),
         interview=run.definition,
         form=artifact.describe(),
         current=artifact.current(),
         strict=strict,
         asks=asks,
         has_flows=bool(dialogue.definition.user_flows.keys() - {now.flow, run.state.name}),
-        flows=listed_flows(work, others),
+        flows=listed_flows(turn, others),
         agenda=run.agenda.describe() if run.agenda.items else None,
         last=run.out_of_budget,
         unanswered=artifact.open,
         advice=run.pace.advice(dialogue.now) if run.pace else "",
         opening=not run.state.question,
         failed=run.complaints,
-        complaint=work.complaints[-1] if work.complaints else None,
+        complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
     )
     forms = [record(command=one_of("UpdateField"), **_update(run))]
     if run.pace:
@@ -51,41 +51,51 @@ def brief_interview(work: Work, run: InterviewRun) -> tuple[list[BaseMessage], d
         )
     if run.state.question:
         forms.append(record(command=one_of("EndInterview"), reason=one_of(*reasons)))
-    if work.turn.reader is None and work.message:
+    if turn.record.reader is None and turn.message:
         bare = one_of("HumanHandoff", *["SkipQuestion"] * bool(run.state.asked))
-        forms += [*flow_forms(work, now, others), *steering.forms(), record(command=bare)]
+        forms += [*flow_forms(turn, now, others), *steering.forms(), record(command=bare)]
     speech = {"ask": or_null(one_of(*artifact.fields))} if asks else {}
     speech |= {} if strict else {"draft": TEXT}
     return messages, record(reasoning=TEXT, **steering.schema(), commands=many({"anyOf": forms}), **speech)
 
 
-def read_interview(work: Work, run: InterviewRun, plan: Plan, *, last_try: bool) -> list[c.Command]:
+def read_interview(turn: LiveTurn, run: InterviewRun, plan: Plan, *, last_try: bool) -> list[c.Command]:
     """The commands to carry out. An answer that neither replies nor ends is asked for again."""
-    commands = [x for x in plan.commands if not isinstance(x, c.SearchAndReply | c.ChitChat | c.Clarify)]
-    if work.turn.reader is not None or not work.message:
-        # The message, if there is one, has already been acted on.
-        commands = [x for x in commands if isinstance(x, (*INTERVIEW_COMMANDS, c.ApplyGuideline))]
-    ends = [x for x in commands if isinstance(x, c.EndInterview)]
-    if not (run.state.question or work.message):
-        commands, ends = [x for x in commands if x not in ends], []
+    commands = _in_order_now(turn, run, plan.commands)
+    ends = [command for command in commands if isinstance(command, c.EndInterview)]
     faults = [why for command in commands if (why := _fault(run, command))]
     # On the last try the guards turn the faulty commands away, and the rest stand.
     if faults and (not last_try or len(faults) == len(commands)):
         raise BadAnswerError(faults[0])
-    closes = bool(ends) or any(isinstance(x, (c.ApprovedReply, *_BREAKS_OFF)) for x in commands)
-    if not (plan.draft or closes or work.dialogue.mode == "strict" or run.out_of_budget):
+    closes = any(isinstance(x, (c.EndInterview, c.ApprovedReply, *_BREAKS_OFF)) for x in commands)
+    if not (plan.draft or closes or turn.dialogue.mode == "strict" or run.out_of_budget):
         raise BadAnswerError("It needs a draft, or EndInterview.")
     run.plans += 1
     view = run.artifact.fields.get(plan.ask or "")
     run.next_field = view.path if view and not view.composed else None
-    if not plan.draft:
-        run.draft = None
-    elif ends:
-        # Words of farewell must not be said by an interview that has to go on.
-        run.draft = None if all(_fault(run, end) for end in ends) else "closes"
-    else:
-        run.draft = "asks" if has_question(plan.draft) else "tells"
+    run.draft = _kind_of_draft(run, plan.draft, ends)
     return commands
+
+
+def _in_order_now(turn: LiveTurn, run: InterviewRun, given: list[c.Command]) -> list[c.Command]:
+    commands = [x for x in given if not isinstance(x, c.SearchAndReply | c.ChitChat | c.Clarify)]
+    if turn.record.reader is not None or not turn.message:
+        # The message, if there is one, has already been acted on.
+        commands = [x for x in commands if isinstance(x, (*INTERVIEW_COMMANDS, c.ApplyGuideline))]
+    if not (run.state.question or turn.message):
+        commands = [x for x in commands if not isinstance(x, c.EndInterview)]
+    return commands
+
+
+def _kind_of_draft(
+    run: InterviewRun, draft: str | None, ends: list[c.EndInterview]
+) -> Literal["asks", "tells", "closes"] | None:
+    if not draft:
+        return None
+    if ends:
+        # Words of farewell must not be said by an interview that has to go on.
+        return None if all(_fault(run, end) for end in ends) else "closes"
+    return "asks" if has_question(draft) else "tells"
 
 
 def _fault(run: InterviewRun, command: c.Command) -> str | None:
@@ -100,7 +110,7 @@ def _fault(run: InterviewRun, command: c.Command) -> str | None:
     return None
 
 
-def brief_final_update(work: Work, run: InterviewRun) -> tuple[list[BaseMessage], dict[str, Any]]:
+def brief_final_update(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage], dict[str, Any]]:
     artifact = run.artifact
     values = {"interview": run.definition, "form": artifact.describe(), "current": artifact.current()}
     schema = record(
@@ -108,7 +118,7 @@ def brief_final_update(work: Work, run: InterviewRun) -> tuple[list[BaseMessage]
     )
     return prompt(
         "final_update",
-        **knowledge(work),
+        **knowledge(turn),
         **values,
         failed=run.complaints,
         unanswered=list(artifact.missing),

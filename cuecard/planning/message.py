@@ -13,7 +13,7 @@ from cuecard.dialogue.dialogue import CARD
 from cuecard.dialogue.guards.guidelines import may_apply
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.situation import situation
-from cuecard.graph.work import Work
+from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.situation import Situation
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.knowledge import approved_replies, knowledge
@@ -26,18 +26,18 @@ _ALWAYS = ("SearchAndReply", "ChitChat", "HumanHandoff", "RepeatLastBotMessages"
 class Steering:
     """The guidelines, their tools and the approved replies that this turn's prompt shows."""
 
-    def __init__(self, work: Work) -> None:
-        self.work, self.guidelines = work, work.dialogue.definition.guidelines
-        self.shown, self.tightening = _guidelines(work)
+    def __init__(self, turn: LiveTurn) -> None:
+        self.turn, self.guidelines = turn, turn.definition.guidelines
+        self.shown, self.tightening = _guidelines(turn)
         self.tools = list(dict.fromkeys(tool for name in self.shown for tool in self.guidelines[name].tools))
-        self.replies = approved_replies(work, self.shown)
+        self.replies = approved_replies(turn, self.shown)
 
     def values(self) -> dict[str, Any]:
         return {
             "has_guidelines": bool(self.guidelines),
             "replies": self.replies,
             "guidelines": [(n, self.guidelines[n], n in self.shown) for n in (*self.shown, *self.tightening)],
-            "tools": [_tool_line(self.work, name) for name in self.tools],
+            "tools": [_tool_line(self.turn, name) for name in self.tools],
         }
 
     def schema(self) -> dict[str, Any]:
@@ -50,65 +50,65 @@ class Steering:
         )
         for name in self.tools:
             forms.append(
-                record(command=one_of("CallTool"), tool=one_of(name), args=_arguments(self.work, name))
+                record(command=one_of("CallTool"), tool=one_of(name), args=_arguments(self.turn, name))
             )
         return forms
 
 
-def brief(work: Work) -> tuple[list[BaseMessage], dict[str, Any]]:
+def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
     """The prompt, and a schema that lists only what is legal now."""
-    definition, now, steering = work.dialogue.definition, situation(work.dialogue), Steering(work)
-    flows = shortlisted_flows(work, now)
+    definition, now, steering = turn.definition, situation(turn.dialogue), Steering(turn)
+    flows = shortlisted_flows(turn, now)
     messages = prompt(
         "plan",
-        **knowledge(work) | steering.values(),
+        **knowledge(turn) | steering.values(),
         has_flows=bool(definition.user_flows or definition.guidelines),
-        has_lists="list" in work.resources.slot_types,
-        has_records="record" in work.resources.slot_types,
-        has_cards=work.resources.definition.has_cards,
+        has_lists="list" in turn.resources.slot_types,
+        has_records="record" in turn.resources.slot_types,
+        has_cards=turn.definition.has_cards,
         all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
-        flows=listed_flows(work, flows),
-        state=_state(work, now),
-        again=work.rounds > 0,
-        complaint=work.complaints[-1] if work.complaints else None,
+        flows=listed_flows(turn, flows),
+        state=_state(turn, now),
+        again=turn.dialogue.rounds > 0,
+        complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
     )
-    forms = [record(command=one_of("SearchAndReply"))] if work.rounds else _moves(work, now, flows)
+    forms = [record(command=one_of("SearchAndReply"))] if turn.dialogue.rounds else _moves(turn, now, flows)
     commands = many({"anyOf": [*forms, *steering.forms()]})
     answer = {"reasoning": TEXT, **steering.schema(), "commands": commands, "draft": or_null(TEXT)}
-    if work.passages:
-        answer["source"] = or_null(one_of(*(passage.source for passage in work.passages)))
+    if turn.passages:
+        answer["source"] = or_null(one_of(*(passage.source for passage in turn.passages)))
     return messages, record(**answer)
 
 
-def listed_flows(work: Work, flows: list[str]) -> list[dict[str, Any]]:
-    descriptions = work.dialogue.definition.flows
+def listed_flows(turn: LiveTurn, flows: list[str]) -> list[dict[str, Any]]:
+    descriptions = turn.definition.flows
     return [
-        {"id": name, "description": descriptions[name].description, "slots": _slots(work, name)}
+        {"id": name, "description": descriptions[name].description, "slots": _slots(turn, name)}
         for name in flows
     ]
 
 
-def shortlisted_flows(work: Work, now: Situation) -> list[str]:
-    definition, limit = work.dialogue.definition, work.dialogue.definition.limits.flows_in_prompt
+def shortlisted_flows(turn: LiveTurn, now: Situation) -> list[str]:
+    definition, limit = turn.definition, turn.definition.limits.flows_in_prompt
     names = list(definition.user_flows) if len(definition.user_flows) <= limit else None
     if names is None:
         in_play = [
-            *(frame.flow for frame in work.dialogue.flows),
+            *(frame.flow for frame in turn.dialogue.flows),
             now.recent_flow or "",
-            *work.resources.pinned_flows,
+            *turn.resources.pinned_flows,
         ]
-        near = work.resources.reader.nearest_flows(work.message, limit + len(now.blocked))
+        near = turn.resources.reader.nearest_flows(turn.message, limit + len(now.blocked))
         names = [*in_play, *[name for name in near if name not in now.blocked][:limit]]
     return [
         name for name in dict.fromkeys(names) if name in definition.user_flows and name not in now.blocked
     ]
 
 
-def _guidelines(work: Work) -> tuple[list[str], list[str]]:
+def _guidelines(turn: LiveTurn) -> tuple[list[str], list[str]]:
     """The shortlist, and every other guideline that tightens the mode."""
-    dialogue, resources = work.dialogue, work.resources
+    dialogue, resources = turn.dialogue, turn.resources
     near = resources.guidelines.nearest(
-        work.message, dialogue.definition.retrieval.guidelines, lambda name: may_apply(dialogue, name)
+        turn.message, dialogue.definition.retrieval.guidelines, lambda name: may_apply(dialogue, name)
     )
     # An answer such as "A-1043" resembles no condition, but goes on from the last message's guidelines.
     earlier = [
@@ -118,7 +118,7 @@ def _guidelines(work: Work) -> tuple[list[str], list[str]]:
     ]
     shown = list(dict.fromkeys([*earlier, *near]))
     rest = {name for name in resources.tightening if name not in shown and may_apply(dialogue, name)}
-    listed = resources.guidelines.nearest(work.message, MOST_TIGHTENING, rest.__contains__) if rest else []
+    listed = resources.guidelines.nearest(turn.message, MOST_TIGHTENING, rest.__contains__) if rest else []
     # One that does not fit in the prompt might apply, so its mode does.
     unseen = [dialogue.definition.guidelines[name].mode for name in rest.difference(listed)]
     dialogue.least_mode = strictest(dialogue.least_mode, *unseen)
@@ -138,8 +138,8 @@ def describe(slot: Slot, step: Collect | None = None) -> str:
     return f"({kind}) {about}".strip()
 
 
-def _slots(work: Work, flow: str) -> list[tuple[str, str]]:
-    definition = work.dialogue.definition
+def _slots(turn: LiveTurn, flow: str) -> list[tuple[str, str]]:
+    definition = turn.definition
     return [
         (name, describe(definition.slots[name], step))
         for name, step in definition.collects(flow).items()
@@ -147,8 +147,8 @@ def _slots(work: Work, flow: str) -> list[tuple[str, str]]:
     ]
 
 
-def _state(work: Work, now: Situation) -> list[str]:
-    dialogue = work.dialogue
+def _state(turn: LiveTurn, now: Situation) -> list[str]:
+    dialogue = turn.dialogue
 
     def masked(slots: Any) -> str:
         hidden = {
@@ -176,10 +176,10 @@ def _state(work: Work, now: Situation) -> list[str]:
     return lines
 
 
-def flow_forms(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
+def flow_forms(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
     """The forms of the commands that start flows and fill their slots."""
-    names = [*now.slots, *now.recent, *(slot for flow in flows for slot, _ in _slots(work, flow))]
-    slots = {name: work.dialogue.definition.slots[name] for name in names}
+    names = [*now.slots, *now.recent, *(slot for flow in flows for slot, _ in _slots(turn, flow))]
+    slots = {name: turn.definition.slots[name] for name in names}
     lists = [name for name, slot in slots.items() if slot.type == "list"]
     forms = [record(command=one_of("StartFlow"), flow=one_of(*flows))] if flows else []
     if slots:
@@ -194,11 +194,11 @@ def flow_forms(work: Work, now: Situation, flows: list[str]) -> list[dict[str, A
     return forms
 
 
-def _moves(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
-    forms, bare = flow_forms(work, now, flows), list(_ALWAYS)
+def _moves(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
+    forms, bare = flow_forms(turn, now, flows), list(_ALWAYS)
     bare += ["CancelFlow"] if now.flow or now.asked or now.recent_flow else []
     bare += ["SkipQuestion"] if now.asked else []
-    if work.dialogue.waiting is CARD:
+    if turn.dialogue.waiting is CARD:
         bare.append("AcceptCard")
         forms.append(record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT)))
     again = [c.flow for option in now.offered for c in option.commands if isinstance(c, UseLastChoices)]
@@ -209,8 +209,8 @@ def _moves(work: Work, now: Situation, flows: list[str]) -> list[dict[str, Any]]
     return [*forms, record(command=one_of(*bare))]
 
 
-def _tool_line(work: Work, name: str) -> str:
-    signature = work.dialogue.resources.tools[name]
+def _tool_line(turn: LiveTurn, name: str) -> str:
+    signature = turn.dialogue.resources.tools[name]
     arguments = [
         f"{argument}{'' if signature.parameters[argument] else '?'}: "
         + (
@@ -224,7 +224,7 @@ def _tool_line(work: Work, name: str) -> str:
     return f"{name}({', '.join(arguments)}) {' '.join(signature.description.split())}".strip()
 
 
-def _arguments(work: Work, name: str) -> dict[str, Any]:
+def _arguments(turn: LiveTurn, name: str) -> dict[str, Any]:
     def form(schema: dict[str, Any]) -> dict[str, Any]:
         if schema.get("type") == "array":
             return many(form(schema.get("items", {})))
@@ -234,5 +234,5 @@ def _arguments(work: Work, name: str) -> dict[str, Any]:
         return {key: schema[key] for key in ("type", "enum") if key in schema} if simple else TEXT
 
     return record(
-        **{argument: or_null(form(s)) for argument, s in work.dialogue.resources.tools[name].schema().items()}
+        **{argument: or_null(form(s)) for argument, s in turn.dialogue.resources.tools[name].schema().items()}
     )

@@ -10,9 +10,9 @@ from typing import Any, Protocol
 
 from cuecard.core.errors import StoreError
 
-FORMAT = 1
+FORMAT = 2
 
-SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY, family TEXT NOT NULL, customer TEXT, settings TEXT NOT NULL, meta TEXT NOT NULL,
     version TEXT NOT NULL, turns INTEGER NOT NULL, flagged INTEGER NOT NULL, paused INTEGER NOT NULL,
@@ -47,6 +47,27 @@ CREATE TABLE items (
 )
 """
 """`at` is in seconds since the epoch, `updated` of a session in microseconds, and BYTEA comes from `pack`."""
+
+_FORMAT_2 = """
+CREATE TABLE waiting_turns (
+    session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, body BYTEA NOT NULL
+);
+CREATE TABLE checkpoint_rows (
+    thread TEXT NOT NULL, namespace TEXT NOT NULL, id TEXT NOT NULL, parent TEXT, settled INTEGER NOT NULL,
+    turn INTEGER, body BYTEA NOT NULL, messages BYTEA, sealed BYTEA, dropped BYTEA,
+    PRIMARY KEY (thread, namespace, id)
+);
+CREATE INDEX checkpoint_rows_by_turn ON checkpoint_rows (thread, namespace, turn)
+    WHERE turn IS NOT NULL AND dropped IS NULL;
+CREATE INDEX checkpoint_rows_sealed ON checkpoint_rows (thread, namespace, id) WHERE sealed IS NOT NULL;
+CREATE TABLE checkpoint_writes (
+    thread TEXT NOT NULL, namespace TEXT NOT NULL, id TEXT NOT NULL, task TEXT NOT NULL,
+    position INTEGER NOT NULL, path TEXT NOT NULL, channel TEXT NOT NULL, body BYTEA NOT NULL,
+    PRIMARY KEY (thread, namespace, id, task, position)
+);
+CREATE INDEX checkpoint_writes_sealed ON checkpoint_writes (thread, namespace, id) WHERE channel = 'sealed'
+"""
+"""`dropped` holds the row of a turn that a fork of the thread has taken out of the session."""
 
 
 class Cursor(Protocol):
@@ -114,9 +135,11 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
-def create_tables(connection: Connection) -> None:
-    for statement in SCHEMA.split(";"):
-        connection.execute(statement)
+def migrate(connection: Connection, found: int) -> None:
+    """From format `found`, which is 0 for a new database. In a transaction, it is safe to kill."""
+    for schema in (_FORMAT_1, _FORMAT_2)[found:]:
+        for statement in schema.split(";"):
+            connection.execute(statement)
 
 
 def lock_number(name: str) -> int:

@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
 from cuecard.core.errors import StoreError
-from cuecard.stores.database import FORMAT, Connection, Cursor, Database, create_tables, lock_number
+from cuecard.stores.database import FORMAT, Connection, Cursor, Database, lock_number, migrate
 
 CONNECTIONS = 8
 """For each desk, besides the one that holds its locks."""
@@ -62,7 +62,11 @@ class Postgres(Database):
             db.execute("SELECT pg_advisory_xact_lock(0, ?)", [lock_number("cuecard") % 2**31])
             found = db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'cuecard'").fetchall()
             if ("cuecard_format",) in found:
-                return self.check_format(db.execute("SELECT version FROM cuecard_format").fetchone()[0])
+                self.check_format(version := db.execute("SELECT version FROM cuecard_format").fetchone()[0])
+                if version < FORMAT:
+                    migrate(db, version)
+                    db.execute(f"UPDATE cuecard_format SET version = {FORMAT}")
+                return
             if found:
                 raise StoreError(f"The schema 'cuecard' of {self.name} holds tables that are not cuecard's.")
             if not create:
@@ -70,9 +74,8 @@ class Postgres(Database):
             # IF NOT EXISTS would need the right to create schemas even where one has been made for us.
             if not db.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'cuecard'").fetchone():
                 db.execute("CREATE SCHEMA cuecard")
-            create_tables(db)
+            migrate(db, 0)
             db.execute(f"CREATE TABLE cuecard_format AS SELECT {FORMAT} AS version")
-            return None
 
     def _connect(self) -> Link:
         until, cause = self._down

@@ -8,17 +8,15 @@ from typing import Any
 from uuid import uuid4
 
 from cuecard.core.codec import decode, encode
-from cuecard.core.errors import CuecardError, StoreError
+from cuecard.core.errors import SessionError, StoreError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
+from cuecard.stores.checkpoints import delete_after
 from cuecard.stores.database import Connection, Database, pack, unpack
 
 MAX_ID = 200
 _EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
-
-
-class SessionError(CuecardError):
-    """A session or a turn that does not exist, or a change that a session does not allow."""
+_WAITS = "id IN (SELECT session FROM waiting_turns)"
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,8 @@ class SessionInfo:
     paused: bool
     flow: str | None
     updated: datetime
+    waiting: bool = False
+    """A turn of it waits to be resumed."""
 
 
 @dataclass
@@ -65,6 +65,8 @@ class Row:
     """The turn that began a write and has not been stored."""
     answered: int | None
     """The turn that answered the message id which was asked about."""
+    waiting: dict[str, Any] | None = None
+    """The turn that has paused, with what it waits `for`."""
 
 
 def checked_id(value: object, kind: str) -> str:
@@ -82,16 +84,16 @@ def customer_id(customer: str | Mapping[str, Any] | None) -> str | None:
 def load(db: Database, id: str, message_id: str | None = None) -> Row | None:
     rows = db.query(
         "SELECT family, customer, settings, meta, version, turns, head, pending, "
-        "(SELECT number FROM turns WHERE session = ? AND message_id = ?) FROM sessions WHERE id = ?",
+        "(SELECT number FROM turns WHERE session = ? AND message_id = ?), "
+        "(SELECT body FROM waiting_turns WHERE session = id) FROM sessions WHERE id = ?",
         [id, message_id, id],
     )
     if not rows:
         return None
-    family, customer, settings, meta, version, turns, head, pending, answered = rows[0]
+    family, customer, settings, meta, version, turns, head, pending, answered, waiting = rows[0]
     settings, meta, head = decode(json.loads(settings)), json.loads(meta), Head(**unpack(head))
-    return Row(
-        id, family, customer, settings, meta, version, turns, head, pending and unpack(pending), answered
-    )
+    pending, waiting = pending and unpack(pending), waiting and unpack(waiting)
+    return Row(id, family, customer, settings, meta, version, turns, head, pending, answered, waiting)
 
 
 def require(db: Database, id: str, message_id: str | None = None) -> Row:
@@ -161,7 +163,18 @@ def move_head(db: Connection, row: Row, head: Head, last: Turn, flagged: int) ->
         "head = ?, turns = ?, flagged = flagged + ?, paused = ?, flow = ?, updated = ?, pending = NULL",
         [pack(vars(head)), last.number, flagged, int(last.paused), last.flow, _now()],
     )
-    row.head, row.turns, row.pending = head, last.number, None
+    if row.waiting:
+        db.execute("DELETE FROM waiting_turns WHERE session = ?", [row.id])
+    row.head, row.turns, row.pending, row.waiting = head, last.number, None, None
+
+
+def set_waiting(db: Connection, row: Row, waiting: dict[str, Any]) -> None:
+    change(db, row, "pending = NULL, updated = ?", [_now()])
+    db.execute(
+        "INSERT INTO waiting_turns VALUES (?, ?) ON CONFLICT (session) DO UPDATE SET body = excluded.body",
+        [row.id, pack(waiting)],
+    )
+    row.pending, row.waiting = None, waiting
 
 
 def amend_head(db: Connection, row: Row, head: Head) -> None:
@@ -169,22 +182,28 @@ def amend_head(db: Connection, row: Row, head: Head) -> None:
 
 
 def listing(
-    db: Database, flagged: bool, customer: str | None, limit: int | None, before: datetime | None
+    db: Database,
+    flagged: bool,
+    waiting: bool,
+    customer: str | None,
+    limit: int | None,
+    before: datetime | None,
 ) -> list[SessionInfo]:
     wanted = {
         "flagged > ?": 0 if flagged else None,
+        f"({_WAITS}) = ?": waiting or None,
         "customer = ?": customer_id(customer),
         "updated < ?": before and (before.replace(tzinfo=before.tzinfo or UTC) - _EPOCH) // _TICK,
     }
     conditions = {condition: value for condition, value in wanted.items() if value is not None}
     rows = db.query(
-        "SELECT id, customer, turns, flagged, paused, flow, updated FROM sessions "
+        f"SELECT id, customer, turns, flagged, paused, flow, updated, {_WAITS} FROM sessions "
         f"WHERE {' AND '.join(conditions) or 'TRUE'} ORDER BY updated DESC LIMIT ?",
         [*conditions.values(), 2**62 if limit is None else max(limit, 0)],
     )
     return [
-        SessionInfo(id, owner, turns, flags, bool(paused), flow, _EPOCH + updated * _TICK)
-        for id, owner, turns, flags, paused, flow, updated in rows
+        SessionInfo(id, owner, turns, flags, bool(paused), flow, _EPOCH + updated * _TICK, bool(waits))
+        for id, owner, turns, flags, paused, flow, updated, waits in rows
     ]
 
 
@@ -192,6 +211,7 @@ def delete(db: Connection, id: str) -> bool:
     """A write's bare key stays while a fork could repeat it. Its arguments and result go at once."""
     found = db.execute("DELETE FROM sessions WHERE id = ? RETURNING family, head", [id]).fetchall()
     for family, head in found:
+        delete_after(db, id)
         uid = unpack(head)["state"]["uid"]
         db.execute("UPDATE journal SET body = NULL WHERE family = ? AND uid = ?", [family, uid])
         db.execute(

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cuecard.core.errors import StoreError
-from cuecard.stores.database import FORMAT, Connection, Database, create_tables, lock_number
+from cuecard.stores.database import FORMAT, Connection, Database, lock_number, migrate
 
 APPLICATION_ID = int.from_bytes(b"cuec")
 BUSY_SECONDS = 10
@@ -39,27 +39,33 @@ class Sqlite(Database):
                 raise
 
     def _set_up(self, file: Path | None) -> None:
-        self._is_new()
+        self._format()
         self._locks = _lock_file(file) if file else None
         # Changing the journal mode does not wait for a busy file, so processes that start together queue.
         with self._locks.alone() if self._locks else self._mutex:
             for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
                 self._db.execute(f"PRAGMA {pragma}")
-            if self._is_new():
+            if (found := self._format()) < FORMAT:
                 with self.transaction() as db:
-                    create_tables(db)
+                    migrate(db, found)
                     db.execute(f"PRAGMA application_id={APPLICATION_ID}")
                     db.execute(f"PRAGMA user_version={FORMAT}")
 
-    def _is_new(self) -> bool:
+    def _format(self) -> int:
+        """0 for a file that has none of our tables yet."""
         owner, version, tables = self._db.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if owner == APPLICATION_ID:
             self.check_format(version)
-        elif owner or version or tables:
+        elif owner or version or (tables and not self.has_saver_tables()):
             raise StoreError(f"{self.name} is not a database of cuecard's sessions. Name another file.")
-        return not owner
+        return int(version)
+
+    def has_saver_tables(self) -> bool:
+        """Whether it has the tables of LangGraph's `SqliteSaver`, as format 1's checkpoint files do."""
+        columns = "SELECT name FROM pragma_table_info(?)"
+        return all(("checkpoint_ns",) in self.query(columns, [table]) for table in ("checkpoints", "writes"))
 
     @contextmanager
     def _connection(self, *, atomic: bool) -> Iterator[Connection]:

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.codec import plain
+from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.stores.database import Connection, Database, pack, unpack
-from cuecard.stores.sessions import SessionError
+
+RETOLD = "retold"
+"""The key in a reply's metadata that names the interrupted turn which it comes from."""
 
 
 @dataclass
@@ -42,8 +45,12 @@ def keep_raw(db: Connection, session: str, turn: Turn, at: float) -> None:
 
 def read(db: Database, session: str, first: int = 1, last: int = 2**31 - 1) -> list[Stored]:
     query = "SELECT body FROM turns WHERE session = ? AND number BETWEEN ? AND ? ORDER BY number"
-    bodies = (unpack(body) for (body,) in db.query(query, [session, first, last]))
-    return [Stored(**body | {"turn": Turn.model_validate(body["turn"])}) for body in bodies]
+    return [parsed(body) for (body,) in db.query(query, [session, first, last])]
+
+
+def parsed(body: bytes) -> Stored:
+    values = unpack(body)
+    return Stored(**values | {"turn": Turn.model_validate(values["turn"])})
 
 
 def one(db: Database, session: str, number: int) -> Stored:

@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from cuecard.core.calls import Outcome, Request
-from cuecard.core.codec import decode, encode, plain
+from cuecard.core.calls import WAITING, Outcome, Request
+from cuecard.core.codec import decode, plain
 from cuecard.core.masking import mask
-from cuecard.core.record import Reply, Status
+from cuecard.core.record import Status
 from cuecard.stores.database import Connection, Database, pack, unpack
+from cuecard.stores.journal import UNKNOWN_ARGS, entry_of, without_secrets
 from cuecard.stores.sessions import Row, change
 
-_SILENT = Outcome("unknown", error="It never reported back.")
-_UNKNOWN_ARGS = {"": None}
-"""Equal to no call's arguments, so an outcome that bears them is neither retried nor told as a receipt."""
 _SELECT = "SELECT uid, tool, status, body FROM journal WHERE family = ? AND key = ?"
 
 
@@ -30,7 +28,9 @@ class Writes:
         self._db, self._row, self._at, self._describe, self._secrets = db, row, at, describe, secrets
         self._uid = row.head.state["uid"]
         self._begun: dict[str, str] = dict(row.pending["writes"]) if row.pending else {}
-        self.met: dict[str, str] = {}
+        self.recovers = row.pending is not None
+        """An earlier attempt at this turn was interrupted."""
+        self.met: dict[str, str] = dict(row.waiting["writes"]) if row.waiting else {}
         """The tool of each key that this turn has claimed or found."""
 
     @property
@@ -45,8 +45,10 @@ class Writes:
             pending = self._describe() | {"writes": self._begun | self.met | {key: request.tool}}
             change(db, row, "pending = ?", [pack(pending)])
             claimed = db.execute(
-                "INSERT INTO journal VALUES (?, ?, ?, ?, 'unknown', ?, ?) ON CONFLICT DO NOTHING",
-                [row.family, key, self._uid, request.tool, self._at, _body(request, _SILENT)],
+                "INSERT INTO journal VALUES (?, ?, ?, ?, 'unknown', ?, ?) ON CONFLICT (family, key) "
+                "DO UPDATE SET uid = excluded.uid, status = 'unknown', body = excluded.body "
+                f"WHERE journal.status = '{WAITING}'",
+                [row.family, key, self._uid, request.tool, self._at, _body(request, None)],
             ).rowcount
             found = None if claimed else db.execute(_SELECT, [row.family, key]).fetchone()
         self.met[key] = request.tool
@@ -56,7 +58,7 @@ class Writes:
         earlier = _outcome(status, body)
         # A retry is safe only under the idempotency key of the first attempt.
         if status == "unknown" and (uid != self._uid or key != self._key(request)):
-            earlier.args = _UNKNOWN_ARGS
+            earlier.args = UNKNOWN_ARGS
         return earlier
 
     def finish(self, request: Request, outcome: Outcome) -> None:
@@ -66,13 +68,24 @@ class Writes:
                 [outcome.status, _body(request, outcome), self._row.family, self._key(request)],
             )
 
-    def hide(self, db: Connection, secrets: list[str]) -> None:
+    def suspend(self, request: Request) -> None:
+        with self._db.transaction() as db:
+            query = "UPDATE journal SET status = ?, body = NULL WHERE family = ? AND key = ?"
+            db.execute(query, [WAITING, self._row.family, self._key(request)])
+        self.met.pop(self._key(request), None)
+        self._begun.pop(self._key(request), None)
+
+    def knows(self, request: Request) -> bool:
+        return bool(self._db.query(_SELECT, [self._row.family, self._key(request)]))
+
+    def hide(self, session: str, secrets: list[str]) -> None:
+        """Until the turn is stored, another attempt at it needs the entries whole. See `hide_in`."""
+
+    def hide_in(self, db: Connection, secrets: list[str]) -> None:
         """Once the turn is stored, an entry with a sensitive value need only bar a repeat."""
         for key in (self._begun | self.met) if secrets else ():
             body = db.execute(_SELECT, [self._row.family, key]).fetchone()[3]
-            fields = plain(decode(unpack(body))) if body else None
-            if fields and (hidden := mask(fields, secrets)) != fields:
-                kept = {"args": hidden["args"] | _UNKNOWN_ARGS, "replies": []}
+            if body and (kept := without_secrets(unpack(body), secrets)):
                 query = "UPDATE journal SET body = ? WHERE family = ? AND key = ?"
                 db.execute(query, [pack(kept), self._row.family, key])
 
@@ -104,13 +117,9 @@ def outcomes(db: Database, family: str, keys: list[str]) -> list[tuple[str, Outc
 
 def _outcome(status: Status, body: bytes | None) -> Outcome:
     if not body:
-        return Outcome(status, args=_UNKNOWN_ARGS)
-    fields = decode(unpack(body))
-    return Outcome(status, **fields | {"replies": [Reply(**reply) for reply in fields["replies"]]})
+        return Outcome(status, args=UNKNOWN_ARGS)
+    return Outcome.restore(unpack(body) | {"status": status})
 
 
-def _body(request: Request, outcome: Outcome) -> bytes:
-    fields = {name: value for name, value in vars(outcome).items() if name != "status"}
-    if isinstance(outcome.data, bytes):
-        fields["data"] = outcome.data.decode(errors="replace")
-    return pack(encode(fields | {"args": request.args}))
+def _body(request: Request, outcome: Outcome | None) -> bytes:
+    return pack({name: value for name, value in entry_of(request, outcome).items() if name != "status"})

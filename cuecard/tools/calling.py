@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
 from cuecard.core.bridge import run_io, within
@@ -20,10 +21,12 @@ log = logging.getLogger("cuecard")
 
 Allowed = Callable[[], Awaitable[Outcome | None]]
 """Evaluates the preconditions: None lets the call go ahead."""
+Typing = Callable[[Outcome], Awaitable[Outcome]]
+"""Puts a write's result through the adapter, so that the journal holds no raw result."""
 
 
 async def call(
-    tool: Tool, request: Request, context: ToolContext, journal: Journal, allowed: Allowed
+    tool: Tool, request: Request, context: ToolContext, journal: Journal, allowed: Allowed, typed: Typing
 ) -> Outcome:
     try:
         args = tool.validated(request.args)
@@ -38,12 +41,17 @@ async def call(
         same = plain(earlier.args) == plain(request.args)
         if earlier.status in ("refused", "failed") and not same:
             # That attempt changed nothing, so it does not stand in the way of one with other values.
-            return await call(tool, replace(request, key=f"{request.key}+"), context, journal, allowed)
+            return await call(tool, replace(request, key=f"{request.key}+"), context, journal, allowed, typed)
         retry = earlier.status == "unknown" and tool.settings.idempotent and same
         if not retry or await allowed():
-            return replace(earlier, replayed=True, args=None if same else earlier.args)
-    barred = None if earlier else await allowed()
-    outcome = barred or await _run(tool, args, replace(context, idempotency_key=request.key))
+            return await typed(replace(earlier, replayed=True, args=None if same else earlier.args))
+    try:
+        barred = None if earlier else await allowed()
+        outcome = await typed(barred or await _run(tool, args, replace(context, idempotency_key=request.key)))
+    except GraphBubbleUp:
+        if earlier is None:
+            await run_io(partial(journal.suspend, request))
+        raise
     try:
         await run_io(partial(journal.finish, request, outcome))
     except Exception:
@@ -62,6 +70,8 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
         )
         replies = [reply] if refusal.response or refusal.reason else []
         return Outcome("refused", replies=replies, values=refusal.values, ask=refusal.ask)
+    except GraphBubbleUp:
+        raise
     except NotRunError as error:
         return Outcome("failed", error=str(error))
     except Exception as error:

@@ -1,19 +1,23 @@
 """What stands between any request and its tool, by whatever route it came: identity and preconditions."""
 
 import time
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from cuecard.core.calls import Outcome, Request
+from cuecard.core.bridge import run_io
+from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
+from cuecard.core.masking import secrets_of
+from cuecard.core.observation import Observation
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Reply, ToolCall
 from cuecard.core.session import Fetched
 from cuecard.core.templates import lookup
 from cuecard.definition.tools import Precondition
-from cuecard.graph.secrets import guard_fields
-from cuecard.graph.work import Work
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.tools.api import ToolContext
 from cuecard.tools.calling import call
 from cuecard.tools.tool import Tool
 
@@ -21,111 +25,139 @@ MAX_DEPTH = 4
 """How far the reads that a precondition names may have preconditions of their own."""
 
 
-async def guarded_call(work: Work, tool: Tool, request: Request, depth: int = 0) -> Outcome:
-    """Bind, check, call and record."""
-    started = time.perf_counter()
-    bound = {
-        name: lookup({"std": work.dialogue.std}, path.split(".")) for name, path in tool.settings.bind.items()
-    }
-    request = replace(request, args=request.args | bound)
-    if any(value in (None, "") for value in bound.values()):
-        outcome = Outcome("refused", replies=[Reply(text="", response="utter_identity_needed")])
-    else:
-        allowed = partial(_preconditions, work, tool, request, depth)
-        outcome = await call(tool, request, work.tool_context(), work.rig.journal, allowed)
-    work.turn.tool_calls.append(
-        ToolCall(
-            name=tool.name,
-            args=plain(request.args),
-            outcome=outcome.status,
-            write=request.key is not None,
-            replayed=outcome.replayed,
-            error=outcome.error,
-            raw=outcome.data,
-            ms=round((time.perf_counter() - started) * 1000, 2),
-        )
-    )
-    return outcome
-
-
 class _UnmetError(Exception):
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
 
 
-async def _preconditions(work: Work, tool: Tool, request: Request, depth: int) -> Outcome | None:
-    """None if the call may go ahead. Whatever cannot be established counts against it."""
-    values: dict[str, Any] = {"args": request.args}
-    for index, rule in enumerate(tool.settings.requires):
-        try:
-            if not await _holds(work, rule, tool.checks.get(index), request, values, depth):
-                return Outcome(
-                    "refused", replies=[Reply(text="", response=rule.utter)], values=values, ask=rule.ask
-                )
-        except _UnmetError as unmet:
-            return unmet.outcome
-    return None
+@dataclass
+class Caller:
+    """Makes one turn's calls, and enters each in its record."""
 
+    dialogue: Dialogue
+    tools: Mapping[str, Tool]
+    journal: Journal
+    context: Callable[[], ToolContext]
+    observations: list[Observation]
+    """Takes each result that is typed here."""
 
-async def _holds(
-    work: Work, rule: Precondition, check: Tool | None, request: Request, values: dict[str, Any], depth: int
-) -> bool:
-    if callable(rule.condition):
-        assert check
-        return (await _read(work, check, request, depth)).data is True
-    dialogue, condition, tools = work.dialogue, predicate(rule.condition), work.resources.tools
-    slots: dict[str, Any] = {}
-    for root, *rest in condition.paths:
-        if root in values:
-            continue
-        if root in tools:
-            values[root] = (await _read(work, tools[root], request, depth)).data
-        elif earlier := _earlier_read(work, request, root, rest):
-            again = await _read(work, tools[earlier.tool], request, depth, earlier.args)
-            values[earlier.name] = again.data
-            slots |= dict.fromkeys(earlier.slots) | again.slots
-    scope = dialogue.scope(dialogue.frame(request.run), values, slots=slots, stale=True)
-    present = all(lookup(scope, path, ...) is not ... for path in condition.paths)
-    return present and condition.holds(scope, work.dialogue.voice.style)
-
-
-def _earlier_read(work: Work, request: Request, root: str, rest: list[str]) -> Fetched | None:
-    """The read behind a result that a step named with `as`, or behind a slot that a tool set."""
-    dialogue, slot = work.dialogue, rest[0] if root == "slots" and rest else None
-    call = dialogue.scope(dialogue.frame(request.run)).fetched(root)
-    call = call or next((call for call in dialogue.session.fetched if slot in call.slots), None)
-    tool = work.resources.tools.get(call.tool) if call and not call.lasting else None
-    return call if tool and tool.settings.read_only else None
-
-
-async def _read(
-    work: Work, tool: Tool, guarded: Request, depth: int, args: dict[str, Any] | None = None
-) -> Outcome:
-    """A fresh read. By default it has the guarded call's arguments where names agree, and otherwise slots."""
-    dialogue = work.dialogue
-    if depth >= MAX_DEPTH:
-        raise _UnmetError(Outcome("failed", error="Its preconditions depend on each other in a circle."))
-    if args is None:
-        known = dialogue.filled | guarded.args
-        args = {name: known[name] for name in tool.signature.parameters if name in known}
-    outcome = await guarded_call(work, tool, Request(tool.name, args, tool.name, guarded.run), depth + 1)
-    if outcome.status == "refused":
-        raise _UnmetError(outcome)
-    if outcome.status == "done" and isinstance(outcome.data, bool | None):
+    async def call(self, tool: Tool, request: Request, depth: int = 0) -> Outcome:
+        """Bind, check, call and record. A write's result comes back typed, and a read's raw."""
+        started, std = time.perf_counter(), {"std": self.dialogue.std}
+        bound = {name: lookup(std, path.split(".")) for name, path in tool.settings.bind.items()}
+        request = replace(request, args=request.args | bound)
+        entry = ToolCall(name=tool.name, args=plain(request.args), write=request.key is not None)
+        if any(value in (None, "") for value in bound.values()):
+            outcome = Outcome("refused", replies=[Reply(text="", response="utter_identity_needed")])
+        else:
+            allowed = partial(self._preconditions, tool, request, depth)
+            typed = partial(self.typed, tool, request, entry)
+            outcome = await call(tool, request, self.context(), self.journal, allowed, typed)
+        entry.outcome, entry.replayed, entry.error = outcome.status, outcome.replayed, outcome.error
+        entry.ms = round((time.perf_counter() - started) * 1000, 2)
+        self.dialogue.turn.tool_calls.append(entry)
         return outcome
-    if outcome.status == "done":
+
+    async def typed(self, tool: Tool, request: Request, entry: ToolCall, outcome: Outcome) -> Outcome:
+        """The outcome with its raw result read by the tool's adapter. `entry` gets what may be stored."""
+        if outcome.typed:
+            return outcome
+        raw, outcome = outcome.data, replace(outcome, typed=True)
+        if request.purpose == "handoff":
+            return replace(outcome, data=False if raw is False else None)
+        if not is_observed(request, outcome):
+            entry.raw = raw
+            return outcome
+        now, locale = self.dialogue.now, self.dialogue.locale
+
+        def adapt() -> Observation:
+            observation = tool.adapter.adapt(raw, now=now, locale=locale, tool=tool.name)
+            self.dialogue.turn.secrets += secrets_of(observation)
+            entry.raw = tool.adapter.storable(observation)
+            return observation
+
         try:
-            observation = tool.adapter.adapt(
-                outcome.data, now=dialogue.now, locale=dialogue.locale, tool=tool.name
-            )
-            outcome.error = observation.error
+            observation = await run_io(adapt)
         except Exception as error:
-            outcome.error = repr(error)
-    if outcome.error:
-        raise _UnmetError(
-            Outcome("failed", error=f"Its precondition's read {tool.name} failed: {outcome.error}")
-        )
-    if tool.name in work.resources.tools:
-        guard_fields(work, observation)
-        work.turn.tool_calls[-1].raw = tool.adapter.storable(observation)
-    return replace(outcome, data=observation.data)
+            # A write that returned is done, even if nothing can be made of what it said.
+            cause = f"Its result cannot be read: {error}"
+            outcome = replace(outcome, data=None, error=cause, status="done" if request.key else "failed")
+        else:
+            self.observations.append(observation)
+            outcome = replace(outcome, data=observation.data, error=observation.error)
+            if observation.error:
+                outcome.status = "unknown" if request.key else "failed"
+        entry.outcome, entry.error = outcome.status, outcome.error
+        return outcome
+
+    async def _preconditions(self, tool: Tool, request: Request, depth: int) -> Outcome | None:
+        """None if the call may go ahead. Whatever cannot be established counts against it."""
+        values: dict[str, Any] = {"args": request.args}
+        for index, rule in enumerate(tool.settings.requires):
+            try:
+                if not await self._holds(rule, tool.checks.get(index), request, values, depth):
+                    replies = [Reply(text="", response=rule.utter)]
+                    return Outcome("refused", replies=replies, values=values, ask=rule.ask)
+            except _UnmetError as unmet:
+                return unmet.outcome
+        return None
+
+    async def _holds(
+        self, rule: Precondition, check: Tool | None, request: Request, values: dict[str, Any], depth: int
+    ) -> bool:
+        if callable(rule.condition):
+            assert check
+            return (await self._read(check, request, depth)).data is True
+        dialogue, condition = self.dialogue, predicate(rule.condition)
+        slots: dict[str, Any] = {}
+        for root, *rest in condition.paths:
+            if root in values:
+                continue
+            if root in self.tools:
+                values[root] = (await self._read(self.tools[root], request, depth)).data
+            elif earlier := self._earlier_read(request, root, rest):
+                again = await self._read(self.tools[earlier.tool], request, depth, earlier.args)
+                values[earlier.name] = again.data
+                slots |= dict.fromkeys(earlier.slots) | again.slots
+        scope = dialogue.scope(dialogue.frame(request.run), values, slots=slots, stale=True)
+        present = all(lookup(scope, path, ...) is not ... for path in condition.paths)
+        return present and condition.holds(scope, dialogue.voice.style)
+
+    def _earlier_read(self, request: Request, root: str, rest: list[str]) -> Fetched | None:
+        """The read behind a result that a step named with `as`, or behind a slot that a tool set."""
+        dialogue, slot = self.dialogue, rest[0] if root == "slots" and rest else None
+        read = dialogue.scope(dialogue.frame(request.run)).fetched(root)
+        read = read or next((read for read in dialogue.session.fetched if slot in read.slots), None)
+        tool = self.tools.get(read.tool) if read and not read.lasting else None
+        return read if tool and tool.settings.read_only else None
+
+    async def _read(
+        self, tool: Tool, guarded: Request, depth: int, args: dict[str, Any] | None = None
+    ) -> Outcome:
+        """A fresh read. By default it has the guarded call's arguments where names agree, or else slots."""
+        if depth >= MAX_DEPTH:
+            raise _UnmetError(Outcome("failed", error="Its preconditions depend on each other in a circle."))
+        if args is None:
+            known = self.dialogue.filled | guarded.args
+            args = {name: known[name] for name in tool.signature.parameters if name in known}
+        request = Request(tool.name, args, tool.name, guarded.run)
+        outcome = await self.call(tool, request, depth + 1)
+        entry = self.dialogue.turn.tool_calls[-1]
+        if outcome.status == "refused":
+            raise _UnmetError(outcome)
+        if isinstance(outcome.data, bool):
+            entry.raw = outcome.data
+        else:
+            outcome = await self.typed(tool, request, entry, outcome)
+        if outcome.error:
+            cause = f"Its precondition's read {tool.name} failed: {outcome.error}"
+            raise _UnmetError(Outcome("failed", error=cause))
+        return outcome
+
+
+def is_observed(request: Request, outcome: Outcome) -> bool:
+    """Prose for a card is shown as written, even if it looks like a table or a date."""
+    prose = request.purpose == "generate" and isinstance(outcome.data, str)
+    return (
+        outcome.status == "done" and outcome.data is not None and not (prose or request.purpose == "handoff")
+    )

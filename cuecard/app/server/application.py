@@ -102,7 +102,7 @@ async def health(service: Shared, response: Response) -> Health:
     response.status_code = 200 if healthy else 503
     return Health(
         database="ok" if healthy else "unavailable",
-        model="none" if not service.desk.rig.chat else "failing" if service.gate.model_failing else "ok",
+        model="none" if not service.desk.chat else "failing" if service.gate.model_failing else "ok",
     )
 
 

@@ -14,7 +14,7 @@ from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Admitted, Service, Shared, Unlocked
 from cuecard.core.record import Reply, Turn
 from cuecard.desk import Session
-from cuecard.desk.archive import RETOLD
+from cuecard.stores.turns import RETOLD
 
 EVENT_FIELDS = {
     "preamble": ("text",),

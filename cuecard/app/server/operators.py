@@ -37,7 +37,7 @@ def describe_assistant(service: Shared) -> dict[str, Any]:
         "name": definition.name,
         "description": definition.description,
         "mode": definition.mode,
-        "model": service.desk.rig.chat is not None,
+        "model": service.desk.chat is not None,
         "cards": definition.has_cards,
         "flows": [
             {

@@ -52,8 +52,8 @@ class Service:
         """The event loop keeps only weak references."""
         self._logged: dict[str, float] = {}
         desk.listeners.append(self.metrics.turn)
-        if desk.rig.chat:
-            desk.rig.chat.seat = seat
+        if desk.chat:
+            desk.chat.seat = seat
 
     def is_key(self, secret: str) -> bool:
         return hmac.compare_digest(_digest(secret), self._key)

@@ -27,6 +27,9 @@ utter_no_knowledge_base: 抱歉，我没有可以查询的资料。
 utter_refused: 抱歉，这项操作无法办理。
 utter_internal_error_rasa: 抱歉，系统出了点问题，请再试一次。
 utter_outcome_unknown: 抱歉，系统出了点问题，暂时无法确认是否办理成功。请不要重复操作，我已提交人工核实。
+utter_waiting: 这项操作需要先经过审批，有结果后我会继续办理。
+utter_still_waiting: 您上一项请求还在等待审批，在此之前我无法处理新的消息，请稍后再发一次。
+utter_passed_over: 我处理期间收到的消息还没有读取，如仍有需要，请再发一次。
 utter_error_after_write: 操作已经成功，但之后系统出了点问题。您无需重复操作。
 utter_error_midway: 抱歉，系统出了点问题，我只能先停在这里。之前已完成的操作仍然有效。
 utter_user_input_empty_error_rasa: 我收到的是一条空消息。

@@ -21,7 +21,9 @@ def conduct(dialogue: Dialogue, frame: Frame, step: Conduct) -> Open | None:
         return None
     if frame.interview is None or frame.interview.name != step.interview:
         # What was said before may already answer a field.
-        frame.interview = Interviewing(name=step.interview, transcript=list(dialogue.session.history))
+        frame.interview = Interviewing(
+            name=step.interview, run=frame.run, transcript=list(dialogue.session.history)
+        )
     state = frame.interview
     run = InterviewRun.of(dialogue, state)
     if frame.phase == "enter":
@@ -175,4 +177,5 @@ def _close(dialogue: Dialogue, frame: Frame, run: InterviewRun) -> Open | None:
         )
     )
     frame.settled[step_of(frame)], frame.interview, frame.phase = True, None, "leave"
+    run.close()
     return None

@@ -1,6 +1,7 @@
 """An interview during one turn: its stored state as working objects."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from cuecard.core.codec import plain
@@ -12,10 +13,37 @@ from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.interview.budget import Pace
 from cuecard.dialogue.interview.coercion import bare
 from cuecard.dialogue.interview.form import secrets_in
+from cuecard.dialogue.notes import changed_fields
 
 
-class InterviewRun:
+@dataclass(eq=False)
+class InterviewNotes:
+    """What an interview keeps count of within one turn."""
+
+    plans: int = 0
+    """How often the model has planned for it in this turn."""
+    complaints: list[str] = field(default_factory=list)
+    """Why updates of the last plan were turned away."""
+    readings: Sequence[Any] = ()
+    """What the customer's ambiguous answer could mean."""
+    corrected: list[str] = field(default_factory=list)
+    next_field: str | None = None
+    draft: Literal["asks", "tells", "closes"] | None = None
+    """What the model's latest words do. None if it has none that may be sent."""
+    aside: bool = False
+    """The message left the interview where it was."""
+    spoken_from: int | None = None
+    """Where in the outbox its reply begins."""
+    changes: list[dict[str, object]] = field(default_factory=list)
+
+
+def _key(state: Interviewing) -> str:
+    return f"{state.run}/{state.name}"
+
+
+class InterviewRun(InterviewNotes):
     def __init__(self, dialogue: Dialogue, state: Interviewing) -> None:
+        super().__init__(**dialogue.interview_notes.get(_key(state), {}))
         self.dialogue, self.state = dialogue, state
         self.definition = dialogue.definition.interviews[state.name]
         self.artifact = Artifact(self.definition.artifact, state.artifact or None)
@@ -24,27 +52,19 @@ class InterviewRun:
         if self.pace and state.pace is None:
             self.pace.start(dialogue.now)
         self.agenda = Agenda(state.agenda)
-        self.plans = 0
-        """How often the model has planned for it in this turn."""
-        self.complaints: list[str] = []
-        """Why updates of the last plan were turned away."""
-        self.readings: Sequence[Any] = ()
-        """What the customer's ambiguous answer could mean."""
-        self.corrected: list[str] = []
-        self.next_field: str | None = None
-        self.draft: Literal["asks", "tells", "closes"] | None = None
-        """What the model's latest words do. None if it has none that may be sent."""
-        self.aside = False
-        """The message left the interview where it was."""
-        self.spoken_from: int | None = None
-        """Where in the outbox its reply begins."""
-        self.changes: list[dict[str, object]] = []
 
     @classmethod
     def of(cls, dialogue: Dialogue, state: Interviewing) -> "InterviewRun":
-        if id(state) not in dialogue.sittings:
-            dialogue.sittings[id(state)] = cls(dialogue, state)
-        return dialogue.sittings[id(state)]
+        key = _key(state)
+        known = dialogue.interviews.get(key)
+        if not (isinstance(known, cls) and known.state is state):
+            known = dialogue.interviews[key] = cls(dialogue, state)
+        return known
+
+    def close(self) -> None:
+        """The interview is over. If its step is reached again, that is a new one."""
+        self.dialogue.interviews.pop(_key(self.state))
+        self.dialogue.interview_notes.pop(_key(self.state), None)
 
     @property
     def exact(self) -> bool:
@@ -100,10 +120,13 @@ class InterviewRun:
         state = self.state
         state.artifact, state.agenda = self.artifact.dump(), self.agenda.dump()
         state.pace = self.pace.dump() if self.pace else None
+        self.dialogue.interview_notes[_key(state)] = changed_fields(self, InterviewNotes)
 
     def progress(self, reason: str | None = None) -> Progress:
         artifact = self.artifact
         self.guard_secrets()
+        if reason:
+            self.dialogue.ended_artifact = artifact.dump()
         return Progress(
             name=self.state.name,
             over=reason is not None,

@@ -7,6 +7,7 @@ from cuecard.core import commands as c
 from cuecard.dialogue.interview.form import FieldView
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.language.facts import has_phrase, numbers_in, padded, tokens
+from cuecard.language.negation import negations
 from cuecard.language.reader import Reading
 from cuecard.language.wording import wording
 
@@ -91,7 +92,7 @@ def _widened(view: FieldView, message: str, value: Any, words: dict[str, Any]) -
             else message
         )
     if view.item_kind == "text":
-        if has_phrase(message, words["negation"]):
+        if has_phrase(message, [*words["negation"], *negations("en"), *negations("zh")]):
             # "Nuts but not almonds" is not a list of two.
             return [message]
         first = str(value[0] if isinstance(value, list) and value else value)

@@ -13,8 +13,7 @@ from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, DefinitionError, Problem
 from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
-from cuecard.language.chat import Chat
-from cuecard.stores.journal import MemoryJournal
+from cuecard.language.chat import Chat, chat_for
 from cuecard.testing.conversations import recordings
 from cuecard.testing.conversations.examiner import Examiner, TestResult
 from cuecard.testing.conversations.expectations import known_names
@@ -50,7 +49,7 @@ def run_tests(
     if not suite.conversations:
         fix = "Write `test_cases` in a YAML file under tests/, or name the files to run."
         raise DefinitionError([Problem("There are no test cases.", fix, str(paths[0] if paths else source))])
-    chat = assistant.rig(model, MemoryJournal(), base_url=base_url).chat
+    chat = chat_for(model, base_url, assistant.definition.limits)
     if record and not chat:
         raise CuecardError("Recording saves a chat model's commands. Give one with --model or --base-url.")
     runner = _Runner(source, keys, assistant, chat, commands, record)

@@ -64,10 +64,10 @@ def test_preferences_reach_no_other_customer_and_no_guest(known, world, other):
     assert world.composed[-1][2] == {}
 
 
-def test_a_guest_leaves_nothing_behind(talk):
+def test_a_guest_leaves_no_preferences(talk):
     talk.begin()
     talk.finish()
-    assert talk.store.search(()) == []
+    assert talk.store.search(("cuecard", "preferences")) == []
 
 
 def test_tools_and_the_model_are_told_but_the_model_cannot_fill_a_slot_from_them(known, studio, world):

@@ -1,63 +1,29 @@
-"""Older checkpoints, which keep no sensitive value, and going back to one by a rewind or a fork."""
+"""Going back to an earlier turn by a rewind or a fork, and going on from an export."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from cuecard.core.codec import TAG, decode, plain
-from cuecard.core.masking import mask
-from cuecard.core.observation import MASK
+from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
-from cuecard.stores import sessions, turns
+from cuecard.core.session_masks import without_masks
+from cuecard.stores import checkpoints, sessions, turns
 from cuecard.stores.database import Database
-from cuecard.stores.sessions import Head, Row, SessionError
-
-_BOOKKEEPING = frozenset(
-    {"format", "uid", "turns", "runs", "run", "asking", "misses", "seen", "at", "speaker", "source"}
-    | {"flow", "status", "phase", "place", "trail", "visits", "written", "name", "tool", "response"}
-)
-"""The session's own fields, which stay as they are whatever a secret happens to spell."""
-_RECORDS = frozenset({"stack", "consent", "fetched", "ended", "history", "last_replies"})
-"""Fields that hold more of the session's own, as opposed to the author's values."""
-_LOST = "masked"
-"""Lists the session's fields that lost a value."""
-
-
-def masked_state(state: dict[str, Any], secrets: Iterable[str]) -> dict[str, Any]:
-    if not (secrets := set(secrets)):
-        return state
-
-    def hide(value: Any, own: bool) -> Any:
-        if isinstance(value, list):
-            return [hide(item, own) for item in value]
-        if isinstance(value, dict) and TAG not in value:
-            return {
-                key: item if own and key in _BOOKKEEPING else hide(item, own and key in _RECORDS)
-                for key, item in value.items()
-            }
-        clear = plain(decode(value))
-        return value if (hidden := mask(clear, secrets)) == clear else hidden
-
-    hidden: dict[str, Any] = hide(state, True)
-    return hidden | {_LOST: [key for key in state if hidden[key] != state[key]]}
-
-
-def lingering(state: dict[str, Any], secrets: list[str]) -> list[str]:
-    """The secrets that outlast their slots, in a finished call's arguments or the last flow's values."""
-    kept: dict[str, Any] = {key: state[key] for key in ("fetched", "ended") if key in state}
-    return [secret for secret in secrets if masked_state(kept, [secret])[_LOST]]
+from cuecard.stores.sessions import Head, Row
 
 
 def rewind(db: Database, row: Row, n: int) -> None:
-    if n == row.turns:
+    if n == row.turns and not row.waiting:
         return
     head, last, flagged = _back_at(db, row, n)
+    if row.waiting:
+        head = replace(head, spent=list(dict.fromkeys([*head.spent, *row.waiting["writes"]])))
     with db.transaction() as connection:
         sessions.move_head(connection, row, head, last, -flagged)
+        checkpoints.delete_after(connection, row.id, "turn <= ? AND dropped IS NULL", [n])
         connection.execute("DELETE FROM turns WHERE session = ? AND number > ?", [row.id, n])
 
 
@@ -88,7 +54,7 @@ def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str,
     try:
         records = [Turn.model_validate(turn) for turn in exported["turns"]]
         kept = exported["state"] or SessionState().dump()
-        head = Head(state or _usable(kept, len(records)))
+        head = Head(state or without_masks(kept))
         SessionState.restore(head.state)
         settings = dict(exported["settings"])
     except (KeyError, TypeError, ValueError) as error:
@@ -116,33 +82,7 @@ def _back_at(db: Database, row: Row, n: int) -> tuple[Head, Turn, int]:
         raise SessionError(f"Turn {n} was restored from an export, which has no checkpoint for it.")
     later = turns.read(db, row.id, n + 1)
     # A flow run's number is part of its writes' keys, so none is ever used twice.
-    state = _usable(stored.state, n) | {"uid": now["uid"], "runs": now.get("runs", 0)}
+    state = without_masks(stored.state) | {"uid": now["uid"], "runs": now.get("runs", 0)}
     spent = dict.fromkeys([*row.head.spent, *(key for entry in later for key in entry.writes)])
     head = Head(state, origins=row.head.origins, spent=list(spent))
     return head, stored.turn, sum(turns.is_flagged(entry.turn) for entry in later)
-
-
-def _usable(state: dict[str, Any], n: int) -> dict[str, Any]:
-    """Without the masks, which must never reach a tool as if they were values."""
-    state = dict(state)
-    lost = set(state.pop(_LOST, ())) - {"history", "last_replies"}
-    if state.get("stack") and lost - {"fetched", "ended"}:
-        raise SessionError(
-            f"A flow was holding a sensitive value after turn {n}, and those are not kept. "
-            "Choose a turn before the value was given, or after the flow ended."
-        )
-    if "slots" in lost:
-        state["slots"] = {name: value for name, value in state["slots"].items() if not _has_mask(value)}
-    if "ended" in lost:
-        del state["ended"]
-    if "fetched" in lost:
-        state["fetched"] = [
-            call | {"data": None, "expired": True} if _has_mask(call["data"]) else call
-            for call in state["fetched"]
-            if not _has_mask(call["args"])
-        ]
-    return state
-
-
-def _has_mask(value: Any) -> bool:
-    return MASK in json.dumps(value, ensure_ascii=False)

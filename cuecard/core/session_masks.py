@@ -1,0 +1,78 @@
+"""A session's JSON with its sensitive values masked, and what can still be done with one."""
+
+import json
+from typing import Any
+
+from cuecard.core.codec import TAG, decode, plain
+from cuecard.core.errors import SessionError
+from cuecard.core.masking import Masker
+from cuecard.core.observation import MASK
+
+LOST = "masked"
+"""The key that lists the session's fields which lost a value."""
+
+_BOOKKEEPING = frozenset(
+    {"format", "uid", "turns", "runs", "run", "asking", "misses", "seen", "at", "speaker", "source"}
+    | {"flow", "status", "phase", "place", "trail", "visits", "written", "name", "tool", "response"}
+)
+"""The session's own fields, which stay as they are whatever a secret happens to spell."""
+_RECORDS = frozenset({"stack", "consent", "fetched", "ended", "history", "last_replies"})
+"""Fields that hold more of the session's own, as opposed to the author's values."""
+
+
+def masked_state(state: dict[str, Any], masker: Masker) -> dict[str, Any]:
+    if not masker.secrets:
+        return state
+
+    def hide(value: Any, own: bool) -> Any:
+        if isinstance(value, list):
+            return [hide(item, own) for item in value]
+        if not isinstance(value, dict):
+            return masker.hide(value)
+        if TAG not in value:
+            return {
+                key: item if own and key in _BOOKKEEPING else hide(item, own and key in _RECORDS)
+                for key, item in value.items()
+            }
+        clear = plain(decode(value))
+        return value if (hidden := masker.hide(clear)) == clear else hidden
+
+    hidden: dict[str, Any] = hide(state, True)
+    return hidden | {LOST: [key for key in state if hidden[key] != state[key]]}
+
+
+def lingering(state: dict[str, Any], secrets: list[str]) -> list[str]:
+    """The secrets that the session still holds, such as in a finished call's arguments."""
+    masker = Masker(secrets)
+    masked_state(state, masker)
+    return masker.found()
+
+
+def without_masks(state: dict[str, Any]) -> dict[str, Any]:
+    """A masked session to go on from. A mask must never reach a tool as if it were a value."""
+    if not state:
+        raise SessionError("This turn was restored from an export, which has no checkpoint for it.")
+    state = dict(state)
+    listed = state.pop(LOST, None)
+    lost = {key for key in state if _has_mask(state[key])} if listed is None else set(listed)
+    lost -= {"history", "last_replies"}
+    if state.get("stack") and lost - {"fetched", "ended"}:
+        raise SessionError(
+            f"A flow was holding a sensitive value after turn {state.get('turns', 0)}, and those are not "
+            "kept. Choose a turn before the value was given, or after the flow ended."
+        )
+    if "slots" in lost:
+        state["slots"] = {name: value for name, value in state["slots"].items() if not _has_mask(value)}
+    if "ended" in lost:
+        del state["ended"]
+    if "fetched" in lost:
+        state["fetched"] = [
+            call | {"data": None, "expired": True} if _has_mask(call["data"]) else call
+            for call in state["fetched"]
+            if not _has_mask(call["args"])
+        ]
+    return state
+
+
+def _has_mask(value: Any) -> bool:
+    return MASK in json.dumps(value, ensure_ascii=False)

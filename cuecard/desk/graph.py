@@ -1,0 +1,192 @@
+"""A plain graph on the desk's database. Each call has the session's lock, journal and log of turns."""
+
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, aclosing, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from langchain_core.messages import AnyMessage, HumanMessage, convert_to_messages
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+
+from cuecard.core.bridge import run_io, run_sync
+from cuecard.core.context import Context
+from cuecard.core.session import SessionState
+from cuecard.desk.attempt import Attempt, Contact
+from cuecard.desk.checkpointer import RUNNING, Checkpointer
+from cuecard.graph.builder import TurnBuilder
+from cuecard.graph.compiled import TurnGraph
+from cuecard.graph.state import Json
+from cuecard.stores import checkpoints, sessions
+from cuecard.stores.database import Connection
+from cuecard.stores.sessions import Row
+
+GraphCall = tuple[Any, RunnableConfig, dict[str, Any]]
+"""The input, the config and the other options of one run."""
+
+
+class Builder(TurnBuilder):
+    """The turn graph before it is compiled: a `StateGraph` whose checkpointer may also be a path or a URL."""
+
+    def compile(self, checkpointer: Any = None, **options: Any) -> TurnGraph:
+        """Compile it.
+
+        Args:
+            checkpointer: Any of LangGraph's, or a SQLite file's path or a `postgresql://` URL as for `open`.
+            **options: Those of `StateGraph.compile`, such as `store` and `interrupt_before`.
+        """
+        if isinstance(checkpointer, str | Path):
+            checkpointer = Checkpointer(checkpointer)
+        if isinstance(checkpointer, Checkpointer) and options.get("store") is None:
+            options["store"] = checkpointer.store
+        return super().compile(checkpointer, **options)
+
+    def graph_class(self, checkpointer: Any) -> type[TurnGraph]:
+        return DeskGraph if isinstance(checkpointer, Checkpointer) else TurnGraph
+
+
+class DeskGraph(TurnGraph):
+    def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
+        visit = _ThreadVisit(self, input, config, options)
+        try:
+            while call := run_sync(visit.next_call()):
+                with closing(super().stream(call[0], call[1], **call[2])) as chunks:
+                    yield from chunks
+        finally:
+            run_sync(visit.leave())
+
+    async def astream(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> AsyncIterator[Any]:
+        visit = _ThreadVisit(self, input, config, options)
+        try:
+            while call := await visit.next_call():
+                async with aclosing(super().astream(call[0], call[1], **call[2])) as chunks:
+                    async for chunk in chunks:
+                        yield chunk
+        finally:
+            await visit.leave()
+
+
+class _GraphAttempt(Attempt):
+    stored = False
+
+    async def load(self, messages: Sequence[AnyMessage]) -> Json:
+        """The state has a session after every turn, so this is the first."""
+        return {"session": SessionState(uid=self.row.head.state["uid"]).dump()}
+
+    def ends_at(self, values: dict[str, Any]) -> Callable[[Connection], int] | None:
+        ended = self.state is not None and values.get("turn", {}).get("number") == self.turn.number
+        return self._store if ended and not self.stored else None
+
+    def _store(self, db: Connection) -> int:
+        # What was not heard is in the thread's messages.
+        self.row.head, self.stored = replace(self.row.head, unheard=[]), True
+        return self.store(db, heard=True).number
+
+
+class _ThreadVisit:
+    """One call of the graph. If a crash has left a turn unfinished, that runs first."""
+
+    row: Row
+
+    def __init__(
+        self, graph: DeskGraph, input: Any, config: RunnableConfig | None, options: dict[str, Any]
+    ) -> None:
+        self.graph, self.given = graph, (input, config or {}, options)
+        self.held = AsyncExitStack()
+        self.calls: Iterator[GraphCall] | None = None
+        self.attempt: _GraphAttempt | None = None
+
+    async def next_call(self) -> GraphCall | None:
+        if self.calls is None:
+            configurable = ensure_config(self.given[1])["configurable"]
+            # A subgraph runs on its host's checkpointer. With no thread, LangGraph says what is missing.
+            if CONFIG_KEY_CHECKPOINTER in configurable or "thread_id" not in configurable:
+                self.calls = iter([self.given])
+            else:
+                await self._enter(sessions.checked_id(configurable["thread_id"], "thread"))
+                self.calls = self._calls()
+        elif self.attempt and not self.attempt.stored:
+            await run_io(partial(self._note_pause, self.attempt))
+        return next(self.calls, None)
+
+    async def leave(self) -> None:
+        await self.held.aclose()
+
+    @property
+    def saver(self) -> Checkpointer:
+        assert isinstance(self.graph.checkpointer, Checkpointer)
+        return self.graph.checkpointer
+
+    async def _enter(self, thread: str) -> None:
+        self.context = Context.of(self.given[2].get("context"))
+        self.row = await self.held.enter_async_context(
+            self.saver.locks.hold(thread, partial(self._open, thread))
+        )
+
+    def _open(self, thread: str) -> Row:
+        db, customer = self.saver.db, self.context.customer
+        given = {} if sessions.customer_id(customer) is None else {"customer": customer}
+        row = sessions.load(db, thread)
+        if row is None or (given and row.customer != sessions.customer_id(customer)):
+            with db.transaction() as connection:
+                if not sessions.create(connection, thread, given):
+                    sessions.configure(connection, thread, given)
+            row = sessions.require(db, thread)
+        if row.pending and not row.waiting:
+            with db.transaction() as connection:
+                checkpoints.delete_unsettled(connection, thread)
+        return row
+
+    def _calls(self) -> Iterator[GraphCall]:
+        (input, config, options), row = self.given, self.row
+        # The customer may not have seen the last question, so a yes is not to that.
+        unseen = bool(row.head.unheard)
+        if row.pending and not (row.waiting and not isinstance(input, dict)):
+            earlier = Contact.unfinished(row.pending, self.context.metadata)
+            resent = _last_message(input)
+            is_resent = resent is not None and resent.text == earlier.text
+            said = [] if earlier.text is None else [resent if is_resent else HumanMessage(earlier.text)]
+            latest: Any = {
+                **config,
+                "configurable": {**config.get("configurable", {}), "checkpoint_id": None},
+            }
+            context = Context.of(sessions.merged(row.id, row.settings, earlier.context))
+            yield self._call(None if row.waiting else {"messages": said}, latest, options, context, earlier)
+            if is_resent or resent is None:
+                return
+            unseen = True
+        context = replace(self.context, customer=self.context.customer or row.settings.get("customer"))
+        context = replace(context, last_shown="") if unseen else context
+        contact = Contact.described(row.waiting, {}) if row.waiting and not isinstance(input, dict) else None
+        yield self._call(input, config, options, context, contact or Contact(context=_stored(context)))
+
+    def _call(
+        self, input: Any, config: RunnableConfig, options: dict[str, Any], context: Context, contact: Contact
+    ) -> GraphCall:
+        self.attempt = _GraphAttempt(self.saver.db, self.row, contact, context.now())
+        config = self.graph.kept_by(self.attempt, config)
+        config["configurable"][RUNNING] = self.attempt
+        return input, config, options | {"context": context}
+
+    def _note_pause(self, attempt: _GraphAttempt) -> None:
+        snapshot = self.graph.get_state({"configurable": {"thread_id": self.row.id}})
+        if snapshot.next:
+            with self.saver.db.transaction() as db:
+                attempt.pause(db, [interrupt.value for interrupt in snapshot.interrupts], [])
+
+
+def _last_message(input: Any) -> HumanMessage | None:
+    given = input.get("messages", []) if isinstance(input, dict) else []
+    messages = convert_to_messages(given if isinstance(given, list) else [given])
+    return next((message for message in reversed(messages) if isinstance(message, HumanMessage)), None)
+
+
+def _stored(context: Context) -> dict[str, Any]:
+    """What another worker needs to finish the turn. The metadata may hold the host's credentials."""
+    return {
+        name: value for name, value in vars(context).items() if name != "metadata" and value not in (None, {})
+    }

@@ -1,0 +1,51 @@
+"""What the dialogue keeps count of within one turn."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from cuecard.definition.base import Mode
+
+
+@dataclass(eq=False)
+class TurnNotes:
+    learned: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
+    """Each flow completed in this turn, with its choices to remember."""
+    listening: bool = False
+    """Nothing more happens until the customer speaks."""
+    unread: bool = False
+    """The session is starting and its first message has yet to be read, so nothing is asked."""
+    passed_over: bool = False
+    """Another message came while this turn was unfinished, and will not be read."""
+    asking: int | None = None
+    """The run whose question is the last thing said so far."""
+    missed: bool = False
+    steps: int = 0
+    calls: int = 0
+    failures: int = 0
+    rounds: int = 0
+    """How often a guideline's tools have answered."""
+    complaints: list[str] = field(default_factory=list)
+    """Why the model's last answers to `plan` could not be used."""
+    fresh: set[tuple[str, int]] = field(default_factory=set)
+    """The calls made in this turn since its last write, by name and run."""
+    outdated: int = 0
+    """How many of this turn's replies came before its last write."""
+    rejected: set[str] = field(default_factory=set)
+    notices: list[dict[str, Any]] = field(default_factory=list)
+    """Flows that changed since the last turn, of which the customer has yet to be told."""
+    supplied: list[str] = field(default_factory=list)
+    """Whole replies that tools offered in this turn."""
+    least_mode: Mode = "fluid"
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Further values for this turn's templates."""
+    interview_notes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The notes of each interview that has been in play."""
+    ended_artifact: dict[str, Any] | None = None
+    """The form of the interview that this turn ended, from which `send` makes its result."""
+
+
+def changed_fields(notes: Any, kind: type) -> dict[str, Any]:
+    """Those fields of the dataclass `kind` that differ from their defaults. Sets come sorted."""
+    defaults = vars(kind())
+    values = {f.name: value for f in fields(kind) if (value := getattr(notes, f.name)) != defaults[f.name]}
+    return {name: sorted(value) if isinstance(value, set) else value for name, value in values.items()}

@@ -1,0 +1,81 @@
+"""What the model is asked while an open reply is composed: to draft, to select and to reword."""
+
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+
+from cuecard.core.errors import ModelError
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.state import Update
+from cuecard.language.chat import BadAnswerError
+from cuecard.planning.prompts import TEXT, one_of, or_null, prompt, record
+from cuecard.replies.candidates import FilledReply
+from cuecard.replies.knowledge import approved_replies, conversation, knowledge
+
+Brief = tuple[list[BaseMessage], dict[str, Any]]
+"""A prompt, and the schema of its answer."""
+
+VOICES = 8
+RECENT_MESSAGES = 4
+
+
+async def ask(turn: LiveTurn, task: str, brief: Brief) -> tuple[dict[str, Any], Update]:
+    """The model's answer. A failure is an empty answer, with the update that notes it."""
+    assert turn.chat
+    try:
+        return await turn.chat.ask(task, *brief, turn.record), {}
+    except ModelError as error:
+        turn.record.errors.append(f"{task}: {error}")
+        return {}, {"composing": turn.state["composing"] | {"failed": not isinstance(error, BadAnswerError)}}
+
+
+def brief_draft(turn: LiveTurn) -> Brief:
+    dialogue, definition, guidelines = turn.dialogue, turn.definition, turn.record.guidelines
+    instructions = [action for name in guidelines if (action := definition.guidelines[name].action)]
+    if dialogue.interviewing:
+        interview = definition.interviews[dialogue.interviewing.name]
+        instructions += filter(None, [interview.description, *interview.rules, interview.context])
+    rejected = turn.state.get("rejected", {})
+    messages = prompt(
+        "draft",
+        **knowledge(turn),
+        instructions=instructions,
+        replies=[*approved_replies(turn, guidelines), *(("", text) for text in dialogue.supplied)],
+        missing=dialogue.std["missing_params"],
+        invalid=dialogue.std["invalid_params"],
+        rejected=rejected.get("text"),
+        reasons=rejected.get("reasons", []),
+    )
+    sources = [passage.source for passage in turn.passages]
+    return messages, record(draft=or_null(TEXT), **{"source": or_null(one_of(*sources))} if sources else {})
+
+
+def brief_select(turn: LiveTurn, candidates: list[FilledReply]) -> Brief:
+    ids = one_of(*(choice.id for choice in candidates))
+    generative = sorted({name for choice in candidates for name in choice.generative})
+    messages = prompt(
+        "select",
+        **knowledge(turn) if generative else {"conversation": conversation(turn, RECENT_MESSAGES)},
+        candidates=[(choice.id, choice.reply.text, choice.about) for choice in candidates],
+        generative=generative,
+        instructions=[turn.definition.guidelines[name].action for name in turn.record.guidelines],
+        draft=turn.state["draft"],
+    )
+    schema = {"choice": or_null(ids), "quality": one_of("high", "partial", "low"), "follow_up": or_null(ids)}
+    if generative:
+        schema["fields"] = record(**dict.fromkeys(generative, or_null(TEXT)))
+    return messages, record(**schema)
+
+
+def brief_recompose(turn: LiveTurn, candidates: list[FilledReply], instruction: str | None) -> Brief:
+    earlier = conversation(turn)[: -len(turn.record.replies) or None]
+    messages = prompt(
+        "recompose",
+        name=turn.definition.name,
+        description=turn.definition.description,
+        voices=[choice.reply.text for choice in candidates[:VOICES]],
+        instruction=instruction,
+        conversation=earlier[-RECENT_MESSAGES:],
+        draft=turn.state["draft"],
+    )
+    return messages, record(reply=TEXT)
