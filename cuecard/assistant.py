@@ -50,6 +50,16 @@ class Assistant:
     """A checked definition with its tools. It holds no session, so one serves any number of them.
 
     Build one from a `Definition`, or from the same keys as the YAML: `Assistant(flows={...}, tools=[...])`.
+
+    Args:
+        definition: A `Definition`, or a mapping with the keys of the YAML.
+        tools: Functions and LangChain tools.
+        retrievers: LangChain retrievers, by the name under which templates see their documents.
+        embeddings: LangChain embeddings, or the name or folder of a model, in place of the default.
+        on_handoff: Given a `Handoff` when the customer asks for a person.
+        on_no_match: Given the `ToolContext` and the draft when no reply fits. It may return text to say.
+        on_variables: Given the `ToolContext` as a turn opens. It returns values for `std.variables`.
+        **keys: Keys of the YAML, which add to `definition` or override it.
     """
 
     def __init__(
@@ -80,9 +90,13 @@ class Assistant:
 
     @classmethod
     def load(cls, source: str | Path, **keys: Any) -> "Assistant":
-        """Load a folder, one YAML file or a packaged example. `keys` add to it or override it.
+        """Load a folder, one YAML file or a packaged example.
 
         Raises a `DefinitionError` that lists every mistake.
+
+        Args:
+            source: The path, or the example's name.
+            **keys: Arguments of `Assistant`, which add to what is loaded or override it.
         """
         return cls(read_source(locate(source)), **keys)
 
@@ -92,11 +106,17 @@ class Assistant:
         return self.resources.definition
 
     def set_response(self, name: str, response: Response | Mapping[str, Any] | str) -> None:
-        """Add or change a response. Compiled graphs and open desks use it from their next turn."""
+        """Add or change a response. Compiled graphs and open desks use it from their next turn.
+
+        Args:
+            name: The response's name.
+            response: Its text, a mapping as in the YAML, or a `Response`.
+        """
         with self._changing:
             self.resources = revise(self.resources, name, response)
 
     def remove_response(self, name: str) -> None:
+        """Remove the response called `name`, unless something still needs it."""
         with self._changing:
             self.resources = revise(self.resources, name, None)
 
@@ -164,7 +184,8 @@ class Assistant:
     def as_runnable(self, desk: "Desk | None" = None) -> "Runnable[Any, AIMessage]":
         """Text or messages in, one `AIMessage` out. The config's `thread_id` names the session.
 
-        `desk`, from `open`, brings the model and the database. Without one, sessions are in memory.
+        Args:
+            desk: From `open`. It brings the model and the database. Without one, sessions are in memory.
         """
         from cuecard.hosting.runnables import as_runnable
 
@@ -173,19 +194,33 @@ class Assistant:
     def as_tool(
         self, desk: "Desk | None" = None, *, name: str = "assistant", description: str | None = None
     ) -> "BaseTool":
-        """A tool for `create_agent` that hears the customer's own last message and answers them directly."""
+        """A tool for `create_agent` that hears the customer's own last message and answers them directly.
+
+        Args:
+            desk: From `open`. It brings the model and the database. Without one, sessions are in memory.
+            name: The tool's name.
+            description: Tells the agent when to use it. By default it is made from the flows.
+        """
         from cuecard.hosting.runnables import as_tool
 
         return as_tool(desk or self.open(), name, description)
 
     def as_middleware(self, on_turn: Callable[[Turn], Any] | None = None) -> "Middleware":
-        """Gives a `create_agent` agent calibrated observations, the feedback check and approved replies."""
+        """Gives a `create_agent` agent calibrated observations, the feedback check and approved replies.
+
+        Args:
+            on_turn: Given the record of each answer.
+        """
         from cuecard.hosting.middleware import Middleware
 
         return Middleware(self, on_turn)
 
     def picture(self, of: str | Turn | None = None) -> "Picture":
-        """The turn graph, the path that one turn took through it, or a flow. It is drawn offline."""
+        """The turn graph, the path that one turn took through it, or a flow. It is drawn offline.
+
+        Args:
+            of: A flow's name, a turn's record or, for the graph, None.
+        """
         from cuecard.graph.edges import EDGES
         from cuecard.pictures.flows import flow_picture
         from cuecard.pictures.turns import graph_picture

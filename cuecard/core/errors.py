@@ -49,6 +49,10 @@ class SessionError(CuecardError):
     """A session or a turn that does not exist, or a change that a session does not allow."""
 
 
+class WaitingError(SessionError):
+    """A turn waits to be resumed and bars this change, or none waits and there is nothing to resume."""
+
+
 class UnreadableError(CuecardError, ValueError):
     """A value that is not of the type asked for, cannot exist, or has several readings."""
 

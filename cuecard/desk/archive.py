@@ -91,18 +91,19 @@ class Archive:
         return id.isprintable() and bool(self.db.query("SELECT 1 FROM sessions WHERE id = ?", [id]))
 
     def history(self, id: str) -> "History":
+        """What is stored of the session with this `id`."""
         if not self.exists(id):
             raise SessionError(f"There is no session {id!r}.")
         return History(self, id)
 
     def delete_session(self, id: str) -> bool:
-        """Erase its turns, checkpoints, journal, raw results and feedback. False if there was none."""
+        """Erase all that is stored of the session with this `id`. False if there was none."""
         deleted = self.exists(id) and run_sync(self._delete(str(id)))
         self.db.shred()
         return deleted
 
     def delete_customer(self, id: str) -> int:
-        """Erase the customer's preferences and sessions, and say how many sessions there were."""
+        """Erase the preferences and sessions of the customer with this `id`, and count the sessions."""
         id = sessions.checked_id(id, "customer")
         deleted = sum(run_sync(self._delete(info.id)) for info in self.sessions(customer=id, limit=None))
         preferences.forget(self.store, id)
@@ -173,10 +174,11 @@ class History:
         return list((self._row().waiting or {}).get("for", ()))
 
     def turns(self, after: int = 0) -> list[Turn]:
+        """The masked records of the turns that follow turn number `after`."""
         return [stored.turn for stored in turns.read(self._db, self.id, after + 1)]
 
     def turn(self, n: int) -> Turn:
-        """Turns count from 1."""
+        """The masked record of turn `n`, counting from 1."""
         return turns.one(self._db, self.id, n).turn
 
     def raw(self, n: int) -> list[Any]:

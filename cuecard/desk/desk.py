@@ -1,6 +1,7 @@
 """An assistant at work on a database of sessions."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
@@ -10,6 +11,7 @@ from uuid import uuid4
 
 from langgraph.store.base import BaseStore
 
+from cuecard.core.bridge import within
 from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
 from cuecard.definition.model import Definition
@@ -24,6 +26,8 @@ from cuecard.stores import sessions
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+
+LISTENER_SECONDS = 10
 
 
 class LoadedAssistant(HasResources, Protocol):
@@ -45,7 +49,22 @@ class LoadedAssistant(HasResources, Protocol):
 
 
 class Desk(Archive):
-    """Safe to share between threads and tasks. Desks in any number of processes may share a database."""
+    """Safe to share between threads and tasks. Desks in any number of processes may share a database.
+
+    Args:
+        assistant: Whose sessions these are.
+        model: A LangChain chat model, or a name such as `openai:gpt-4.1-mini`. None runs without one.
+        db: The path of a SQLite file, a `postgresql://` URL or, for memory, None.
+        base_url: The address of an OpenAI-compatible server.
+        builder: A changed graph from `Assistant.builder`, which brings its own model.
+        clock: Gives the time, with a zone.
+        local_reader: False sends every message but a button to the model.
+        on_turn: Given each masked record after it is stored.
+        on_report: Functions and webhook URLs that are given each feedback report.
+        store: A LangGraph store for preferences, in place of the one in the same database.
+        raw_days: How long tools' raw results are kept.
+        lock_seconds: How long a turn waits for its session before a `BusyError`.
+    """
 
     def __init__(
         self,
@@ -72,10 +91,22 @@ class Desk(Archive):
         self.chat = builder.settings.chat
         self.listeners: list[Callable[[str, Turn], Any]] = []
         """Each is given the session's id and the masked record after a turn is stored."""
+        self.quick_listeners: list[Callable[[str, Turn], Any]] = []
+        """The same, for cuecard's own. They never wait, so they need no thread and no time-out."""
         if on_turn:
             self.listeners.append(lambda _, turn: on_turn(turn))
         self.feedback = Feedback(self, on_report)
-        self._runner = Runner(self, self.graph, self.listeners)
+        self._runner = Runner(self, self.graph, self._tell)
+
+    async def _tell(self, id: str, turn: Turn) -> None:
+        for listener in [*self.quick_listeners, *self.listeners]:
+            try:
+                if listener in self.quick_listeners:
+                    listener(id, turn)
+                else:
+                    await within(LISTENER_SECONDS, listener, id, turn)
+            except Exception:
+                logging.getLogger("cuecard").exception("A listener raised")
 
     def session(
         self,
@@ -87,7 +118,16 @@ class Desk(Archive):
         channel: str | None = None,
         meta: Mapping[str, Any] | None = None,
     ) -> Session:
-        """Resume the session or create it. What is given is stored, so later the id alone is enough."""
+        """Resume the session or create it. What is given is stored, so later the id alone is enough.
+
+        Args:
+            id: 1 to 200 printable characters. None makes a new one.
+            customer: The customer's id, or a mapping with `id`, `name` and more.
+            locale: Such as `en_GB`.
+            variables: Values for `std.variables`.
+            channel: Chooses among a response's variations.
+            meta: JSON for the host alone.
+        """
         id = uuid4().hex if id is None else sessions.checked_id(id, "session")
         settings = {"customer": customer, "locale": locale, "variables": variables, "channel": channel}
         given = {name: value for name, value in settings.items() if value is not None}
@@ -101,12 +141,19 @@ class Desk(Archive):
     def restore(
         self, exported: Mapping[str, Any], id: str | None = None, *, state: dict[str, Any] | None = None
     ) -> Session:
-        """Go on with an exported session. One that holds a sensitive value needs its `state()` as well."""
+        """Go on with an exported session.
+
+        Args:
+            exported: What a session's `export()` gave.
+            id: The new session's id, by default the exported one.
+            state: The session's `state()`, which one that holds a sensitive value needs as well.
+        """
         id = sessions.checked_id(id or exported.get("id") or uuid4().hex, "session")
         rewind.restore(self.db, exported, id, state)
         return Session(self._runner, id, self.feedback)
 
     def find(self, id: str) -> Session | None:
+        """The session with this `id`, if there is one."""
         return Session(self._runner, id, self.feedback) if self.exists(id) else None
 
     async def asession(self, id: str | None = None, **settings: Any) -> Session:

@@ -63,7 +63,10 @@ class Locks:
             yield result[0]
         finally:
             try:
-                await run_io(leave)
+                if self._db.is_remote:
+                    await run_io(leave)
+                else:
+                    leave()
             except BaseException:
                 # A cancelled task's trip to a thread may never start.
                 leave()

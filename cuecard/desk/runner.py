@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
@@ -15,9 +15,9 @@ from langchain_core.messages import HumanMessage
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.types import Command
 
-from cuecard.core.bridge import run_io, within
+from cuecard.core.bridge import run_io
 from cuecard.core.context import Context
-from cuecard.core.errors import SessionError, StoreError
+from cuecard.core.errors import StoreError, WaitingError
 from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.desk.archive import Archive
@@ -33,15 +33,16 @@ T = TypeVar("T")
 Told = list[Turn]
 """The masked records that listeners are to hear of, once the lock is free."""
 
-LISTENER_SECONDS = 10
 SWEEP_SECONDS = 3600
 
 log = logging.getLogger("cuecard")
 
 
 class Runner:
-    def __init__(self, archive: Archive, graph: TurnGraph, listeners: list[Callable[..., Any]]) -> None:
-        self.archive, self._db, self._graph, self._listeners = archive, archive.db, graph, listeners
+    def __init__(
+        self, archive: Archive, graph: TurnGraph, tell: Callable[[str, Turn], Awaitable[None]]
+    ) -> None:
+        self.archive, self._db, self._graph, self._tell = archive, archive.db, graph, tell
         self._settings = graph.settings
         self._tasks: set[asyncio.Task[Any]] = set()
         self._threads: set[threading.Thread] = set()
@@ -67,11 +68,7 @@ class Runner:
                 return await action(row, told)
         finally:
             for turn in told:
-                for listener in list(self._listeners):
-                    try:
-                        await within(LISTENER_SECONDS, listener, id, turn)
-                    except Exception:
-                        log.exception("A listener raised")
+                await self._tell(id, turn)
 
     def _adopt(self, id: str, customer: Any) -> None:
         """A guest's session is the customer's from the first call that names one."""
@@ -109,7 +106,11 @@ class Runner:
                 # A worker that died while resuming the turn has left it for this call to finish.
                 if told:
                     return await run_io(partial(self._repeat, row, row.turns))
-                raise SessionError(f"The session '{id}' is not waiting for anything.")
+                raise WaitingError(f"The session '{id}' is not waiting for anything.")
+            if value is None and row.waiting["for"] != [None]:
+                raise WaitingError(
+                    "The turn waits for an answer, and None is none. Give one, such as True or False."
+                )
             contact = Contact.described(row.waiting, context.get("metadata", {}))
             if "clock" in context:
                 contact.context["clock"] = context["clock"]
@@ -156,7 +157,7 @@ class Runner:
 
     def _while_waiting(self, row: Row, waiting: dict[str, Any], contact: Contact) -> Turn:
         if contact.text is None:
-            raise SessionError(
+            raise WaitingError(
                 f"A turn of the session '{row.id}' waits for an answer. Give it with resume(), "
                 f"or drop that turn with rewind({row.turns})."
             )

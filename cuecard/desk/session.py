@@ -28,18 +28,29 @@ Review = Literal["auto", "manual"]
 
 
 class Session(History):
-    """Every method that runs a turn returns only once it is stored. `context` takes fields of `Context`."""
+    """Every method that runs a turn returns only once it is stored.
+
+    `**context` takes fields of `Context`. Each async method has the parameters of its blocking twin.
+    """
 
     def __init__(self, runner: Runner, id: str, feedback: Feedback) -> None:
         super().__init__(runner.archive, id)
         self._runner, self._feedback = runner, feedback
 
     def set_meta(self, meta: Mapping[str, Any]) -> None:
+        """Replace the host's own notes with `meta`, which is JSON."""
         with self._db.transaction() as db:
             set_meta(db, self.id, meta)
 
     def send(self, text: str, *, id: str | None = None, commands: Commands = None, **context: Any) -> Turn:
-        """Answer a message. One with an `id` that has been answered gets that answer, and nothing runs."""
+        """Answer a message.
+
+        Args:
+            text: What the customer wrote.
+            id: The message's own id. One that has been answered gets that answer, and nothing runs.
+            commands: Stand in for the model's reading, and meet the same guards.
+            **context: Fields of `Context`, for this turn.
+        """
         return run_sync(self._run(_message(text, id, commands, context)))
 
     async def asend(
@@ -53,6 +64,7 @@ class Session(History):
         """The graph's events as they happen, then each reply and last the turn, once that is stored.
 
         The turn starts with the first event that is asked for, and finishes whether or not the rest are.
+        The arguments are those of `send`.
         """
         contact, events = _message(text, id, commands, context), queue.SimpleQueue[Event | Exception | None]()
         self._runner.on_thread(lambda: run_sync(self._narrate(contact, events.put)))
@@ -82,13 +94,20 @@ class Session(History):
         return await self._kept(self._event(context, event="take_over"))
 
     def reply_as_human(self, text: str, *, id: str | None = None, **context: Any) -> Turn:
-        """Say a person's words to the customer, once for each `id`. It takes the session over."""
+        """Say a person's words to the customer, once for each `id`. It takes the session over.
+
+        Args:
+            text: What the person says.
+            id: The reply's own id.
+            **context: Fields of `Context`, for this turn.
+        """
         return run_sync(self._run(_human_reply(text, id, context)))
 
     async def areply_as_human(self, text: str, *, id: str | None = None, **context: Any) -> Turn:
         return await self._kept(self._run(_human_reply(text, id, context)))
 
     def hand_back(self, **context: Any) -> Turn:
+        """Let the assistant carry on."""
         return run_sync(self._event(context, event="hand_back"))
 
     async def ahand_back(self, **context: Any) -> Turn:
@@ -102,6 +121,7 @@ class Session(History):
         return await self._kept(self._event(context, event="tick"))
 
     def set_review(self, mode: Review, **context: Any) -> Turn:
+        """Have cards wait for the customer (`mode` is "manual") or be accepted after a countdown ("auto")."""
         return run_sync(self._event(context, review=mode))
 
     async def aset_review(self, mode: Review, **context: Any) -> Turn:
@@ -120,7 +140,13 @@ class Session(History):
         return await self._kept(self._runner.resume(self.id, value, _checked(context)))
 
     def rate(self, n: int, good: bool, comment: str | None = None) -> FeedbackReport:
-        """The customer's verdict on turn `n`. The turn is checked, and the report filed and sent on."""
+        """The customer's verdict on turn `n`. The turn is checked, and the report filed and sent on.
+
+        Args:
+            n: The turn's number, from 1.
+            good: Whether the customer was satisfied.
+            comment: What they wrote about it.
+        """
         return self._feedback.rate(self.id, n, good, comment)
 
     async def arate(self, n: int, good: bool, comment: str | None = None) -> FeedbackReport:
@@ -138,7 +164,12 @@ class Session(History):
         await self._kept(self._rewind(n))
 
     def fork(self, n: int | None = None, id: str | None = None) -> "Session":
-        """A new session of the same customer, with this one's turns up to `n`. It repeats no write."""
+        """A new session of the same customer, with this one's turns up to `n`. It repeats no write.
+
+        Args:
+            n: The last turn to keep, by default the latest.
+            id: The new session's id, by default a new one.
+        """
         return run_sync(self._fork(n, id))
 
     async def afork(self, n: int | None = None, id: str | None = None) -> "Session":

@@ -39,7 +39,7 @@ class Host(Protocol):
     """What the loop needs of a desk."""
 
     db: Database
-    listeners: list[Callable[[str, Turn], Any]]
+    quick_listeners: list[Callable[[str, Turn], Any]]
 
     @property
     def assistant(self) -> HasResources: ...
@@ -53,7 +53,7 @@ class Feedback:
     def __init__(self, desk: Host, sinks: Sinks = None, *, sink_seconds: float = SINK_SECONDS) -> None:
         self._desk, self._outlets = desk, outlets(sinks, sink_seconds)
         self._signals = Backlog("The check for implicit signals")
-        desk.listeners.append(self.listen)
+        desk.quick_listeners.append(self.listen)
 
     def rate(
         self, session_id: str, turn_number: int, good: bool, comment: str | None = None

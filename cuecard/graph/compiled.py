@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig, ensure_config
-from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER, START
 from langgraph.graph.state import CompiledStateGraph
 
 from cuecard.graph.edges import EDGES
@@ -68,11 +68,15 @@ class TurnGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def edges(self) -> dict[str, str | dict[str, str]]:
         """Where each node leads, in the form of `EDGES`, with the nodes that a user has added."""
+        if self.builder.nodes.keys() == EDGES.keys():
+            return EDGES
         found: dict[str, dict[str, str]] = {}
         for edge in self.get_graph().edges:
-            found.setdefault(edge.source, {})[str(edge.data or edge.target)] = edge.target
-        added = {node: exits for node, exits in found.items() if node in self.builder.nodes}
-        return EDGES if added.keys() == EDGES.keys() else dict(added)
+            found.setdefault(edge.source, {})[str(edge.data or edge.target) if edge.conditional else ""] = (
+                edge.target
+            )
+        order = dict.fromkeys([*found[START].values(), *self.builder.nodes])
+        return {node: found.get(node, {}) for node in order}
 
 
 def is_subgraph(config: RunnableConfig) -> bool:

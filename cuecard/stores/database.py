@@ -89,6 +89,8 @@ class Database(ABC):
     """For messages. It never holds a password."""
     failures: type[Exception]
     closed = False
+    is_remote = False
+    """Even freeing a lock may have to wait."""
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:

@@ -41,6 +41,7 @@ class Postgres(Database):
     """
 
     failures = psycopg.Error
+    is_remote = True
 
     def __init__(self, url: str, *, create: bool = True) -> None:
         self._options = _options(url)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Card, Reply, Task
@@ -53,6 +53,11 @@ class HumanReply(Body):
     text: str = Field(pattern=r"\S")
     id: MessageId | None = None
     """Sent again with the same id, it is said once."""
+
+
+class Resumption(Body):
+    value: JsonValue = None
+    """What the waiting `interrupt()` returns."""
 
 
 class ReviewChoice(Body):

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from cuecard.core.codec import well_formed
-from cuecard.core.errors import OverloadError, StoreError
+from cuecard.core.errors import OverloadError, StoreError, WaitingError
 from cuecard.desk import BusyError, SessionError
 
 RETRY_SECONDS = 1
@@ -70,6 +70,8 @@ def explain(error: Exception) -> RequestError:
             return RequestError("overloaded", f"{error} {AGAIN}")
         case BusyError():
             return RequestError("session_busy", f"The session is busy with another turn. {AGAIN}")
+        case WaitingError():
+            return RequestError("conflict", str(error))
         case SessionError():
             return RequestError("not_found", str(error))
         case StoreError():

@@ -9,13 +9,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from cuecard.app.server.bodies import HumanReply, Identity, Opened
+from cuecard.app.server.bodies import HumanReply, Identity, Opened, Resumption
 from cuecard.app.server.customers import After
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared, Unlocked, operator
 from cuecard.core.record import Turn
 from cuecard.desk import SessionError, SessionInfo
-from cuecard.graph.edges import EDGES
 from cuecard.pictures.flows import flow_picture
 from cuecard.pictures.turns import graph_picture
 
@@ -72,12 +71,13 @@ async def open_session(service: Shared, identity: Identity | None = None) -> Ope
 def list_sessions(
     service: Shared,
     flagged: Annotated[bool, Query(description="Only those with a turn that a person should see.")] = False,
+    waiting: Annotated[bool, Query(description="Only those with a turn that waits to be resumed.")] = False,
     customer: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     before: Annotated[datetime | None, Query(description="The last `updated` of the page before.")] = None,
 ) -> list[SessionInfo]:
     """The latest first."""
-    return service.desk.sessions(flagged, customer or None, limit, before)
+    return service.desk.sessions(flagged, customer or None, limit, before, waiting=waiting)
 
 
 @router.get(SESSION + "/turns")
@@ -87,9 +87,9 @@ def read_turns(session: Unlocked, after: After = 0) -> list[Turn]:
 
 
 @router.get(SESSION + "/turns/{number}/picture", response_class=Svg)
-def draw_turn(session: Unlocked, number: int) -> str:
+def draw_turn(service: Shared, session: Unlocked, number: int) -> str:
     """The turn's path through the graph."""
-    return graph_picture(EDGES, session.turn(number)).svg()
+    return graph_picture(service.desk.graph.edges(), session.turn(number)).svg()
 
 
 @router.post(SESSION + "/take-over")
@@ -108,6 +108,18 @@ async def reply_as_human(service: Shared, session: Unlocked, reply: HumanReply) 
 async def hand_back(service: Shared, session: Unlocked) -> Turn:
     """Let the assistant carry on."""
     return await service.run(session, session.ahand_back)
+
+
+@router.get(SESSION + "/waiting")
+def read_waiting(session: Unlocked) -> list[Any]:
+    """What an unfinished turn waits for: the value of each `interrupt()`. Empty if no turn waits."""
+    return session.waiting
+
+
+@router.post(SESSION + "/resume")
+async def resume(service: Shared, session: Unlocked, answer: Resumption) -> Turn:
+    """Answer the waiting turn. The customer finds its replies in the history."""
+    return await service.run(session, partial(session.aresume, answer.value))
 
 
 @router.post(SESSION + "/token")

@@ -51,7 +51,7 @@ class Service:
         self.tasks: set[asyncio.Task[None]] = set()
         """The event loop keeps only weak references."""
         self._logged: dict[str, float] = {}
-        desk.listeners.append(self.metrics.turn)
+        desk.quick_listeners.append(self.metrics.turn)
         if desk.chat:
             desk.chat.seat = seat
 

@@ -36,10 +36,19 @@ def run_tests(
     on_result: Callable[[CaseResult], Any] | None = None,
     **keys: Any,
 ) -> Report:
-    """Run `tests`, by default the assistant's own. `keys` go to `Assistant.load`.
+    """Run an assistant's conversation tests.
 
-    Without `commands`, written and recorded commands are ignored. Raises a `DefinitionError` that lists every
-    mistake in the assistant or, failing that, in the tests.
+    Raises a `DefinitionError` that lists every mistake in the assistant or, failing that, in the tests.
+
+    Args:
+        source: The assistant's folder or file, or the name of a packaged example.
+        tests: Test files and folders, by default the assistant's own.
+        model: A LangChain chat model or its name, for the messages that have no commands.
+        base_url: The address of an OpenAI-compatible server.
+        commands: False ignores written and recorded commands.
+        record: Save the model's commands, for later runs without it.
+        on_result: Given each case's result as soon as it is known.
+        **keys: Passed to `Assistant.load`.
     """
     assistant = Assistant.load(source, **keys)
     paths = list(tests) or list(own_tests(locate(source)))
@@ -136,9 +145,12 @@ class _Talk:
         case = self.conversation
         now = self.now and self.now.replace(tzinfo=self.now.tzinfo or self.assistant.definition.zone)
         clock = (lambda: now) if now else None
-        self.graph.invoke(
+        output = self.graph.invoke(
             {"messages": [] if message is None else [("user", message)]},
             {"configurable": {"thread_id": self.thread}},
             context=Context(customer=case.customer, locale=case.locale, clock=clock, **context),
         )
+        if "__interrupt__" in output:
+            cause = "A tool called interrupt(), which a conversation test cannot answer. Stub that tool."
+            return Turn(message=message, errors=[cause])
         return self.turns[-1]
