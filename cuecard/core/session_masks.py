@@ -74,5 +74,13 @@ def without_masks(state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
+def holds_masked_values(state: dict[str, Any]) -> bool:
+    """Whether a slot or an interview's field is a mask."""
+    frames = [
+        (frame.get("held"), frame.get("interview", {}).get("artifact")) for frame in state.get("stack", ())
+    ]
+    return f'"{MASK}"' in json.dumps([state.get("slots"), frames])
+
+
 def _has_mask(value: Any) -> bool:
     return MASK in json.dumps(value, ensure_ascii=False)

@@ -18,6 +18,7 @@ from cuecard.desk.attempt import Attempt, Contact
 from cuecard.desk.checkpointer import RUNNING, Checkpointer
 from cuecard.graph.builder import TurnBuilder
 from cuecard.graph.compiled import TurnGraph
+from cuecard.graph.sealing import unsealed
 from cuecard.graph.state import Json
 from cuecard.stores import checkpoints, sessions
 from cuecard.stores.database import Connection
@@ -130,6 +131,11 @@ class _ThreadVisit:
     def _open(self, thread: str) -> Row:
         db, customer = self.saver.db, self.context.customer
         given = {} if sessions.customer_id(customer) is None else {"customer": customer}
+        if self.given[1].get("configurable", {}).get("checkpoint_id") and (
+            saved := self.saver.get_tuple(self.given[1])
+        ):
+            # A checkpoint that has lost its secrets is refused before it can become the thread's latest.
+            unsealed(saved.checkpoint["channel_values"])
         row = sessions.load(db, thread)
         if row is None or (given and row.customer != sessions.customer_id(customer)):
             with db.transaction() as connection:

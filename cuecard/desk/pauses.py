@@ -34,7 +34,7 @@ class HeldCheckpoints(BaseCheckpointSaver[int]):
     @property
     def last_words(self) -> list[str]:
         """What was said after the customer's message."""
-        messages = self._checkpoints[-1][1]["channel_values"].get("messages", [])
+        messages = self._checkpoints[-1][1]["channel_values"].get("messages", []) if self._checkpoints else []
         start = max(
             (at for at, message in enumerate(messages) if isinstance(message, HumanMessage)), default=-1
         )

@@ -9,7 +9,7 @@ from uuid import uuid4
 from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
-from cuecard.core.session_masks import without_masks
+from cuecard.core.session_masks import holds_masked_values, without_masks
 from cuecard.stores import checkpoints, sessions, turns
 from cuecard.stores.database import Database
 from cuecard.stores.sessions import Head, Row
@@ -54,6 +54,8 @@ def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str,
     try:
         records = [Turn.model_validate(turn) for turn in exported["turns"]]
         kept = exported["state"] or SessionState().dump()
+        if state and holds_masked_values(state):
+            raise SessionError("This state is masked. Give the one from a desk's `session.state()`.")
         head = Head(state or without_masks(kept))
         SessionState.restore(head.state)
         settings = dict(exported["settings"])

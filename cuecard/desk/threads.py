@@ -6,7 +6,9 @@ graph's state, and points to the row. A desk writes only the row: its checkpoint
 
 from dataclasses import replace
 from datetime import datetime
+from random import getrandbits
 from typing import Any
+from uuid import UUID
 
 from langchain_core.messages import BaseMessage, HumanMessage
 from langgraph.checkpoint.base import Checkpoint, CheckpointTuple, empty_checkpoint
@@ -62,8 +64,10 @@ class Threads:
         # The session knows the last message that it answered by its id.
         seen = sessions.require(self._db, thread).head.state.get("seen")
         heard = max((entry.turn.number for entry in stored if entry.turn.message is not None), default=0)
+        newest = db.execute("SELECT max(id) FROM checkpoint_rows WHERE thread = ?", [thread]).fetchone()[0]
         for count, entry in enumerate(stored, 1):
             turn, checkpoint = entry.turn, empty_checkpoint()
+            newest = checkpoint["id"] = _just_after(newest)
             if turn.message is not None:
                 id = seen if turn.number == heard else entry.state.get("seen")
                 messages = [*messages, HumanMessage(turn.message, id=id or checkpoint["id"])]
@@ -150,6 +154,11 @@ _COUNTS = (
     f"SELECT turns, (SELECT max(turn) FROM checkpoint_rows WHERE {_ROOT} AND turn IS NOT NULL "
     "AND dropped IS NULL) FROM sessions WHERE id = ?"
 )
+
+
+def _just_after(id: str | None) -> str:
+    """Ids sort by time, and a turn that is under way has made its own before the earlier turns get theirs."""
+    return str(UUID(int=UUID(id or "10000000-0000-6000-8000-000000000000").int + 1 + getrandbits(32)))
 
 
 def _record(session: SessionState, result: dict[str, Any], at: str, had_message: bool) -> Turn:

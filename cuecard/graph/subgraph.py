@@ -14,8 +14,10 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple, empty_checkpoint
 
 from cuecard.core.bridge import run_io
+from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.graph.runtime import Keeper
+from cuecard.graph.sealing import unsealed
 from cuecard.graph.state import Json
 
 HOST_STEP = "host_step"
@@ -39,7 +41,13 @@ class HostKeeper(Keeper):
         snapshot = await self._latest()
         if snapshot and not is_shown(snapshot) and await self._has_forked(snapshot):
             snapshot = next(filter(is_shown, await self._history(self._namespace)), None)
-        return snapshot.checkpoint["channel_values"] if snapshot else {}
+        values = snapshot.checkpoint["channel_values"] if snapshot else {}
+        try:
+            unsealed(values)
+        except SessionError:
+            # The host has forked already, so its branch goes on without the flow whose secret is gone.
+            return {"session": {key: values["session"][key] for key in ("format", "uid", "turns", "runs")}}
+        return values
 
     async def save(self, record: Turn, session: Json, state: Json) -> None:
         latest, checkpoint = await self._latest(), empty_checkpoint()

@@ -37,8 +37,8 @@ class Metrics:
         self._tokens = counter("model_tokens", "Tokens, as the model reports them.", "kind")
         self._failures = counter("failed_requests", "Requests that were refused or failed.", "error")
 
-    async def turn(self, session: str, turn: Turn) -> None:
-        """A listener for the desk. As a coroutine it costs no thread."""
+    def turn(self, session: str, turn: Turn) -> None:
+        """A listener for the desk."""
         self._turns.labels(turn.reader or "none").inc()
         self._turn_time.observe(turn.ms / 1000)
         for stage in turn.path:

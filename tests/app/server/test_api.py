@@ -13,6 +13,7 @@ from cuecard import Assistant, CuecardError, ToolContext, Turn, tool
 from cuecard.app.server import Capacity, create_app
 from cuecard.core.errors import StoreError
 from cuecard.testing.model import ScriptedModel, plan
+from tests.graph.test_approvals import approving
 
 LOOK, PAY, YES = "/StartFlow(look)", "/StartFlow(pay)", "/SetSlot(sure, true)"
 
@@ -330,3 +331,17 @@ def test_a_human_reply_that_is_sent_again_is_said_once(served):
     for _ in range(2):
         assert talk.operate("POST", "/reply", json={"text": "Here.", "id": "r1"}).status_code == 200
     assert len(talk.history()) == 1
+
+
+def test_an_operator_sees_and_answers_what_a_turn_waits_for(serve):
+    served = serve(approving(paid := []))
+    talk = served.open()
+    for text in ("/StartFlow(pay)", "5", "yes"):
+        answer = talk.send(text).json()
+    assert answer["replies"][0]["response"] == "utter_waiting" and "approve" not in answer
+    assert [info["id"] for info in served.call("GET", "/operator/sessions?waiting=true").json()] == [talk.id]
+    assert talk.operate("GET", "/waiting").json() == [{"approve": 5}]
+    assert talk.operate("POST", "/take-over").status_code == 409
+    assert talk.operate("POST", "/resume", json={"value": True}).status_code == 200
+    assert (talk.history()[-1]["replies"][0]["text"], paid) == ("Paid as P1.", [5])
+    assert talk.operate("POST", "/resume", json={"value": True}).status_code == 409
