@@ -10,14 +10,14 @@ from cuecard.dialogue.cards.review import pressed, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.guidelines import match_guidelines, may_choose, propose, variants
-from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands, Start
+from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.guards.slots import SlotGuard
+from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
-from cuecard.dialogue.situation import confirming, offered
+from cuecard.dialogue.situation import confirming
 
 MAX_COMMANDS = 60
-UNSUPPORTED = "cannot_handle_not_supported"
 
 
 def screen(
@@ -37,7 +37,6 @@ class _Screen:
         self.commands = self.admitted(commands)
         cancels = c.CancelFlow() in self.commands
         self.frames = [f for f in reversed(dialogue.session.stack) if not (cancels and f is dialogue.active)]
-        self.starts: dict[int, Start] = {}
         self.answers: list[c.SetSlot | c.AcceptCard] = []
 
     def admitted(self, commands: list[c.Command]) -> list[c.Command]:
@@ -64,76 +63,26 @@ class _Screen:
 
     def run(self) -> ScreenedCommands:
         screened, step = self.screened, self.dialogue.waiting
-        slots = SlotGuard(self.dialogue, screened, self.tracer, self.frames, self.starts)
+        flows = StartGuard(self.dialogue, screened, self.commands, self.frames)
+        slots = SlotGuard(self.dialogue, screened, self.tracer, self.frames, flows.starts)
         for index, command in enumerate(self.commands):
-            if isinstance(command, c.StartFlow | c.UseLastChoices):
-                self.start(index, command)
+            if isinstance(command, FlowCommand):
+                flows.start(index, command)
         for index, command in enumerate(self.commands):
             if isinstance(command, c.SetSlot) and step and step.confirms and command.slot == step.collect:
                 self.answers.append(command)
             elif isinstance(command, Edit):
                 slots.edit(index, command)
-            elif index in self.starts:
+            elif index in flows.starts:
                 screened.accepted.append(command)
-            elif not isinstance(command, c.StartFlow | c.UseLastChoices):
+            elif not isinstance(command, FlowCommand):
                 self.other(command)
-        self.finish_starts()
+        flows.finish()
         self.confirmation()
         if screened.starts or screened.consent is not None or screened.has(c.CancelFlow):
             for command in [command for command in screened.accepted if isinstance(command, c.Clarify)]:
                 screened.withdraw(command, "another command already moves the conversation")
         return screened
-
-    def start(self, index: int, command: c.StartFlow | c.UseLastChoices) -> None:
-        dialogue, name = self.dialogue, command.flow
-        same = [frame for frame in self.frames if frame.flow == name]
-        another = self.asks_another_run(index, is_open=bool(same))
-        brings_values = isinstance(next(iter(self.commands[index + 1 :]), None), Edit)
-        reuses_choices = isinstance(command, c.UseLastChoices)
-        is_active = bool(same) and same[0] is dialogue.active
-        if reuses_choices and not dialogue.preferences.choices(dialogue.definition, name):
-            self.refuse(command, "nothing is remembered for that flow")
-        elif reuses_choices and is_active:
-            self.screened.accepted.append(command)
-        elif name not in dialogue.definition.user_flows and not self.triggered(name):
-            self.refuse(command, "no such flow may be started", UNSUPPORTED)
-        elif another and not brings_values:
-            self.refuse(command, "it is already started", None)
-        elif is_active and not another:
-            self.refuse(command, "it is already active", None)
-        elif same and not another:
-            self.screened.resumed = same[0]
-            self.frames.sort(key=lambda frame: frame is not same[0])
-            self.screened.accepted.append(command)
-        elif len(dialogue.flows) + len(self.starts) >= dialogue.definition.limits.stack_depth:
-            self.refuse(command, "too many flows are open", UNSUPPORTED)
-        else:
-            self.starts[index] = Start(name)
-
-    def asks_another_run(self, index: int, *, is_open: bool) -> bool:
-        """Naming a flow twice, or naming an open flow after answering it, asks for one more run of it."""
-        before = self.commands[:index]
-        return self.commands[index] in before or (is_open and any(isinstance(x, Edit) for x in before))
-
-    def triggered(self, flow: str) -> bool:
-        """Whether a button just offered starts this closed flow. A typed payload is not enough."""
-        dialogue = self.dialogue
-        closed = flow not in dialogue.definition.user_flows and flow in dialogue.resources.triggers.values()
-        return self.button and closed and c.StartFlow(flow) in offered(dialogue)
-
-    def finish_starts(self) -> None:
-        screened = self.screened
-        changed = {slot: value for values in screened.changes.values() for slot, value in values.items()}
-        for index, start in self.starts.items():
-            twin = any((s.flow, s.values) == (start.flow, start.values) for s in screened.starts)
-            if not twin and (self.triggered(start.flow) or self.dialogue.may_start(start.flow, changed)):
-                screened.starts.append(start)
-                continue
-            own = self.commands[index] if index >= 0 else c.StartFlow(start.flow)
-            for command in (own, *(c.SetSlot(*item) for item in start.values.items())):
-                if command in screened.accepted:
-                    screened.accepted.remove(command)
-            self.refuse(own, "it is already started" if twin else "its guard does not hold", UNSUPPORTED)
 
     def confirmation(self) -> None:
         dialogue, screened = self.dialogue, self.screened
