@@ -77,7 +77,11 @@ def chat(
 
 
 def _piped(session: "Session", screen: "Screen", records: TextIO | None, *, new: bool) -> None:
+    shown: int | None = None
+
     def show(turn: "Turn") -> None:
+        nonlocal shown
+        shown = turn.number
         if records:
             # Line separators that JSON leaves bare would split the record for some readers.
             print(turn.model_dump_json().translate(_SEPARATORS), file=records, flush=True)
@@ -92,7 +96,7 @@ def _piped(session: "Session", screen: "Screen", records: TextIO | None, *, new:
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     for line in sys.stdin:
         with _undisturbed():
-            show(session.send(line.removesuffix("\n")))
+            show(session.send(line.removesuffix("\n"), last_turn=shown))
 
 
 @contextmanager

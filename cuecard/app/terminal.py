@@ -99,7 +99,7 @@ class Terminal:
     def _send(self, message: str) -> None:
         turn, tasks = None, Text()
         with self.screen.console.status("") as spinner:
-            for event in self.session.stream(message):
+            for event in self.session.stream(message, last_turn=self.last.number):
                 match event["type"]:
                     case "preamble":
                         self.screen.speak(event["text"], "italic")

@@ -33,6 +33,8 @@ class Context:
     """Stands in for the model's draft of an open reply."""
     last_shown: str | None = None
     """What the customer saw last, if a host may have spoken since. A yes to that is not consent."""
+    last_turn: int | None = None
+    """The number of the last turn that the customer had been shown. A yes cannot answer a later one."""
     slots: Mapping[str, Any] = field(default_factory=dict)
     """Set before the message is read."""
     event: Literal["take_over", "hand_back", "tick"] | None = None
@@ -49,6 +51,7 @@ class Context:
                 str | int | UUID | Mapping,
                 'an id, or a mapping such as {"id": "c1", "name": "Li"}',
             ),
+            ("last_turn", int, "a turn's number"),
             ("locale", str, 'text such as "en_GB"'),
             ("variables", Mapping, "a mapping"),
             ("slots", Mapping, "a mapping"),

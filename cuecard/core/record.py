@@ -24,7 +24,7 @@ class Entry(BaseModel):
 class Button(Entry):
     title: str
     payload: str
-    """Send this as the next message to press it."""
+    """Send this as the next message to press it. It may end in a mark that names its question."""
 
 
 class Reply(Entry):

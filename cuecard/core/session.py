@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from pydantic import Field
 
+from cuecard.core.buttons import unmarked
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import StoreError
 from cuecard.core.record import Button, Card, Entry, Reply
@@ -87,6 +88,8 @@ class Frame(Entry):
     """The steps passed, each with its digest. A step in a loop stands where it was last passed."""
     skipped: list[str] = Field(default_factory=list)
     consent: Consent | None = None
+    terms: tuple[str, str] | None = None
+    """While a confirmation or a card waits: digests of the flow's guard, and of what a yes agrees to."""
     visits: dict[str, int] = Field(default_factory=dict)
     """Finished attempts at each write step."""
     written: list[str] = Field(default_factory=list)
@@ -161,6 +164,10 @@ class SessionState(Entry):
     """How many of them came before a write, or are older than a field may be."""
     asking: int | None = None
     """The run whose question was the very last thing said."""
+    spoke: int = 0
+    """The turn that the last replies belong to."""
+    agreed: bool = False
+    """That turn's message was a yes to a confirmation."""
     misses: int = 0
     guidelines: list[str] = Field(default_factory=list)
     """Those that applied to the last message."""
@@ -173,8 +180,9 @@ class SessionState(Entry):
 
     @property
     def buttons(self) -> list[Button]:
-        """Those of the last replies."""
-        return [button for reply in self.last_replies for button in reply.buttons]
+        """Those of the last replies, without their question's mark."""
+        buttons = (button for reply in self.last_replies for button in reply.buttons)
+        return [Button(title=button.title, payload=unmarked(button.payload)) for button in buttons]
 
     def dump(self) -> dict[str, Any]:
         return {"format": FORMAT, "uid": self.uid, **encode(self.model_dump(exclude_defaults=True))}

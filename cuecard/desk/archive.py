@@ -121,7 +121,7 @@ class Archive:
         return known
 
     async def _delete(self, id: str) -> bool:
-        def erase() -> bool:
+        def erase(_: bool) -> bool:
             with self.db.transaction() as db:
                 return sessions.delete(db, id)
 

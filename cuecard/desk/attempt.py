@@ -1,5 +1,6 @@
 """One run of the graph on a stored session. It describes itself, so that another worker can finish it."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -23,7 +24,7 @@ from cuecard.stores.writes import Writes
 
 Emit = Callable[[dict[str, Any]], None]
 
-REPLAYED = ("event", "human_reply", "review", "slots")
+REPLAYED = ("event", "human_reply", "review", "slots", "last_turn")
 """The fields of the context that are stored with a turn."""
 
 
@@ -34,6 +35,7 @@ class Contact:
     text: str | None = None
     id: str | None = None
     context: dict[str, Any] = field(default_factory=dict)
+    arrived: float = field(default_factory=time.time)
     opening: bool = False
     """It counts only as a session's first turn."""
 
@@ -49,6 +51,17 @@ class Contact:
         """The contact of an interrupted turn, at its own time, so that nothing it had read has expired."""
         contact, at = cls.described(pending, metadata), datetime.fromisoformat(pending["at"])
         return replace(contact, context=contact.context | {"clock": lambda: at})
+
+    def unseen(self) -> "Contact":
+        """The same, from a customer who may not have been shown the last replies."""
+        return replace(self, context=self.context | {"last_turn": 0})
+
+    def may_be_resent(self, state: dict[str, Any]) -> bool:
+        """Whether it is the yes that the last turn took, with nothing to show that it is a new one."""
+        if self.id or "last_turn" in self.context or not state.get("agreed"):
+            return False
+        said = [entry["text"] for entry in state.get("history", ()) if entry["speaker"] == "customer"]
+        return said[-1:] == [self.text]
 
     def repeats(self, earlier: "Contact") -> bool:
         """With no id to go by, the same words again are the same message."""

@@ -1,5 +1,6 @@
 """A plain graph on the desk's database. Each call has the session's lock, journal and log of turns."""
 
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, aclosing, closing
 from dataclasses import replace
@@ -12,6 +13,7 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 
 from cuecard.core.bridge import run_io, run_sync
+from cuecard.core.buttons import unmarked
 from cuecard.core.context import Context
 from cuecard.core.session import SessionState
 from cuecard.desk.attempt import Attempt, Contact
@@ -97,6 +99,7 @@ class _ThreadVisit:
         self, graph: DeskGraph, input: Any, config: RunnableConfig | None, options: dict[str, Any]
     ) -> None:
         self.graph, self.given = graph, (input, config or {}, options)
+        self.arrived = time.time()
         self.held = AsyncExitStack()
         self.calls: Iterator[GraphCall] | None = None
         self.attempt: _GraphAttempt | None = None
@@ -128,7 +131,7 @@ class _ThreadVisit:
             self.saver.locks.hold(thread, partial(self._open, thread))
         )
 
-    def _open(self, thread: str) -> Row:
+    def _open(self, thread: str, waited: bool) -> Row:
         db, customer = self.saver.db, self.context.customer
         given = {} if sessions.customer_id(customer) is None else {"customer": customer}
         if self.given[1].get("configurable", {}).get("checkpoint_id") and (
@@ -142,6 +145,7 @@ class _ThreadVisit:
                 if not sessions.create(connection, thread, given):
                     sessions.configure(connection, thread, given)
             row = sessions.require(db, thread)
+        row.overlapped = row.overlaps(self.arrived, waited=waited)
         if row.pending and not row.waiting:
             with db.transaction() as connection:
                 checkpoints.delete_unsettled(connection, thread)
@@ -150,11 +154,11 @@ class _ThreadVisit:
     def _calls(self) -> Iterator[GraphCall]:
         (input, config, options), row = self.given, self.row
         # The customer may not have seen the last question, so a yes is not to that.
-        unseen = bool(row.head.unheard)
+        unseen = bool(row.head.unheard) or row.overlapped
         if row.pending and not (row.waiting and not isinstance(input, dict)):
             earlier = Contact.unfinished(row.pending, self.context.metadata)
             resent = _last_message(input)
-            is_resent = resent is not None and resent.text == earlier.text
+            is_resent = resent is not None and unmarked(resent.text) == unmarked(earlier.text or "")
             said = [] if earlier.text is None else [resent if is_resent else HumanMessage(earlier.text)]
             latest: Any = {
                 **config,

@@ -27,10 +27,10 @@ class Locks:
         self._changed = threading.Condition()
 
     @asynccontextmanager
-    async def hold(self, id: str, first: Callable[[], T]) -> AsyncIterator[T]:
+    async def hold(self, id: str, first: Callable[[bool], T]) -> AsyncIterator[T]:
         """Wait for the lock, in order of arrival within this desk, and give the result of `first`.
 
-        `first` runs in the same trip to a thread as the lock is taken.
+        `first` runs in the same trip to a thread as the lock is taken, and is told whether it had to wait.
         """
         ticket, delay = _Ticket(self._db, id), FIRST_PAUSE
         deadline = time.monotonic() + self._seconds
@@ -39,7 +39,7 @@ class Locks:
             queue.append(ticket)
 
         def attempt() -> list[T]:
-            return [first()] if ticket.take() else []
+            return [first(delay > FIRST_PAUSE)] if ticket.take() else []
 
         def leave() -> None:
             try:

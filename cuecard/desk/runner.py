@@ -47,6 +47,8 @@ class Runner:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._threads: set[threading.Thread] = set()
         self._sweep_at = 0.0
+        self._undelivered: list[str] = []
+        """The sessions whose stored turn is still with the listeners, and so not yet with its caller."""
 
     async def contact(self, id: str, contact: Contact, emit: Emit | None = None) -> Turn:
         return await self.locked(id, contact, partial(self._answer, contact, emit))
@@ -56,19 +58,31 @@ class Runner:
     ) -> T:
         """Do `action` under the session's lock, with no turn left unfinished."""
         told: Told = []
+        undelivered, listened = id in self._undelivered, False
+
+        def load(waited: bool) -> Row:
+            row = sessions.require(self._db, id, contact.id)
+            row.overlapped = undelivered or row.overlaps(contact.arrived, waited=waited)
+            return row
+
         try:
-            async with self.archive.locks.hold(
-                id, partial(sessions.require, self._db, id, contact.id)
-            ) as row:
+            async with self.archive.locks.hold(id, load) as row:
                 sessions.merged(id, row.settings, contact.context)
                 if row.customer is None and sessions.customer_id(contact.context.get("customer")):
                     await run_io(partial(self._adopt, id, contact.context["customer"]))
                 if row.pending:
                     await self._settle(row, row.pending, contact, told)
-                return await action(row, told)
+                result = await action(row, told)
+                if listened := bool(told):
+                    self._undelivered.append(id)
+                return result
         finally:
-            for turn in told:
-                await self._tell(id, turn)
+            try:
+                for turn in told:
+                    await self._tell(id, turn)
+            finally:
+                if listened:
+                    self._undelivered.remove(id)
 
     def _adopt(self, id: str, customer: Any) -> None:
         """A guest's session is the customer's from the first call that names one."""
@@ -91,6 +105,8 @@ class Runner:
             return await run_io(partial(self._nothing_new, row))
         if row.waiting:
             return self._while_waiting(row, row.waiting, contact)
+        if contact.text is not None and (row.overlapped or contact.may_be_resent(row.head.state)):
+            contact = contact.unseen()
         attempt = await self._run(row, contact, emit, _input(contact))
         if attempt.state is None:
             return self._waiting_answer(row, contact, "utter_waiting")

@@ -18,6 +18,12 @@ class TurnNotes:
     """Another message came while this turn was unfinished, and will not be read."""
     asking: int | None = None
     """The run whose question is the last thing said so far."""
+    replied_to: tuple[int, int] | None = None
+    """The run whose confirmation the message replies to, and how many writes it had then attempted."""
+    agreed: bool = False
+    """The message was taken as a yes to a confirmation."""
+    declined: bool = False
+    """The message was taken as a no to one."""
     missed: bool = False
     steps: int = 0
     calls: int = 0

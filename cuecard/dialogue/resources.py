@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from cuecard.core.errors import UnreadableError
+from cuecard.core.session import Frame
 from cuecard.definition.checks import Signature
 from cuecard.definition.model import Definition
+from cuecard.dialogue.guards.terms import digest, nodes_from, terms, tools_of
 from cuecard.language.values import coerce
 
 HANDOFF = "on_handoff"
@@ -48,3 +50,23 @@ class DialogueResources:
     def triggers(self) -> dict[str, str]:
         """The flow that each `/intent` payload starts."""
         return {intent: name for name, flow in self.definition.flows.items() for intent in flow.nlu_trigger}
+
+    def terms(self, frame: Frame) -> tuple[str, str]:
+        """Digests of the flow's guard, and of all else that a yes in this run agrees to."""
+        key = frame.flow, frame.context.get("tool")
+        if key not in self._terms:
+            guard = self.definition.flows[frame.flow].guard
+            self._terms[key] = digest(guard), terms(self.definition, self.tools, *key)
+        return self._terms[key]
+
+    def leads_to_write(self, frame: Frame) -> bool:
+        """Whether a step from here on is a write that needs consent."""
+        ahead = (
+            tool for flow, step in frame.place for tool in tools_of(nodes_from(self.definition, flow, step))
+        )
+        names = [frame.context["tool"]] if "tool" in frame.context else ahead
+        return any(name in self.tools and self.tools[name].settings.needs_consent for name in names)
+
+    @cached_property
+    def _terms(self) -> dict[tuple[str, str | None], tuple[str, str]]:
+        return {}

@@ -12,7 +12,8 @@ from cuecard.dialogue.cards import review as cards
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.flows.outcomes import expire
-from cuecard.dialogue.flows.redeploy import reconcile
+from cuecard.dialogue.flows.redeploy import note_terms, reconcile
+from cuecard.dialogue.guards.questions import mark_buttons, note_question, take_mark, tell_if_not_done
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.resources import ROUTED
 from cuecard.dialogue.situation import positions
@@ -24,12 +25,14 @@ MAX_KEPT_BYTES = 64_000
 
 def open_turn(dialogue: Dialogue) -> bool:
     """Bring the session up to date, and say whether there is a message to read."""
-    session, message = dialogue.session, dialogue.turn.message
+    session = dialogue.session
     session.turns += 1
     dialogue.turn.number, dialogue.turn.at = session.turns, dialogue.now.isoformat()
     for frame in session.stack:
         if frame.interview:
             frame.interview.run = frame.run
+    is_current = take_mark(dialogue)
+    message = dialogue.turn.message
     reconcile(dialogue)
     _let_time_pass(dialogue)
     _guard_secrets(dialogue)
@@ -43,7 +46,14 @@ def open_turn(dialogue: Dialogue) -> bool:
         _start_session(dialogue)
     elif message is None and dialogue.context.event != "hand_back":
         _without_message(dialogue)
-    if message is None or not _fit_to_read(dialogue, message):
+    if message is None:
+        return False
+    note_question(dialogue)
+    if not is_current:
+        # Whatever question waits is put again.
+        dialogue.say(dialogue.render("utter_button_out_of_date"))
+        return False
+    if not _fit_to_read(dialogue, message):
         return False
     if state := dialogue.interviewing:
         run = InterviewRun.of(dialogue, state)
@@ -139,6 +149,9 @@ def _fit_to_read(dialogue: Dialogue, message: str) -> bool:
 def close_turn(dialogue: Dialogue) -> None:
     """Remember what was said, forget what is no longer needed, and fill in the record."""
     session, turn = dialogue.session, dialogue.turn
+    tell_if_not_done(dialogue)
+    mark_buttons(dialogue)
+    note_terms(dialogue)
     said = [] if turn.message is None else [Said(speaker="customer", text=turn.message, at=dialogue.now)]
     for reply in turn.replies:
         speaker = "human" if reply.source == "human" else "assistant"
@@ -151,6 +164,7 @@ def close_turn(dialogue: Dialogue) -> None:
             frame.interview.transcript += said
     session.history = [*session.history, *said][-dialogue.definition.limits.history_messages :]
     if turn.replies or session.paused:
+        session.spoke, session.agreed = turn.number, dialogue.agreed
         session.last_replies, session.asking, session.outdated = (
             turn.replies,
             dialogue.asking,

@@ -7,6 +7,7 @@ from functools import partial
 from langchain_core.messages import AnyMessage, HumanMessage
 
 from cuecard.core.bridge import run_io
+from cuecard.core.buttons import unmarked
 from cuecard.core.calls import Request
 from cuecard.core.codec import well_formed
 from cuecard.core.session import SessionState
@@ -78,7 +79,9 @@ async def carry_on(turn: LiveTurn) -> Update | None:
         return None
     session.seen = state["messages"][said.stop - 1].id
     # The same words again are the same message.
-    turn.dialogue.passed_over |= any(state["messages"][index].text != turn.message for index in said)
+    turn.dialogue.passed_over |= any(
+        unmarked(state["messages"][index].text) != turn.message for index in said
+    )
     return turn.changes() | waiting
 
 

@@ -15,6 +15,8 @@ from cuecard.stores.checkpoints import delete_after
 from cuecard.stores.database import Connection, Database, pack, unpack
 
 MAX_ID = 200
+CLOCK_SKEW = 2
+"""Seconds by which the clock of the worker that held a session's lock may be behind."""
 _EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _WAITS = "id IN (SELECT session FROM waiting_turns)"
 
@@ -67,6 +69,14 @@ class Row:
     """The turn that answered the message id which was asked about."""
     waiting: dict[str, Any] | None = None
     """The turn that has paused, with what it waits `for`."""
+    updated: float = 0
+    """When its last turn was stored, in seconds since the epoch."""
+    overlapped: bool = False
+    """The present caller came before the last turn's replies could have reached the customer."""
+
+    def overlaps(self, arrived: float, *, waited: bool) -> bool:
+        """Whether a message that came at this time came before the last turn was over."""
+        return self.turns > 0 and self.updated >= arrived - (CLOCK_SKEW if waited else 0)
 
 
 def checked_id(value: object, kind: str) -> str:
@@ -85,15 +95,17 @@ def load(db: Database, id: str, message_id: str | None = None) -> Row | None:
     rows = db.query(
         "SELECT family, customer, settings, meta, version, turns, head, pending, "
         "(SELECT number FROM turns WHERE session = ? AND message_id = ?), "
-        "(SELECT body FROM waiting_turns WHERE session = id) FROM sessions WHERE id = ?",
+        "(SELECT body FROM waiting_turns WHERE session = id), updated FROM sessions WHERE id = ?",
         [id, message_id, id],
     )
     if not rows:
         return None
-    family, customer, settings, meta, version, turns, head, pending, answered, waiting = rows[0]
+    family, customer, settings, meta, version, turns, head, pending, answered, waiting, updated = rows[0]
     settings, meta, head = decode(json.loads(settings)), json.loads(meta), Head(**unpack(head))
     pending, waiting = pending and unpack(pending), waiting and unpack(waiting)
-    return Row(id, family, customer, settings, meta, version, turns, head, pending, answered, waiting)
+    return Row(
+        id, family, customer, settings, meta, version, turns, head, pending, answered, waiting, updated / 1e6
+    )
 
 
 def require(db: Database, id: str, message_id: str | None = None) -> Row:

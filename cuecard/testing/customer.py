@@ -126,7 +126,8 @@ class SimulatedCustomer:
                 ended = f"the customer's model: {error}"
                 break
             now += timedelta(seconds=self.seconds)
-            run.turns.append(session.send(message, clock=_stopped(now)))
+            shown = run.turns[-1].number if run.turns else None
+            run.turns.append(session.send(message, clock=_stopped(now), last_turn=shown))
         run.ended = ended or run.ended
         return run
 

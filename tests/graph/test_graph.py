@@ -105,7 +105,7 @@ def test_messages_that_the_host_has_removed_do_not_come_back(bank):
         for update in host.stream(user(message), THREAD, stream_mode="updates")
         if "bank" in update
     ]
-    assert sizes == [2, 4, 4]
+    assert sizes == [2, 5, 4]
 
 
 def test_a_sure_reading_and_a_button_cost_no_model_call(bank):
@@ -139,7 +139,11 @@ def test_a_failed_turn_is_an_apology_with_the_session_intact(bank, answers):
     with ScriptedModel(answers) as model:
         talk = Talk(bank, model, local_reader=False)
         talk(CONVERSATION[0], "StartFlow(transfer_money)", "SetSlot(amount, 50)", "SetSlot(recipient, Mia)")
-        assert said(talk("hmm", faults=True)) == ["utter_internal_error_rasa", "utter_confirm_transfer"]
+        assert said(talk("hmm", faults=True)) == [
+            "utter_internal_error_rasa",
+            "utter_not_done_yet",
+            "utter_confirm_transfer",
+        ]
         assert said(talk("Yes"))[0] == "utter_sent"
 
 

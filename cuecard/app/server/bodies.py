@@ -47,6 +47,8 @@ class Message(Body):
     """The customer's words, or a button's payload."""
     id: MessageId | None = None
     """Choose one for each message. Sent again with the same id, it gets the same answer and runs once."""
+    last_turn: int | None = Field(default=None, ge=0, lt=2**31)
+    """The `number` of the last turn that the customer had been shown. A yes cannot answer a later one."""
 
 
 class HumanReply(Body):

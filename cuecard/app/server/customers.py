@@ -48,7 +48,11 @@ async def start(service: Shared, session: Admitted) -> JSONResponse:
 @router.post("/{id}/messages", response_model=PublicTurn)
 async def send_message(service: Shared, session: Admitted, message: Message) -> JSONResponse:
     """Answer a message. The answer comes once the turn is stored."""
-    return _public(await service.run(session, partial(session.asend, message.text, id=message.id)))
+    return _public(
+        await service.run(
+            session, partial(session.asend, message.text, id=message.id, last_turn=message.last_turn)
+        )
+    )
 
 
 @router.post(
@@ -109,7 +113,7 @@ async def _narrate(
     """In a task of its own, so that the turn keeps its place at the gate for as long as it runs."""
     try:
         with service.gate.turn(session.id):
-            async for event in session.astream(message.text, id=message.id):
+            async for event in session.astream(message.text, id=message.id, last_turn=message.last_turn):
                 match event:
                     case {"type": "turn", "turn": Turn() as turn}:
                         events.put_nowait(("turn", turn.public()))

@@ -61,6 +61,9 @@ utter_range_slot_rejection:
     slot.max_value }}{% endif %}.
 utter_list_slot_rejection: Sorry, I can take {slot.min_items} to {slot.max_items} for the {label}.
 utter_slot_rejection: Sorry, that isn't a valid {label}.
+utter_not_done_yet: Nothing has been done about that yet.
+utter_yes_too_early: That yes may have been meant for something earlier, so I haven't done this yet.
+utter_button_out_of_date: That button is out of date.
 utter_values_changed: The details have changed since I asked, so let me check again.
 utter_inform_flow_gone: "Something has changed on our side, so I had to stop this: {context.flow_name}."
 utter_ask_call_confirmed:

@@ -50,6 +50,9 @@ utter_range_slot_rejection:
   template: 抱歉{% if slot.min_value is not none %}，{{ label }}不能小于{{ slot.min_value }}{% endif %}{% if slot.max_value is not none %}，{{ label }}不能大于{{ slot.max_value }}{% endif %}。
 utter_list_slot_rejection: 抱歉，{label}需要{slot.min_items}到{slot.max_items}项。
 utter_slot_rejection: 抱歉，这不是有效的{label}。
+utter_not_done_yet: 这项操作还没有办理。
+utter_yes_too_early: 您的确认可能是针对之前的内容，所以这项操作还没有办理。
+utter_button_out_of_date: 这个按钮已经过期了。
 utter_values_changed: 信息在我询问之后有变动，需要再和您确认一次。
 utter_inform_flow_gone: 我们的办理流程有更新，“{context.flow_name}”已中止。
 utter_ask_call_confirmed:

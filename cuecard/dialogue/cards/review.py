@@ -98,6 +98,7 @@ def pressed(dialogue: Dialogue, commands: list[c.Command], screened: ScreenedCom
             standing.append(_CHOICES[command.choice])
         else:
             screened.refuse(command, "that card is no longer waiting", None)
+            dialogue.say(dialogue.render("utter_button_out_of_date"))
     return standing
 
 

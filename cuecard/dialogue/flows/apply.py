@@ -37,7 +37,7 @@ _PATTERNS: dict[type[c.Command], str] = {
 
 def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> None:
     """Repairs run first, in a fixed order; then the flows that were named; then whatever was open."""
-    message = dialogue.turn.message or ""
+    message, top = dialogue.turn.message or "", dialogue.top
     taken = review.decide(dialogue, screened, lambda: reader.declines(message)) or _interview(
         dialogue, screened
     )
@@ -48,13 +48,19 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
         patterns += _asides(dialogue, screened, lambda: reader.small_talk(message))
     for slot, value, why in screened.invalid:
         _reject(dialogue, slot, value, why)
-    if not (taken or patterns or screened.accepted or screened.invalid):
+    if not (taken or patterns or screened.accepted or screened.invalid or screened.early_yes):
         patterns += _nothing_usable(dialogue, screened)
     _leave_unanswered_patterns(dialogue, screened)
     _start(dialogue, screened, first=taken and _settles(dialogue))
     _apply_preferences(dialogue, screened)
     for pattern, context in reversed(patterns):
-        dialogue.push(pattern).context.update(context)
+        if screened.consent and top is dialogue.top:
+            # The write comes first. The rest follows when its flow ends, or before its next question.
+            dialogue.push(pattern, at=len(dialogue.session.stack) - 1).context.update(context, next=True)
+        else:
+            dialogue.push(pattern).context.update(context)
+    if screened.early_yes:
+        dialogue.say(dialogue.render("utter_yes_too_early"))
 
 
 def _nothing_usable(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
@@ -131,6 +137,7 @@ def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
     patterns: list[Pattern] = []
     if screened.consent is not None and top and step and step is not CARD and top.consent:
         top.consent.given = screened.consent
+        dialogue.agreed, dialogue.declined = screened.consent, not screened.consent
         dialogue.set_slot(step.collect, screened.consent)
     for run, values in screened.changes.items():
         frame = dialogue.frame(run)

@@ -1,5 +1,6 @@
 """Bring a stored session into line with a definition that may have changed since its last turn."""
 
+from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.definition.flows import CallFlow, is_pattern
 from cuecard.dialogue.dialogue import Dialogue
@@ -17,6 +18,19 @@ def reconcile(dialogue: Dialogue) -> None:
         _drop_undefined(dialogue, frame)
         if not _unchanged(dialogue, frame):
             _restart_or_cancel(dialogue, frame)
+        elif frame.terms and frame.terms != dialogue.resources.terms(frame):
+            # What the customer was asked to agree to is not what would now be done.
+            if is_pattern(frame.flow):
+                dialogue.session.asking, frame.consent = None, None
+            else:
+                _restart_or_cancel(dialogue, frame)
+
+
+def note_terms(dialogue: Dialogue) -> None:
+    """As a turn closes, remember what each waiting confirmation or card agrees to."""
+    for frame in dialogue.session.stack:
+        waits = (frame.consent or frame.review) and frame.flow in dialogue.definition.flows
+        frame.terms = dialogue.resources.terms(frame) if waits else None
 
 
 def _drop_undefined(dialogue: Dialogue, frame: Frame) -> None:
@@ -32,15 +46,34 @@ def _drop_undefined(dialogue: Dialogue, frame: Frame) -> None:
 def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
     dialogue.session.asking = None
     # Going over a finished write again would ask for it a second time.
-    if frame.written or is_pattern(frame.flow) or frame.flow not in dialogue.definition.flows:
+    if frame.written or is_pattern(frame.flow) or not _may_go_on(dialogue, frame):
         end(dialogue, frame, "cancelled", quietly=True)
     else:
         discard_card(dialogue, frame)
+        _drop_invalid_answers(dialogue, frame)
         start = dialogue.definition.programs[frame.flow].start
         frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
     if not is_pattern(frame.flow):
         restarted = frame in dialogue.session.stack
         dialogue.notices.append({"flow_name": dialogue.title(frame.flow), "restarted": restarted})
+
+
+def _may_go_on(dialogue: Dialogue, frame: Frame) -> bool:
+    """A guard that has changed is checked again."""
+    if frame.flow not in dialogue.definition.flows:
+        return False
+    same_guard = frame.terms is None or frame.terms[0] == dialogue.resources.terms(frame)[0]
+    return same_guard or dialogue.may_start(frame.flow)
+
+
+def _drop_invalid_answers(dialogue: Dialogue, frame: Frame) -> None:
+    """Its steps check their rules again as it restarts, but a type or a limit is checked only here."""
+    for slot in dialogue.definition.collects(frame.flow):
+        try:
+            if (value := dialogue.slot(slot, frame)) is not None:
+                dialogue.typed(slot, value)
+        except UnreadableError:
+            dialogue.set_slot(slot, None, frame)
 
 
 def _unchanged(dialogue: Dialogue, frame: Frame) -> bool:

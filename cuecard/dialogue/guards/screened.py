@@ -27,6 +27,8 @@ class ScreenedCommands:
     changes: dict[int, dict[str, Any]] = field(default_factory=dict)
     """New slot values for each open run."""
     consent: bool | None = None
+    early_yes: bool = False
+    """The message is a yes, but the customer may not have seen the question that waits."""
     unsettled: bool = False
     """The message tries to change something, so it cannot also be an unconditional yes."""
     invalid: list[tuple[str, Any, UnreadableError | str]] = field(default_factory=list)

@@ -15,7 +15,7 @@ from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.guards.slots import SlotGuard
 from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
-from cuecard.dialogue.situation import confirming
+from cuecard.dialogue.situation import confirming, settable
 
 MAX_COMMANDS = 60
 
@@ -72,7 +72,7 @@ class _Screen:
             if isinstance(command, c.SetSlot) and step and step.confirms and command.slot == step.collect:
                 self.answers.append(command)
             elif isinstance(command, Edit):
-                slots.edit(index, command)
+                self.edit(slots, index, command)
             elif index in flows.starts:
                 screened.accepted.append(command)
             elif not isinstance(command, FlowCommand):
@@ -83,6 +83,15 @@ class _Screen:
             for command in [command for command in screened.accepted if isinstance(command, c.Clarify)]:
                 screened.withdraw(command, "another command already moves the conversation")
         return screened
+
+    def edit(self, slots: SlotGuard, index: int, command: Edit) -> None:
+        """A value for another flow, or for another run of this one, leaves a yes to this one standing."""
+        screened, top = self.screened, self.dialogue.top
+        unsettled, refused = screened.unsettled, len(screened.refused)
+        slots.edit(index, command)
+        if top and not unsettled and top.run not in screened.changes:
+            is_own = command.slot.partition(".")[0] in settable(self.dialogue, top)
+            screened.unsettled &= is_own and len(screened.refused) > refused
 
     def confirmation(self) -> None:
         dialogue, screened = self.dialogue, self.screened
@@ -96,7 +105,10 @@ class _Screen:
                 answer = None
             if answer is None or screened.unsettled or screened.has(*moves) or screened.consent is not None:
                 self.refuse(command, "the message does not simply answer the confirmation")
-            elif answer and not (confirming(dialogue) and (self.button or self.hears_yes())):
+            elif answer and not confirming(dialogue):
+                screened.early_yes = True
+                self.refuse(command, "the customer may not have seen this question")
+            elif answer and not (self.button or self.hears_yes()):
                 screened.reason = "cannot_handle_no_consent"
                 self.refuse(command, "no unconditional yes to the question was heard")
             else:
@@ -154,7 +166,9 @@ class _Screen:
         if isinstance(proposal, str):
             return self.refuse(command, proposal)
         self.screened.calls.append(proposal)
-        self.screened.unsettled |= proposal.needs_consent
+        # Proposing the very tool that waits for a yes is a change to that call.
+        top = self.dialogue.top
+        self.screened.unsettled |= top is not None and top.context.get("tool") == proposal.tool
         return self.screened.accepted.append(command)
 
     def may_offer(self, name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from cuecard.core.buttons import unmarked
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Event, Reply, Turn
 from cuecard.definition.model import Definition
@@ -99,7 +100,7 @@ def _reading_errors(exchange: Exchange, turn: Turn) -> Iterator[TestResult]:
 
 def describe(happening: Happening) -> str:
     if isinstance(happening, Reply):
-        buttons = "".join(f" [{button.title}: {button.payload}]" for button in happening.buttons)
+        buttons = "".join(f" [{button.title}: {unmarked(button.payload)}]" for button in happening.buttons)
         return f"{happening.response or happening.source} {written(happening.text)}{buttons}"
     if not isinstance(happening, Event):
         return f"{happening.name} {written(happening.args)}, {happening.outcome}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cuecard.assistant import Assistant
+from cuecard.core.buttons import unmarked
 from cuecard.core.errors import suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Event, Reply, ToolCall, Turn
@@ -155,7 +156,7 @@ def _uttered(said: Uttered) -> Expectation:
     buttons = [button.model_dump(exclude_none=True) for button in said.buttons]
 
     def matches(reply: Reply, turn: Turn) -> bool:
-        shown = [button.model_dump().items() for button in reply.buttons]
+        shown = [{"title": each.title, "payload": unmarked(each.payload)}.items() for each in reply.buttons]
         return (
             said.utter_name in (None, reply.response)
             and re.search(said.text_matches or "", reply.text) is not None

@@ -52,7 +52,7 @@ def test_a_button_pressed_twice_does_nothing_the_second_time(talk, world, index)
     talk.say(payload)
     waiting, log = talk.card, list(world.log)
     turn = talk.say(payload)
-    assert (talk.card, world.log, len(turn.replies)) == (waiting, log, 1)
+    assert (talk.card, world.log, turn.replies[0].response) == (waiting, log, "utter_button_out_of_date")
 
 
 def test_the_last_cards_button_does_not_answer_the_confirmation(talk, world):
@@ -60,7 +60,7 @@ def test_the_last_cards_button_does_not_answer_the_confirmation(talk, world):
     talk.press(0)
     payload = talk.press(0).buttons[0].payload
     talk.say(payload)
-    assert talk.say(payload).text == "Send it?"
+    assert talk.say(payload).replies[-1].text == "Send it?"
     assert not world.done("mail")
 
 

@@ -145,8 +145,8 @@ def test_a_choice_that_has_gone_by_the_yes_is_asked_again(talk):
     session.send("Green tea")
     del stock["t1"]
     turn = session.send("yes")
-    assert (said(turn), orders) == (["utter_option_gone", "utter_ask_drink"], [])
-    assert "Green tea" in turn.replies[0].text
+    assert (said(turn), orders) == (["utter_not_done_yet", "utter_option_gone", "utter_ask_drink"], [])
+    assert "Green tea" in turn.replies[1].text
 
 
 def test_a_label_that_has_changed_by_the_yes_voids_consent(talk):
@@ -166,7 +166,7 @@ def test_all_is_a_run_for_each_option_and_both_needs_exactly_two(talk, word, exp
     session.send(f"order {word} drinks", commands=["StartFlow(order)", f"SetSlot(drink, {word})"])
     for count in range(3):
         assert orders == expected[:count]
-        session.send("yes")
+        session.send("yes", id=str(count))
     assert orders == expected
 
 

@@ -3,6 +3,7 @@ import pytest
 from cuecard import Assistant
 from tests.transcript import Talk, called, said
 
+NOT_DONE = "utter_not_done_yet"
 TRANSFER = ("send 50 to Mia", "StartFlow(transfer_money)", "SetSlot(recipient, Mia)", "SetSlot(amount, 50)")
 CONFIRM, DONE = "utter_confirm_transfer", "utter_can_do_something_else"
 
@@ -33,7 +34,7 @@ def test_with_no_model_a_correction_and_a_digression_end_in_one_transfer(talk, m
 def test_a_correction_rewinds_so_that_the_funds_are_checked_again(talk):
     talk(*TRANSFER)
     turn = talk("make it 9000", "SetSlot(amount, 9000)")
-    assert said(turn) == ["utter_corrected_previous_input", "utter_not_enough", "utter_ask_amount"]
+    assert said(turn) == [NOT_DONE, "utter_corrected_previous_input", "utter_not_enough", "utter_ask_amount"]
     assert turn.slots["recipient"] == "Mia"
     talk("yes")
     assert not transfers(talk)
@@ -48,19 +49,19 @@ def test_answering_one_slot_while_correcting_another_is_still_validated(talk):
 def test_an_unchanged_value_is_not_a_correction(talk):
     talk(*TRANSFER)
     turn = talk("fifty", "SetSlot(amount, 50)")
-    assert (said(turn), called(turn)) == ([CONFIRM], [])
+    assert (said(turn), called(turn)) == ([NOT_DONE, CONFIRM], [])
 
 
 def test_correcting_to_nothing_asks_again(talk):
     talk(*TRANSFER)
-    assert said(talk("someone else", "SetSlot(recipient, null)")) == ["utter_ask_recipient"]
+    assert said(talk("someone else", "SetSlot(recipient, null)")) == [NOT_DONE, "utter_ask_recipient"]
 
 
 def test_a_digression_does_not_change_the_interrupted_flows_slots(talk):
     talk(*TRANSFER)
     turn = talk("my savings balance?", "StartFlow(check_balance)", "SetSlot(account, savings)")
-    assert said(turn) == ["utter_balance", "utter_flow_continue_interrupted", CONFIRM]
-    assert "savings" in turn.replies[0].text and "checking" in turn.replies[2].text
+    assert said(turn) == ["utter_balance", "utter_flow_continue_interrupted", NOT_DONE, CONFIRM]
+    assert "savings" in turn.replies[0].text and "checking" in turn.replies[-1].text
 
 
 def test_an_interrupted_flow_can_be_corrected_and_gone_back_to(talk):
@@ -104,14 +105,14 @@ def test_a_clarification_offers_buttons_and_a_yes_to_it_is_not_consent(talk):
     talk(*TRANSFER)
     turn = talk("card", "Clarify(block_card, check_balance, nonsense)")
     assert [button.title for button in turn.buttons] == ["block a card", "check your balance"]
-    assert said(talk("yes", "SetSlot(confirm, true)")) == ["utter_need_clear_yes", CONFIRM]
+    assert said(talk("yes", "SetSlot(confirm, true)")) == ["utter_yes_too_early", CONFIRM]
 
 
 def test_after_three_failed_asks_there_is_a_way_out(talk):
     talk("pay", "StartFlow(transfer_money)")
-    turns = [talk("???", "CannotHandle()") for _ in range(4)]
-    assert ["utter_stuck" in said(turn) for turn in turns] == [False, False, True, False]
-    assert talk(turns[2].buttons[0].payload).flow is None
+    turns = [talk("???", "CannotHandle()") for _ in range(6)]
+    assert ["utter_stuck" in said(turn) for turn in turns] == [False, False, True] * 2
+    assert talk(turns[-1].buttons[0].payload).flow is None
 
 
 def test_repeating_says_the_last_replies_once(talk):
@@ -124,7 +125,7 @@ def test_repeating_says_the_last_replies_once(talk):
 )
 def test_an_empty_or_overlong_message_loses_nothing(talk, message, reply):
     talk(*TRANSFER)
-    assert said(talk(message)) == [f"utter_user_input_{reply}_error_rasa", CONFIRM]
+    assert said(talk(message)) == [f"utter_user_input_{reply}_error_rasa", NOT_DONE, CONFIRM]
     assert called(talk("yes")) == ["transfer"]
 
 
@@ -145,7 +146,7 @@ def test_an_overriding_pattern_can_ask_before_correcting():
     flows = {"pattern_correction": {"description": "Ask first.", "steps": steps}}
     talk = Talk(Assistant.load("bank", flows=flows, responses={"utter_ask_confirm_correction": "Change it?"}))
     talk(*TRANSFER)
-    assert said(talk("65", "SetSlot(amount, 65)")) == ["utter_ask_confirm_correction"]
+    assert said(talk("65", "SetSlot(amount, 65)")) == [NOT_DONE, "utter_ask_confirm_correction"]
     assert "$50.00" in talk("no").text
     talk("65", "SetSlot(amount, 65)")
     assert "$65.00" in talk("yes").text and not transfers(talk)

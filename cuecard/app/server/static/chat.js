@@ -72,7 +72,7 @@ export class Chat {
     this.selected = this.last;
     this.draw();
     try {
-      await stream(`${asCustomer(this.id)}/stream`, { text, id }, (kind, data) => {
+      await stream(`${asCustomer(this.id)}/stream`, { text, id, last_turn: this.last?.number ?? 0 }, (kind, data) => {
         if (this.closed) return;
         if (kind === "checklist") fill($("progress"), progress({ checklist: data.tasks }));
         if (kind === "preamble") (sending.preamble = data.text), this.draw();
@@ -210,7 +210,7 @@ export class Chat {
 
 function said(text, before) {
   const buttons = before?.replies.flatMap((reply) => reply.buttons) ?? [];
-  const pressed = buttons.find(({ payload }) => payload === text);
+  const pressed = buttons.find(({ payload }) => payload === text || payload.startsWith(`${text} #q`));
   const [, action, value] = text.match(/^\/(Edit|Regenerate)Card\("?(.*?)"?\)$/s) ?? [];
   return h(".bubble.customer", { dir: "auto" }, pressed?.title ?? (action ? `${action}: ${value}` : text));
 }
