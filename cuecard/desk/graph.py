@@ -106,11 +106,13 @@ class _ThreadVisit:
 
     async def next_call(self) -> GraphCall | None:
         if self.calls is None:
-            configurable = ensure_config(self.given[1])["configurable"]
+            input, config, options = self.given
+            configurable = _configurable(self.graph.config or {}, config)
             # A subgraph runs on its host's checkpointer. With no thread, LangGraph says what is missing.
             if CONFIG_KEY_CHECKPOINTER in configurable or "thread_id" not in configurable:
                 self.calls = iter([self.given])
             else:
+                self.given = input, {**config, "configurable": configurable}, options
                 await self._enter(sessions.checked_id(configurable["thread_id"], "thread"))
                 self.calls = self._calls()
         elif self.attempt and not self.attempt.stored:
@@ -187,6 +189,12 @@ class _ThreadVisit:
         if snapshot.next:
             with self.saver.db.transaction() as db:
                 attempt.pause(db, [interrupt.value for interrupt in snapshot.interrupts], [])
+
+
+def _configurable(bound: RunnableConfig, given: RunnableConfig) -> dict[str, Any]:
+    """As LangGraph merges them: `with_config`'s and the call's, over a caller's unless they name a thread."""
+    own = bound.get("configurable", {}) | ensure_config({"configurable": {}, **given})["configurable"]
+    return own if "thread_id" in own else ensure_config()["configurable"] | own
 
 
 def _last_message(input: Any) -> HumanMessage | None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.conformance import checkpointer_test, validate
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
@@ -219,3 +220,10 @@ def test_a_waiting_turn_bars_operators_until_it_is_answered_or_dropped(waiting, 
     assert not session.tick().replies
     session.rewind(2)
     assert (session.waiting, session.take_over().paused, waiting) == ([], True, [])
+
+
+def test_a_thread_that_is_bound_or_inherited_is_a_session_too(compiled, desk):
+    graph = compiled()
+    say(graph.with_config(THREAD), "/StartFlow(pay_invoice)", None)
+    RunnableLambda(lambda text: say(graph, text, {"configurable": {"other": 1}})).invoke("7", THREAD)
+    assert [turn.message for turn in desk.session("s").turns()] == ["/StartFlow(pay_invoice)", "7"]
