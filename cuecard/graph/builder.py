@@ -2,9 +2,10 @@
 
 from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_type_hints
 
 from langgraph.graph import START, StateGraph
+from langgraph.pregel import Pregel
 
 from cuecard.core.context import Context
 from cuecard.graph.compiled import TurnGraph
@@ -12,6 +13,7 @@ from cuecard.graph.edges import EDGES, ROUTERS
 from cuecard.graph.runtime import GraphSettings
 from cuecard.graph.stage import Router, StageNode
 from cuecard.graph.state import Input, Output, TurnState
+from cuecard.graph.user_nodes import UserNode
 from cuecard.nodes.adapter import adapter
 from cuecard.nodes.calibrator import calibrator
 from cuecard.nodes.draft import draft
@@ -51,10 +53,19 @@ class TurnBuilder(StateGraph[Any, Any, Any, Any]):
     def compile(self, checkpointer: Any = None, **options: Any) -> TurnGraph:
         """Takes the options of `StateGraph.compile`."""
         guarded = copy(self)
-        guarded.nodes = {name: self._guarded(name, node) for name, node in self.nodes.items()}
+        guarded.schemas = dict(self.schemas)
+        guarded.nodes = {name: guarded._guarded(name, node) for name, node in self.nodes.items()}
         # As a subgraph it keeps its session anyway, which is all that True asks for.
         saver = None if checkpointer is True else checkpointer
         compiled = StateGraph.compile(guarded, saver, **{"name": "cuecard", **options})
+        for name, node in self.nodes.items():
+            if guarded.nodes[name].cache_policy:
+                raise ValueError(
+                    f"The node '{name}' has a cache_policy, which would give one turn's state to another. "
+                    "Remove it, and cache inside the node."
+                )
+            if isinstance(node.runnable, Pregel) and node.runnable.checkpointer is not False:
+                compiled.nodes[name].subgraphs = [node.runnable]
         return self.graph_class(saver).of(compiled)
 
     def graph_class(self, checkpointer: Any) -> type[TurnGraph]:
@@ -63,5 +74,11 @@ class TurnBuilder(StateGraph[Any, Any, Any, Any]):
     def _guarded(self, name: str, node: Any) -> Any:
         """A user's node is timed, kept off the `messages` stream and forgiven its faults like any other."""
         if isinstance(node.runnable, StageNode):
-            return node
-        return replace(node, runnable=StageNode(name, node.runnable, self.settings))
+            return replace(node)
+        own = self.schemas[node.input_schema]
+        # LangGraph looks in a node's schema for the types that a strict checkpointer may load.
+        whole = type("WholeState", (), {"__annotations__": get_type_hints(node.input_schema)})
+        self.schemas[whole] = self.schemas[TurnState] | own
+        user = UserNode(node.runnable, node.input_schema, frozenset(own))
+        user.spec = replace(node, runnable=StageNode(name, user, self.settings), input_schema=whole)
+        return user.spec

@@ -12,8 +12,9 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import get_runtime
+from langgraph.types import Command
 
-from cuecard.core.bridge import run_io, run_sync
+from cuecard.core.bridge import run_sync
 from cuecard.core.commands import restore_command
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, OverloadError, StoreError
@@ -32,7 +33,8 @@ from cuecard.graph.runtime import (
     resumed_context,
 )
 from cuecard.graph.sealing import unsealed
-from cuecard.graph.state import EXCHANGE_KEYS, HIDDEN, TURN_KEYS, TurnState, Update, cleared
+from cuecard.graph.state import EXCHANGE_KEYS, TURN_KEYS, TurnState, Update, cleared
+from cuecard.graph.user_nodes import UserNode
 
 Logic = Callable[[TurnState, TurnRuntime], Coroutine[Any, Any, Update]]
 
@@ -47,7 +49,7 @@ class StageNode(Runnable[TurnState, Any]):
 
     name: str
 
-    def __init__(self, name: str, logic: Logic | Runnable[Any, Any], settings: GraphSettings) -> None:
+    def __init__(self, name: str, logic: Logic | UserNode, settings: GraphSettings) -> None:
         self.name, self.logic, self.settings = name, logic, settings
 
     def invoke(self, input: TurnState, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
@@ -58,8 +60,9 @@ class StageNode(Runnable[TurnState, Any]):
         # No model that runs inside a node, a tool's included, may write to the `messages` stream.
         if isinstance(callbacks := config.get("callbacks"), BaseCallbackManager):
             callbacks.add_tags([TAG_NOSTREAM])
-        if isinstance(self.logic, Runnable) and self.name not in EDGES and "record_so_far" not in input:
-            return await _invoke(self.logic, _for_users(input), config)
+        in_turn = self.name in EDGES or (isinstance(input, Mapping) and "record_so_far" in input)
+        if isinstance(self.logic, UserNode) and not in_turn:
+            return await self.logic.call(input, config)
         return await _Visit(self, input, config).run()
 
 
@@ -74,8 +77,8 @@ class _Visit:
         self.state: TurnState
         self.state, self.seal = unsealed(state)
         self.update: Update = {}
-        self.command: Any = None
-        """What a user's node returned, if not a plain update."""
+        self.commands: list[Any] = []
+        """What a user's node returned beside a plain update."""
 
     async def run(self) -> Any:
         name = self.node.name
@@ -89,7 +92,8 @@ class _Visit:
         elif "fault" not in self.state:
             await self.attempt(self.call)
             self.visited()
-        return self.command or self.sealed_update()
+        update = self.sealed_update()
+        return [Command(update=update), *self.commands] if self.commands else update
 
     def apply(self, update: Update) -> None:
         self.update |= update
@@ -159,14 +163,16 @@ class _Visit:
 
     async def call(self) -> Any:
         logic = self.node.logic
-        if not isinstance(logic, Runnable):
+        if not isinstance(logic, UserNode):
             return await logic(self.state, self.runtime)
         seen = {**self.given, **self.sealed_update()}
-        result = await _invoke(logic, _for_users(seen), self.config)
+        result = await logic.call(seen, self.config)
         if self.node.name == "send":
             return result
-        if result is not None and not isinstance(result, dict):
-            self.command = [self.sealed_update(), *(result if isinstance(result, list) else [result])]
+        if isinstance(result, Command) and result.graph is None and isinstance(result.update, dict):
+            self.commands, result = [replace(result, update=None)], result.update
+        elif result is not None and not isinstance(result, dict):
+            self.commands = result if isinstance(result, list) else [result]
             return {}
         # A masked value that the node passes on still stands for its secret.
         clear, _ = unsealed({**(result or {}), "sealed": seen.get("sealed")})
@@ -197,6 +203,8 @@ class _Visit:
         except Exception as error:
             if isinstance(error, StoreError) and name == "tool_call":
                 raise
+            if isinstance(self.node.logic, UserNode) and self.node.logic.handles(error):
+                raise
             if not isinstance(error, CuecardError):
                 log.debug("The node %s raised", name, exc_info=True)
             fault = f"{name}: {error if isinstance(error, CuecardError) else repr(error)}"
@@ -204,15 +212,6 @@ class _Visit:
             return False
         finally:
             self.runtime.salvage = dict
-
-
-def _for_users(state: Mapping[str, Any]) -> dict[str, Any]:
-    shown = {"result"}.union(state.keys() - HIDDEN)
-    return {key: value for key, value in state.items() if key in shown and value is not None}
-
-
-async def _invoke(node: Runnable[Any, Any], state: Any, config: RunnableConfig) -> Any:
-    return await run_io(partial(node.invoke, state, config), partial(node.ainvoke, state, config))
 
 
 class Router(Runnable[TurnState, str]):

@@ -1,16 +1,19 @@
 """Adding and replacing nodes with ordinary LangGraph code."""
 
 import asyncio
+from dataclasses import dataclass
+from typing import TypedDict
 
 import pytest
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
+from pydantic import BaseModel
 
 from cuecard import Assistant
 from cuecard.testing import ScriptedModel, plan
-from tests.graph.test_pausing import said_last, say
+from tests.graph.test_pausing import THREAD, said_last, say
 
 
 @pytest.fixture
@@ -144,3 +147,93 @@ def test_a_node_inside_the_turn_may_return_a_command(bank):
     builder.add_node("audit", lambda state: Command(goto="execute")).add_edge("calibrator", "audit")
     turn = builder.compile().invoke({"messages": [("user", "what's my balance?")]}, output_keys="record")
     assert "balance is" in turn.text and "audit" in [stage.node for stage in turn.path]
+
+
+def after_calibrator(builder, node, **options):
+    builder.edges.remove(("calibrator", "execute"))
+    builder.add_node("audit", node, **options)
+    return builder.add_edge("calibrator", "audit").add_edge("audit", "execute")
+
+
+def balance(builder):
+    return builder.compile().invoke(
+        {"messages": [("user", "/StartFlow(check_balance)")]}, output_keys="record"
+    )
+
+
+class DraftDict(TypedDict):
+    draft: str
+
+
+class DraftModel(BaseModel):
+    draft: str
+
+
+@dataclass
+class DraftClass:
+    draft: str
+
+
+@dataclass
+class Shortlist:
+    shortlist: list
+
+
+@pytest.mark.parametrize("schema", [DraftDict, DraftModel, DraftClass])
+def test_a_node_gets_the_state_that_it_declares(bank, schema):
+    def retrieve(state: schema):
+        assert state == schema(draft="It is free.")
+        return Shortlist([{"response": "fees"}])
+
+    model = ScriptedModel(
+        [plan("SearchAndReply()", draft="It is free."), {"choice": "fees", "quality": "high"}]
+    )
+    graph = replaced(bank.builder(model, local_reader=False), "retrieve", retrieve).compile()
+    turn = graph.invoke({"messages": [("user", "charges?")]}, output_keys="record")
+    assert (turn.errors, turn.replies[0].response) == ([], "fees")
+
+
+def test_a_fault_in_a_node_that_declares_only_messages_is_an_apology(bank):
+    turn = balance(after_calibrator(bank.builder(), lambda state: 1 / 0, input_schema=MessagesState))
+    assert "ZeroDivisionError" in turn.errors[0]
+
+
+@pytest.mark.parametrize(("error", "failures", "calls"), [(OSError, 2, 3), (OSError, 9, 3), (KeyError, 9, 1)])
+def test_a_retry_policy_runs_out_before_the_apology(bank, error, failures, calls):
+    def flaky(state):
+        tries.append(1)
+        if len(tries) <= failures:
+            raise error
+
+    tries, policy = [], RetryPolicy(initial_interval=0, jitter=False, retry_on=OSError)
+    turn = balance(after_calibrator(bank.builder(), flaky, retry_policy=policy))
+    assert (len(tries), "balance is" in turn.text) == (calls, failures < calls)
+
+
+def test_an_error_handler_takes_the_place_of_the_apology(bank):
+    options = {"error_handler": lambda state: Command(goto="execute")}
+    assert "balance is" in balance(after_calibrator(bank.builder(), lambda state: 1 / 0, **options)).text
+
+
+def test_a_cache_policy_is_refused(bank):
+    with pytest.raises(ValueError, match="cache inside the node"):
+        after_calibrator(bank.builder(), lambda state: None, cache_policy=CachePolicy()).compile()
+
+
+def test_a_command_may_update_a_key_that_the_wrapper_writes(bank):
+    builder = replaced(bank.builder(), "listen", lambda state: Command(update={"commands": ["Reply(fees)"]}))
+    before_listen(builder, lambda state: {"commands": ["Reply(nothing)"]}).add_edge("moderate", "listen")
+    assert balance(builder).replies[0].response == "fees"
+
+
+def test_a_node_gets_what_is_sent_to_it(bank):
+    builder = bank.builder().add_node("note", (notes := []).append)
+    balance(builder.add_conditional_edges("send", lambda state: [Send("note", 1), Send("note", {"a": None})]))
+    assert sorted(map(repr, notes)) == ["1", "{'a': None}"]
+
+
+def test_a_graph_that_is_added_as_a_node_shows_its_state(bank):
+    inner = StateGraph(MessagesState).add_node("ask", lambda state: interrupt("Well?")).add_edge(START, "ask")
+    graph = after_calibrator(bank.builder(), inner.compile()).compile(InMemorySaver())
+    say(graph, "/StartFlow(check_balance)")
+    assert graph.get_state(THREAD, subgraphs=True).tasks[0].state.next == ("ask",)
