@@ -101,7 +101,10 @@ class _Visit:
         self.state = cast("TurnState", {key: value for key, value in merged.items() if value is not None})
 
     def sealed_update(self) -> Update:
-        return self.seal.close(self.state, self.update, self.runtime.secrets)
+        update = self.seal.close(self.state, self.update, self.runtime.secrets)
+        # A node that runs beside this one may change the seal.
+        unchanged = update.get("sealed") == self.given.get("sealed")
+        return {key: value for key, value in update.items() if key != "sealed" or not unchanged}
 
     def visited(self) -> None:
         stage = {"node": self.node.name, "ms": round((time.perf_counter() - self.started) * 1000, 2)}

@@ -1,6 +1,7 @@
 """The graph's state. `messages`, `session` and `turn` last; the other keys exist only during a turn."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AIMessage, AnyMessage
@@ -31,6 +32,15 @@ class Clearable(LastValue[Any]):
 
     def checkpoint(self) -> Any:
         return BaseChannel.checkpoint(self)
+
+
+class Visits(Clearable):
+    """The path. Nodes that run side by side each add their own visit to it."""
+
+    def update(self, values: Sequence[Any]) -> bool:
+        if len(values) > 1:
+            values = [None if None in values else [*values[0], *(path[-1] for path in values[1:])]]
+        return super().update(values)
 
 
 class Opaque(Clearable):
@@ -88,7 +98,7 @@ class TurnState(Output, total=False):
 
     record_so_far: Annotated[Json, Clearable]
     """The turn's record, with the replies that wait for `send`."""
-    path: Annotated[list[Json], Clearable]
+    path: Annotated[list[Json], Visits]
     """The nodes visited, each with its milliseconds."""
     notes: Annotated[Json, Clearable]
     """What the dialogue keeps count of within a turn."""
@@ -131,7 +141,7 @@ class TurnState(Output, total=False):
     # Never checkpointed or streamed.
     result: Annotated[Any, UntrackedValue(object)]
     """A read's `RawResult`, on its way from `tool_call` to `adapter`."""
-    cache: Annotated[Any, UntrackedValue(object)]
+    cache: Annotated[Any, UntrackedValue(object, guard=False)]
     """A `TurnCache`. A resumed turn does without it."""
     record: Annotated[Any, UntrackedValue(object)]
     """The finished `Turn`, returned only when asked for with `output_keys`."""

@@ -160,3 +160,17 @@ def test_a_masked_state_is_not_restored_as_if_it_were_whole():
             say(graph, text)
         with pytest.raises(CuecardError, match="masked"):
             desk.restore(desk.session("1").export(), "2", state=graph.get_state(THREAD).values["session"])
+
+
+@pytest.mark.parametrize("source", ["tool_call", "calibrator", "execute"])
+@pytest.mark.parametrize("pauses", [None, ["note"]])
+def test_a_node_may_run_beside_the_turn(source, pauses):
+    builder = card(used := []).builder(on_turn=(turns := []).append)
+    builder.add_node("note", lambda state: None).add_edge(source, "note")
+    graph = builder.compile(InMemorySaver(), interrupt_before=pauses)
+    for text in SCRIPT:
+        say(graph, text)
+        while graph.get_state(THREAD).next:
+            graph.invoke(None, THREAD)
+    assert used == ["48213"] and "note" in [stage.node for stage in turns[-1].path]
+    assert "path" not in graph.get_state(THREAD).values
