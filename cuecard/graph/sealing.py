@@ -13,7 +13,7 @@ SESSIONS = ("session", "session_before")
 SEALED_KEYS = (
     *SESSIONS,
     *("record_so_far", "notes", "commands", "passages", "planned", "call", "outcome"),
-    *("draft", "candidates", "chosen", "rejected", "fault"),
+    *("draft", "candidates", "chosen", "rejected", "fault", "caller"),
 )
 
 Change = tuple[list[Any], Any, Any]
@@ -45,10 +45,12 @@ class Seal:
         for key in SEALED_KEYS:
             if key in update or (key in clear and secrets != self.secrets):
                 value = update[key] if key in update else clear[key]
+                is_opaque = isinstance(value, memoryview)
+                value = revealed(value) if is_opaque else value
                 masked = _masked(key, value, masker)
                 seal.changes[key] = list(_differences(masked, value, []))
                 if key in update or seal.changes[key] != self.changes.get(key, []):
-                    sealed[key] = masked
+                    sealed[key] = opaque(masked) if is_opaque else masked
         return sealed | {"sealed": seal.packed()}
 
 
@@ -96,6 +98,8 @@ def _differences(masked: Any, clear: Any, path: list[Any]) -> Iterator[Change]:
 
 def _restored(value: Any, changes: list[Change]) -> Any:
     """A copy, made only along the paths that change."""
+    if isinstance(value, bytes | memoryview):
+        return opaque(_restored(revealed(value), changes))
     inner: dict[Any, list[Change]] = {}
     for path, masked, clear in changes:
         if not path:

@@ -174,3 +174,16 @@ def test_a_node_may_run_beside_the_turn(source, pauses):
             graph.invoke(None, THREAD)
     assert used == ["48213"] and "note" in [stage.node for stage in turns[-1].path]
     assert "path" not in graph.get_state(THREAD).values
+
+
+def test_a_secret_given_in_the_context_is_erased_like_any_other(tmp_path):
+    graph = card(used := []).compile(checkpointer=(path := tmp_path / "s.db"))
+    say(graph, SCRIPT[0])
+    options = {"context": {"slots": {"pin": "48213"}}, "interrupt_before": ["execute"], "durability": "sync"}
+    graph.invoke({"messages": [("user", "here")]}, THREAD, **options)
+    graph.invoke(None, THREAD)
+    say(graph, "/SetSlot(ok, true)")
+    stored = [
+        blob for table in ("checkpoint_rows", "checkpoint_writes") for blob in blobs(path, table, "body")
+    ]
+    assert used == ["48213"] and not any(b"48213" in blob for blob in stored)
