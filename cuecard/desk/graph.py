@@ -186,9 +186,16 @@ class _ThreadVisit:
 
     def _note_pause(self, attempt: _GraphAttempt) -> None:
         snapshot = self.graph.get_state({"configurable": {"thread_id": self.row.id}})
-        if snapshot.next:
-            with self.saver.db.transaction() as db:
+        input, config, _ = self.given
+        was_new = isinstance(input, dict) or self.row.waiting
+        with self.saver.db.transaction() as db:
+            if snapshot.next:
                 attempt.pause(db, [interrupt.value for interrupt in snapshot.interrupts], [])
+            elif was_new and "record_so_far" not in snapshot.values:
+                # A node before `listen` has ended the run. Its words stay, and nothing waits any more.
+                db.execute("DELETE FROM waiting_turns WHERE session = ?", [self.row.id])
+                if not config["configurable"].get("checkpoint_id"):
+                    checkpoints.settle(db, checkpoints.Address.of(snapshot.config))
 
 
 def _configurable(bound: RunnableConfig, given: RunnableConfig) -> dict[str, Any]:

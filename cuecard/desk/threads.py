@@ -17,7 +17,7 @@ from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.core.session_masks import LOST
 from cuecard.graph.sealing import Seal, unsealed
-from cuecard.graph.state import reply_message, turn_result
+from cuecard.graph.state import TurnState, reply_message, turn_result
 from cuecard.stores import sessions, turns
 from cuecard.stores.checkpoints import ERASED, Address, Checkpoints
 from cuecard.stores.database import Connection, Database, unpack
@@ -60,6 +60,7 @@ class Threads:
         last, stored = self.last_settled(thread), turns.read(self._db, thread, numbers[0], numbers[-1])
         address = Address.of(last.config) if last else Address(thread)
         messages: list[BaseMessage] = last.checkpoint["channel_values"].get("messages", []) if last else []
+        own = _users_keys(last.checkpoint["channel_values"]) if last else {}
         step = last.metadata.get("step", 0) if last else 0
         # The session knows the last message that it answered by its id.
         seen = sessions.require(self._db, thread).head.state.get("seen")
@@ -74,8 +75,8 @@ class Threads:
             said = [reply for reply in turn.replies if turns.RETOLD not in reply.metadata]
             messages = [*messages, *(reply_message(r, f"{checkpoint['id']}-{n}") for n, r in enumerate(said))]
             checkpoint["ts"] = turn.at
-            checkpoint["channel_values"] = {"messages": messages, "turn": turn_result(turn)}
-            checkpoint["channel_versions"] = dict.fromkeys(("messages", "turn", "session", "sealed"), 1)
+            checkpoint["channel_values"] = {**own, "messages": messages, "turn": turn_result(turn)}
+            checkpoint["channel_versions"] = dict.fromkeys((*own, "messages", "turn", "session", "sealed"), 1)
             metadata = {"source": "loop", "step": step + count, "parents": {}}
             address = self._checkpoints.add(db, address, checkpoint, metadata, settled=True, turn=turn.number)
 
@@ -154,6 +155,15 @@ _COUNTS = (
     f"SELECT turns, (SELECT max(turn) FROM checkpoint_rows WHERE {_ROOT} AND turn IS NOT NULL "
     "AND dropped IS NULL) FROM sessions WHERE id = ?"
 )
+
+
+def _users_keys(values: dict[str, Any]) -> dict[str, Any]:
+    """What a user's nodes keep in the state. LangGraph's own channels have a colon or a leading `__`."""
+    return {
+        key: value
+        for key, value in values.items()
+        if key not in TurnState.__annotations__ and ":" not in key and not key.startswith("__")
+    }
 
 
 def _just_after(id: str | None) -> str:

@@ -208,3 +208,10 @@ def delete_after(db: Connection, thread: str, kept: str = "FALSE", values: Seque
 def delete_unsettled(db: Connection, thread: str) -> None:
     """Delete the checkpoints of a turn that has been finished, or will be, without them."""
     delete_after(db, thread, "settled = 1")
+
+
+def settle(db: Connection, address: Address) -> None:
+    """Note that no turn is under way at this checkpoint."""
+    db.execute(
+        "UPDATE checkpoint_rows SET settled = 1 WHERE thread = ? AND namespace = ? AND id = ?", address.key
+    )

@@ -8,7 +8,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.conformance import checkpointer_test, validate
-from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
 from cuecard import Assistant
@@ -227,3 +227,25 @@ def test_a_thread_that_is_bound_or_inherited_is_a_session_too(compiled, desk):
     say(graph.with_config(THREAD), "/StartFlow(pay_invoice)", None)
     RunnableLambda(lambda text: say(graph, text, {"configurable": {"other": 1}})).invoke("7", THREAD)
     assert [turn.message for turn in desk.session("s").turns()] == ["/StartFlow(pay_invoice)", "7"]
+
+
+class Moderated(MessagesState):
+    strikes: int
+
+
+def test_a_run_that_a_users_node_ends_leaves_its_state_and_nothing_waiting(shop, db, desk):
+    def moderate(state: Moderated):
+        if state["messages"][-1].text == "idiot" and interrupt("Rude?"):
+            return Command(update={"messages": [AIMessage("Be civil.")], "strikes": 1}, goto=END)
+        return Command(goto="listen")
+
+    builder = shop.assistant().builder()
+    builder.edges.remove((START, "listen"))
+    graph = builder.add_node(moderate).add_edge(START, "moderate").compile(db)
+    with closing(graph.checkpointer):
+        say(graph, "/StartFlow(pay_invoice)")
+        say(graph, "idiot")
+        graph.invoke(Command(resume=True), THREAD)
+        assert not desk.sessions(waiting=True) and not desk.session("s").send("7").waiting
+        state = graph.get_state(THREAD).values
+    assert ([m.text for m in state["messages"][2:5]], state["strikes"]) == (["idiot", "Be civil.", "7"], 1)
