@@ -15,6 +15,7 @@ from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.buttons import unmarked
 from cuecard.core.context import Context
+from cuecard.core.record import Reply
 from cuecard.core.session import SessionState
 from cuecard.desk.attempt import Attempt, Contact
 from cuecard.desk.checkpointer import RUNNING, Checkpointer
@@ -56,7 +57,7 @@ class DeskGraph(TurnGraph):
         try:
             while call := run_sync(visit.next_call()):
                 with closing(super().stream(call[0], call[1], **call[2])) as chunks:
-                    yield from chunks
+                    yield from (chunk for chunk in chunks if visit.is_heard)
         finally:
             run_sync(visit.leave())
 
@@ -68,13 +69,19 @@ class DeskGraph(TurnGraph):
             while call := await visit.next_call():
                 async with aclosing(super().astream(call[0], call[1], **call[2])) as chunks:
                     async for chunk in chunks:
-                        yield chunk
+                        if visit.is_heard:
+                            yield chunk
         finally:
             await visit.leave()
 
 
 class _GraphAttempt(Attempt):
     stored = False
+    heard = True
+    """False for a crashed turn that is finished before another message. It is told with that one."""
+
+    def unheard_replies(self) -> list[Reply]:
+        return [Reply(**reply) for reply in self.row.head.unheard] if self.heard else []
 
     async def load(self, messages: Sequence[AnyMessage]) -> Json:
         """The state has a session after every turn, so this is the first."""
@@ -85,9 +92,9 @@ class _GraphAttempt(Attempt):
         return self._store if ended and not self.stored else None
 
     def _store(self, db: Connection) -> int:
-        # What was not heard is in the thread's messages.
-        self.row.head, self.stored = replace(self.row.head, unheard=[]), True
-        return self.store(db, heard=True).number
+        # `send` has told what was unheard.
+        self.row.head, self.stored = replace(self.row.head, unheard=[]) if self.heard else self.row.head, True
+        return self.store(db, heard=self.heard).number
 
 
 class _ThreadVisit:
@@ -121,6 +128,10 @@ class _ThreadVisit:
 
     async def leave(self) -> None:
         await self.held.aclose()
+
+    @property
+    def is_heard(self) -> bool:
+        return self.attempt is None or self.attempt.heard
 
     @property
     def saver(self) -> Checkpointer:
@@ -167,8 +178,11 @@ class _ThreadVisit:
                 "configurable": {**config.get("configurable", {}), "checkpoint_id": None},
             }
             context = Context.of(sessions.merged(row.id, row.settings, earlier.context))
-            yield self._call(None if row.waiting else {"messages": said}, latest, options, context, earlier)
-            if is_resent or resent is None:
+            call = self._call(None if row.waiting else {"messages": said}, latest, options, context, earlier)
+            assert self.attempt
+            self.attempt.heard = heard = is_resent or resent is None
+            yield call
+            if heard:
                 return
             unseen = True
         context = replace(self.context, customer=self.context.customer or row.settings.get("customer"))

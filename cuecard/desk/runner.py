@@ -17,7 +17,7 @@ from langgraph.types import Command
 
 from cuecard.core.bridge import run_io
 from cuecard.core.context import Context
-from cuecard.core.errors import StoreError, WaitingError
+from cuecard.core.errors import CuecardError, StoreError, WaitingError
 from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.desk.archive import Archive
@@ -160,7 +160,11 @@ class Runner:
                     emit(event)
 
         await run_io(blocking, waiting)
-        if attempt.state is None and held.interrupts:
+        if attempt.state is not None and held.interrupts:
+            raise CuecardError(
+                "A desk cannot wait after `send`. Put the node that calls interrupt() before it."
+            )
+        if held.interrupts:
             await run_io(partial(held.store_pause, attempt))
         elif attempt.state is None:
             attempt.end_early(held.last_words)

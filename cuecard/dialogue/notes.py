@@ -15,7 +15,7 @@ class TurnNotes:
     unread: bool = False
     """The session is starting and its first message has yet to be read, so nothing is asked."""
     passed_over: bool = False
-    """Another message came while this turn was unfinished, and will not be read."""
+    """Another message came with this one or while its turn was unfinished, and will not be read."""
     asking: int | None = None
     """The run whose question is the last thing said so far."""
     replied_to: tuple[int, int] | None = None

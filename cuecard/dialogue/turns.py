@@ -13,7 +13,13 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.flows.outcomes import expire
 from cuecard.dialogue.flows.redeploy import note_terms, reconcile
-from cuecard.dialogue.guards.questions import mark_buttons, note_question, take_mark, tell_if_not_done
+from cuecard.dialogue.guards.questions import (
+    keep_buttons_apart,
+    mark_buttons,
+    note_question,
+    take_mark,
+    tell_if_not_done,
+)
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.resources import ROUTED
 from cuecard.dialogue.situation import positions
@@ -31,6 +37,7 @@ def open_turn(dialogue: Dialogue) -> bool:
     for frame in session.stack:
         if frame.interview:
             frame.interview.run = frame.run
+    keep_buttons_apart(dialogue)
     is_current = take_mark(dialogue)
     message = dialogue.turn.message
     reconcile(dialogue)

@@ -12,7 +12,7 @@ from cuecard.core.calls import Journal
 from cuecard.core.codec import decode, encode
 from cuecard.core.context import Context
 from cuecard.core.observation import Observation
-from cuecard.core.record import Turn
+from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.graph.resources import Resources
 from cuecard.graph.state import Json, Update, opaque, revealed
@@ -54,6 +54,10 @@ class Keeper:
 
     def missed_writes(self) -> list[str]:
         """The tools that an interrupted attempt at this turn began, and this attempt has not come to."""
+        return []
+
+    def unheard_replies(self) -> list[Reply]:
+        """Those of an earlier turn that was finished after its caller had gone."""
         return []
 
     async def save(self, record: Turn, session: Json, state: Json) -> None:

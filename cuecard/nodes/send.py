@@ -41,6 +41,7 @@ async def send(state: TurnState, runtime: TurnRuntime) -> Update:
     _withhold(turn)
     _tell_what_was_missed(turn)
     close_turn(dialogue)
+    record.replies = [*runtime.keeper.unheard_replies(), *record.replies]
     if record.interview and record.interview.over and dialogue.ended_artifact:
         model = turn.definition.interviews[record.interview.name].artifact
         record.interview.result = Artifact(model, dialogue.ended_artifact).result()

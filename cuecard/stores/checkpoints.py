@@ -69,15 +69,20 @@ class Checkpoints:
     ) -> Address:
         """`settled` says that no turn is under way. With `turn`, the session is in that turn's row."""
         address, values = parent.at(checkpoint["id"]), dict(checkpoint["channel_values"])
+        is_ours = "session" in values
         if turn is not None:
             values.pop("session", None)
             values.pop(SEALED, None)
-        sealed = bytes(values.pop(SEALED)) if isinstance(values.get(SEALED), bytes | memoryview) else None
+        sealed = (
+            bytes(values.pop(SEALED))
+            if is_ours and isinstance(values.get(SEALED), bytes | memoryview)
+            else None
+        )
         messages = (
             self._new_messages(parent, address, values.pop("messages")) if _has_messages(values) else None
         )
         body = {"checkpoint": {**checkpoint, "channel_values": values}, "metadata": metadata}
-        if settled:
+        if settled and (is_ours or turn is not None):
             self._erase_sealed(db, address)
         db.execute(
             "INSERT INTO checkpoint_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL) "

@@ -150,7 +150,7 @@ def test_a_plain_graph_finishes_a_turn_that_a_crash_interrupted(
     output = compiled().invoke(next_input and {"messages": [HumanMessage(next_input)]}, THREAD)
     texts = [message.text for message in output["messages"]]
     assert (texts[4:6], texts.count("yes"), shop.paid) == (["yes", "Paid as P-7."], 1, [7])
-    assert ("no" in texts) == (next_input == "no")
+    assert ("no" in texts) == (next_input == "no") and output["turn"]["replies"][0]["text"] == "Paid as P-7."
 
 
 def approving(paid):

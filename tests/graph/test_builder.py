@@ -11,7 +11,7 @@ from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel
 
-from cuecard import Assistant
+from cuecard import Assistant, CuecardError
 from cuecard.testing import ScriptedModel, plan
 from tests.graph.test_pausing import THREAD, said_last, say
 
@@ -237,3 +237,11 @@ def test_a_graph_that_is_added_as_a_node_shows_its_state(bank):
     graph = after_calibrator(bank.builder(), inner.compile()).compile(InMemorySaver())
     say(graph, "/StartFlow(check_balance)")
     assert graph.get_state(THREAD, subgraphs=True).tasks[0].state.next == ("ask",)
+
+
+def test_a_desk_refuses_to_wait_after_send(bank):
+    builder = (
+        bank.builder().add_node("review", lambda state: interrupt("Send it?")).add_edge("send", "review")
+    )
+    with bank.open(builder=builder) as desk, pytest.raises(CuecardError, match="after `send`"):
+        desk.session().send("hello")

@@ -35,7 +35,7 @@ utter_waiting: That has to be approved first. I'll go on as soon as there is an 
 utter_still_waiting: >-
   I'm still waiting for approval of your last request, and can't take another message until then.
   Please send this one again afterwards.
-utter_passed_over: You wrote while I was busy with that, and I haven't read it. Please send it again if it still matters.
+utter_passed_over: One of your messages came while I was busy, and I haven't read it. Please send it again if it still matters.
 utter_error_after_write: That went through, but then something went wrong on my side. There is no need to repeat it.
 utter_error_midway: Sorry, something went wrong on my side, so I've stopped here. What was done earlier still stands.
 utter_user_input_empty_error_rasa: Your message came through empty.

@@ -31,6 +31,24 @@ def mark_buttons(dialogue: Dialogue) -> None:
     turn.replies = [r.model_copy(update={"buttons": list(map(with_mark, r.buttons))}) for r in turn.replies]
 
 
+def keep_buttons_apart(dialogue: Dialogue) -> None:
+    """Messages that came together are read as one text, of which a payload cannot be a part.
+
+    The last of them stands, and no yes: one of the others may have taken it back.
+    """
+    lines = (dialogue.turn.message or "").split("\n")
+    pressed = [line for line in lines if marks_in(line) or _is_payload(dialogue, line)] if lines[1:] else []
+    if pressed and not _is_payload(dialogue, "\n".join(lines)):
+        kept = lines[-1:] if lines[-1] in pressed else [line for line in lines if line not in pressed]
+        dialogue.turn.message = "\n".join(kept)
+        if len(set(lines)) > 1:
+            dialogue.passed_over, dialogue.session.asking = True, None
+
+
+def _is_payload(dialogue: Dialogue, text: str) -> bool:
+    return read_payload(dialogue.resources, text) not in (None, [c.CannotHandle()])
+
+
 def take_mark(dialogue: Dialogue) -> bool:
     """Take the mark off a pressed button. False if the button belongs to an earlier question."""
     turn, session = dialogue.turn, dialogue.session

@@ -288,3 +288,17 @@ def test_no_write_differs_from_the_question_that_was_answered(seed, tmp_path):
     for desk in desks:
         desk.close()
     assert made >= 2
+
+
+@pytest.mark.parametrize(
+    "texts", [["make it 7", "YES"], ["YES", "make it 7"], ["yes", "/StartFlow(add_note)"], ["YES", "YES"]]
+)
+def test_a_button_among_several_messages_is_never_read_as_words(writes, texts):
+    talk = Talk(payer(writes))
+    button = talk("pay 500", "StartFlow(pay)", "SetSlot(amount, 500)").buttons[0]
+    talk.graph.invoke(
+        {"messages": [("user", text.replace("YES", button.payload)) for text in texts]}, talk.config
+    )
+    turn, twice = talk.turns[-1], texts[0] == texts[1]
+    assert "\n" not in turn.message and ("utter_passed_over" in said(turn)) != twice
+    assert writes == [("pay", 500)] * twice
