@@ -37,6 +37,22 @@ class Command:
 
 @dataclass(frozen=True)
 class StartFlow(Command):
+    """Start a flow. If it is open, go back to it; `ResumeFlow` and `StartAnother` say which is meant."""
+
+    flow: str
+
+
+@dataclass(frozen=True)
+class ResumeFlow(Command):
+    """Go back to a run that is queued or interrupted. It never starts one."""
+
+    flow: str
+
+
+@dataclass(frozen=True)
+class StartAnother(Command):
+    """Start a new run of a flow, and leave its open runs as they are."""
+
     flow: str
 
 
