@@ -30,7 +30,8 @@ _NAMES = frozenset(
 """A record's fields that hold the author's or the engine's names, never a value."""
 _COMMANDS = frozenset({"command", "commands", "proposed"})
 _BEFORE_VALUE = re.compile(
-    r"(?:StartFlow|Clarify|Reply|ApplyGuideline|UseLastChoices|ReviewMode|EndInterview)\(.*"
+    r"(?:StartFlow|ResumeFlow|StartAnother|UseLastChoices)\(.*"
+    r"|(?:Clarify|Reply|ApplyGuideline|ReviewMode|EndInterview)\(.*"
     r"|(?:SetSlot|AddItem|RemoveItem|UpdateField|CallTool)\([^,]*|\w+\(|"
 )
 

@@ -181,7 +181,8 @@ def _moves_on(dialogue: Dialogue, screened: ScreenedCommands, declines: Callable
         and dialogue.turn.reader != "local"
         and message.rstrip().endswith(("?", "？"))
     )
-    return asks or screened.has(c.StartFlow, c.UseLastChoices, c.ApprovedReply, c.CallTool)
+    flows = (c.StartFlow, c.ResumeFlow, c.StartAnother, c.UseLastChoices)
+    return asks or screened.has(*flows, c.ApprovedReply, c.CallTool)
 
 
 def hold(frame: Frame) -> None:
