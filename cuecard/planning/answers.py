@@ -8,6 +8,7 @@ from cuecard.core.codec import encode, well_formed
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import spellings
 from cuecard.dialogue.flows.records import unpacked
+from cuecard.dialogue.guards.starts import with_resumes
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
@@ -39,6 +40,7 @@ def read_plan(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Plan:
         except UnreadableError as error:
             if not lenient or len(listed) == 1:
                 raise BadAnswerError(str(error)) from None
+    commands = with_resumes(turn.dialogue, commands)
     draft, source = text_of(answer, "draft"), text_of(answer, "source")
     speaks = any(
         isinstance(x, c.SearchAndReply | c.ApprovedReply | c.ChitChat | c.CallTool) for x in commands

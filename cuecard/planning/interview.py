@@ -13,11 +13,19 @@ from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.chat import BadAnswerError
 from cuecard.language.facts import has_question
 from cuecard.planning.answers import Plan
-from cuecard.planning.message import Steering, flow_forms, listed_flows, shortlisted_flows
+from cuecard.planning.message import Steering, flow_forms, listed_flows, open_flows, shortlisted_flows
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.knowledge import knowledge
 
-_BREAKS_OFF = (c.StartFlow, c.HumanHandoff, c.CancelFlow, c.CallTool, c.RepeatLastBotMessages)
+_BREAKS_OFF = (
+    c.StartFlow,
+    c.ResumeFlow,
+    c.StartAnother,
+    c.HumanHandoff,
+    c.CancelFlow,
+    c.CallTool,
+    c.RepeatLastBotMessages,
+)
 
 
 def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage], dict[str, Any]]:
@@ -36,6 +44,7 @@ def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage
         asks=asks,
         has_flows=bool(dialogue.definition.user_flows.keys() - {now.flow, run.state.name}),
         flows=listed_flows(turn, others),
+        **open_flows(turn, others),
         agenda=run.agenda.describe() if run.agenda.items else None,
         last=run.out_of_budget,
         unanswered=artifact.open,

@@ -12,7 +12,7 @@ from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import CARD
 from cuecard.dialogue.guards.guidelines import may_apply
 from cuecard.dialogue.interview.artifact import Artifact
-from cuecard.dialogue.situation import situation
+from cuecard.dialogue.situation import settable, situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.situation import Situation
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
@@ -68,6 +68,7 @@ def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
         has_cards=turn.definition.has_cards,
         all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
         flows=listed_flows(turn, flows),
+        **open_flows(turn, flows),
         state=_state(turn, now),
         again=turn.dialogue.rounds > 0,
         complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
@@ -86,6 +87,12 @@ def listed_flows(turn: LiveTurn, flows: list[str]) -> list[dict[str, Any]]:
         {"id": name, "description": descriptions[name].description, "slots": _slots(turn, name)}
         for name in flows
     ]
+
+
+def open_flows(turn: LiveTurn, flows: list[str]) -> dict[str, list[str]]:
+    """The flows that can be gone back to, and those of `flows` that have a run already."""
+    names = [frame.flow for frame in turn.dialogue.flows]
+    return {"resumable": [*dict.fromkeys(names[1:])], "repeatable": [name for name in flows if name in names]}
 
 
 def shortlisted_flows(turn: LiveTurn, now: Situation) -> list[str]:
@@ -157,7 +164,9 @@ def _state(turn: LiveTurn, now: Situation) -> list[str]:
         return quoted(hidden)
 
     lines = [f"Active flow: {now.flow or 'none'}"]
-    lines += [f"Also open: {frame.flow}" for frame in dialogue.flows[1:]]
+    for frame in dialogue.flows[1:]:
+        given = {slot: frame.held[slot] for slot in settable(dialogue, frame) if slot in frame.held}
+        lines.append(f"Also open: {frame.flow}" + (f" with {masked(given)}" if given else ""))
     lines += [f"Slots: {masked(now.slots)}"] if now.slots else []
     lines += [f"Just ended: {now.recent_flow} with {masked(now.recent)}"] if now.recent_flow else []
     if dialogue.top and dialogue.top.review and dialogue.waiting is CARD:
@@ -181,7 +190,13 @@ def flow_forms(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[st
     names = [*now.slots, *now.recent, *(slot for flow in flows for slot, _ in _slots(turn, flow))]
     slots = {name: turn.definition.slots[name] for name in names}
     lists = [name for name, slot in slots.items() if slot.type == "list"]
-    forms = [record(command=one_of("StartFlow"), flow=one_of(*flows))] if flows else []
+    opened = open_flows(turn, flows)
+    legal = {
+        "StartFlow": [flow for flow in flows if flow not in opened["repeatable"]],
+        "ResumeFlow": opened["resumable"],
+        "StartAnother": opened["repeatable"],
+    }
+    forms = [record(command=one_of(command), flow=one_of(*ids)) for command, ids in legal.items() if ids]
     if slots:
         # A path into a record cannot be listed.
         slot = TEXT if any(slot.record for slot in slots.values()) else one_of(*slots)

@@ -30,8 +30,8 @@ class SlotGuard:
     tracer: Tracer
     frames: list[Frame]
     """The frames that may take a value, likeliest first."""
-    starts: dict[int, Start]
-    """The flows that the message starts, by the position of their command."""
+    starts: dict[int, Start | Frame]
+    """The runs that the message starts or goes back to, by the position of their command."""
 
     @property
     def asked(self) -> str | None:
@@ -58,7 +58,9 @@ class SlotGuard:
         else:
             pending[name] = value
             if isinstance(owner, Frame):
-                screened.changes[owner.run], screened.unsettled = pending, True
+                screened.changes[owner.run] = pending
+                # A run that waits its turn keeps its values apart, so they set no condition on a yes.
+                screened.unsettled |= owner.status == "running"
             elif owner not in self.starts.values():
                 self.starts[FOLLOW_UP] = owner
             whole = isinstance(command, SetSlot) and command.slot == name and not slot.record
@@ -69,17 +71,20 @@ class SlotGuard:
         """Whose slot it is: the flow named just before, the asker, a flow named later, or an open one."""
         dialogue = self.dialogue
 
-        def takes(start: Start) -> bool:
-            step = dialogue.definition.collects(start.flow).get(slot)
+        def takes(run: Start | Frame) -> bool:
+            if isinstance(run, Frame):
+                return slot in settable(dialogue, run)
+            step = dialogue.definition.collects(run.flow).get(slot)
             return step is not None and not step.always_asks
 
-        named = {at: start for at, start in self.starts.items() if takes(start)}
-        if earlier := [start for at, start in named.items() if at < index]:
+        named = {at: run for at, run in self.starts.items() if takes(run)}
+        if earlier := [run for at, run in named.items() if at < index]:
             return earlier[-1]
-        if slot == self.asked and dialogue.top in self.frames and not self.screened.resumed:
+        if slot == self.asked and dialogue.top in self.frames:
             return dialogue.top
         holders = [frame for frame in self.frames if slot in settable(dialogue, frame)]
-        later = [start for start in named.values() if not any(f.flow == start.flow for f in holders)]
+        open_flows = {frame.flow for frame in holders}
+        later = [run for run in named.values() if isinstance(run, Start) and run.flow not in open_flows]
         owners: list[Frame | Start] = [*later, *holders]
         return owners[0] if owners else self.follow_up(slot)
 

@@ -1,8 +1,10 @@
 """Which flows a message starts, and which open one it goes back to."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from cuecard.core import commands as c
+from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.edits import Edit
@@ -11,7 +13,27 @@ from cuecard.dialogue.situation import offered
 
 UNSUPPORTED = "cannot_handle_not_supported"
 
-FlowCommand = c.StartFlow | c.UseLastChoices
+FlowCommand = c.StartFlow | c.ResumeFlow | c.StartAnother | c.UseLastChoices
+
+
+def with_resumes(dialogue: Dialogue, commands: list[c.Command]) -> list[c.Command]:
+    """A model's commands, with `ResumeFlow` for its first `StartFlow` of a queued or interrupted flow.
+
+    A model has `StartAnother` for a new run. Its turn is recorded in these words, so a replay means the same.
+    """
+    waiting = {frame.flow for frame in dialogue.flows[1:]} - {frame.flow for frame in dialogue.flows[:1]}
+    return [
+        c.ResumeFlow(command.flow)
+        if isinstance(command, c.StartFlow) and command.flow in waiting and not _named_before(commands, index)
+        else command
+        for index, command in enumerate(commands)
+    ]
+
+
+def _named_before(commands: list[c.Command], index: int) -> bool:
+    command = commands[index]
+    assert isinstance(command, FlowCommand)
+    return command in commands[:index] or c.ResumeFlow(command.flow) in commands[:index]
 
 
 @dataclass
@@ -20,40 +42,70 @@ class StartGuard:
     screened: ScreenedCommands
     commands: list[c.Command]
     frames: list[Frame]
-    """The open frames, likeliest first. One that the message goes back to is moved to the front."""
-    starts: dict[int, Start] = field(default_factory=dict)
-    """The flows that the message starts, by the position of their command."""
+    """The frames that stay open, topmost first."""
+    starts: dict[int, Start | Frame] = field(default_factory=dict)
+    """The runs that the message starts or goes back to, by the position of their command."""
 
     def start(self, index: int, command: FlowCommand) -> None:
-        dialogue, name = self.dialogue, command.flow
-        same = [frame for frame in self.frames if frame.flow == name]
-        another = self.asks_another_run(index, is_open=bool(same))
-        brings_values = isinstance(next(iter(self.commands[index + 1 :]), None), Edit)
+        dialogue, name, refuse = self.dialogue, command.flow, self.screened.refuse
+        runs = [frame for frame in self.frames if frame.flow == name]
+        is_active = bool(runs) and runs[0] is dialogue.active
         reuses_choices = isinstance(command, c.UseLastChoices)
-        is_active = bool(same) and same[0] is dialogue.active
-        if reuses_choices and not dialogue.preferences.choices(dialogue.definition, name):
-            self.screened.refuse(command, "nothing is remembered for that flow")
+        if isinstance(command, c.ResumeFlow):
+            self.resume(index, runs)
+        elif reuses_choices and not dialogue.preferences.choices(dialogue.definition, name):
+            refuse(command, "nothing is remembered for that flow")
         elif reuses_choices and is_active:
             self.screened.accepted.append(command)
         elif name not in dialogue.definition.user_flows and not self.triggered(name):
-            self.screened.refuse(command, "no such flow may be started", UNSUPPORTED)
-        elif another and not brings_values:
-            self.screened.refuse(command, "it is already started", None)
-        elif is_active and not another:
-            self.screened.refuse(command, "it is already active", None)
-        elif same and not another:
-            self.screened.resumed = same[0]
-            self.frames.sort(key=lambda frame: frame is not same[0])
-            self.screened.accepted.append(command)
-        elif len(dialogue.flows) + len(self.starts) >= dialogue.definition.limits.stack_depth:
-            self.screened.refuse(command, "too many flows are open", UNSUPPORTED)
+            refuse(command, "no such flow may be started", UNSUPPORTED)
+        elif isinstance(command, c.StartAnother) or self.implies_another(index, runs):
+            self.new_run(index, name)
+        elif _named_before(self.commands, index):
+            refuse(command, "it is already started", None)
+        elif runs:
+            self.resume(index, runs[:1])
         else:
-            self.starts[index] = Start(name)
+            self.new_run(index, name)
 
-    def asks_another_run(self, index: int, *, is_open: bool) -> bool:
-        """Naming a flow twice, or naming an open flow after answering it, asks for one more run of it."""
-        before = self.commands[:index]
-        return self.commands[index] in before or (is_open and any(isinstance(x, Edit) for x in before))
+    def resume(self, index: int, runs: list[Frame]) -> None:
+        """Go back to the first of these runs that does not have the floor."""
+        waiting = [run for run in runs if run in self.dialogue.flows[1:] and run not in self.starts.values()]
+        if waiting:
+            self.starts[index] = waiting[0]
+            self.screened.resumed = self.screened.resumed or waiting[0]
+        elif runs:
+            self.screened.refuse(self.commands[index], "it is already active", None)
+        else:
+            self.screened.refuse(self.commands[index], "that flow is not open")
+
+    def new_run(self, index: int, flow: str) -> None:
+        started = sum(isinstance(start, Start) for start in self.starts.values())
+        if len(self.dialogue.flows) + started >= self.dialogue.definition.limits.stack_depth:
+            self.screened.refuse(self.commands[index], "too many flows are open", UNSUPPORTED)
+        else:
+            self.starts[index] = Start(flow)
+
+    def implies_another(self, index: int, runs: list[Frame]) -> bool:
+        """Whether a `StartFlow` brings values that no earlier run can be meant to take.
+
+        This is how recorded commands and the local reader ask for another run.
+        """
+        values = [*takewhile(lambda command: isinstance(command, Edit), self.commands[index + 1 :])]
+        if not values or _named_before(self.commands, index):
+            return bool(values)
+        if not (runs and any(isinstance(command, Edit) for command in self.commands[:index])):
+            return False
+        return runs[0] is self.dialogue.active or any(self.overwrites(value, runs[0]) for value in values)
+
+    def overwrites(self, command: c.Command, run: Frame) -> bool:
+        if not isinstance(command, c.SetSlot) or (held := run.held.get(command.slot)) is None:
+            return False
+        try:
+            value = self.dialogue.typed(command.slot, command.value)
+        except UnreadableError:
+            return True
+        return held not in (value, self.dialogue.resources.initial.get(command.slot))
 
     def triggered(self, flow: str) -> bool:
         """Whether a button just offered starts this closed flow. A typed payload is not enough."""
@@ -65,6 +117,8 @@ class StartGuard:
         screened = self.screened
         changed = {slot: value for values in screened.changes.values() for slot, value in values.items()}
         for index, start in self.starts.items():
+            if isinstance(start, Frame):
+                continue
             twin = any((s.flow, s.values) == (start.flow, start.values) for s in screened.starts)
             if not twin and (self.triggered(start.flow) or self.dialogue.may_start(start.flow, changed)):
                 screened.starts.append(start)
