@@ -130,6 +130,8 @@ class Fetched(Entry):
     """The paths in it that a model wrote."""
     slots: list[str] = Field(default_factory=list)
     """The slots set from it, which expire with it."""
+    kept: list[str] = Field(default_factory=list)
+    """The slots set from it that a write has used. They keep their values, and expire only for guards."""
 
 
 class Ended(Entry):
@@ -153,6 +155,8 @@ class SessionState(Entry):
     stack: list[Frame] = Field(default_factory=list)
     slots: dict[str, Any] = Field(default_factory=dict)
     """Slots that differ from their initial value."""
+    shared: list[str] = Field(default_factory=list)
+    """Those whose value is no one run's answer: the host or a tool set it, or a flow persisted it."""
     fetched: list[Fetched] = Field(default_factory=list)
     ended: Ended | None = None
     history: list[Said] = Field(default_factory=list)
