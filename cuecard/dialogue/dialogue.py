@@ -172,7 +172,29 @@ class Dialogue(TurnNotes):
         """A slot's last known value, as `frame` sees it."""
         if frame and name in frame.held:
             return frame.held[name]
+        if frame and frame.status != "running" and self._is_anothers(name, frame):
+            return self.resources.initial.get(name)
         return self.session.slots.get(name, self.resources.initial.get(name))
+
+    def owned(self, frame: Frame) -> list[str]:
+        """The slots that end with a run."""
+        return list(dict.fromkeys([*frame.inherited, *self.definition.owns(frame.flow)]))
+
+    def asked_for(self, frame: Frame) -> list[str]:
+        """The slots that a run may ask the customer for."""
+        return list(dict.fromkeys([*frame.inherited, *self.definition.collects(frame.flow)]))
+
+    def is_answer(self, name: str) -> bool:
+        """Whether a slot's value was given for one run, and ends with it."""
+        return name not in self.session.shared and any(name in self.owned(frame) for frame in self.flows)
+
+    def _is_anothers(self, name: str, frame: Frame) -> bool:
+        return not is_pattern(frame.flow) and name in self.asked_for(frame) and self.is_answer(name)
+
+    def share(self, name: str) -> None:
+        """Let any flow take the slot's present value without asking."""
+        if name in self.resources.collected and name not in self.session.shared:
+            self.session.shared.append(name)
 
     @property
     def filled(self) -> dict[str, Any]:
@@ -188,6 +210,7 @@ class Dialogue(TurnNotes):
             frame.held[name] = value
             return
         self.session.slots[name] = value
+        self.session.shared = [slot for slot in self.session.shared if slot != name]
         for call in self.session.fetched:
             call.slots = [slot for slot in call.slots if slot != name]
         self.event("slot_set", name, value)

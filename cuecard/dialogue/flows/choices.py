@@ -7,7 +7,7 @@ from cuecard.core.session import Choice, Frame, Place
 from cuecard.core.templates import RenderError, lookup, template
 from cuecard.definition.flows import Action, Collect, Options
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.flows.frames import owned, passed_steps
+from cuecard.dialogue.flows.frames import passed_steps
 from cuecard.language.facts import tokens
 from cuecard.language.values import coerce
 from cuecard.language.wording import wording
@@ -114,7 +114,7 @@ def take_several(dialogue: Dialogue, frame: Frame, name: str, values: list[Any])
     if not values or dialogue.definition.slots[name].type == "list":
         return dialogue.set_slot(name, values or None)
     steps = dialogue.definition.collects(frame.flow)
-    shared = [other for other in owned(dialogue, frame) if not (other in steps and steps[other].always_asks)]
+    shared = [other for other in dialogue.owned(frame) if not (other in steps and steps[other].always_asks)]
     at = dialogue.session.stack.index(frame)
     for value in values[1:]:
         run = dialogue.push(frame.flow, at=at, guarded=frame.flow in dialogue.definition.guarded_flows)

@@ -13,10 +13,6 @@ from cuecard.dialogue.interview.run import InterviewRun
 MAX_FAILURES = 3
 
 
-def owned(dialogue: Dialogue, frame: Frame) -> list[str]:
-    return list(dict.fromkeys([*frame.inherited, *dialogue.definition.owns(frame.flow)]))
-
-
 def begin(dialogue: Dialogue, frame: Frame) -> None:
     """Start a queued frame or resume an interrupted one, interrupting any flow that is running."""
     resumed = frame.status == "interrupted"
@@ -25,6 +21,7 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
         for other in dialogue.flows:
             if other.status == "running":
                 _interrupt(dialogue, other)
+        _clear_others_answers(dialogue, frame)
     frame.status = "running"
     frame.context.pop("next", None)
     held, frame.held = frame.held, {}
@@ -48,12 +45,24 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
 
 def _interrupt(dialogue: Dialogue, frame: Frame) -> None:
     """Set a running frame aside, keeping its slots' values for when it resumes."""
-    values = {slot: dialogue.slot(slot) for slot in owned(dialogue, frame)}
+    # A slot that this flow persists is at risk too, if another flow resets it.
+    reset = {slot for other in dialogue.flows for slot in dialogue.owned(other)}
+    kept = [*dialogue.owned(frame), *(slot for slot in dialogue.asked_for(frame) if slot in reset)]
+    values = {slot: dialogue.slot(slot) for slot in kept}
     frame.held = {slot: value for slot, value in values.items() if value is not None}
     frame.derived = {call.name: list(call.slots) for call in _own_calls(dialogue, frame) if call.slots}
     frame.status = "interrupted"
     if frame.review:
         frame.review.card.deadline = None
+
+
+def _clear_others_answers(dialogue: Dialogue, frame: Frame) -> None:
+    """A run that takes the floor asks for its own values. The interrupted runs hold theirs."""
+    others = [other for other in dialogue.flows if other is not frame and other.status == "interrupted"]
+    theirs = {slot for other in others for slot in dialogue.owned(other)}
+    for slot in dialogue.asked_for(frame):
+        if slot in theirs and slot not in frame.held and slot not in dialogue.session.shared:
+            dialogue.reset_slot(slot)
 
 
 def _own_calls(dialogue: Dialogue, frame: Frame) -> list[Fetched]:
@@ -131,7 +140,7 @@ def link(dialogue: Dialogue, frame: Frame, flow: str) -> None:
         dialogue.push(flow)
         return
     dialogue.event("flow_completed", frame.flow)
-    frame.inherited, chain = owned(dialogue, frame), [*frame.context.get("linked_from", ()), frame.flow]
+    frame.inherited, chain = dialogue.owned(frame), [*frame.context.get("linked_from", ()), frame.flow]
     if flow in chain:
         _forget_flows(dialogue, frame, chain[chain.index(flow) :])
         del chain[chain.index(flow) :]
@@ -231,7 +240,7 @@ def rewind(dialogue: Dialogue, frame: Frame, place: Place | None) -> None:
         frame.place, frame.phase, frame.consent = place, "enter", None
         if (flow := place[0][0]) != frame.flow:
             chain = frame.context["linked_from"]
-            frame.inherited, frame.flow = owned(dialogue, frame), flow
+            frame.inherited, frame.flow = dialogue.owned(frame), flow
             frame.context["linked_from"] = chain[: chain.index(flow)]
 
 
@@ -267,12 +276,22 @@ def _answers(dialogue: Dialogue, frame: Frame) -> dict[str, Any]:
 
 
 def _reset_slots(dialogue: Dialogue, frame: Frame) -> None:
-    """Reset an ended frame's slots, apart from those that a running flow also owns."""
-    running = [other for other in dialogue.flows if other.status == "running"]
-    in_use = {slot for other in running for slot in owned(dialogue, other)}
-    for slot in owned(dialogue, frame):
+    """Reset an ended frame's slots, apart from those that another flow is using, and share the rest."""
+    in_use = {
+        slot
+        for other in dialogue.flows
+        for slot in dialogue.owned(other)
+        if other.status == "running"
+        or (slot in dialogue.session.shared and other.held.get(slot) == dialogue.slot(slot))
+    }
+    owned = dialogue.owned(frame)
+    for slot in owned:
         if slot not in in_use:
             dialogue.reset_slot(slot)
+    if frame.status == "running" and not is_pattern(frame.flow):
+        for slot in dialogue.asked_for(frame):
+            if slot not in owned and dialogue.slot(slot) is not None:
+                dialogue.share(slot)
 
 
 def _offers_more_help(dialogue: Dialogue, frame: Frame) -> bool:
