@@ -87,6 +87,7 @@ def _take_context(dialogue: Dialogue) -> None:
             fix = suggest(slot, dialogue.definition.slots)
             raise UnreadableError(f"The context sets '{slot}', which is not a slot. {fix}".strip())
         dialogue.set_slot(slot, dialogue.typed(slot, value))
+        dialogue.share(slot)
     if dialogue.context.review:
         cards.set_mode(dialogue, dialogue.context.review)
 

@@ -107,7 +107,10 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
         with suppress(UnreadableError):
             if not outcome.exact or dialogue.definition.slots[slot].type == "categorical":
                 value = dialogue.typed(slot, value)
+        tidies = dialogue.is_answer(slot) and dialogue.slot(slot) != dialogue.resources.initial.get(slot)
         dialogue.set_slot(slot, value)
+        if not tidies:
+            dialogue.share(slot)
     if asked.purpose == "generate":
         _relay(dialogue, frame, outcome)
         return review.generated(dialogue, frame, asked, outcome.data)
