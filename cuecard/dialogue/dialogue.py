@@ -14,13 +14,14 @@ from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Event, EventKind, Reply, Turn
 from cuecard.core.session import Fetched, Frame, Interviewing, SessionState
-from cuecard.core.templates import RenderError, template
+from cuecard.core.templates import ExpiredError, RenderError, template
 from cuecard.definition.base import Mode, strictest
 from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
 from cuecard.dialogue.cards.preferences import Preferences
 from cuecard.dialogue.notes import TurnNotes, changed_fields
+from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.dialogue.responses import Voice, render
 from cuecard.dialogue.scope import Scope, Slots
@@ -213,6 +214,7 @@ class Dialogue(TurnNotes):
         self.session.shared = [slot for slot in self.session.shared if slot != name]
         for call in self.session.fetched:
             call.slots = [slot for slot in call.slots if slot != name]
+            call.kept = [slot for slot in call.kept if slot != name]
         self.event("slot_set", name, value)
 
     def reset_slot(self, name: str) -> None:
@@ -242,19 +244,30 @@ class Dialogue(TurnNotes):
         stale: bool = False,
     ) -> Scope:
         view = Slots(self.resources, self.session, slots or {}, stale)
-        labels = {
-            slot: self.shown(slot, self.slot(slot), frame)
-            for slot in (frame.options if frame else ())
-            if self.slot(slot) is not None
-        }
+        labels = OptionLabels(self, frame, "last label" if stale else "raise") if frame else {}
         return Scope(view, frame, {"std": self.std, "labels": labels, **self.extra, **(values or {})})
 
     def holds(self, condition: str | bool, scope: Scope) -> bool:
         return predicate(condition).holds(scope, self.voice.style)
 
-    def may_start(self, flow: str, slots: Mapping[str, Any] | None = None) -> bool:
+    def guard_holds(
+        self, flow: str, frame: Frame | None = None, slots: Mapping[str, Any] | None = None
+    ) -> bool:
+        """Whether a flow's guard holds. Raises `ExpiredError` if that takes a read to know."""
         guard = self.definition.flows[flow].guard
-        return guard is True or self.holds(guard, self.scope(slots=slots, stale=True))
+        if guard is True:
+            return True
+        scope = self.scope(frame, slots=slots)
+        return self.holds(guard, replace(scope, slots=replace(scope.slots, kept_expire=True)))
+
+    def may_start(self, flow: str, slots: Mapping[str, Any] | None = None) -> bool:
+        """Whether a flow may be offered and queued. If its guard needs a read, that decides as it begins."""
+        try:
+            return self.guard_holds(flow, slots=slots)
+        except ExpiredError as expired:
+            call = self.scope().fetched(expired.name)
+            tool = self.resources.tools.get(call.tool) if call and not call.write else None
+            return tool is not None and tool.settings.read_only
 
     def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
         if not (response := self.definition.responses.get(name)):

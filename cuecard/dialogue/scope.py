@@ -34,6 +34,8 @@ class Slots(Mapping[str, Any]):
     session: SessionState
     overlay: Mapping[str, Any] = field(default_factory=dict)
     stale: bool = False
+    kept_expire: bool = False
+    """Even a slot that a write has used expires with the read that set it."""
 
     def __getitem__(self, name: str) -> Any:
         if name in self.overlay:
@@ -41,7 +43,7 @@ class Slots(Mapping[str, Any]):
         if name not in self:
             raise KeyError(name)
         for fetched in () if self.stale else self.session.fetched:
-            if fetched.expired and name in fetched.slots:
+            if fetched.expired and (name in fetched.slots or (self.kept_expire and name in fetched.kept)):
                 raise ExpiredError(fetched.name)
         return self.session.slots.get(name, self.resources.initial.get(name))
 

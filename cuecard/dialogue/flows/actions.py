@@ -5,14 +5,16 @@ from collections.abc import Callable
 from cuecard.core.calls import Request
 from cuecard.core.commands import ApprovedReply, CancelFlow, Command, HumanHandoff, StartFlow
 from cuecard.core.session import Frame
-from cuecard.core.templates import RenderError
+from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action
 from cuecard.dialogue.cards.last_choices import shortcut
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.flows import calls
+from cuecard.dialogue.flows.choices import resolved
 from cuecard.dialogue.flows.frames import collected_at, end, rewind
 from cuecard.dialogue.flows.handoff import hand_over
 from cuecard.dialogue.guards.guidelines import variants
+from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.language.display import join
 
@@ -59,9 +61,31 @@ def action_restart(dialogue: Dialogue, frame: Frame) -> None:
 
 
 @builtin
-def action_correct_flow_slot(dialogue: Dialogue, frame: Frame) -> None:
+def action_correct_flow_slot(dialogue: Dialogue, frame: Frame) -> Request | None:
     if target := dialogue.frame(frame.context.get("run")):
+        try:
+            _relabel_changes(dialogue, frame, target)
+        except ExpiredError as expired:
+            return calls.refresh(dialogue, target, expired.name)
         correct(dialogue, target, frame.context["corrected_slots"])
+    return None
+
+
+def _relabel_changes(dialogue: Dialogue, frame: Frame, target: Frame) -> None:
+    """Word the corrected choices from their lists as they are now. Only a running flow can read again."""
+    labels = OptionLabels(dialogue, target, "raise" if target.status == "running" else "value")
+    context = frame.context
+    for slot, value in context["corrected_slots"].items():
+        change = next((c for c in context.get("changes", ()) if c["label"] == dialogue.label(slot)), None)
+        if change is None or slot not in target.options or slot in dialogue.resources.sensitive:
+            continue
+        if (exact := resolved(dialogue, target.options[slot], value)) is None:
+            # Its step has yet to say whether it is an option at all.
+            context["changes"].remove(change)
+        else:
+            change["value"] = labels.of(slot, exact)
+        context["new_slot_values"] = [told["value"] for told in context["changes"]]
+        context["is_reset_only"] = not context["changes"]
 
 
 @builtin
@@ -131,7 +155,7 @@ def action_repeat_bot_messages(dialogue: Dialogue, frame: Frame) -> None:
 
 def _may_show_a_read(dialogue: Dialogue, name: str | None) -> bool:
     reads = [call for call in dialogue.session.fetched if not (call.write or call.lasting)]
-    fields = {field for call in reads for field in (call.name, *call.slots)}
+    fields = {field for call in reads for field in (call.name, "labels", *call.slots)}
     response = dialogue.definition.responses.get(name or "")
     return any(fields.intersection(path[:2]) for path in response.paths) if response else bool(reads)
 

@@ -14,8 +14,19 @@ from cuecard.dialogue.cards.review import review
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.flows import calls, checklist
 from cuecard.dialogue.flows.actions import ACTIONS
+from cuecard.dialogue.flows.choices import choices_stand
 from cuecard.dialogue.flows.collect import collect
-from cuecard.dialogue.flows.frames import begin, end, enter, fail, leave_flow, link, move_on, step_of
+from cuecard.dialogue.flows.frames import (
+    announce_return,
+    begin,
+    end,
+    enter,
+    fail,
+    leave_flow,
+    link,
+    move_on,
+    step_of,
+)
 from cuecard.dialogue.interview.frame import conduct
 
 Need = Request | Open
@@ -71,6 +82,10 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
     node = dialogue.node(frame)
     if frame.status != "running":
         _begin(dialogue, frame)
+    elif frame.context.get("guarded"):
+        _check_guard_again(dialogue, frame)
+    elif frame.context.get("resuming"):
+        announce_return(dialogue, frame)
     elif node is None:
         leave_flow(dialogue, frame)
     elif frame.phase == "leave":
@@ -81,7 +96,7 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
             dialogue.event("step", frame.place[-1][0], node.id)
         match node.step:
             case Collect() as step:
-                return collect(dialogue, frame, step)
+                return _collect(dialogue, frame, step)
             case Action() as step:
                 return _action(dialogue, frame, step)
             case Review() as step:
@@ -93,17 +108,28 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
             case Link(link=flow):
                 link(dialogue, frame, flow)
             case step:
-                for slot, value in (
-                    _values(dialogue, frame, step) if isinstance(step, SetSlots) else {}
-                ).items():
-                    if slot in frame.frozen and step_of(frame) in frame.used:
-                        continue
-                    # Only a Rasa project gets past the checks with a value that does not fit.
-                    with suppress(UnreadableError):
-                        value = dialogue.typed(slot, value)
-                    dialogue.set_slot(slot, value)
+                if isinstance(step, SetSlots):
+                    _set_slots(dialogue, frame, step)
                 frame.phase = "leave"
     return None
+
+
+def _collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
+    answered = frame.phase != "enter" and frame.consent is not None and frame.consent.given is not None
+    # A confirmation must not show a choice that has gone.
+    if step.confirms and not answered and not choices_stand(dialogue, frame):
+        return None
+    return collect(dialogue, frame, step)
+
+
+def _set_slots(dialogue: Dialogue, frame: Frame, step: SetSlots) -> None:
+    for slot, value in _values(dialogue, frame, step).items():
+        if slot in frame.frozen and step_of(frame) in frame.used:
+            continue
+        # Only a Rasa project gets past the checks with a value that does not fit.
+        with suppress(UnreadableError):
+            value = dialogue.typed(slot, value)
+        dialogue.set_slot(slot, value)
 
 
 def _values(dialogue: Dialogue, frame: Frame, step: SetSlots) -> dict[str, Any]:
@@ -117,12 +143,24 @@ def _values(dialogue: Dialogue, frame: Frame, step: SetSlots) -> dict[str, Any]:
 def _begin(dialogue: Dialogue, frame: Frame) -> None:
     if frame.flow == "pattern_stuck":
         dialogue.session.misses = 0
-    # A flow that waited in the queue may have lost its right to start.
-    if frame.context.pop("guarded", False) and not dialogue.may_start(frame.flow):
-        end(dialogue, frame, "cancelled", quietly=True)
-        dialogue.push("pattern_cannot_handle", reason="cannot_handle_not_supported")
-    else:
-        begin(dialogue, frame)
+    if frame.status == "queued" and frame.context.get("guarded"):
+        # It may have waited in the queue, or been queued on a field that must be read again.
+        if not (dialogue.may_start(frame.flow) and dialogue.guard_holds(frame.flow)):
+            end(dialogue, frame, "cancelled", quietly=True)
+            dialogue.push("pattern_cannot_handle", reason="cannot_handle_not_supported")
+            return
+        del frame.context["guarded"]
+    begin(dialogue, frame)
+
+
+def _check_guard_again(dialogue: Dialogue, frame: Frame) -> None:
+    """Stop a run that is under way if its guard no longer holds."""
+    if dialogue.guard_holds(frame.flow, frame):
+        del frame.context["guarded"]
+        return
+    context = {"flow_name": dialogue.title(frame.flow)}
+    dialogue.say(dialogue.render("utter_inform_flow_gone", None, context=context))
+    end(dialogue, frame, "cancelled")
 
 
 def _action(dialogue: Dialogue, frame: Frame, step: Action) -> Need | None:

@@ -4,48 +4,33 @@ import re
 from typing import Any
 
 from cuecard.core.session import Choice, Frame, Place
-from cuecard.core.templates import RenderError, lookup, template
-from cuecard.definition.flows import Action, Collect, Options
+from cuecard.definition.flows import Action, Collect
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.flows.frames import passed_steps
+from cuecard.dialogue.flows.frames import passed_steps, rewind
+from cuecard.dialogue.options import OptionLabels, read_options, source_of
 from cuecard.language.facts import tokens
-from cuecard.language.values import coerce
 from cuecard.language.wording import wording
-
-MAX_OPTIONS = 100
 
 
 def load_options(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Choice]:
     """Read the step's options as they are now, and keep them with the frame."""
-    assert step.options
-    scope = dialogue.scope(frame)
-    items = lookup(scope, step.options.source.split("."), ...)
-    # A result that is empty as a whole has no options. One with other fields shows a mistake in the path.
-    if items is ... and (result := lookup(scope, step.options.source.split(".")[:1])):
-        fields = f" Its fields are {', '.join(result)}." if isinstance(result, dict) else ""
-        raise RenderError(f"`options.from` names {step.options.source}, which the result lacks.{fields}")
-    if items is not ... and not isinstance(items, list | None):
-        raise RenderError(f"`options.from` names {step.options.source}, which is not a list")
-    listed = items[:MAX_OPTIONS] if isinstance(items, list) else []
-    options = [_option(dialogue, frame, step.collect, step.options, item) for item in listed]
-    frame.options[step.collect] = options
+    options = frame.options[step.collect] = read_options(OptionLabels(dialogue, frame), step)
     return options
 
 
-def _option(dialogue: Dialogue, frame: Frame, name: str, options: Options, item: Any) -> Choice:
-    slot = dialogue.definition.slots[name]
-    value = lookup(item, options.value.split(".")) if options.value else item
-    if value is None:
-        raise RenderError(f"an item of {options.source} has no {options.value}")
-    value = coerce(slot.item if slot.type == "list" else slot, value, dialogue.now, dialogue.locale)
-    label = dialogue.show(value)
-    if options.label:
-        source = options.label if "{" in options.label else f"{{{{ item.{options.label} }}}}"
-        label = template(source).render(dialogue.scope(frame, {"item": item}), dialogue.voice.style)
-    fields = item.items() if isinstance(item, dict) else ()
-    return Choice(
-        value=value, label=label, details={k: v for k, v in fields if not isinstance(v, dict | list)}
-    )
+def choices_stand(dialogue: Dialogue, frame: Frame) -> bool:
+    """Check the choices made so far against their lists, and go back to one that is no longer listed."""
+    for place, step in passed_choices(dialogue, frame):
+        earlier = frame.options.get(step.collect, [])
+        values = [option.value for option in load_options(dialogue, frame, step)]
+        if any(value not in values for value in members(dialogue.slot(step.collect))):
+            # The step says which choice has gone, by the label that the customer saw.
+            frame.options[step.collect] = earlier
+            rewind(dialogue, frame, place)
+            # Its question is put only if the choice leaves nothing, even if it is one that always asks.
+            frame.phase = "fill"
+            return False
+    return True
 
 
 def members(value: Any) -> list[Any]:
@@ -135,8 +120,3 @@ def passed_choices(dialogue: Dialogue, frame: Frame) -> list[tuple[Place, Collec
             result = step.alias or step.action
             standing = {slot: made for slot, made in standing.items() if source_of(made[1])[0] != result}
     return [made for slot, made in standing.items() if dialogue.slot(slot) is not None]
-
-
-def source_of(step: Collect) -> tuple[str, ...]:
-    assert step.options
-    return tuple(step.options.source.split("."))

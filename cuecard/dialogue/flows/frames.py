@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from cuecard.core.predicates import predicate
 from cuecard.core.session import Ended, Fetched, Frame, Place
 from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
 from cuecard.dialogue.cards import last_choices
@@ -30,17 +31,36 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
             dialogue.set_slot(slot, value)
     if resumed:
         _reclaim(dialogue, frame)
-        title = dialogue.title(frame.flow)
-        dialogue.push(
-            "pattern_continue_interrupted",
-            previous_flow_name=title,
-            interrupted_flow_names=[title],
-            interrupted_flow_ids=[frame.flow],
-            interrupted_flow_options=title,
-            multiple_flows_interrupted=False,
-        )
+        frame.context["resuming"] = True
     else:
         enter(dialogue, frame, frame.flow)
+
+
+def announce_return(dialogue: Dialogue, frame: Frame) -> None:
+    del frame.context["resuming"]
+    title = dialogue.title(frame.flow)
+    dialogue.push(
+        "pattern_continue_interrupted",
+        previous_flow_name=title,
+        interrupted_flow_names=[title],
+        interrupted_flow_ids=[frame.flow],
+        interrupted_flow_options=title,
+        multiple_flows_interrupted=False,
+    )
+
+
+def _rests_on_a_read(dialogue: Dialogue, frame: Frame) -> bool:
+    """Whether a run's guard held on what a tool had read, which a digression may change.
+
+    A run that was linked to past its guard, or has made it false itself, does not depend on it.
+    """
+    flow = dialogue.definition.guarded_flows.get(frame.flow)
+    if flow is None or frame.wrote:
+        return False
+    reads = [call for call in dialogue.session.fetched if not (call.write or call.lasting)]
+    fields = {field for call in reads for field in (call.name, *call.slots, *call.kept)}
+    names = [path[1] if path[0] == "slots" and path[1:] else path[0] for path in predicate(flow.guard).paths]
+    return not fields.isdisjoint(names) and dialogue.holds(flow.guard, dialogue.scope(frame, stale=True))
 
 
 def _interrupt(dialogue: Dialogue, frame: Frame) -> None:
@@ -51,6 +71,8 @@ def _interrupt(dialogue: Dialogue, frame: Frame) -> None:
     values = {slot: dialogue.slot(slot) for slot in kept}
     frame.held = {slot: value for slot, value in values.items() if value is not None}
     frame.derived = {call.name: list(call.slots) for call in _own_calls(dialogue, frame) if call.slots}
+    if _rests_on_a_read(dialogue, frame):
+        frame.context["guarded"] = True
     frame.status = "interrupted"
     if frame.review:
         frame.review.card.deadline = None
@@ -256,7 +278,7 @@ def end(
     _wind_up(dialogue, frame, how)
     for flow in reversed([flow for flow, _ in frame.place] or [frame.flow]):
         dialogue.event("flow_completed" if how == "completed" else "flow_cancelled", flow)
-    if how != "cancelled" and not is_pattern(frame.flow):
+    if how != "cancelled" and frame.status != "queued" and not is_pattern(frame.flow):
         wrote = frame.wrote if how == "completed" else frame.irreversible
         dialogue.session.ended = Ended(flow=frame.flow, slots=_answers(dialogue, frame), wrote=wrote)
     if frame.status != "queued":

@@ -6,6 +6,7 @@ from typing import Any
 from cuecard.core.commands import RemoveItem, SetSlot
 from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Choice, Frame
+from cuecard.core.templates import ExpiredError
 from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import chosen, every_word, members, passed_choices, resolved, several
@@ -154,9 +155,13 @@ class SlotGuard:
     def passes_rules(self, command: Edit, name: str, value: Any) -> bool:
         """Apply the slot's own rejections to a complete value, and refuse the command if one holds."""
         dialogue, slot = self.dialogue, self.dialogue.definition.slots[name]
-        scope = dialogue.scope(slots={name: value}, stale=True)
-        complete = value is not None and not missing_part(dialogue, slot, value)
-        if complete and (rule := first_broken(dialogue, slot.validation.rejections, scope)):
+        if value is None or missing_part(dialogue, slot, value):
+            return True
+        try:
+            rule = first_broken(dialogue, slot.validation.rejections, dialogue.scope(slots={name: value}))
+        except ExpiredError:
+            return True  # The collect step reads afresh, and applies the rule then.
+        if rule:
             self.screened.invalid.append((name, value, rule.utter))
             self.screened.refuse(command, f"the rule `{rule.condition}` rejects it")
             return False
