@@ -7,9 +7,10 @@ from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError, lookup
 from cuecard.definition.flows import Action, Fixed, ToolStep
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.flows.choices import load_options, members, passed_choices, source_of
+from cuecard.dialogue.flows.choices import choices_stand, passed_choices
 from cuecard.dialogue.flows.frames import end, fail, rewind, step_of
 from cuecard.dialogue.guards import consent
+from cuecard.dialogue.options import source_of
 
 
 def sources(dialogue: Dialogue, step: ToolStep, tool: str) -> dict[str, tuple[str, ...]]:
@@ -95,18 +96,8 @@ def refresh(dialogue: Dialogue, frame: Frame, name: str) -> Request:
 
 def _choices_stand(dialogue: Dialogue, frame: Frame) -> bool:
     """Read the options again before a write, and go back to a choice that is no longer among them."""
-    for place, step in passed_choices(dialogue, frame):
-        consent.require_fresh(dialogue, frame, [source_of(step)])
-        earlier = frame.options.get(step.collect, [])
-        values = [option.value for option in load_options(dialogue, frame, step)]
-        if any(value not in values for value in members(dialogue.slot(step.collect))):
-            # The step says which choice has gone, by the label that the customer saw.
-            frame.options[step.collect] = earlier
-            rewind(dialogue, frame, place)
-            # Its question is put only if the choice leaves nothing, even if it is one that always asks.
-            frame.phase = "fill"
-            return False
-    return True
+    consent.require_fresh(dialogue, frame, [source_of(step) for _, step in passed_choices(dialogue, frame)])
+    return choices_stand(dialogue, frame)
 
 
 def _seek_consent(dialogue: Dialogue, frame: Frame, tool: str) -> None:
