@@ -13,6 +13,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.actions import action_restart
 from cuecard.dialogue.flows.calls import slots_used
 from cuecard.dialogue.flows.frames import collected, collected_at, end, fail, freeze, rewind, step_of
+from cuecard.dialogue.options import OptionLabels
 
 
 def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
@@ -62,6 +63,7 @@ def expire(dialogue: Dialogue, keep_slots: list[str] | None = None) -> None:
     for call in dialogue.session.fetched:
         own = call.write and dialogue.frame(call.run) is not None
         call.expired = call.expired or not (call.lasting or own)
+        call.kept += [slot for slot in call.slots if slot in (keep_slots or ())]
         call.slots = [slot for slot in call.slots if slot not in (keep_slots or ())]
 
 
@@ -160,14 +162,17 @@ def _forget(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
     # A slot that the new call does not set again would otherwise outlive the read that vouched for it.
     for call in dialogue.session.fetched:
         if call.name == asked.name:
-            for slot in [slot for slot in call.slots if slot not in outcome.slots]:
+            unused = [slot for slot in call.kept if not any(slot in f.frozen for f in dialogue.flows)]
+            for slot in [slot for slot in (*call.slots, *unused) if slot not in outcome.slots]:
                 dialogue.reset_slot(slot)
             call.slots = []
     dialogue.session.fetched = [call for call in dialogue.session.fetched if not replaced(call)]
 
 
 def _refused(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
-    _forget(dialogue, asked, outcome)
+    # A field that could not be renewed stays expired. Were it absent, `not status.frozen` would hold.
+    if asked.purpose != "refresh" or frame.review:
+        _forget(dialogue, asked, outcome)
     outcome.replies = outcome.replies or [Reply(text="", response="utter_refused")]
     _relay(dialogue, frame, outcome)
     frame.consent = None
@@ -213,7 +218,8 @@ def _relay(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
             if reply.response not in dialogue.definition.responses:
                 raise RenderError(f"a tool named the response '{reply.response}', which does not exist")
             try:
-                filled = dialogue.render(reply.response, frame, **outcome.values | reply.metadata)
+                labels = {"labels": OptionLabels(dialogue, frame, "value")}
+                filled = dialogue.render(reply.response, frame, **labels | outcome.values | reply.metadata)
                 extras = {"image": reply.image or filled.image, "custom": reply.custom or filled.custom}
                 reply = filled.model_copy(update=extras | {"buttons": [*filled.buttons, *reply.buttons]})
             except ExpiredError as error:
