@@ -74,7 +74,7 @@ class OptionLabels(Mapping[str, str]):
         return found
 
     def _replaces(self, action: Action, step: Collect) -> bool:
-        """Whether a later call fills the step's list for another choice, as a search for the way back does."""
+        """Whether a later call fills the step's list for another choice, such as the flight back."""
         others = self.dialogue.definition.collects(self.frame.flow).values()
         return source_of(step)[0] == (action.alias or action.action) and any(
             other.options and other.collect != step.collect and source_of(other) == source_of(step)
