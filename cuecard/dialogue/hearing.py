@@ -6,6 +6,7 @@ from cuecard.core.commands import Clarify, Command, SearchAndReply, UseLastChoic
 from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader, rechosen
+from cuecard.dialogue.guards.starts import with_another_run
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.without_model import hear
 from cuecard.dialogue.situation import situation
@@ -26,6 +27,7 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     commands = from_reader(dialogue, reading.commands)
     if not reading.sure:
         commands = rechosen(dialogue, now, commands, lambda s: reader.read(message, s).commands) or commands
+    commands = with_another_run(dialogue, commands)
     if waiting_card(dialogue) and not reading.sure:
         commands = list(filter(is_no_guess, commands))
     if dialogue.interviewing:

@@ -30,10 +30,41 @@ def with_resumes(dialogue: Dialogue, commands: list[c.Command]) -> list[c.Comman
     ]
 
 
+def with_another_run(dialogue: Dialogue, commands: list[c.Command]) -> list[c.Command]:
+    """The local reader's commands, with `StartAnother` for "also send 7 to Omar" during a transfer.
+
+    That reader gives a correction as values alone, so naming the active flow with other values is a new run.
+    """
+    active = dialogue.active
+    if active is None or c.StartFlow(active.flow) not in commands:
+        return commands
+    at = commands.index(c.StartFlow(active.flow))
+    if not any(_overwrites(dialogue, value, active) for value in _values_after(commands, at)):
+        return commands
+    return [*commands[:at], c.StartAnother(active.flow), *commands[at + 1 :]]
+
+
+def _values_after(commands: list[c.Command], index: int) -> list[c.Command]:
+    return [*takewhile(lambda command: isinstance(command, Edit), commands[index + 1 :])]
+
+
+def _overwrites(dialogue: Dialogue, command: c.Command, run: Frame) -> bool:
+    """Whether a command would replace a value that was given for a run."""
+    if not isinstance(command, c.SetSlot) or command.slot not in dialogue.definition.slots:
+        return False
+    if (given := dialogue.slot(command.slot, run)) in (None, dialogue.resources.initial.get(command.slot)):
+        return False
+    try:
+        return bool(dialogue.typed(command.slot, command.value) != given)
+    except UnreadableError:
+        return True
+
+
 def _named_before(commands: list[c.Command], index: int) -> bool:
     command = commands[index]
     assert isinstance(command, FlowCommand)
-    return command in commands[:index] or c.ResumeFlow(command.flow) in commands[:index]
+    same = (command, c.ResumeFlow(command.flow), c.StartAnother(command.flow))
+    return any(earlier in same for earlier in commands[:index])
 
 
 @dataclass
@@ -91,21 +122,13 @@ class StartGuard:
 
         This is how recorded commands and the local reader ask for another run.
         """
-        values = [*takewhile(lambda command: isinstance(command, Edit), self.commands[index + 1 :])]
+        values = _values_after(self.commands, index)
         if not values or _named_before(self.commands, index):
             return bool(values)
         if not (runs and any(isinstance(command, Edit) for command in self.commands[:index])):
             return False
-        return runs[0] is self.dialogue.active or any(self.overwrites(value, runs[0]) for value in values)
-
-    def overwrites(self, command: c.Command, run: Frame) -> bool:
-        if not isinstance(command, c.SetSlot) or (held := run.held.get(command.slot)) is None:
-            return False
-        try:
-            value = self.dialogue.typed(command.slot, command.value)
-        except UnreadableError:
-            return True
-        return held not in (value, self.dialogue.resources.initial.get(command.slot))
+        dialogue = self.dialogue
+        return runs[0] is dialogue.active or any(_overwrites(dialogue, value, runs[0]) for value in values)
 
     def triggered(self, flow: str) -> bool:
         """Whether a button just offered starts this closed flow. A typed payload is not enough."""

@@ -10,7 +10,6 @@ from cuecard.core.commands import (
     SearchAndReply,
     SetSlot,
     SkipQuestion,
-    StartAnother,
     StartFlow,
 )
 from cuecard.language.reader import answers, choices
@@ -168,17 +167,7 @@ def _part(parsed: ParsedMessage, part: MessagePart) -> list[Command]:
         filling = parsed.fill(part.clauses)
         if filling.commands and filling.clean:
             return filling.commands
-    commands = parsed.start(name, tokens_of(part.clauses))
-    if name == situation.flow and any(_replaces(parsed, command) for command in commands):
-        # "Also send 7 to Omar" leaves the open transfer as it is.
-        return [StartAnother(name), *commands[1:]]
-    return commands
-
-
-def _replaces(parsed: ParsedMessage, command: Command) -> bool:
-    """Whether a command gives another value for a slot that the open flow has filled."""
-    filled = isinstance(command, SetSlot) and parsed.values.get(command.slot) is not None
-    return filled and not parsed.holds(command)
+    return parsed.start(name, tokens_of(part.clauses))
 
 
 def _question(parsed: ParsedMessage, part: MessagePart) -> list[Command]:
@@ -194,10 +183,7 @@ def _question(parsed: ParsedMessage, part: MessagePart) -> list[Command]:
 def _with_talk(parsed: ParsedMessage, commands: list[Command]) -> list[Command]:
     """Put the message's yes, no or cancel in front of what its other clauses ask for."""
     asked, situation = parsed.asked, parsed.situation
-    first = next(
-        (at for at, command in enumerate(commands) if isinstance(command, StartFlow | StartAnother)),
-        len(commands),
-    )
+    first = next((at for at, command in enumerate(commands) if isinstance(command, StartFlow)), len(commands))
     own = [command for command in commands[:first] if not isinstance(command, SearchAndReply | ApprovedReply)]
     changes = [command for command in own if not parsed.holds(command)]
     others = [command for at, command in enumerate(commands) if at >= first or command not in own]
