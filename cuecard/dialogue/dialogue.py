@@ -14,13 +14,14 @@ from cuecard.core.masking import spellings
 from cuecard.core.predicates import predicate
 from cuecard.core.record import Button, Event, EventKind, Reply, Turn
 from cuecard.core.session import Fetched, Frame, Interviewing, SessionState
-from cuecard.core.templates import RenderError, template
+from cuecard.core.templates import ExpiredError, RenderError, template
 from cuecard.definition.base import Mode, strictest
 from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
 from cuecard.dialogue.cards.preferences import Preferences
 from cuecard.dialogue.notes import TurnNotes, changed_fields
+from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.dialogue.responses import Voice, render
 from cuecard.dialogue.scope import Scope, Slots
@@ -172,7 +173,29 @@ class Dialogue(TurnNotes):
         """A slot's last known value, as `frame` sees it."""
         if frame and name in frame.held:
             return frame.held[name]
+        if frame and frame.status != "running" and self._is_anothers(name, frame):
+            return self.resources.initial.get(name)
         return self.session.slots.get(name, self.resources.initial.get(name))
+
+    def owned(self, frame: Frame) -> list[str]:
+        """The slots that end with a run."""
+        return list(dict.fromkeys([*frame.inherited, *self.definition.owns(frame.flow)]))
+
+    def asked_for(self, frame: Frame) -> list[str]:
+        """The slots that a run may ask the customer for."""
+        return list(dict.fromkeys([*frame.inherited, *self.definition.collects(frame.flow)]))
+
+    def is_answer(self, name: str) -> bool:
+        """Whether a slot's value was given for one run, and ends with it."""
+        return name not in self.session.shared and any(name in self.owned(frame) for frame in self.flows)
+
+    def _is_anothers(self, name: str, frame: Frame) -> bool:
+        return not is_pattern(frame.flow) and name in self.asked_for(frame) and self.is_answer(name)
+
+    def share(self, name: str) -> None:
+        """Let any flow take the slot's present value without asking."""
+        if name in self.resources.collected and name not in self.session.shared:
+            self.session.shared.append(name)
 
     @property
     def filled(self) -> dict[str, Any]:
@@ -188,8 +211,10 @@ class Dialogue(TurnNotes):
             frame.held[name] = value
             return
         self.session.slots[name] = value
+        self.session.shared = [slot for slot in self.session.shared if slot != name]
         for call in self.session.fetched:
             call.slots = [slot for slot in call.slots if slot != name]
+            call.kept = [slot for slot in call.kept if slot != name]
         self.event("slot_set", name, value)
 
     def reset_slot(self, name: str) -> None:
@@ -219,19 +244,30 @@ class Dialogue(TurnNotes):
         stale: bool = False,
     ) -> Scope:
         view = Slots(self.resources, self.session, slots or {}, stale)
-        labels = {
-            slot: self.shown(slot, self.slot(slot), frame)
-            for slot in (frame.options if frame else ())
-            if self.slot(slot) is not None
-        }
+        labels = OptionLabels(self, frame, "last label" if stale else "raise") if frame else {}
         return Scope(view, frame, {"std": self.std, "labels": labels, **self.extra, **(values or {})})
 
     def holds(self, condition: str | bool, scope: Scope) -> bool:
         return predicate(condition).holds(scope, self.voice.style)
 
-    def may_start(self, flow: str, slots: Mapping[str, Any] | None = None) -> bool:
+    def guard_holds(
+        self, flow: str, frame: Frame | None = None, slots: Mapping[str, Any] | None = None
+    ) -> bool:
+        """Whether a flow's guard holds. Raises `ExpiredError` if that takes a read to know."""
         guard = self.definition.flows[flow].guard
-        return guard is True or self.holds(guard, self.scope(slots=slots, stale=True))
+        if guard is True:
+            return True
+        scope = self.scope(frame, slots=slots)
+        return self.holds(guard, replace(scope, slots=replace(scope.slots, kept_expire=True)))
+
+    def may_start(self, flow: str, slots: Mapping[str, Any] | None = None) -> bool:
+        """Whether a flow may be offered and queued. If its guard needs a read, that decides as it begins."""
+        try:
+            return self.guard_holds(flow, slots=slots)
+        except ExpiredError as expired:
+            call = self.scope().fetched(expired.name)
+            tool = self.resources.tools.get(call.tool) if call and not call.write else None
+            return tool is not None and tool.settings.read_only
 
     def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
         if not (response := self.definition.responses.get(name)):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from cuecard.core.predicates import predicate
 from cuecard.core.session import Ended, Fetched, Frame, Place
 from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
 from cuecard.dialogue.cards import last_choices
@@ -13,10 +14,6 @@ from cuecard.dialogue.interview.run import InterviewRun
 MAX_FAILURES = 3
 
 
-def owned(dialogue: Dialogue, frame: Frame) -> list[str]:
-    return list(dict.fromkeys([*frame.inherited, *dialogue.definition.owns(frame.flow)]))
-
-
 def begin(dialogue: Dialogue, frame: Frame) -> None:
     """Start a queued frame or resume an interrupted one, interrupting any flow that is running."""
     resumed = frame.status == "interrupted"
@@ -25,6 +22,7 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
         for other in dialogue.flows:
             if other.status == "running":
                 _interrupt(dialogue, other)
+        _clear_others_answers(dialogue, frame)
     frame.status = "running"
     frame.context.pop("next", None)
     held, frame.held = frame.held, {}
@@ -33,27 +31,60 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
             dialogue.set_slot(slot, value)
     if resumed:
         _reclaim(dialogue, frame)
-        title = dialogue.title(frame.flow)
-        dialogue.push(
-            "pattern_continue_interrupted",
-            previous_flow_name=title,
-            interrupted_flow_names=[title],
-            interrupted_flow_ids=[frame.flow],
-            interrupted_flow_options=title,
-            multiple_flows_interrupted=False,
-        )
+        frame.context["resuming"] = True
     else:
         enter(dialogue, frame, frame.flow)
 
 
+def announce_return(dialogue: Dialogue, frame: Frame) -> None:
+    del frame.context["resuming"]
+    title = dialogue.title(frame.flow)
+    dialogue.push(
+        "pattern_continue_interrupted",
+        previous_flow_name=title,
+        interrupted_flow_names=[title],
+        interrupted_flow_ids=[frame.flow],
+        interrupted_flow_options=title,
+        multiple_flows_interrupted=False,
+    )
+
+
+def _rests_on_a_read(dialogue: Dialogue, frame: Frame) -> bool:
+    """Whether a run's guard held on what a tool had read, which a digression may change.
+
+    A run that was linked to past its guard, or has made it false itself, does not depend on it.
+    """
+    flow = dialogue.definition.guarded_flows.get(frame.flow)
+    if flow is None or frame.wrote:
+        return False
+    reads = [call for call in dialogue.session.fetched if not (call.write or call.lasting)]
+    fields = {field for call in reads for field in (call.name, *call.slots, *call.kept)}
+    names = [path[1] if path[0] == "slots" and path[1:] else path[0] for path in predicate(flow.guard).paths]
+    return not fields.isdisjoint(names) and dialogue.holds(flow.guard, dialogue.scope(frame, stale=True))
+
+
 def _interrupt(dialogue: Dialogue, frame: Frame) -> None:
     """Set a running frame aside, keeping its slots' values for when it resumes."""
-    values = {slot: dialogue.slot(slot) for slot in owned(dialogue, frame)}
+    # A slot that this flow persists is at risk too, if another flow resets it.
+    reset = {slot for other in dialogue.flows for slot in dialogue.owned(other)}
+    kept = [*dialogue.owned(frame), *(slot for slot in dialogue.asked_for(frame) if slot in reset)]
+    values = {slot: dialogue.slot(slot) for slot in kept}
     frame.held = {slot: value for slot, value in values.items() if value is not None}
     frame.derived = {call.name: list(call.slots) for call in _own_calls(dialogue, frame) if call.slots}
+    if _rests_on_a_read(dialogue, frame):
+        frame.context["guarded"] = True
     frame.status = "interrupted"
     if frame.review:
         frame.review.card.deadline = None
+
+
+def _clear_others_answers(dialogue: Dialogue, frame: Frame) -> None:
+    """A run that takes the floor asks for its own values. The interrupted runs hold theirs."""
+    others = [other for other in dialogue.flows if other is not frame and other.status == "interrupted"]
+    theirs = {slot for other in others for slot in dialogue.owned(other)}
+    for slot in dialogue.asked_for(frame):
+        if slot in theirs and slot not in frame.held and slot not in dialogue.session.shared:
+            dialogue.reset_slot(slot)
 
 
 def _own_calls(dialogue: Dialogue, frame: Frame) -> list[Fetched]:
@@ -131,7 +162,7 @@ def link(dialogue: Dialogue, frame: Frame, flow: str) -> None:
         dialogue.push(flow)
         return
     dialogue.event("flow_completed", frame.flow)
-    frame.inherited, chain = owned(dialogue, frame), [*frame.context.get("linked_from", ()), frame.flow]
+    frame.inherited, chain = dialogue.owned(frame), [*frame.context.get("linked_from", ()), frame.flow]
     if flow in chain:
         _forget_flows(dialogue, frame, chain[chain.index(flow) :])
         del chain[chain.index(flow) :]
@@ -231,7 +262,7 @@ def rewind(dialogue: Dialogue, frame: Frame, place: Place | None) -> None:
         frame.place, frame.phase, frame.consent = place, "enter", None
         if (flow := place[0][0]) != frame.flow:
             chain = frame.context["linked_from"]
-            frame.inherited, frame.flow = owned(dialogue, frame), flow
+            frame.inherited, frame.flow = dialogue.owned(frame), flow
             frame.context["linked_from"] = chain[: chain.index(flow)]
 
 
@@ -247,7 +278,7 @@ def end(
     _wind_up(dialogue, frame, how)
     for flow in reversed([flow for flow, _ in frame.place] or [frame.flow]):
         dialogue.event("flow_completed" if how == "completed" else "flow_cancelled", flow)
-    if how != "cancelled" and not is_pattern(frame.flow):
+    if how != "cancelled" and frame.status != "queued" and not is_pattern(frame.flow):
         wrote = frame.wrote if how == "completed" else frame.irreversible
         dialogue.session.ended = Ended(flow=frame.flow, slots=_answers(dialogue, frame), wrote=wrote)
     if frame.status != "queued":
@@ -267,12 +298,22 @@ def _answers(dialogue: Dialogue, frame: Frame) -> dict[str, Any]:
 
 
 def _reset_slots(dialogue: Dialogue, frame: Frame) -> None:
-    """Reset an ended frame's slots, apart from those that a running flow also owns."""
-    running = [other for other in dialogue.flows if other.status == "running"]
-    in_use = {slot for other in running for slot in owned(dialogue, other)}
-    for slot in owned(dialogue, frame):
+    """Reset an ended frame's slots, apart from those that another flow is using, and share the rest."""
+    in_use = {
+        slot
+        for other in dialogue.flows
+        for slot in dialogue.owned(other)
+        if other.status == "running"
+        or (slot in dialogue.session.shared and other.held.get(slot) == dialogue.slot(slot))
+    }
+    owned = dialogue.owned(frame)
+    for slot in owned:
         if slot not in in_use:
             dialogue.reset_slot(slot)
+    if frame.status == "running" and not is_pattern(frame.flow):
+        for slot in dialogue.asked_for(frame):
+            if slot not in owned and dialogue.slot(slot) is not None:
+                dialogue.share(slot)
 
 
 def _offers_more_help(dialogue: Dialogue, frame: Frame) -> bool:

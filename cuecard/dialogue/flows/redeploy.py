@@ -62,8 +62,11 @@ def _may_go_on(dialogue: Dialogue, frame: Frame) -> bool:
     """A guard that has changed is checked again."""
     if frame.flow not in dialogue.definition.flows:
         return False
-    same_guard = frame.terms is None or frame.terms[0] == dialogue.resources.terms(frame)[0]
-    return same_guard or dialogue.may_start(frame.flow)
+    if frame.terms is None or frame.terms[0] == dialogue.resources.terms(frame)[0]:
+        return True
+    # If it rests on a read, that runs again before the flow's next step.
+    frame.context["guarded"] = True
+    return dialogue.may_start(frame.flow)
 
 
 def _drop_invalid_answers(dialogue: Dialogue, frame: Frame) -> None:
