@@ -140,7 +140,7 @@ def test_a_confirmation_and_a_receipt_show_the_label_as_it_is_after_a_write(shop
 def test_time_makes_a_label_old_in_a_repeat_and_in_a_correction(shop):
     talk, left, _ = shop
     left["voucher"] = 40
-    assert talk("what?", "RepeatLastBotMessages()", clock=later).text == "Pay by voucher with 40?"
+    assert talk("what?", "RepeatLastBotMessages()", clock=later).replies[-1].text == "Pay by voucher with 40?"
     left["card"] = 7
     turn = talk("the card", "SetSlot(wallet, card)", clock=lambda: later() + timedelta(hours=1))
     assert [r.text for r in turn.replies] == ["OK, the wallet is now card with 7.", "Pay by card with 7?"]

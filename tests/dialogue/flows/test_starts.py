@@ -62,14 +62,17 @@ def test_another_run_leaves_the_open_one_as_it_is(values):
     talk = Talk(define(SHOP, sell))
     talk(*BOTH[:3])
     turn = talk("and a rose", "StartAnother(buy)", *values)
-    assert (runs(turn), turn.text) == (["buy", "buy"], "Buy fern?")
+    assert (runs(turn), turn.replies[-1].text) == (["buy", "buy"], "Buy fern?")
     assert talk("yes").text == ("Buy rose?" if values else "Which plant?")
 
 
 def test_going_back_reaches_a_waiting_run_of_the_active_flow():
     talk = Talk(define(SHOP, sell))
     talk("a fern and a rose", *BOTH[1:3], "StartFlow(buy)", "SetSlot(plant, rose)")
-    assert talk("a lily, not the rose", "ResumeFlow(buy)", "SetSlot(plant, lily)").text == "Buy lily?"
+    assert (
+        talk("a lily, not the rose", "ResumeFlow(buy)", "SetSlot(plant, lily)").replies[-1].text
+        == "Buy lily?"
+    )
     assert talk("yes").replies[-1].text == "Buy fern?"
 
 
