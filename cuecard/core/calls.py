@@ -43,6 +43,8 @@ class Outcome:
     ask: str | None = None
     """The slot to ask for again after a refusal."""
     error: str | None = None
+    rejected: bool = False
+    """The write's result shows that it had no effect. It is still `done` if the flow branches on that."""
     replayed: bool = False
     args: dict[str, Any] | None = None
     """For a replayed outcome, the arguments that it really had."""

@@ -28,6 +28,7 @@ utter_no_relevant_answer_found: Sorry, I don't know the answer to that.
 utter_no_knowledge_base: Sorry, I have nothing to look that up in.
 utter_refused: Sorry, I can't do that.
 utter_internal_error_rasa: Sorry, something went wrong on my side. Please try again.
+utter_not_done: Sorry, that didn't go through.
 utter_outcome_unknown: >-
   Sorry, something went wrong, and I can't tell whether that went through. Please don't try it again:
   I've flagged it for a colleague to check.

@@ -142,6 +142,7 @@ flows:
           - if: context.error_type = 'rasa_internal_error_user_input_empty'
             then: [{action: utter_user_input_empty_error_rasa, next: END}]
           - {if: "context.error_type = 'outcome_unknown'", then: [{action: utter_outcome_unknown, next: END}]}
+          - {if: "context.error_type = 'not_done'", then: [{action: utter_not_done, next: END}]}
           - {if: "context.error_type = 'after_write'", then: [{action: utter_error_after_write, next: END}]}
           - {if: "context.error_type = 'midway'", then: [{action: utter_error_midway, next: END}]}
           - else: [{action: utter_internal_error_rasa}]

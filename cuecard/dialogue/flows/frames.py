@@ -312,7 +312,7 @@ def fail(
     ended = dialogue.session.ended
     just_done = dialogue.last_write == "done" and ended is not None and ended.wrote
     stands = just_done or (frame is not None and frame.irreversible)
-    if kind == "after_write" or (stands and kind != "outcome_unknown"):
+    if kind == "after_write" or (stands and kind not in ("outcome_unknown", "not_done")):
         # "That went through" is true only of a write that has just gone through.
         kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(dialogue.last_write, "midway")
     if frame and frame in dialogue.session.stack:
