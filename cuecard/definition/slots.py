@@ -47,6 +47,8 @@ class Slot(Part):
     """The choices of a categorical slot."""
     synonyms: dict[str, Many[Text]] = Field(default_factory=dict)
     """Other words for each of `values`."""
+    stored_as: tuple[Any, Any] | None = None
+    """What a `bool` slot holds for a yes and for a no, such as `[proceed, abort]`."""
     min_value: float | None = None
     """The smallest number allowed."""
     max_value: float | None = None
@@ -89,6 +91,8 @@ class Slot(Part):
             raise ValueError(f"`synonyms` names {sorted(stray)}, which `values` does not list.")
         if (self.type == "record") != (self.model is not None):
             raise ValueError("A record has both `type: record` and `model: NAME`.")
+        if self.stored_as and self.type != "bool":
+            raise ValueError("Only a yes-or-no slot has `stored_as`. Write `type: bool`.")
         if self.remember and self.sensitive:
             raise ValueError("A sensitive slot is never remembered. Remove `remember`.")
         if self.items and self.type != "list":
@@ -98,6 +102,14 @@ class Slot(Part):
         if self.min_items > self.max_items:
             raise ValueError("`min_items` is above `max_items`. Swap them.")
         return self
+
+    def stored(self, value: Any) -> Any:
+        """A typed value as conditions, responses and tools see it.
+
+        Args:
+            value: A value of the slot's type.
+        """
+        return self.stored_as[not value] if self.stored_as and isinstance(value, bool) else value
 
     @property
     def item(self) -> "Slot":

@@ -183,6 +183,8 @@ class Dialogue(TurnNotes):
 
     def set_slot(self, name: str, value: Any, frame: Frame | None = None) -> None:
         """Store a value, with `frame` if that is not running."""
+        if slot := self.definition.slots.get(name):
+            value = slot.stored(value)
         self.guard_secret(name, self.slot(name, frame), value)
         if frame and frame.status != "running":
             frame.held[name] = value

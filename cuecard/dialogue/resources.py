@@ -32,7 +32,9 @@ class DialogueResources:
             if slot.initial_value is not None:
                 values[name] = slot.initial_value
                 with suppress(UnreadableError):
-                    values[name] = coerce(slot, slot.initial_value, now, self.definition.language)
+                    values[name] = slot.stored(
+                        coerce(slot, slot.initial_value, now, self.definition.language)
+                    )
         return values
 
     @cached_property

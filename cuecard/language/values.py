@@ -125,6 +125,9 @@ def coerce(slot: Slot, value: Any, now: datetime, locale: str = "en") -> Any:
         # Its fields are validated one by one as they are given, since a record may be incomplete.
         return value.model_dump() if isinstance(value, BaseModel) else value
     reader = _SlotReader(now, locale, slot.prefer)
+    stored = [reader.spelling(answer).casefold() for answer in slot.stored_as or ()]
+    if stored and (written := reader.spelling(value).casefold()) in stored:
+        return written == stored[0]
     if slot.synonyms and not isinstance(value, list | dict):
         value = _meant(slot, reader.spelling(value)) or value
     typed = reader.read(Shape(slot.type, choices={each: each for each in slot.values}), value)

@@ -149,7 +149,7 @@ class SlotGuard:
     def passes_rules(self, command: Edit, name: str, value: Any) -> bool:
         """Apply the slot's own rejections to a complete value, and refuse the command if one holds."""
         dialogue, slot = self.dialogue, self.dialogue.definition.slots[name]
-        scope = dialogue.scope(slots={name: value}, stale=True)
+        scope = dialogue.scope(slots={name: slot.stored(value)}, stale=True)
         complete = value is not None and not missing_part(dialogue, slot, value)
         if complete and (rule := first_broken(dialogue, slot.validation.rejections, scope)):
             self.screened.invalid.append((name, value, rule.utter))
