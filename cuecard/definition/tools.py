@@ -37,6 +37,8 @@ class ToolSettings(Part):
     """It changes nothing, so it needs no consent and may run again."""
     confirm: bool = True
     """False lets a write run with no confirmation."""
+    follow_ups: bool = True
+    """False keeps a new value, given after its flow has ended, from repeating a write that needs no yes."""
     idempotent: bool = False
     """A second call with the same idempotency key has no further effect."""
     expires: bool = True

@@ -121,6 +121,7 @@ def tool(function: Any = None, /, **declared: Any) -> Any:
         function: The function or LangChain tool. Leave it out to write `@tool(...)`.
         read_only: It changes nothing, so it needs no consent and may run again. The default is false.
         confirm: False lets a write run with no confirmation.
+        follow_ups: False keeps a new value, given after its flow has ended, from repeating such a write.
         idempotent: After a crash it may be called again with the same `context.idempotency_key`.
         expires: False keeps the slots that a read sets, so that it never runs again merely to renew them.
         timeout: The seconds to wait for a call. The default is 15.

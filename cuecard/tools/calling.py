@@ -39,7 +39,7 @@ async def call(
     earlier = await run_io(partial(journal.begin, request))
     if earlier is not None:
         same = plain(earlier.args) == plain(request.args)
-        if earlier.status in ("refused", "failed") and not same:
+        if (earlier.status in ("refused", "failed") or earlier.rejected) and not same:
             # That attempt changed nothing, so it does not stand in the way of one with other values.
             return await call(tool, replace(request, key=f"{request.key}+"), context, journal, allowed, typed)
         retry = earlier.status == "unknown" and tool.settings.idempotent and same

@@ -12,7 +12,7 @@ from cuecard.core.codec import plain
 from cuecard.core.masking import secrets_of
 from cuecard.core.observation import Observation
 from cuecard.core.predicates import predicate
-from cuecard.core.record import Reply, ToolCall
+from cuecard.core.record import Reply, Status, ToolCall
 from cuecard.core.session import Fetched
 from cuecard.core.templates import lookup
 from cuecard.definition.tools import Precondition
@@ -20,6 +20,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.tools.api import ToolContext
 from cuecard.tools.calling import call
 from cuecard.tools.tool import Tool
+from cuecard.tools.writes import WriteJudge
 
 MAX_DEPTH = 4
 """How far the reads that a precondition names may have preconditions of their own."""
@@ -63,32 +64,36 @@ class Caller:
         if outcome.typed:
             return outcome
         raw, outcome = outcome.data, replace(outcome, typed=True)
+        judge = WriteJudge(self.dialogue, tool, request) if request.key and outcome.status == "done" else None
         if request.purpose == "handoff":
-            return replace(outcome, data=False if raw is False else None)
-        if not is_observed(request, outcome):
-            entry.raw = raw
-            return outcome
-        now, locale = self.dialogue.now, self.dialogue.locale
-
-        def adapt() -> Observation:
-            observation = tool.adapter.adapt(raw, now=now, locale=locale, tool=tool.name)
-            self.dialogue.turn.secrets += secrets_of(observation)
-            entry.raw = tool.adapter.storable(observation)
-            return observation
-
+            taken = WriteJudge(self.dialogue, tool, request).hands_over(raw)
+            return replace(outcome, data=None if taken else False)
+        observation, entry.raw = None, None if is_observed(request, outcome) else raw
+        unread: Status = "unknown" if request.key else "failed"
         try:
-            observation = await run_io(adapt)
+            if is_observed(request, outcome):
+                observation = await run_io(partial(self._adapt, tool, raw, entry, judge))
+                status = unread if observation.error else outcome.status
+                outcome = replace(outcome, status=status, data=observation.data, error=observation.error)
+            outcome = judge.judged(outcome, raw, observation) if judge else outcome
         except Exception as error:
-            # A write that returned is done, even if nothing can be made of what it said.
-            cause = f"Its result cannot be read: {error}"
-            outcome = replace(outcome, data=None, error=cause, status="done" if request.key else "failed")
-        else:
+            outcome = replace(outcome, status=unread, data=None, error=f"Its result cannot be read: {error}")
+        # What a failed write returned is no evidence for a reply.
+        if observation and (outcome.status == "done" or observation.error):
             self.observations.append(observation)
-            outcome = replace(outcome, data=observation.data, error=observation.error)
-            if observation.error:
-                outcome.status = "unknown" if request.key else "failed"
         entry.outcome, entry.error = outcome.status, outcome.error
         return outcome
+
+    def _adapt(self, tool: Tool, raw: Any, entry: ToolCall, judge: WriteJudge | None) -> Observation:
+        adapt = partial(
+            tool.adapter.adapt, now=self.dialogue.now, locale=self.dialogue.locale, tool=tool.name
+        )
+        observation = adapt(raw)
+        if judge and observation.error and judge.branches_on(raw, observation):
+            observation = adapt(raw, envelopes=False)
+        self.dialogue.turn.secrets += secrets_of(observation)
+        entry.raw = tool.adapter.storable(observation)
+        return observation
 
     async def _preconditions(self, tool: Tool, request: Request, depth: int) -> Outcome | None:
         """None if the call may go ahead. Whatever cannot be established counts against it."""

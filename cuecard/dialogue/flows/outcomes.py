@@ -1,6 +1,7 @@
 """Apply the outcome of a tool call to the dialogue."""
 
 from contextlib import suppress
+from typing import Any
 
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.errors import UnreadableError
@@ -33,13 +34,15 @@ def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
     elif outcome.status == "failed" and frame.review:
         # Nothing has changed, so the card and all that was accepted before it are kept.
         dialogue.turn.errors.append(f"{asked.tool}: {outcome.error}")
-        dialogue.say(dialogue.render("utter_internal_error_rasa"))
+        dialogue.say(dialogue.render("utter_not_done" if outcome.rejected else "utter_internal_error_rasa"))
         review.hold(frame)
         dialogue.miss()
     elif outcome.status == "failed" and (frame.flow, asked.purpose) == ("pattern_session_start", "step"):
         # The customer has asked for nothing yet, so there is nothing to apologise for.
         dialogue.turn.errors.append(f"{asked.tool}: {outcome.error}")
         frame.phase = "leave"
+    elif outcome.status == "failed" and outcome.rejected:
+        fail(dialogue, frame, f"{asked.tool}: {outcome.error}", "not_done")
     elif outcome.status == "failed":
         fail(dialogue, frame, f"{asked.tool}: {outcome.error}")
     elif outcome.status == "refused":
@@ -68,7 +71,7 @@ def expire(dialogue: Dialogue, keep_slots: list[str] | None = None) -> None:
 def _wrote(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
     node = dialogue.node(frame)
     assert node and isinstance(node.step, ToolStep)
-    step, done = node.step, outcome.status == "done"
+    step, done = node.step, outcome.status == "done" and not outcome.rejected
     inputs = slots_used(dialogue, step, asked.tool)
     agreed = isinstance(step, Review) or dialogue.resources.tools[asked.tool].settings.needs_consent
     if agreed and isinstance(step, Action):
@@ -81,17 +84,22 @@ def _wrote(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -
         frame.irreversible |= done and not step.undo
     if isinstance(step, Action):
         frame.written.append(step_of(frame))
+        frame.wrote |= done and not dialogue.resources.tools[asked.tool].settings.follow_ups
     # A card that can be undone can also be made again from corrected values, and accepted again.
     if isinstance(step, Review) and not step.undo:
         inputs += slots_used(dialogue, step, step.review)
     if isinstance(step, Action) or not step.undo:
         freeze(dialogue, frame, inputs)
     if step.undo and done:
-        fields = outcome.data if isinstance(outcome.data, dict) else {}
-        known = dialogue.filled | asked.args | outcome.slots | fields
-        args = {name: known[name] for name in dialogue.resources.tools[step.undo].parameters if name in known}
+        args = _undo_arguments(dialogue, step.undo, asked, outcome)
         frame.undos.append(Undo(tool=step.undo, args=args, flow=frame.flow))
     expire(dialogue, keep_slots=inputs)
+
+
+def _undo_arguments(dialogue: Dialogue, tool: str, asked: Request, outcome: Outcome) -> dict[str, Any]:
+    fields = outcome.data if isinstance(outcome.data, dict) else {}
+    known = dialogue.filled | asked.args | outcome.slots | fields
+    return {name: known[name] for name in dialogue.resources.tools[tool].parameters if name in known}
 
 
 def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:

@@ -35,7 +35,15 @@ class Adapter:
         self.transform = transform
         self._record = Record(model) if model else None
 
-    def adapt(self, raw: Any, *, now: datetime, locale: str = "en", tool: str = "") -> Observation:
+    @property
+    def sources(self) -> list[Sequence[str | int]]:
+        """The paths in a raw result that the model declares."""
+        fields = self._record.fields.values() if self._record else ()
+        return [source for field in fields for source in field.sources]
+
+    def adapt(
+        self, raw: Any, *, now: datetime, locale: str = "en", tool: str = "", envelopes: bool = True
+    ) -> Observation:
         """Read a result at the time `now`, whose zone is the business's.
 
         Raises `UnreadableError` for broken JSON or CSV and for a result over the size or nesting limit.
@@ -45,6 +53,7 @@ class Adapter:
             now: The present, with the business's time zone.
             locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
             tool: The tool's name, which the observation carries.
+            envelopes: False reads an error envelope as any other record.
         """
         if now.tzinfo is None:
             raise ValueError(
@@ -53,7 +62,8 @@ class Adapter:
         envelope = None
         try:
             envelope = data = plain(self._transformed(raw) if self.transform else raw, self.model)
-            self._refuse_envelope(data)
+            if envelopes:
+                self._refuse_envelope(data)
             envelope, reading = None, ValueReader(now, locale)
             typed = self._declared(data, self._record, reading) if self._record else reading.undeclared(data)
         except ToolFailure as failure:
@@ -108,8 +118,7 @@ class Adapter:
             raise
 
     def _refuse_envelope(self, data: Any) -> None:
-        fields = self._record.fields.values() if self._record else ()
-        own = {str(source[0]) for field in fields for source in field.sources if len(source) == 1}
+        own = {str(source[0]) for source in self.sources if len(source) == 1}
         # These keys belong to the record only when it has others of its own beside them.
         if own - {"status", "code", "message"} and isinstance(data, dict):
             own -= {"status", "code", "message"}
