@@ -1,19 +1,24 @@
 """What a Rasa project leaves unsaid: which actions write, which questions are consent, and its defaults."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cuecard.core.predicates import predicate
+from cuecard.core.session import Place
 from cuecard.core.templates import Style
 from cuecard.definition.builtin import ships
-from cuecard.definition.flows import Action, CallFlow, Collect, Flow, Noop, SetSlots, Step
+from cuecard.definition.flows import Collect, Flow
 from cuecard.definition.model import Definition
-from cuecard.definition.program import Node, Program
+from cuecard.definition.program import Node
 from cuecard.definition.slots import Slot
 from cuecard.definition.yaml import read_yaml
+from cuecard.dialogue.flows.actions import ACTIONS
+from cuecard.rasa.dialect import SESSION_START
+from cuecard.rasa.paths import Paths, entries
+from cuecard.rasa.words import has_word, names_a_write
+from cuecard.rasa.yes_or_no import with_yes_or_no
 
 HERE = Path(__file__).parent
 SECONDS = 60
@@ -27,7 +32,7 @@ class Usage:
     slots: list[str] = field(default_factory=list)
     """For a write, the answers that it acts on: they are its arguments in the journal and the record."""
     assumed: bool = False
-    """Nothing says whether it writes, and a flow runs it after a question that can be corrected."""
+    """Nothing shows whether it writes, and a flow runs it after a question that can be corrected."""
 
 
 def custom_actions(definition: Definition) -> list[str]:
@@ -66,24 +71,21 @@ def _defaults(language: str) -> Definition:
 
 
 def with_consent(definition: Definition, style: Style) -> tuple[Definition, dict[str, Usage]]:
-    """Mark the confirmations, and say how each custom action may be used."""
+    """Mark the yes-or-no slots and the confirmations, and say how each custom action may be used."""
+    actions = custom_actions(definition)
+    definition = with_yes_or_no(definition, style)
     declared = {n: t.read_only for n, t in definition.tools.items() if "read_only" in t.model_fields_set}
-    writes = {name for name, read_only in declared.items() if not read_only}
     flows = dict(definition.flows)
-    sites: dict[str, list[_CallSite]] = {name: [] for name in custom_actions(definition)}
-    for paths, node, name in _action_steps(definition, style, sites):
-        questions = [] if declared.get(name) else paths.confirmations(node, known_write=name in writes)
-        for question in questions:
-            flows[paths.program.name] = _confirming(flows[paths.program.name], question)
-            writes.add(name)
-        sites[name].append(_CallSite(paths, node, bool(questions) and paths.guarded(node, questions)))
-    asking = _actions_of_asking_flows(definition)
-    usages = {
-        name: _usage(
-            sites[name], writes=name in writes, declared=name in declared, in_asking_flow=name in asking
-        )
-        for name in sites
-    }
+    sites: dict[str, list[_CallSite]] = {name: [] for name in actions}
+    for paths in entries(definition, style):
+        for place, name in paths.actions(actions):
+            known = declared.get(name)
+            questions = [] if known else paths.confirmations(place, known_write=known is False)
+            for *_, (flow, step) in questions:
+                flows[flow] = _confirming(flows[flow], definition.programs[flow].nodes[step])
+            sites[name].append(_CallSite(paths, place, questions))
+    confirming = {question[-1] for found in sites.values() for site in found for question in site.questions}
+    usages = {name: _usage(name, sites[name], declared.get(name), confirming) for name in actions}
     return definition.changed(flows=flows), usages
 
 
@@ -91,122 +93,49 @@ def with_consent(definition: Definition, style: Style) -> tuple[Definition, dict
 class _CallSite:
     """A step that runs a custom action."""
 
-    paths: "_Paths"
-    node: Node
-    guarded: bool
-    """Only a yes to a confirmation leads here."""
+    paths: Paths
+    place: Place
+    questions: list[Place]
+    """The confirmations whose yes leads straight here."""
+
+    @property
+    def guarded(self) -> bool:
+        return bool(self.questions) and self.paths.guarded(self.place, self.questions)
+
+    def shows_a_read(self, name: str, confirming: Collection[tuple[str, str]]) -> bool:
+        """Whether the flow uses the action to prepare what follows. Its name can only settle a doubt."""
+        paths, later = self.paths, self.paths.after(self.place)
+        if self.questions or names_a_write(name):
+            return False
+        if paths.flow == "pattern_session_start" or has_word(name, "waiting"):
+            return True
+        if has_word(name, "reading"):
+            asks = any(isinstance(paths.step(place), Collect) for place in later)
+            return asks or paths.branches(self.place) or not any(paths.collected_before(self.place))
+        # A reply straight after it may be its receipt, and the confirmation may be for something else.
+        replies = paths.next_replies(self.place)
+        prepares = paths.branches(self.place) or all(has_word(reply, "preparing") for reply in replies)
+        return prepares and any(place[-1] in confirming for place in later)
 
 
-def _action_steps(
-    definition: Definition, style: Style, actions: Collection[str]
-) -> Iterator[tuple["_Paths", Node, str]]:
-    """Each step that runs one of `actions`, with its flow's paths and the action's name."""
-    for program in definition.programs.values():
-        paths = _Paths(definition, program, style)
-        for node in program.listed:
-            if isinstance(node.step, Action) and node.step.action in actions:
-                yield paths, node, node.step.action
-
-
-def _actions_of_asking_flows(definition: Definition) -> set[str]:
-    """The actions in flows that collect a slot. A correction may run these again."""
-    asking = [flow for flow in definition.flows if definition.collects(flow)]
-    steps = [node.step for flow in asking for _, node in definition.walk(flow)]
-    return {step.action for step in steps if isinstance(step, Action)}
-
-
-def _usage(sites: list[_CallSite], *, writes: bool, declared: bool, in_asking_flow: bool) -> Usage:
+def _usage(
+    name: str, sites: list[_CallSite], read_only: bool | None, confirming: Collection[tuple[str, str]]
+) -> Usage:
+    """`read_only` is what the author has declared, if anything."""
+    declared = read_only is not None
+    if read_only is None and sites:
+        read_only = name == SESSION_START or all(site.shows_a_read(name, confirming) for site in sites)
+    elif read_only is None:
+        read_only = name in ACTIONS or name.startswith(("validate_", "action_ask_"))
+    settings: dict[str, Any] = {"read_only": read_only, "expires": declared, "timeout": SECONDS}
+    if read_only:
+        return Usage(settings)
     # Where the author lets a no reach the action, or asks nothing, it still runs at most once.
-    confirm = declared or all(site.guarded for site in sites)
-    settings = {"read_only": not writes, "expires": declared, "timeout": SECONDS, "confirm": confirm}
-    if not writes:
-        return Usage(settings, assumed=in_asking_flow and not declared)
-    answers = (slot for site in sites for slot in site.paths.collected_before(site.node))
-    return Usage(settings, list(dict.fromkeys(answers)))
-
-
-@dataclass
-class _Paths:
-    definition: Definition
-    program: Program
-    style: Style
-
-    def is_yes_or_no(self, node: Node) -> bool:
-        step = node.step
-        slot = self.definition.slots.get(step.collect) if isinstance(step, Collect) else None
-        return bool(slot and slot.type == "bool" and isinstance(step, Collect) and step.always_asks)
-
-    def is_inert(self, step: Step) -> bool:
-        said = isinstance(step, Action) and step.action in self.definition.responses
-        return said or isinstance(step, Noop | SetSlots)
-
-    def confirmations(self, action: Node, *, known_write: bool) -> list[Node]:
-        """The yes-or-no questions whose yes leads straight to the action."""
-        # Only for a known write may responses and `set_slots` stand between the question and the action.
-        passes = self.is_inert if known_write else lambda step: isinstance(step, Noop)
-        return [question for question in self._questions if self.leads(question, action, passes)]
-
-    @cached_property
-    def _questions(self) -> list[Node]:
-        return [node for node in self.program.listed if self.is_yes_or_no(node)]
-
-    def collected_before(self, action: Node) -> Iterator[str]:
-        """The slots that may be collected before the action, except yes-or-no ones that are always asked."""
-        earlier, waiting = set[str](), [action.id]
-        for step in waiting:
-            waiting += self._sources.get(step, set()) - earlier
-            earlier |= self._sources.get(step, set())
-        for node in self.program.listed:
-            if isinstance(node.step, Collect | CallFlow) and node.id in earlier:
-                inside = self.definition.walk(node.step.call) if isinstance(node.step, CallFlow) else ()
-                for other in (node, *(other for _, other in inside)):
-                    if isinstance(other.step, Collect) and not self.is_yes_or_no(other):
-                        yield other.step.collect
-
-    @cached_property
-    def _sources(self) -> dict[str, set[str]]:
-        """The steps that lead directly to each."""
-        sources: dict[str, set[str]] = {}
-        for node in self.program.listed:
-            for edge in node.edges:
-                sources.setdefault(edge.target, set()).add(node.id)
-        return sources
-
-    def leads(self, question: Node, action: Node, passes: Callable[[Step], bool]) -> bool:
-        """Whether a yes goes to the action with only steps that it `passes` in between."""
-        return action.id in self._reach(question, True, lambda node: passes(node.step))
-
-    def guarded(self, action: Node, questions: list[Node]) -> bool:
-        """Whether the only way to the action, and back to it, is a yes to one of the questions."""
-        ids = {question.id for question in questions}
-
-        def goes_on(node: Node) -> bool:
-            return node.id not in ids
-
-        start = self.program.nodes[self.program.start]
-        others = [self._reach(question, False, goes_on) for question in questions]
-        others += [self._reach(node, None, goes_on) for node in (start, action) if goes_on(node)]
-        return action is not start and not any(action.id in reached for reached in others)
-
-    def _reach(self, origin: Node, answer: bool | None, goes_on: Callable[[Node], bool]) -> set[str]:
-        slot = origin.step.collect if isinstance(origin.step, Collect) and answer is not None else None
-        waiting, seen = [origin], set()
-        for node in waiting:
-            for target in self._targets(node, slot, answer):
-                if target not in seen and (following := self.program.nodes.get(target)):
-                    seen.add(target)
-                    waiting += [following] if goes_on(following) else []
-        return seen
-
-    def _targets(self, node: Node, slot: str | None, answer: bool | None) -> Iterator[str]:
-        """Where a step may lead, when nothing is known but that `slot` holds `answer`."""
-        for edge in node.edges:
-            test = predicate(True if edge.condition is None else edge.condition)
-            known = set(test.paths) <= {("slots", slot)} and "{{" not in str(edge.condition)
-            if not known or test.holds({"slots": {slot: answer}}, self.style):
-                yield edge.target
-                if known:
-                    return
+    settings["confirm"] = declared or (bool(sites) and all(site.guarded for site in sites))
+    confirmed = any(site.questions for site in sites)
+    looks_up = has_word(name, "reading") and not (declared or confirmed or names_a_write(name))
+    answers = list(dict.fromkeys(s for site in sites for s in site.paths.collected_before(site.place)))
+    return Usage(settings | {"follow_ups": looks_up}, answers, bool(answers) and not (declared or confirmed))
 
 
 def _confirming(flow: Flow, question: Node) -> Flow:

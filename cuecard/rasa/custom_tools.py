@@ -30,9 +30,7 @@ def custom_tools(
     else:
         problems += _lacks(settings, f"The module '{settings.endpoint.module}'", missing, built_in)
     if assumed := [name for name, usage in usages.items() if usage.assumed]:
-        cause = (
-            f"These are taken to change nothing, so a correction may run them again: {', '.join(assumed)}."
-        )
+        cause = f"These may change something, so a correction never runs them again: {', '.join(assumed)}."
         problems.append(
             settings.warning(cause, "Say `read_only: true` or `false` for each in assistant.yml.")
         )

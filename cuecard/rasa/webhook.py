@@ -72,9 +72,12 @@ class Webhook:
         if not response.is_success:
             raise ActionServerError(f"The action server answered HTTP {status}. Its log has the cause.")
         try:
-            return dict(response.json() or {})
+            reply = dict(response.json() or {})
         except (ValueError, TypeError):
             raise ActionServerError("The action server's answer is not a JSON object.") from None
+        if reply and reply.keys().isdisjoint(("events", "responses")):
+            raise ActionServerError("The action server's answer has neither events nor responses.")
+        return reply
 
     def _options(self, seconds: float) -> dict[str, Any]:
         return {

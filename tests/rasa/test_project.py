@@ -95,16 +95,16 @@ def test_files_are_found_outside_the_usual_folders_and_as_windows_saves_them(ser
             True,
         ),
         ("next: do}", True, False, False),
-        ("next: [{if: slots.go_ahead, then: END}, {else: do}]}", False, True, False),
+        ("next: [{if: slots.go_ahead, then: END}, {else: do}]}", False, False, False),
         (
             "next: [{if: slots.go_ahead, then: [{action: utter_notice, next: do}]}, {else: END}]}",
-            False,
             True,
             False,
+            True,
         ),
     ],
 )
-def test_only_a_yes_that_leads_straight_to_an_action_is_its_consent(
+def test_only_a_yes_that_leads_to_an_action_is_its_consent(
     library, after, confirms, read_only, needs_consent
 ):
     steps = f"[{{collect: go_ahead, ask_before_filling: true, {after}, {{id: do, action: action_renew}}]"
