@@ -158,7 +158,9 @@ class SlotGuard:
         if value is None or missing_part(dialogue, slot, value):
             return True
         try:
-            rule = first_broken(dialogue, slot.validation.rejections, dialogue.scope(slots={name: value}))
+            rule = first_broken(
+                dialogue, slot.validation.rejections, dialogue.scope(slots={name: slot.stored(value)})
+            )
         except ExpiredError:
             return True  # The collect step reads afresh, and applies the rule then.
         if rule:
