@@ -109,7 +109,13 @@ def _take_message(turn: LiveTurn) -> str | None:
     if shown is None:
         earlier = (messages[index] for index in reversed(range(said.start)))
         shown = next((message.text for message in earlier if message.type == "ai" and message.text), None)
-    if shown is not None and session.last_replies and session.last_replies[-1].text not in shown:
+    if shown is not None and session.last_replies and not _is_last_reply(shown, session):
         session.asking = None
     session.seen = messages[said.stop - 1].id
     return well_formed("\n".join(messages[index].text for index in said))
+
+
+def _is_last_reply(shown: str, session: SessionState) -> bool:
+    """A thread has the replies of a desk's turns masked, as the session's history has."""
+    masked = [entry.text for entry in session.history[-1:] if entry.speaker == "assistant"]
+    return session.last_replies[-1].text in shown or shown in masked

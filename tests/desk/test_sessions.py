@@ -253,3 +253,10 @@ def test_a_session_that_holds_a_sensitive_value_is_restored_only_with_its_state(
     shop.yes(restored)
     assert shop.paid == ["zq7431"]
     assert "zq7431" not in at_rest(desk, TABLES[1:])
+
+
+def test_a_graph_takes_a_yes_to_a_desks_question_that_showed_a_secret(shop, desk):
+    desk.session("s").send("pin zq4821", commands=["StartFlow(change_pin)", "SetSlot(pin, zq4821)"])
+    graph = shop.assistant().compile(checkpointer=desk.checkpointer)
+    graph.invoke({"messages": [("user", "/SetSlot(sure, true)")]}, {"configurable": {"thread_id": "s"}})
+    assert shop.paid == ["zq4821"]
