@@ -138,6 +138,7 @@ class Threads:
         is_new = session.turns > row.turns
         if is_new:
             last = _record(session, result, checkpoint["ts"], row.head.state.get("seen") != session.seen)
+            last = last.model_copy(update={"secrets": seal.secrets}).masked()
             stored = turns.Stored(last, checkpoint["channel_values"]["session"], [], {})
             stored.state = stored.state | {LOST: list(seal.changes)} if seal.changes else stored.state
             turns.append(db, row.id, stored, None, datetime.fromisoformat(last.at).timestamp())
