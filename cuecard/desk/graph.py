@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from langchain_core.messages import AnyMessage, HumanMessage, convert_to_messages
+from langchain_core.messages import AnyMessage, BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 
 from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.context import Context
 from cuecard.core.session import SessionState
-from cuecard.desk.attempt import Attempt, Contact
+from cuecard.desk.attempt import REPLAYED, Attempt, Contact
 from cuecard.desk.checkpointer import RUNNING, Checkpointer
 from cuecard.graph.builder import TurnBuilder
 from cuecard.graph.compiled import TurnGraph
@@ -145,6 +145,7 @@ class _ThreadVisit:
         if row.pending and not row.waiting:
             with db.transaction() as connection:
                 checkpoints.delete_unsettled(connection, thread)
+        self.is_answered = self._is_answered(row)
         return row
 
     def _calls(self) -> Iterator[GraphCall]:
@@ -165,10 +166,23 @@ class _ThreadVisit:
             if is_resent or resent is None:
                 return
             unseen = True
+        elif self.is_answered:
+            input = None
         context = replace(self.context, customer=self.context.customer or row.settings.get("customer"))
         context = replace(context, last_shown="") if unseen else context
         contact = Contact.described(row.waiting, {}) if row.waiting and not isinstance(input, dict) else None
         yield self._call(input, config, options, context, contact or Contact(context=_stored(context)))
+
+    def _is_answered(self, row: Row) -> bool:
+        """Whether the input is the last message again, id and all, from a caller who missed its answer."""
+        (input, config, _), resent = self.given, _last_message(self.given[0])
+        if resent is None or resent.id is None or resent.id != row.head.state.get("seen"):
+            return False
+        has_event = any(name in _stored(self.context) for name in REPLAYED)
+        if has_event or config.get("configurable", {}).get("checkpoint_id") or _messages(input)[-1] != resent:
+            return False
+        snapshot = self.graph.get_state({"configurable": {"thread_id": row.id}})
+        return not snapshot.next and resent in snapshot.values.get("messages", ())
 
     def _call(
         self, input: Any, config: RunnableConfig, options: dict[str, Any], context: Context, contact: Contact
@@ -185,10 +199,15 @@ class _ThreadVisit:
                 attempt.pause(db, [interrupt.value for interrupt in snapshot.interrupts], [])
 
 
-def _last_message(input: Any) -> HumanMessage | None:
+def _messages(input: Any) -> list[BaseMessage]:
     given = input.get("messages", []) if isinstance(input, dict) else []
-    messages = convert_to_messages(given if isinstance(given, list) else [given])
-    return next((message for message in reversed(messages) if isinstance(message, HumanMessage)), None)
+    return convert_to_messages(given if isinstance(given, list) else [given])
+
+
+def _last_message(input: Any) -> HumanMessage | None:
+    return next(
+        (message for message in reversed(_messages(input)) if isinstance(message, HumanMessage)), None
+    )
 
 
 def _stored(context: Context) -> dict[str, Any]:

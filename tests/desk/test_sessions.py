@@ -260,3 +260,13 @@ def test_a_graph_takes_a_yes_to_a_desks_question_that_showed_a_secret(shop, desk
     graph = shop.assistant().compile(checkpointer=desk.checkpointer)
     graph.invoke({"messages": [("user", "/SetSlot(sure, true)")]}, {"configurable": {"thread_id": "s"}})
     assert shop.paid == ["zq4821"]
+
+
+def test_a_graph_gives_the_same_answer_to_its_last_message_sent_again(shop, desk):
+    shop.ask(desk.session("s"), 7)
+    graph = shop.assistant().compile(checkpointer=desk.checkpointer)
+    yes = {"messages": [{"role": "user", "content": "/SetSlot(sure, true)", "id": "m"}]}
+    thread = {"configurable": {"thread_id": "s"}}
+    assert graph.invoke(yes, thread) == graph.invoke(yes, thread)
+    assert (len(desk.session("s").turns()), shop.paid) == (2, [7])
+    assert graph.invoke(yes, thread, context={"event": "take_over"})["turn"]["paused"]
