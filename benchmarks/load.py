@@ -29,7 +29,7 @@ from typing import Any
 import psutil
 import psycopg
 
-from benchmarks.faults import local_cluster, scratch_database
+from benchmarks.databases import local_cluster, scratch_database
 from benchmarks.harness import run, share
 from cuecard import Assistant
 from cuecard.app.server import Capacity, create_app, running

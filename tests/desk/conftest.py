@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from benchmarks.faults import scratch_database
+from benchmarks.databases import scratch_database
 from cuecard import Assistant, ToolContext, tool
 
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from benchmarks.faults import WAYS
 from cuecard.core.errors import StoreError
 from cuecard.desk import Archive
 from cuecard.stores import turns
@@ -100,15 +101,16 @@ def test_a_write_whose_flow_is_gone_is_still_told_and_flagged(shop, desk, worker
     assert "pay was begun in an interrupted turn." in session.turn(2).flags
 
 
-def test_killed_processes_lose_no_turn_and_double_no_write(db, tmp_path):
+@pytest.mark.parametrize("way", WAYS)
+def test_killed_processes_lose_no_turn_and_double_no_write(db, tmp_path, way):
     # In a process of its own, because forking a test runner's threads is not safe.
     script = (
         "import json, pathlib, sys; from benchmarks.faults import kill_workers;"
-        "print(json.dumps(kill_workers(sys.argv[1], pathlib.Path(sys.argv[2]), 6)))"
+        "print(json.dumps(kill_workers(sys.argv[1], pathlib.Path(sys.argv[2]), 6, way=sys.argv[3])))"
     )
-    command = [sys.executable, "-c", script, db, str(tmp_path)]
+    command = [sys.executable, "-c", script, db, str(tmp_path), way]
     figures = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
-    wanted = {"kills": 6, "lost_turns": 0, "double_actions": 0, "untold_actions": 0}
+    wanted = {"kills": 6, "lost_turns": 0, "double_turns": 0, "double_actions": 0, "untold_actions": 0}
     assert {key: figures[key] for key in wanted} == wanted
 
 
