@@ -1,5 +1,6 @@
 """A plain graph on the desk's database. Each call has the session's lock, journal and log of turns."""
 
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, aclosing, closing
 from dataclasses import replace
@@ -12,7 +13,9 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 
 from cuecard.core.bridge import run_io, run_sync
+from cuecard.core.buttons import unmarked
 from cuecard.core.context import Context
+from cuecard.core.record import Reply
 from cuecard.core.session import SessionState
 from cuecard.desk.attempt import REPLAYED, Attempt, Contact
 from cuecard.desk.checkpointer import RUNNING, Checkpointer
@@ -54,7 +57,7 @@ class DeskGraph(TurnGraph):
         try:
             while call := run_sync(visit.next_call()):
                 with closing(super().stream(call[0], call[1], **call[2])) as chunks:
-                    yield from chunks
+                    yield from (chunk for chunk in chunks if visit.is_heard)
         finally:
             run_sync(visit.leave())
 
@@ -66,13 +69,19 @@ class DeskGraph(TurnGraph):
             while call := await visit.next_call():
                 async with aclosing(super().astream(call[0], call[1], **call[2])) as chunks:
                     async for chunk in chunks:
-                        yield chunk
+                        if visit.is_heard:
+                            yield chunk
         finally:
             await visit.leave()
 
 
 class _GraphAttempt(Attempt):
     stored = False
+    heard = True
+    """False for a crashed turn that is finished before another message. It is told with that one."""
+
+    def unheard_replies(self) -> list[Reply]:
+        return [Reply(**reply) for reply in self.row.head.unheard] if self.heard else []
 
     async def load(self, messages: Sequence[AnyMessage]) -> Json:
         """The state has a session after every turn, so this is the first."""
@@ -83,9 +92,9 @@ class _GraphAttempt(Attempt):
         return self._store if ended and not self.stored else None
 
     def _store(self, db: Connection) -> int:
-        # What was not heard is in the thread's messages.
-        self.row.head, self.stored = replace(self.row.head, unheard=[]), True
-        return self.store(db, heard=True).number
+        # `send` has told what was unheard.
+        self.row.head, self.stored = replace(self.row.head, unheard=[]) if self.heard else self.row.head, True
+        return self.store(db, heard=self.heard).number
 
 
 class _ThreadVisit:
@@ -97,17 +106,20 @@ class _ThreadVisit:
         self, graph: DeskGraph, input: Any, config: RunnableConfig | None, options: dict[str, Any]
     ) -> None:
         self.graph, self.given = graph, (input, config or {}, options)
+        self.arrived = time.time()
         self.held = AsyncExitStack()
         self.calls: Iterator[GraphCall] | None = None
         self.attempt: _GraphAttempt | None = None
 
     async def next_call(self) -> GraphCall | None:
         if self.calls is None:
-            configurable = ensure_config(self.given[1])["configurable"]
+            input, config, options = self.given
+            configurable = _configurable(self.graph.config or {}, config)
             # A subgraph runs on its host's checkpointer. With no thread, LangGraph says what is missing.
             if CONFIG_KEY_CHECKPOINTER in configurable or "thread_id" not in configurable:
                 self.calls = iter([self.given])
             else:
+                self.given = input, {**config, "configurable": configurable}, options
                 await self._enter(sessions.checked_id(configurable["thread_id"], "thread"))
                 self.calls = self._calls()
         elif self.attempt and not self.attempt.stored:
@@ -116,6 +128,10 @@ class _ThreadVisit:
 
     async def leave(self) -> None:
         await self.held.aclose()
+
+    @property
+    def is_heard(self) -> bool:
+        return self.attempt is None or self.attempt.heard
 
     @property
     def saver(self) -> Checkpointer:
@@ -128,7 +144,7 @@ class _ThreadVisit:
             self.saver.locks.hold(thread, partial(self._open, thread))
         )
 
-    def _open(self, thread: str) -> Row:
+    def _open(self, thread: str, waited: bool) -> Row:
         db, customer = self.saver.db, self.context.customer
         given = {} if sessions.customer_id(customer) is None else {"customer": customer}
         if self.given[1].get("configurable", {}).get("checkpoint_id") and (
@@ -142,6 +158,7 @@ class _ThreadVisit:
                 if not sessions.create(connection, thread, given):
                     sessions.configure(connection, thread, given)
             row = sessions.require(db, thread)
+        row.overlapped = row.overlaps(self.arrived, waited=waited)
         if row.pending and not row.waiting:
             with db.transaction() as connection:
                 checkpoints.delete_unsettled(connection, thread)
@@ -151,19 +168,22 @@ class _ThreadVisit:
     def _calls(self) -> Iterator[GraphCall]:
         (input, config, options), row = self.given, self.row
         # The customer may not have seen the last question, so a yes is not to that.
-        unseen = bool(row.head.unheard)
+        unseen = bool(row.head.unheard) or row.overlapped
         if row.pending and not (row.waiting and not isinstance(input, dict)):
             earlier = Contact.unfinished(row.pending, self.context.metadata)
             resent = _last_message(input)
-            is_resent = resent is not None and resent.text == earlier.text
+            is_resent = resent is not None and unmarked(resent.text) == unmarked(earlier.text or "")
             said = [] if earlier.text is None else [resent if is_resent else HumanMessage(earlier.text)]
             latest: Any = {
                 **config,
                 "configurable": {**config.get("configurable", {}), "checkpoint_id": None},
             }
             context = Context.of(sessions.merged(row.id, row.settings, earlier.context))
-            yield self._call(None if row.waiting else {"messages": said}, latest, options, context, earlier)
-            if is_resent or resent is None:
+            call = self._call(None if row.waiting else {"messages": said}, latest, options, context, earlier)
+            assert self.attempt
+            self.attempt.heard = heard = is_resent or resent is None
+            yield call
+            if heard:
                 return
             unseen = True
         elif self.is_answered:
@@ -194,9 +214,22 @@ class _ThreadVisit:
 
     def _note_pause(self, attempt: _GraphAttempt) -> None:
         snapshot = self.graph.get_state({"configurable": {"thread_id": self.row.id}})
-        if snapshot.next:
-            with self.saver.db.transaction() as db:
+        input, config, _ = self.given
+        was_new = isinstance(input, dict) or self.row.waiting
+        with self.saver.db.transaction() as db:
+            if snapshot.next:
                 attempt.pause(db, [interrupt.value for interrupt in snapshot.interrupts], [])
+            elif was_new and "record_so_far" not in snapshot.values:
+                # A node before `listen` has ended the run. Its words stay, and nothing waits any more.
+                db.execute("DELETE FROM waiting_turns WHERE session = ?", [self.row.id])
+                if not config["configurable"].get("checkpoint_id"):
+                    checkpoints.settle(db, checkpoints.Address.of(snapshot.config))
+
+
+def _configurable(bound: RunnableConfig, given: RunnableConfig) -> dict[str, Any]:
+    """As LangGraph merges them: `with_config`'s and the call's, over a caller's unless they name a thread."""
+    own = bound.get("configurable", {}) | ensure_config({"configurable": {}, **given})["configurable"]
+    return own if "thread_id" in own else ensure_config()["configurable"] | own
 
 
 def _messages(input: Any) -> list[BaseMessage]:

@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.conformance import checkpointer_test, validate
-from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
 from cuecard import Assistant
@@ -149,7 +150,7 @@ def test_a_plain_graph_finishes_a_turn_that_a_crash_interrupted(
     output = compiled().invoke(next_input and {"messages": [HumanMessage(next_input)]}, THREAD)
     texts = [message.text for message in output["messages"]]
     assert (texts[4:6], texts.count("yes"), shop.paid) == (["yes", "Paid as P-7."], 1, [7])
-    assert ("no" in texts) == (next_input == "no")
+    assert ("no" in texts) == (next_input == "no") and output["turn"]["replies"][0]["text"] == "Paid as P-7."
 
 
 def approving(paid):
@@ -219,3 +220,32 @@ def test_a_waiting_turn_bars_operators_until_it_is_answered_or_dropped(waiting, 
     assert not session.tick().replies
     session.rewind(2)
     assert (session.waiting, session.take_over().paused, waiting) == ([], True, [])
+
+
+def test_a_thread_that_is_bound_or_inherited_is_a_session_too(compiled, desk):
+    graph = compiled()
+    say(graph.with_config(THREAD), "/StartFlow(pay_invoice)", None)
+    RunnableLambda(lambda text: say(graph, text, {"configurable": {"other": 1}})).invoke("7", THREAD)
+    assert [turn.message for turn in desk.session("s").turns()] == ["/StartFlow(pay_invoice)", "7"]
+
+
+class Moderated(MessagesState):
+    strikes: int
+
+
+def test_a_run_that_a_users_node_ends_leaves_its_state_and_nothing_waiting(shop, db, desk):
+    def moderate(state: Moderated):
+        if state["messages"][-1].text == "idiot" and interrupt("Rude?"):
+            return Command(update={"messages": [AIMessage("Be civil.")], "strikes": 1}, goto=END)
+        return Command(goto="listen")
+
+    builder = shop.assistant().builder()
+    builder.edges.remove((START, "listen"))
+    graph = builder.add_node(moderate).add_edge(START, "moderate").compile(db)
+    with closing(graph.checkpointer):
+        say(graph, "/StartFlow(pay_invoice)")
+        say(graph, "idiot")
+        graph.invoke(Command(resume=True), THREAD)
+        assert not desk.sessions(waiting=True) and not desk.session("s").send("7").waiting
+        state = graph.get_state(THREAD).values
+    assert ([m.text for m in state["messages"][2:5]], state["strikes"]) == (["idiot", "Be civil.", "7"], 1)

@@ -160,3 +160,30 @@ def test_a_masked_state_is_not_restored_as_if_it_were_whole():
             say(graph, text)
         with pytest.raises(CuecardError, match="masked"):
             desk.restore(desk.session("1").export(), "2", state=graph.get_state(THREAD).values["session"])
+
+
+@pytest.mark.parametrize("source", ["tool_call", "calibrator", "execute"])
+@pytest.mark.parametrize("pauses", [None, ["note"]])
+def test_a_node_may_run_beside_the_turn(source, pauses):
+    builder = card(used := []).builder(on_turn=(turns := []).append)
+    builder.add_node("note", lambda state: None).add_edge(source, "note")
+    graph = builder.compile(InMemorySaver(), interrupt_before=pauses)
+    for text in SCRIPT:
+        say(graph, text)
+        while graph.get_state(THREAD).next:
+            graph.invoke(None, THREAD)
+    assert used == ["48213"] and "note" in [stage.node for stage in turns[-1].path]
+    assert "path" not in graph.get_state(THREAD).values
+
+
+def test_a_secret_given_in_the_context_is_erased_like_any_other(tmp_path):
+    graph = card(used := []).compile(checkpointer=(path := tmp_path / "s.db"))
+    say(graph, SCRIPT[0])
+    options = {"context": {"slots": {"pin": "48213"}}, "interrupt_before": ["execute"], "durability": "sync"}
+    graph.invoke({"messages": [("user", "here")]}, THREAD, **options)
+    graph.invoke(None, THREAD)
+    say(graph, "/SetSlot(ok, true)")
+    stored = [
+        blob for table in ("checkpoint_rows", "checkpoint_writes") for blob in blobs(path, table, "body")
+    ]
+    assert used == ["48213"] and not any(b"48213" in blob for blob in stored)

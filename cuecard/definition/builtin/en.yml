@@ -35,7 +35,7 @@ utter_waiting: That has to be approved first. I'll go on as soon as there is an 
 utter_still_waiting: >-
   I'm still waiting for approval of your last request, and can't take another message until then.
   Please send this one again afterwards.
-utter_passed_over: You wrote while I was busy with that, and I haven't read it. Please send it again if it still matters.
+utter_passed_over: One of your messages came while I was busy, and I haven't read it. Please send it again if it still matters.
 utter_error_after_write: That went through, but then something went wrong on my side. There is no need to repeat it.
 utter_error_midway: Sorry, something went wrong on my side, so I've stopped here. What was done earlier still stands.
 utter_user_input_empty_error_rasa: Your message came through empty.
@@ -61,6 +61,9 @@ utter_range_slot_rejection:
     slot.max_value }}{% endif %}.
 utter_list_slot_rejection: Sorry, I can take {slot.min_items} to {slot.max_items} for the {label}.
 utter_slot_rejection: Sorry, that isn't a valid {label}.
+utter_not_done_yet: Nothing has been done about that yet.
+utter_yes_too_early: That yes may have been meant for something earlier, so I haven't done this yet.
+utter_button_out_of_date: That button is out of date.
 utter_values_changed: The details have changed since I asked, so let me check again.
 utter_inform_flow_gone: "Something has changed on our side, so I had to stop this: {context.flow_name}."
 utter_ask_call_confirmed:
