@@ -21,6 +21,17 @@ ERASED = b""
 """What older ones give in its place."""
 CACHED_THREADS = 128
 
+_VOCABULARY = (
+    b"branch:to:plan branch:to:tool_call branch:to:adapter branch:to:calibrator branch:to:listen "
+    b"branch:to:execute branch:to:send __start__ __input__ session_before record_so_far notes needs caller "
+    b"cache path commands planned outcome msgpack checkpoint channel_values channel_versions versions_seen "
+    b"updated_channels parents sealed number replies flow paused cards checklist interview source template "
+    b"response utter_ buttons title payload /SetSlot( image custom metadata content additional_kwargs "
+    b"langchain_core.messages.human HumanMessage langchain_core.messages.ai AIMessage response_metadata "
+    b"type name invalid_tool_calls usage_metadata model_validate_json"
+)
+"""zlib's preset dictionary: a row is too short to learn these from. To change it is to change the format."""
+
 
 @dataclass(frozen=True)
 class Address:
@@ -190,11 +201,16 @@ class Checkpoints:
 
     def _pack(self, value: Any) -> bytes:
         kind, data = self._serde.dumps_typed(value)
-        return zlib.compress(kind.encode() + b"\0" + data)
+        compressor = zlib.compressobj(zdict=_VOCABULARY)
+        return compressor.compress(kind.encode() + b"\0" + data) + compressor.flush()
 
     def _unpack(self, packed: bytes) -> Any:
-        kind, _, data = zlib.decompress(packed).partition(b"\0")
+        kind, _, data = decompressed(packed).partition(b"\0")
         return self._serde.loads_typed((kind.decode(), data))
+
+
+def decompressed(packed: bytes) -> bytes:
+    return zlib.decompressobj(zdict=_VOCABULARY).decompress(packed)
 
 
 def _has_messages(values: dict[str, Any]) -> bool:

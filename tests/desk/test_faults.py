@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchmarks.faults import WAYS
+from benchmarks.faults import WAYS, connector
 from cuecard.core.errors import StoreError
 from cuecard.desk import Archive
 from cuecard.stores import turns
@@ -193,3 +193,13 @@ def test_a_missing_driver_or_an_unknown_scheme_is_explained(monkeypatch):
         Archive("postgresql:///cuecard")
     with pytest.raises(StoreError, match="'mysql://' is not supported"):
         Archive("mysql:///cuecard")
+
+
+def test_a_graphs_checkpoint_adds_under_800_bytes_to_a_model_read_turn(tmp_path):
+    way, db = WAYS["graph_model"], str(tmp_path / "sessions.db")
+    with connector(way, db, tmp_path / "ledger", 0)() as client:
+        for message in way.payment(1) + way.payment(2):
+            client("s", message)
+    with Archive(db) as archive:
+        [(size,)] = archive.db.query("SELECT avg(length(body) + length(messages)) FROM checkpoint_rows")
+    assert size < 800

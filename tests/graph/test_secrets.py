@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import zlib
 
 import pytest
 from hypothesis import given
@@ -15,6 +14,7 @@ from pydantic import BaseModel
 
 from cuecard import CuecardError, tool
 from cuecard.graph.sealing import Seal, unsealed
+from cuecard.stores.checkpoints import decompressed
 from tests.graph.test_pausing import THREAD, say
 from tests.transcript import define
 
@@ -112,7 +112,7 @@ def test_no_checkpoint_holds_a_raw_result():
 
 def blobs(path, table, column):
     rows = sqlite3.connect(path).execute(f"SELECT {column} FROM {table} WHERE {column} IS NOT NULL")
-    return [value if column == "sealed" else zlib.decompress(value) for (value,) in rows]
+    return [value if column == "sealed" else decompressed(value) for (value,) in rows]
 
 
 @pytest.mark.parametrize("durability", ["exit", "sync"])
