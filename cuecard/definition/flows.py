@@ -7,6 +7,7 @@ from pydantic import Discriminator, Field, StringConstraints, Tag, field_validat
 from cuecard.definition.base import Condition, Jinja, Many, Mode, Part, Rejection, Text
 
 END = "END"
+ConsentRule = Literal["understood", "plain"]
 
 
 class Fixed(Part):
@@ -65,6 +66,8 @@ class Review(ToolStep):
     """The slot that takes the accepted content."""
     apply: str | None = None
     """The write that saves the accepted content. Accepting the card is the consent."""
+    consent: ConsentRule | None = None
+    """Which replies accept the card. By default as the assistant's `consent` says."""
 
 
 class Conduct(BaseStep):
@@ -98,6 +101,8 @@ class Collect(BaseStep):
     """Always ask, even if the slot already has a value."""
     confirms: bool = False
     """This question is the customer's consent to the next write."""
+    consent: ConsentRule | None = None
+    """With `confirms`, which replies count as a yes. By default as the assistant's `consent` says."""
     options: Options | None = None
     """Choices to offer, taken from a tool's result."""
     optional: bool = False
@@ -112,6 +117,12 @@ class Collect(BaseStep):
     """Rasa's key for voice. It has no effect."""
     dtmf: Any = None
     """Rasa's key for voice. It has no effect."""
+
+    @model_validator(mode="after")
+    def _consent_is_for_a_confirmation(self) -> Self:
+        if self.consent and not self.confirms:
+            raise ValueError("`consent` is for a confirmation: add `confirms: true`")
+        return self
 
     @property
     def always_asks(self) -> bool:

@@ -9,7 +9,18 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
 from cuecard.definition.base import Many, Mode, Part
-from cuecard.definition.flows import Action, CallFlow, Collect, Flow, Link, Review, SetSlots, Step, is_pattern
+from cuecard.definition.flows import (
+    Action,
+    CallFlow,
+    Collect,
+    ConsentRule,
+    Flow,
+    Link,
+    Review,
+    SetSlots,
+    Step,
+    is_pattern,
+)
 from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
 from cuecard.definition.interviews import Interview
 from cuecard.definition.program import Node, Program
@@ -91,6 +102,8 @@ class Definition(Part):
     """The `money` filter's default currency, as an ISO code."""
     mode: Mode = "fluid"
     """How closely replies keep to approved responses: `fluid` least, `strict` most."""
+    consent: ConsentRule = "understood"
+    """`plain` takes only a button or a plain yes for consent. `understood` also takes a model's reading."""
     embeddings: str | None = None
     """The embedding model's name on the hub, or its folder."""
     spacy_pipeline: str | None = None
