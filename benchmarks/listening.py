@@ -13,7 +13,7 @@ from cuecard.core.session import Consent, Ended, Frame, Said, SessionState
 from cuecard.definition.flows import Collect
 from cuecard.dialogue.dialogue import button
 from cuecard.dialogue.guards.screening import screen
-from cuecard.dialogue.situation import situation
+from cuecard.dialogue.hearing import hears_yes
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.opening import begin_turn
 from cuecard.graph.runtime import TurnCache, TurnRuntime
@@ -66,11 +66,8 @@ class Listener:
         turn = self._turn(case)
         run_sync(begin_turn(turn))
         dialogue, turn.record.reader = turn.dialogue, "model"
-        shown = dialogue.top.consent.shown if dialogue.top and dialogue.top.consent else {}
         screened = screen(
-            dialogue,
-            commands,
-            lambda: turn.resources.reader.consents(case.message, situation(dialogue), shown),
+            dialogue, commands, lambda: hears_yes(dialogue, turn.resources.reader, case.message)
         )
         # A value that a slot already holds is dropped, which is no refusal.
         held = [c for c in commands if isinstance(c, SetSlot) and case.state.slots.get(c.slot) == c.value]

@@ -25,7 +25,7 @@ manners names a task that the assistant lacks, so any local reading of that mess
 
 The guards are given the expected commands as if a model had written them. `true_values_refused` is the share
 of values that they turn away and `true_consents_refused` that of yeses. `false_consents` counts the other
-replies to a confirmation for which they let SetSlot(confirm, true) stand.
+replies to a confirmation that no veto stops, should a model misread them as SetSlot(confirm, true).
 """
 
 from collections import Counter

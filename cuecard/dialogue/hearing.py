@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from cuecard.core.commands import Clarify, Command, SearchAndReply, UseLastChoices
+from cuecard.core.commands import AcceptCard, Clarify, Command, SearchAndReply, UseLastChoices
+from cuecard.definition.flows import Collect, Review
 from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader, rechosen
@@ -10,12 +11,13 @@ from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.without_model import hear
 from cuecard.dialogue.situation import situation
 from cuecard.language.reader import Reader, Reading
+from cuecard.language.reader.turn import NOT_PLAIN
 from cuecard.language.shortcuts import read_card, read_mode, says_only
 from cuecard.language.situation import Situation
 
 
 def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
-    now = situation(dialogue)
+    now = _situation(dialogue)
     if command := _set_phrase(dialogue, reader, message, now):
         return Reading([command], True, "a set phrase")
     if now.asked is None:
@@ -26,7 +28,8 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     commands = from_reader(dialogue, reading.commands)
     if not reading.sure:
         commands = rechosen(dialogue, now, commands, lambda s: reader.read(message, s).commands) or commands
-    if waiting_card(dialogue) and not reading.sure:
+    # A request that was read clearly stands, though the yes beside it does not count.
+    if waiting_card(dialogue) and not reading.sure and reading.why != NOT_PLAIN:
         commands = list(filter(is_no_guess, commands))
     if dialogue.interviewing:
         small_talk = reader.small_talk(message)
@@ -36,11 +39,38 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     return Reading(commands, reading.sure, reading.why)
 
 
+def hears_yes(dialogue: Dialogue, reader: Reader, message: str) -> bool:
+    """Whether a yes that was read in the message counts as consent to the question or card that waits."""
+    words = pressed_payload(dialogue, message) or message
+    verdict = reader.consent(words, for_reader(dialogue, _situation(dialogue)))
+    was_understood = dialogue.turn.reader in ("model", "given")
+    return verdict.plain or (was_understood and not verdict.veto and not _needs_plain_yes(dialogue))
+
+
+def _needs_plain_yes(dialogue: Dialogue) -> bool:
+    node = dialogue.node(dialogue.top) if dialogue.top else None
+    own = node.step.consent if node and isinstance(node.step, Collect | Review) else None
+    return (own or dialogue.definition.consent) == "plain"
+
+
+def _situation(dialogue: Dialogue) -> Situation:
+    """A confirmation shows all that its turn said, and a card shows its content."""
+    now, card = situation(dialogue), waiting_card(dialogue)
+    if not now.confirming:
+        return now
+    said = "\n".join(reply.text for reply in dialogue.session.last_replies)
+    return replace(now, said=said, card=str(card.content) if card else None)
+
+
 def _set_phrase(dialogue: Dialogue, reader: Reader, message: str, now: Situation) -> Command | None:
     if dialogue.definition.has_cards and (mode := read_mode(message, dialogue.locale)):
         return mode
     if card := waiting_card(dialogue):
-        return read_card(message, dialogue.locale, card.title)
+        command = read_card(message, dialogue.locale, card.title)
+        is_doubtful = isinstance(command, AcceptCard) and not (
+            says_only(message, dialogue.locale, "onward") or reader.consent(message, now).plain
+        )
+        return None if is_doubtful else command
     offers = [c for option in now.offered for c in option.commands if isinstance(c, UseLastChoices)]
     if dialogue.preferences.flows and says_only(message, dialogue.locale, "same"):
         return offers[0] if offers else UseLastChoices(now.flow or list(dialogue.preferences.flows)[-1])
@@ -60,5 +90,5 @@ def pressed_payload(dialogue: Dialogue, message: str) -> str | None:
 
 def read_plain_payload(dialogue: Dialogue, reader: Reader, payload: str) -> list[Command]:
     """A payload in plain words was written by the author to be understood, so it needs no model."""
-    commands = reader.read(payload, replace(situation(dialogue), offered=())).commands
+    commands = reader.read(payload, replace(_situation(dialogue), offered=())).commands
     return [] if any(isinstance(command, Clarify | SearchAndReply) for command in commands) else commands

@@ -46,3 +46,5 @@ class Situation:
     """Flows whose guard does not hold."""
     offered: Sequence[Option] = ()
     """The choices in the last replies, in the order shown."""
+    card: str | None = None
+    """The content of the card under review, if that is what waits for a yes."""

@@ -3,17 +3,15 @@
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.commands import Command, restore_command
 from cuecard.core.record import Composition, Reply
-from cuecard.dialogue.dialogue import CARD, Open
+from cuecard.dialogue.dialogue import Open
 from cuecard.dialogue.flows.advance import advance
 from cuecard.dialogue.flows.apply import apply
-from cuecard.dialogue.flows.record_slots import for_reader
 from cuecard.dialogue.guards.screening import screen
-from cuecard.dialogue.situation import situation
+from cuecard.dialogue.hearing import hears_yes
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.recovery import recover, take_outcome
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import EXCHANGE_KEYS, TurnState, Update, cleared
-from cuecard.language.shortcuts import says_only
 
 
 async def execute(state: TurnState, runtime: TurnRuntime) -> Update:
@@ -56,15 +54,7 @@ def _take_commands(turn: LiveTurn, commands: list[Command]) -> None:
     dialogue, reader = turn.dialogue, turn.resources.reader
     turn.record.reader = turn.record.reader or "given"
     turn.record.proposed += map(str, commands)
-
-    def hears_yes() -> bool:
-        if dialogue.waiting is CARD and says_only(turn.message, dialogue.locale, "accept"):
-            return True
-        top = dialogue.top
-        shown = top.consent.shown if top and top.consent and dialogue.waiting is not CARD else {}
-        return reader.consents(turn.message, for_reader(dialogue, situation(dialogue)), shown)
-
-    apply(dialogue, screen(dialogue, commands, hears_yes), reader)
+    apply(dialogue, screen(dialogue, commands, lambda: hears_yes(dialogue, reader, turn.message)), reader)
 
 
 def _take_replies(turn: LiveTurn) -> None:

@@ -15,9 +15,6 @@ from cuecard.language.reader.talk import ORDERS
 def values(parsed: ParsedMessage, clauses: Sequence[Clause]) -> list[Command]:
     """Values for the open flow, the one just ended, or the one on offer."""
     situation, tokens = parsed.situation, tokens_of(clauses)
-    if parsed.answer and situation.confirming:
-        parsed.doubt("it also asks for something", any(c.has("information", "permission") for c in clauses))
-        return []
     if parsed.answer and len(situation.offered) == 1 and not parsed.wants_answer:
         match situation.offered[0].commands:
             case (StartFlow(flow),):
@@ -25,7 +22,8 @@ def values(parsed: ParsedMessage, clauses: Sequence[Clause]) -> list[Command]:
     filling = parsed.fill(clauses)
     parsed.note(filling, set())
     _widen(parsed, tokens, filling)
-
+    if parsed.may_agree and (filling.left or filling.loose or clauses[0].has("joiner")):
+        return []  # Beside what may be a yes, this is a remark or a second request, and no correction.
     if not filling.commands:
         return _without_values(parsed, tokens, filling) if situation.flow and not filling.stray else []
     corrects = bool(parsed.marks & {"change", "no"})

@@ -10,7 +10,6 @@ from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.forms import Forms
 from cuecard.language.reader.lexicon import Lexicon, lexicon_for
 from cuecard.language.reader.message import Clause, Token, clauses_of, tokenize
-from cuecard.language.reader.stances import Stances
 from cuecard.language.reader.topics import TopicMatch, Topics
 from cuecard.language.wording import language_of
 
@@ -36,10 +35,6 @@ class Knowledge:
             if self._topics is None:
                 self._topics = Topics(self.definition, self.embedder, self._languages)
             return self._topics
-
-    @cached_property
-    def stances(self) -> Stances:
-        return Stances(self.embedder, self._languages)
 
     @cached_property
     def _stems(self) -> set[str]:

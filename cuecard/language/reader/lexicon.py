@@ -64,7 +64,7 @@ class Lexicon:
             self.contractions |= table.get("contractions", {})
             self.spellings |= table.get("spellings", {})
             for mark, text in (table["acts"] | table["marks"]).items():
-                for phrase in _phrases(text):
+                for phrase in expand(text):
                     marks[phrase.replace(" ", "")].add(mark)
                     self.words.update(phrase.split())
             for group in filter(None, map(str.split, table["synonyms"].splitlines())):
@@ -72,13 +72,11 @@ class Lexicon:
                 self.words.update(group)
             for name, lists in table["roles"].items():
                 for key, text in lists.items():
-                    getattr(self.roles[name], key).update(
-                        phrase.replace(" ", "") for phrase in _phrases(text)
-                    )
+                    getattr(self.roles[name], key).update(phrase.replace(" ", "") for phrase in expand(text))
             for entry in table["extremes"]:
                 details = frozenset(entry.get("details", "").split())
                 extreme = Extreme(entry["pick"] == "least", details, entry.get("kind"))
-                self.extremes |= {phrase.replace(" ", ""): extreme for phrase in _phrases(entry["words"])}
+                self.extremes |= {phrase.replace(" ", ""): extreme for phrase in expand(entry["words"])}
         for phrase in self.extremes:
             marks[phrase].add("extreme")
         self.marks = {phrase: frozenset(found) for phrase, found in marks.items()}
@@ -129,7 +127,8 @@ def slips(word: str) -> Iterator[str]:
                 yield head + letter + tail[1:]
 
 
-def _phrases(text: str) -> Iterator[str]:
+def expand(text: str) -> Iterator[str]:
+    """The phrases of a list, with each "(a|b)" written out."""
     for pattern in filter(str.strip, re.split("[,\n]", text)):
         for parts in product(*(part.split("|") for part in re.split("[()]", pattern))):
             yield " ".join("".join(parts).split())

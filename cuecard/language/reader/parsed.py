@@ -1,13 +1,13 @@
 """One message in its situation: what every stage of reading it needs to know."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 from cuecard.core.commands import Command, SetSlot, StartFlow
-from cuecard.language.reader.consent import AGREEING, Question
+from cuecard.language.reader.confirmation import Confirmation
+from cuecard.language.reader.consent import ConsentVerdict, judge
 from cuecard.language.reader.filling import SlotFilling, fill, same
 from cuecard.language.reader.forms import FlowForm
 from cuecard.language.reader.knowledge import Knowledge
@@ -17,6 +17,7 @@ from cuecard.language.reader.placing import Setting
 from cuecard.language.reader.subjects import Subjects
 from cuecard.language.situation import Situation
 
+AGREEING = frozenset({"yes", "ok", "enough"})
 DECLARED = ("categorical", "int", "float", "date", "time", "datetime")
 
 
@@ -73,8 +74,8 @@ class ParsedMessage:
     @cached_property
     def answer(self) -> bool | None:
         """The message's yes or no, if it has one and not both."""
-        if self.situation.confirming and self.consents(self.values):
-            return True
+        if self.situation.confirming and not self.consent.veto:
+            return self.consent.plain or None
         if self.acts & {"no", "refusal"}:
             return None if "yes" in self.acts else False
         if self.situation.confirming or self.marks & {"hedge", "doubt"}:
@@ -87,9 +88,18 @@ class ParsedMessage:
     def wants_answer(self) -> bool:
         return self.asked is not None and self.asked.slot.type == "bool"
 
-    def consents(self, shown: Mapping[str, Any]) -> bool:
-        form = self.knowledge.forms.of(self.situation.flow, [*self.values, *shown])
-        return Question(self.source, self.subjects, form, shown).is_granted(self.clauses)
+    @cached_property
+    def consent(self) -> ConsentVerdict:
+        """How the message stands as a reply to the confirmation in `situation.said`."""
+        situation, knowledge = self.situation, self.knowledge
+        shown = f"{situation.said}\n{situation.card or ''}"
+        question = MessageText(shown, situation, knowledge.definition, knowledge.lexicon)
+        return judge(self.source, tokens_of(self.clauses), Confirmation(question, self.form))
+
+    @property
+    def may_agree(self) -> bool:
+        """Whether it answers a confirmation with a word for yes, and is not vetoed."""
+        return self.situation.confirming and bool(self.marks & AGREEING) and not self.consent.veto
 
     def fill(self, clauses: Sequence[Clause]) -> SlotFilling:
         """The values that some clauses give to the form at hand."""

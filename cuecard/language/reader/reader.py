@@ -1,10 +1,8 @@
 """The reader's front door."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
+from cuecard.language.reader.consent import ConsentVerdict
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.message import tokens_of
 from cuecard.language.reader.parsed import ParsedMessage
@@ -34,15 +32,14 @@ class Reader:
         """
         return read(ParsedMessage(self._knowledge, message, situation))
 
-    def consents(self, message: str, situation: Situation, shown: Mapping[str, Any]) -> bool:
-        """Whether the message is an unconditional yes to the question in `situation.said`.
+    def consent(self, message: str, situation: Situation) -> ConsentVerdict:
+        """Whether a reply to the confirmation in `situation.said` is a plain yes, vetoed, or neither.
 
         Args:
             message: What the customer wrote.
             situation: Where the conversation stands.
-            shown: The values that the question shows, by slot name.
         """
-        return ParsedMessage(self._knowledge, message, situation).consents(shown)
+        return ParsedMessage(self._knowledge, message, situation).consent
 
     def declines(self, message: str) -> bool:
         """Whether the message rejects or cancels what was just shown.

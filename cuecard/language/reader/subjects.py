@@ -7,7 +7,6 @@ from cuecard.language.reader.fit import Fit
 from cuecard.language.reader.knowledge import Knowledge
 from cuecard.language.reader.mentions import MessageText
 from cuecard.language.reader.message import Clause, Token, tokens_of
-from cuecard.language.reader.stances import Stance
 from cuecard.language.reader.topics import Topic, TopicMatch
 
 CLOSE = 0.7
@@ -59,9 +58,6 @@ class Subjects:
             return None
         fit = fits[found.topic]
         return Subject(found.topic, found.sure and not fit.left, fit.refused)
-
-    def stance(self, words: Sequence[Token]) -> Stance:
-        return self._knowledge.stances.of(self._written(words))
 
     def _judge(self, text: str, tokens: Sequence[Token]) -> TopicMatch:
         if text not in self._verdicts:

@@ -6,6 +6,7 @@ from cuecard.core.commands import (
     ApprovedReply,
     CancelFlow,
     ChitChat,
+    Clarify,
     Command,
     SearchAndReply,
     SetSlot,
@@ -13,13 +14,14 @@ from cuecard.core.commands import (
     StartFlow,
 )
 from cuecard.language.reader import answers, choices
-from cuecard.language.reader.consent import AGREEING
 from cuecard.language.reader.message import tokens_of
-from cuecard.language.reader.parsed import ParsedMessage
+from cuecard.language.reader.parsed import AGREEING, ParsedMessage
 from cuecard.language.reader.parts import MessagePart, parts_of
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.reader.unclear import nearest
 from cuecard.language.situation import Option
+
+NOT_PLAIN = "it may be a yes, but is not a plain one"
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,24 @@ class Reading:
 
 
 def read(parsed: ParsedMessage) -> Reading:
-    commands = _commands(parsed)
+    commands = _reply_to_confirmation(parsed) if parsed.situation.confirming else _commands(parsed)
     parsed.doubt("nothing was understood", not commands)
     why = "; ".join(dict.fromkeys(parsed.doubts)) or "every word is accounted for"
     return Reading(commands, not parsed.doubts, why)
+
+
+def _reply_to_confirmation(parsed: ParsedMessage) -> list[Command]:
+    """Only a plain yes is read as a yes. What may be another kind of yes is never read as a no."""
+    asked = parsed.situation.asked
+    if asked and parsed.consent.plain:
+        return [SetSlot(asked, True)]
+    commands = _commands(parsed)
+    if parsed.consent.veto:
+        parsed.doubt("a yes stands beside something else", parsed.marks & AGREEING and parsed.answer is None)
+        return commands
+    parsed.doubt(NOT_PLAIN)
+    against = (CancelFlow, SkipQuestion, Clarify) if parsed.may_agree else ()
+    return [c for c in commands if not isinstance(c, against) and getattr(c, "slot", "") != asked]
 
 
 def _commands(parsed: ParsedMessage) -> list[Command]:
@@ -189,9 +205,7 @@ def _with_talk(parsed: ParsedMessage, commands: list[Command]) -> list[Command]:
     others = [command for at, command in enumerate(commands) if at >= first or command not in own]
     # "I changed my mind" cancels only when it stands alone.
     mere = any(clause.acts and clause.has("change") and clause.has("cancel") for clause in parsed.clauses)
-    orders = parsed.acts & ORDERS.keys() - (
-        {"cancel"} if mere or (situation.confirming and parsed.answer) else set()
-    )
+    orders = parsed.acts & ORDERS.keys() - ({"cancel"} if mere else set())
     parsed.doubt("it asks for several things", orders)
     if "handoff" in orders:
         return [*changes, ORDERS["handoff"]]

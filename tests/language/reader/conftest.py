@@ -29,6 +29,10 @@ class Ear:
     def read(self, message, situation=None):
         return self.reader.read(message, situation or self.at())
 
+    def row(self, message, situation):
+        verdict = self.reader.consent(message, situation)
+        return "plain" if verdict.plain else "vetoed" if verdict.veto else "open"
+
     def __call__(self, message, situation=None):
         return " ".join(map(str, self.read(message, situation).commands))
 

@@ -40,37 +40,23 @@ def test_an_answer_or_a_repair(travel, message, commands):
     assert travel(message, travel.at("publish", "days", TRIP)) == commands
 
 
-def test_consent(travel):
-    asking = travel.at("pay", "confirm", {"payee": "张三", "amount": 50}, said="给张三转 50 元，确认吗？")
-    yes = ["好的", "可以的谢谢", "确认转账", "对，给张三转50", "是的，多久能到账？", "转吧", "ok"]
-    other = [
-        "好的，不过改成65",
-        "好吗",
-        "行不行",
-        "好的，给李四",
-        "好的，明天",
-        "如果免费就转",
-        "好的等一下",
-        "好贵",
-        "不行",
-        "好，转一半",
-    ]
-    assert [m for m in yes + other if travel.reader.consents(m, asking, asking.slots)] == yes
-    assert travel("好的，不过改成65", asking) == "SetSlot(amount, 65)"
-
-
 @pytest.mark.parametrize(
-    ("message", "granted"),
+    ("row", "messages"),
     [
-        ("是", True),
-        ("完美", True),
-        ("好的，没意见", True),
-        ("可以再好一点", False),
-        ("嗯……", False),
-        ("大致对", False),
-        ("好，还有别的吗", False),
+        ("plain", "是 好的 可以的谢谢 确认 转吧 赶紧转 ok 完美 好的，没意见 嗯嗯，麻烦了"),
+        (
+            "open",
+            "确认转账 对，给张三转50 是的，多久能到账？ 嗯…… 大致对 好的，另外给李四转200 是的，他等着用",
+        ),
+        ("vetoed", "好的，不过改成65 好吗 行不行 好的，给李四 好的，明天 如果免费就转 免费的话就转"),
+        ("vetoed", "好的等一下 好贵 不行 别转 好的我再想想 对了，手续费多少 对方是谁 好是好 是张三吗 确定？"),
     ],
 )
-def test_only_a_whole_yes_is_consent(travel, message, granted):
-    asking = travel.at("pay", "confirm", {"payee": "李雷", "amount": 50}, said="给李雷转50元？")
-    assert travel.reader.consents(message, asking, asking.slots) is granted
+def test_a_reply_to_a_confirmation(travel, row, messages):
+    asking = travel.at("pay", "confirm", {"payee": "张三", "amount": 50}, said="给张三转 50 元，确认吗？")
+    assert [message for message in messages.split() if travel.row(message, asking) != row] == []
+
+
+def test_a_yes_with_a_change_is_only_the_change(travel):
+    asking = travel.at("pay", "confirm", {"payee": "张三", "amount": 50}, said="给张三转 50 元，确认吗？")
+    assert travel("好的，不过改成65", asking) == "SetSlot(amount, 65)"

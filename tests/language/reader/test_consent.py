@@ -1,52 +1,79 @@
 from dataclasses import replace
+from itertools import takewhile
 
 import pytest
 
-from cuecard.core.commands import StartFlow
+from cuecard.core.commands import CancelFlow, SetSlot, StartFlow
 from cuecard.language.situation import Option
 
-YES = """
-yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | go for it | send it
-no problem | Yes, how long will it take? | yes, send the 50 to Mia | yes that's the right amount
-absolutely, from checking | correct. could you give me the reference number? | yes and block my card
-yeah I can't wait | all correct | 👍
-that meets my requirements | yes, please get this done | yes, that is very convenient
-yes, no corrections needed | correct. is there an SMS receipt? | perfect, thank you so much
-yes. when will the money arrive and what does it cost?
+PLAIN = """
+yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | go for it | send it | 👍🏽
+no problem | yeah I can't wait | all correct | yes, no corrections needed | perfect, thank you so much :)
+Yes, I'd like to proceed. | please go ahead and send it | 好的
 """
 
-NOT_YES = """
-ok so that's from checking? | yes I have a question | would yes be ok | not bad
-no | yes but 65 | yes, to Bob | yes to bob | yes if it's free | ok wait | sure, tomorrow | yes?
-is that right | yes, from savings | yes twice | yes, double it | yes when I get paid | yes after lunch
-yes every month | yeah right | yes, I mean no | ok that's too much | ok what's my balance | ok bye
-thanks | i guess | maybe | yes, 50 euros | yes, can you send it to bob | yes, all of it
-yes to my sister | great, cancel it | yes from the other account | send 50 to Mia
-that sounds terrible | yes, not to Mia | yes, but what is the fee? | yes, with a note? | sure, later
-yes, give me a better rate | yes, provided she agrees | correct except the name | yes, half now
-good question | i see | ok so | the amount is fine | yes from Mia | yes, why checking?
-yes, plus the fee | ok let me check | yes, can I use my credit card? | 好的，不过改成65 | 好吗
-just say yes | please get it right | that was correct | could you correct it | yes, count us out
-yes, I will handle it | yes, in instalments | yes, postpone it | that is unsuitable | I'm fine, thanks
-yes, is there a cheaper way? | right, who approved that? | ok... | okay, I see | yes, anonymously
-yes, when rent falls due | could you confirm the details? | sure, so what?
-yes, tell me the fee before sending | I need to confirm something
+OPEN_YES = """
+Yes, how long will it take? | yes, send the 50 to Mia | absolutely, from checking | yes and block my card
+that meets my requirements | Yes, she's waiting for it | Yes, I already confirmed that. Please go ahead.
+Yes. Also, where is parcel 4411? | yes, and send 20 to Bob | ship it | no, that's right, go ahead
+let me think... ok yes | yes, I owe her for 3 dinners | yes, call me if it fails | yes, if you could
+yes, I don't need a receipt | can you send it already? | yes but hurry | please
 """
+
+OPEN_OTHER = """
+ok quick question | great, thanks for nothing | yeah sure 🙄 | ok... | ok bye | I'm fine, thanks | ok so
+please correct | yes, my balance please | that's ok, thanks | sent it | ok what's my balance | just great
+yeah, right
+"""
+
+VETOES = {
+    "it has no word of assent": """
+        no | thanks | maybe | i see | yes? | is that right | don't send it | I didn't say yes | good night
+        not sure | skip this | please don't | did you send it? | yeah right
+    """,
+    "it negates the yes": """
+        yes, I mean no | great, cancel it | yes... NOT | ok 👎 | sure /s | ok wait | ok, don't send it
+        yes, not to Mia | the name is right but the amount is wrong
+    """,
+    "it sets a condition": """
+        yes if it's free | if it's free, go ahead | yes when I get paid | yes, provided she agrees
+        ok let me check | Yes. But only if she asked.
+    """,
+    "it gives another value": """
+        yes but 65 | yes, to Bob | sure, tomorrow | yes, from savings | yes, 50 euros | yes and make it 60
+        ok, can you make it 40? | yes from Mia
+    """,
+}
 
 
 def split(text):
     return [message.strip() for line in text.strip().splitlines() for message in line.split("|")]
 
 
-@pytest.mark.parametrize("message", split(YES))
-def test_an_unconditional_yes_is_consent(bank, confirming, message):
-    assert bank.reader.consents(message, confirming, confirming.slots)
-    assert bank(message, confirming).startswith("SetSlot(confirm, true)")
+@pytest.mark.parametrize("message", split(PLAIN))
+def test_a_plain_yes_needs_no_model(bank, confirming, message):
+    assert bank.read(message, confirming).sure
+    assert bank(message, confirming) == "SetSlot(confirm, true)"
 
 
-@pytest.mark.parametrize("message", split(NOT_YES))
-def test_anything_less_is_not(bank, confirming, message):
-    assert not bank.reader.consents(message, confirming, confirming.slots)
+@pytest.mark.parametrize("message", split(OPEN_YES) + split(OPEN_OTHER))
+def test_what_is_neither_plain_nor_vetoed_is_left_to_the_model(bank, confirming, message):
+    assert bank.row(message, confirming) == "open"
+    assert not bank.read(message, confirming).sure
+    assert "SetSlot(confirm" not in bank(message, confirming)
+
+
+@pytest.mark.parametrize("message", split(OPEN_YES))
+def test_with_no_model_a_longer_yes_neither_cancels_nor_corrects(bank, confirming, message):
+    commands = bank.read(message, confirming).commands
+    own = list(takewhile(lambda command: not isinstance(command, StartFlow), commands))
+    assert CancelFlow() not in own
+    assert all(confirming.slots[c.slot] == c.value for c in own if isinstance(c, SetSlot))
+
+
+@pytest.mark.parametrize(("why", "message"), [(why, m) for why, text in VETOES.items() for m in split(text)])
+def test_a_veto_says_why(bank, confirming, why, message):
+    assert bank.reader.consent(message, confirming).veto == why
     assert "SetSlot(confirm, true)" not in bank(message, confirming)
 
 
@@ -67,8 +94,8 @@ def test_the_same_values_in_other_places_are_not_consent(trips):
     asking = trips.at(
         "book_flight", "confirm", {"origin": "Rome", "destination": "Oslo"}, said="Rome to Oslo?"
     )
-    assert trips.reader.consents("yes, from Rome to Oslo", asking, asking.slots)
-    assert not trips.reader.consents("yes, from Oslo to Rome", asking, asking.slots)
+    assert trips.row("yes, from Rome to Oslo", asking) == "open"
+    assert trips.row("yes, from Oslo to Rome", asking) == "vetoed"
 
 
 def test_a_yes_after_something_else_was_offered_is_to_that(bank, confirming):
@@ -80,7 +107,7 @@ def test_cancel_is_no_answer_to_whether_to_cancel(trips):
     asking = trips.at("cancel_booking", "confirm", {"booking": "QX81"}, said="Cancel booking QX81?")
     assert trips("yes, cancel it", asking) == "SetSlot(confirm, true)"
     assert trips("cancel", asking) == ""
-    assert not trips.reader.consents("ok, reserve it", asking, asking.slots)
+    assert trips.row("ok, reserve it", asking) != "plain"
     assert trips("no, don't cancel it", asking) == "SetSlot(confirm, false)"
     assert trips("never mind", asking) == "CancelFlow()"
 

@@ -10,7 +10,7 @@ from cuecard import Assistant
         "send 50 dollars to Mia | sorry, make that 65 | what's my balance? | yes",
         "plz transfr 50 to mia | not 50 but 65 | hang on whats my balence | yeah do it",
         "I owe Mia 50 bucks, can you pay her | never mind, make it 65 | how much do i have | that's correct",
-        "make a transfer | to mia please | fifty | bump it to 65 | balance? | yes, 65 to Mia",
+        "make a transfer | to mia please | fifty | bump it to 65 | balance? | yes, send it",
     ],
 )
 def test_a_corrected_transfer_is_sent_once_with_no_model(messages):

@@ -151,4 +151,4 @@ def test_any_text_is_read_without_setting_what_is_not_open(bank, trips, confirmi
     assert "tier" not in trips(message, trips.at("book_flight", "cabin"))
     assert trips.read(message, trips.at("pack", "note", {"extras": ["tent"]})).why
     if "SetSlot(confirm, true)" in bank(message, confirming):
-        assert bank.reader.consents(message, confirming, confirming.slots)
+        assert bank.reader.consent(message, confirming).plain

@@ -1,0 +1,73 @@
+"""Whether a clause of a reply puts another value in the place of one that the confirmation showed."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import pairwise
+
+from cuecard.language.reader.confirmation import Confirmation
+from cuecard.language.reader.mentions import MessageText, typed_mentions
+from cuecard.language.reader.message import Token
+from cuecard.language.reader.phrases import Phrase, Stretch
+
+_FRAME = ("yes", "order", "courtesy", "small", "contrast", "change", "cue", "also", "negator", "refusal")
+
+
+def gives_other_value(
+    clause: Stretch, source: MessageText, tokens: Sequence[Token], question: Confirmation
+) -> bool:
+    """Unless a change is announced, the clause must say nothing else.
+
+    The 3 of "I have waited 3 weeks" is for a model to read.
+    """
+    start, end = clause.phrases[0].start, clause.phrases[-1].end
+    own = [token for token in tokens if start <= token.start < end]
+    values = [*_other_typed(source, own, question), *_other_names(clause, source, own, question)]
+    new = [
+        phrase
+        for phrase in clause.phrases
+        if not (phrase.has(*_FRAME) or question.uses(phrase))
+        and not any(token.start < phrase.end and phrase.start < token.end for token in values)
+    ]
+    # "But make it ..." announces a change, whatever words the value is in.
+    if clause.has("contrast") and clause.has("change") and new:
+        return True
+    is_only_value = bool(values) and (not new or clause.has("change", "contrast"))
+    return is_only_value or _turns_round(clause, question)
+
+
+def _other_typed(source: MessageText, tokens: Sequence[Token], question: Confirmation) -> Iterator[Token]:
+    for mention in typed_mentions(source, tokens, question.form):
+        words = tokens[mention.first : mention.end]
+        if mention.kind != "number":
+            differs = not question.shows(mention)
+        elif all(word.carrier for word in words) or mention.value.kind == "ordinal":
+            differs = False  # "That one" and "the first" point at something.
+        else:
+            has_number = any(isinstance(value, int | float | Decimal) for value in question.values)
+            differs = has_number and (source.is_foreign(mention.value) or not question.shows(mention))
+        if differs:
+            yield from words
+
+
+def _other_names(
+    clause: Stretch, source: MessageText, tokens: Sequence[Token], question: Confirmation
+) -> Iterator[Token]:
+    """A name after "to" or its like, when the slots hold a text that it could replace."""
+    if not any(isinstance(value, str) for value in question.slot_values):
+        return
+    for before, phrase in pairwise(clause.phrases):
+        if before.has("cue", "change", "contrast") and not (phrase.kinds or question.uses(phrase)):
+            named = (token for token in tokens if token.start <= phrase.start < token.end)
+            yield from (token for token in named if source.is_name(token) and not token.has("relation"))
+
+
+def _turns_round(clause: Stretch, question: Confirmation) -> bool:
+    """Whether it says "from" what the question said "to", or the reverse."""
+
+    def after(phrases: Sequence[Phrase], kind: str) -> set[tuple[str, ...]]:
+        return {b.words for a, b in pairwise(phrases) if a.has(kind) and not b.kinds}
+
+    return any(
+        after(clause.phrases, one) & after(question.phrases, other) - after(question.phrases, one)
+        for one, other in (("origin", "target"), ("target", "origin"))
+    )
