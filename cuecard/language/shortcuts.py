@@ -63,11 +63,6 @@ def may_object(message: str, locale: str, title: str) -> bool:
     return title.casefold() in message.casefold() or bool(_pattern(locale, "objection").search(message))
 
 
-def wavers(message: str, locale: str) -> bool:
-    """Whether what reads as a yes trails off or wishes for more."""
-    return any(sign in message.lower() for sign in _phrases(locale, "wavering"))
-
-
 def read_mode(message: str, locale: str) -> Command | None:
     return next((ReviewMode(mode) for mode in ("manual", "auto") if says_only(message, locale, mode)), None)
 

@@ -19,7 +19,7 @@ from cuecard.dialogue.flows.frames import give_way, step_of
 from cuecard.dialogue.flows.records import unpacked
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.language.numbers import read_number
-from cuecard.language.shortcuts import may_object, says_only, wavers
+from cuecard.language.shortcuts import may_object, says_only
 
 _OWN = ("instruction", "previous")
 _CHOICES = {"accept": c.AcceptCard(), "regenerate": c.RegenerateCard(), "skip": c.SkipQuestion()}
@@ -148,8 +148,7 @@ def _accepts(
     """A clear yes accepts the card. So does changing the subject while its countdown runs."""
     if screened.consent is None:
         return bool(card.deadline) and _moves_on(dialogue, screened, declines)
-    message = dialogue.turn.message or ""
-    return screened.consent and (dialogue.turn.reader == "button" or not wavers(message, dialogue.locale))
+    return screened.consent
 
 
 def _hold_if_unsure(dialogue: Dialogue, frame: Frame, card: Card, screened: ScreenedCommands) -> bool:
