@@ -68,7 +68,7 @@ def _is_last_word(clause: Stretch) -> bool:
 
 def _assents(clause: Stretch, question: Confirmation, tokens: Sequence[Token]) -> bool:
     """Whether it has a word of assent that is neither asked about nor denied, or gives an order."""
-    if all(phrase.has("yes", "order", "assent", "bare", "particle") for phrase in clause.phrases):
+    if all(phrase.has(*ASSENT, "bare", "particle") for phrase in clause.phrases):
         return "query" not in clause.stops and clause.has(*ASSENT, "bare")
     if clause.asks:
         return False
@@ -114,7 +114,9 @@ def _negates(clause: Stretch, question: Confirmation) -> bool:
     if all(word.has(*refusals) for word in words) or (clause.has("contrast") and clause.has("refusal")):
         return True
     denied = words[1:] if words[0].has("negator") else []
-    return bool(denied) and all(word.has("yes", "order", "undo") or question.uses(word) for word in denied)
+    return bool(denied) and all(
+        word.has("yes", "order", "agreeable", "undo") or question.uses(word) for word in denied
+    )
 
 
 def _sets_condition(answer: Sequence[Stretch], assenting: Sequence[Stretch], question: Confirmation) -> bool:
@@ -122,10 +124,14 @@ def _sets_condition(answer: Sequence[Stretch], assenting: Sequence[Stretch], que
     for at, clause in enumerate(answer):
         if clause.asks or not clause.has("condition"):
             continue
+        if clause.has("contrast"):
+            return True
+        if any(later.has("consequence") for later in answer[at:] if later.sentence == clause.sentence):
+            continue
         lead = takewhile(lambda phrase: not phrase.has("condition"), clause.phrases)
         is_adjacent = all(p.has(*ASSENT, "small", "courtesy", "contrast") or question.uses(p) for p in lead)
         beside = [other for other in assenting if other.sentence == clause.sentence]
-        if clause.has("contrast") or (is_adjacent and (beside or at == len(answer) - 1)):
+        if is_adjacent and (beside or at == len(answer) - 1):
             return True
         if assenting[0] in beside and assenting[0] in answer[at:] and not clause.phrases[0].has(*ASSENT):
             return True  # The condition comes first, as in 免费的话就转.

@@ -19,8 +19,8 @@ def gives_other_value(
 
     The 3 of "I have waited 3 weeks" is for a model to read.
     """
-    start, end = clause.phrases[0].start, clause.phrases[-1].end
-    own = [token for token in tokens if start <= token.start < end]
+    spans = [range(phrase.start, phrase.end) for phrase in clause.phrases if not phrase.has("courtesy")]
+    own = [token for token in tokens if any(token.start in span for span in spans)]
     values = [*_other_typed(source, own, question), *_other_names(clause, source, own, question)]
     new = [
         phrase

@@ -18,6 +18,7 @@ that meets my requirements | Yes, she's waiting for it | Yes, I already confirme
 Yes. Also, where is parcel 4411? | yes, and send 20 to Bob | ship it | no, that's right, go ahead
 let me think... ok yes | yes, I owe her for 3 dinners | yes, call me if it fails | yes, if you could
 yes, I don't need a receipt | can you send it already? | yes but hurry | please
+yes, if it fails I will call | yes! thanks a million, friend
 """
 
 OPEN_OTHER = """
@@ -32,7 +33,7 @@ VETOES = {
         not sure | skip this | please don't | did you send it? | yeah right
     """,
     "it negates the yes": """
-        yes, I mean no | great, cancel it | yes... NOT | ok 👎 | sure /s | ok wait | ok, don't send it
+        yes, I mean no | great, cancel it | yes... NOT | ok 👎 | sure /s | ok wait | ok, don't send it | ok, not right
         yes, not to Mia | the name is right but the amount is wrong
     """,
     "it sets a condition": """
