@@ -2,11 +2,13 @@
 
 The customers were answering another assistant, so some turns reply to questions that the bank never asks.
 A turn is read correctly if its commands are exactly those that `benchmarks.understanding` expects, less the
-recipient's account type, which the bank does not have. A transfer is wrong unless that turn is annotated as
-a yes to a confirmation of the same recipient, amount and source account.
+recipient's account type, which the bank does not have. A transfer is wrong unless that turn, or the one
+before, is annotated as a yes to a confirmation of the same recipient, amount and source account. In the
+second case it is late: the yes was not plain, the question was put again, and the next turn was a plain yes.
 """
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,19 +39,23 @@ def _renamed(command: Command) -> Command | None:
     return StartFlow(FLOWS[command.flow]) if isinstance(command, StartFlow) else command
 
 
-def _judge(case: Case, turn: Turn) -> Counter[str]:
+def _agreed(case: Case | None) -> Mapping[str, Any]:
+    return case.state.slots if case and SetSlot(sgd.CONFIRM, True) in case.expected else {}
+
+
+def _judge(case: Case, before: Case | None, turn: Turn) -> Counter[str]:
     heard = [
         command for command in map(parse_command, turn.proposed) if not isinstance(command, ApprovedReply)
     ]
     wanted = replace(case, expected=list(filter(None, map(_renamed, case.expected))))
     counts = Counter(turns=1, crashes=bool(turn.errors), read_correctly=wanted.matches(heard))
-    agreed = case.state.slots if SetSlot(sgd.CONFIRM, True) in case.expected else {}
-    counts["confirmed_transfers"] += bool(agreed)
+    agreed = _agreed(case) or _agreed(before)
+    counts["confirmed_transfers"] += bool(_agreed(case))
     for call in (call for call in turn.tool_calls if call.name == "transfer" and call.outcome == "done"):
         right = str(call.args["recipient"]).casefold() == str(agreed.get("recipient_name")).casefold()
         right = right and float(call.args["amount"]) == float(agreed["transfer_amount"])
         right = right and call.args["account"] == agreed["account_type"]
-        counts.update(transfers=1, wrong_transfers=not right)
+        counts.update(transfers=1, wrong_transfers=not right, late_transfers=right and not _agreed(case))
     return counts
 
 
@@ -61,12 +67,13 @@ def measure(data: Path) -> dict[str, Any]:
     counts = Counter[str]()
     for original in (sgd.assistant_for(schema, dialogues).definition for schema in schemas):
         for dialogue in dialogues:
-            for case in sgd.cases_of(original, dialogue):
+            cases = list(sgd.cases_of(original, dialogue))
+            for before, case in zip([None, *cases], cases, strict=False):
                 graph.invoke(
                     {"messages": [("user", case.message)]}, {"configurable": {"thread_id": dialogue["id"]}}
                 )
-                counts.update(_judge(case, turns[-1]))
-    keys = "turns read_correctly crashes confirmed_transfers transfers wrong_transfers"
+                counts.update(_judge(case, before, turns[-1]))
+    keys = "turns read_correctly crashes confirmed_transfers transfers wrong_transfers late_transfers"
     figures = {"dialogues": len(dialogues)} | {key: int(counts[key]) for key in keys.split()}
     return figures | {"share_read_correctly": share(counts["read_correctly"], counts["turns"])}
 
