@@ -52,11 +52,12 @@ def _other_typed(source: MessageText, tokens: Sequence[Token], question: Confirm
 def _other_names(
     clause: Stretch, source: MessageText, tokens: Sequence[Token], question: Confirmation
 ) -> Iterator[Token]:
-    """A name after "to" or its like, when the slots hold a text that it could replace."""
+    """A name after the verb, or "to" or its like, when the slots hold a text that it could replace."""
     if not any(isinstance(value, str) for value in question.slot_values):
         return
     for before, phrase in pairwise(clause.phrases):
-        if before.has("cue", "change", "contrast") and not (phrase.kinds or question.uses(phrase)):
+        is_cued = before.has("cue", "change", "contrast") or question.may_be_verb(before)
+        if is_cued and not (phrase.kinds or question.uses(phrase)):
             named = (token for token in tokens if token.start <= phrase.start < token.end)
             yield from (token for token in named if source.is_name(token) and not token.has("relation"))
 

@@ -42,7 +42,7 @@ VETOES = {
     """,
     "it gives another value": """
         yes but 65 | yes, to Bob | sure, tomorrow | yes, from savings | yes, 50 euros | yes and make it 60
-        ok, can you make it 40? | yes from Mia
+        ok, can you make it 40? | yes from Mia | pay Bob 9000
     """,
 }
 
