@@ -21,7 +21,14 @@ def gives_other_value(
     """
     spans = [range(phrase.start, phrase.end) for phrase in clause.phrases if not phrase.has("courtesy")]
     own = [token for token in tokens if any(token.start in span for span in spans)]
-    values = [*_other_typed(source, own, question), *_other_names(clause, source, own, question)]
+    # The "Oct" of a date is no name.
+    typed = {
+        token
+        for found in typed_mentions(source, own, question.form)
+        for token in own[found.first : found.end]
+    }
+    untyped = [token for token in own if token not in typed]
+    values = [*_other_typed(source, own, question), *_other_names(clause, source, untyped, question)]
     new = [
         phrase
         for phrase in clause.phrases

@@ -16,6 +16,8 @@ Table = Mapping[tuple[str, ...], frozenset[str]]
 
 LONGEST = 9
 _WORD = re.compile(rf"[{HAN}]|\d+(?:[.,:]\d+)*|[^\W\d_{HAN}]+(?:'[a-z]+)?|[.。]{{2,}}|\n|\S")
+_GAP = re.compile(rf"(?<=[{HAN}]) (?=\s*[{HAN}])")
+"""Chinese has no spaces between words, so one that is typed stands for a comma."""
 _EMOJI_STYLE = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")
 _STOPS = {
     **dict.fromkeys(",，、;:-—–~", frozenset({"stop"})),
@@ -60,7 +62,8 @@ class Stretch:
 def words_of(text: str) -> Iterator[tuple[str, int, int]]:
     """Each word, Chinese character and sign with its span. Contractions are written out."""
     english = lexicon_for(("en",))
-    for found in _WORD.finditer(_EMOJI_STYLE.sub(" ", fold(text).replace("’", "'").replace(":)", "😊 "))):
+    text = _GAP.sub(",", fold(text).replace("’", "'").replace(":)", "😊 "))
+    for found in _WORD.finditer(_EMOJI_STYLE.sub(" ", text)):
         word = "…" if found[0].startswith(("..", "。。", ".。", "。.")) else found[0]
         ending = next((e for e in english.contractions if word.endswith(e)), None)
         written = f"{word.removesuffix(ending)} {english.contractions[ending]}" if ending else word

@@ -126,3 +126,12 @@ def test_cancel_is_no_answer_to_whether_to_cancel(trips):
 )
 def test_declining(bank, message, declines):
     assert bank.reader.declines(message) is declines
+
+
+def test_a_shown_date_in_a_short_form_is_no_other_name(trips):
+    asking = trips.at("book_flight", "confirm", {"destination": "Rome"}, said="Fly to Rome on October 9?")
+    assert trips.row("Yes, Rome on Oct 9.", asking) == "open"
+
+
+def test_a_space_ends_a_chinese_clause(travel):
+    assert travel.row("换吧 旧的寄到哪", travel.at(said="为您换成XL码，可以吗？")) == "open"
