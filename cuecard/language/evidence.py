@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -82,7 +84,7 @@ class Evidence:
             case datetime():
                 return self.holds(Fact("datetime", 0, 0, "", (value,)))
             case date():
-                return self.holds(Fact("date", 0, 0, "", (value,)))
+                return self.holds(Fact("date", 0, 0, "", (value,))) or self._has_day_and_year(value)
             case time():
                 return self.holds(Fact("time", 0, 0, "", (value,)))
             case timedelta():
@@ -154,6 +156,21 @@ class Evidence:
             any(m.hold_day(at) for m in self.meanings()) and any(m.hold_hour(at) for m in self.meanings())
             for at in fact.readings
         )
+
+    def _has_day_and_year(self, value: date) -> bool:
+        """Whether the day was said with its year beside it, as in "3rd March 91", or given on its own."""
+        for source in self._sources:
+            for text in source.texts:
+                for fact in (
+                    _read_cached(text, source.now, self.locale) if len(text) <= _CACHED_LENGTH else ()
+                ):
+                    days = {(day.month, day.day) for day in fact.readings if fact.kind == "date"}
+                    if days != {(value.month, value.day)}:
+                        continue
+                    beside = tokens(text[fact.end :])[:1] == [f"{value.year % 100:02}"]
+                    if beside or self.lists(str(value.year)):
+                        return True
+        return False
 
     def _supports_text(self, text: str) -> bool:
         text = text.strip()
@@ -313,7 +330,15 @@ def _read(text: str, now: datetime, locale: str) -> tuple[Fact, ...]:
                 len(numbers) == 1 and "-" not in fact.text and (fact.kind != "time" or len(fact.readings) > 1)
             )
             inner += [replace(number, unit=TIME) for number in numbers] if spans or alone else []
-    return (*facts, *inner)
+    return (*facts, *inner, *_rough_numbers(text))
+
+
+def _rough_numbers(text: str) -> Iterator[Fact]:
+    """Chinese says "four or five" by putting the two digits side by side: 四五."""
+    for at, (low, high) in enumerate(pairwise(text)) if _CHINESE.search(text) else ():
+        values = [unicodedata.numeric(letter, -1) for letter in (low, high) if _CHINESE.match(letter)]
+        if len(values) == 2 and 0 < values[0] == values[1] - 1 < 9:
+            yield from (Fact("cardinal", at, at + 2, low + high, (Decimal(int(v)),)) for v in values)
 
 
 _read_cached = lru_cache(maxsize=2048)(_read)
