@@ -53,6 +53,17 @@ class Choice(Entry):
     details: dict[str, Any] = Field(default_factory=dict)
 
 
+class Doubt(Entry):
+    """A model's value that code could not derive from the customer's words."""
+
+    value: Any
+    """What the slot would hold."""
+    part: Any
+    """What the customer has to see of it, such as one field of a record."""
+    has_source: bool = False
+    """It reads something that the customer wrote. One that may be invented gets a question of its own."""
+
+
 class Reviewing(Entry):
     """A card under review."""
 
@@ -108,6 +119,10 @@ class Frame(Entry):
     interview: Interviewing | None = None
     review: Reviewing | None = None
     options: dict[str, list[Choice]] = Field(default_factory=dict)
+    doubts: dict[str, Doubt] = Field(default_factory=dict)
+    """The values that wait to be read back, and are not in their slots."""
+    unseen: dict[str, Doubt] = Field(default_factory=dict)
+    """Those that are in their slots for now, because a confirmation is going to show them."""
     notes: dict[str, str] = Field(default_factory=dict)
     part: str | None = None
     """The field of a record that is being asked for, such as `passengers.2.born`."""

@@ -11,7 +11,7 @@ from cuecard.dialogue.cards.last_choices import shortcut
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.flows import calls
 from cuecard.dialogue.flows.choices import resolved
-from cuecard.dialogue.flows.frames import collected_at, end, rewind
+from cuecard.dialogue.flows.frames import correct, end
 from cuecard.dialogue.flows.handoff import hand_over
 from cuecard.dialogue.guards.guidelines import variants
 from cuecard.dialogue.options import OptionLabels
@@ -92,13 +92,6 @@ def _relabel_changes(dialogue: Dialogue, frame: Frame, target: Frame) -> None:
 def action_accept_value(dialogue: Dialogue, frame: Frame) -> None:
     if target := dialogue.frame(frame.context.get("run")):
         correct(dialogue, target, {frame.context["slot"]: frame.context["value"]})
-
-
-def correct(dialogue: Dialogue, frame: Frame, values: dict[str, object]) -> None:
-    for slot, value in values.items():
-        dialogue.set_slot(slot, value, frame)
-    frame.skipped = [slot for slot in frame.skipped if slot not in values]
-    rewind(dialogue, frame, collected_at(dialogue, frame, set(values)))
 
 
 @builtin

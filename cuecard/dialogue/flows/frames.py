@@ -266,6 +266,13 @@ def rewind(dialogue: Dialogue, frame: Frame, place: Place | None) -> None:
             frame.context["linked_from"] = chain[: chain.index(flow)]
 
 
+def correct(dialogue: Dialogue, frame: Frame, values: dict[str, object]) -> None:
+    for slot, value in values.items():
+        dialogue.set_slot(slot, value, frame)
+    frame.skipped = [slot for slot in frame.skipped if slot not in values]
+    rewind(dialogue, frame, collected_at(dialogue, frame, set(values)))
+
+
 def end(
     dialogue: Dialogue,
     frame: Frame,
