@@ -79,6 +79,36 @@ class RemoveItem(Command):
 
 
 @dataclass(frozen=True)
+class Quote(Command):
+    """The customer's words that the value in the command before this one comes from."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
+class ForFlow(Command):
+    """The open flow that the value before this one is for. The active flow keeps the floor."""
+
+    flow: str
+
+
+@dataclass(frozen=True)
+class InvalidAnswer(Command):
+    """The customer gave something that the slot cannot take. `value` holds their words."""
+
+    slot: str
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class MatchOptions(Command):
+    """`value` lists the live options that fit what the customer said before those were known."""
+
+    slot: str
+    value: Any
+
+
+@dataclass(frozen=True)
 class CancelFlow(Command):
     pass
 

@@ -37,6 +37,14 @@ class TurnNotes:
     outdated: int = 0
     """How many of this turn's replies came before its last write."""
     rejected: set[str] = field(default_factory=set)
+    gained: list[str] = field(default_factory=list)
+    """The slots that the message answered, or filled for the first time."""
+    matching: dict[str, Any] | None = None
+    """The `slot`, the customer's `words` and the `options` that the model is being asked to match."""
+    matches: dict[str, list[Any] | None] = field(default_factory=dict)
+    """For each slot, the options that the model says fit. None if it could not say."""
+    fitting: dict[str, list[Any]] = field(default_factory=dict)
+    """For each slot, the only options that its question shows in this turn."""
     notices: list[dict[str, Any]] = field(default_factory=list)
     """Flows that changed since the last turn, of which the customer has yet to be told."""
     supplied: list[str] = field(default_factory=list)

@@ -1,11 +1,12 @@
 """Screen the commands and advance the dialogue stack. No model is called here."""
 
 from cuecard.core.calls import Outcome, Request
-from cuecard.core.commands import Command, restore_command
+from cuecard.core.commands import Command, MatchOptions, restore_command
 from cuecard.core.record import Composition, Reply
 from cuecard.dialogue.dialogue import Open
 from cuecard.dialogue.flows.advance import advance
 from cuecard.dialogue.flows.apply import apply
+from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.hearing import hears_yes
 from cuecard.graph.live_turn import LiveTurn
@@ -19,7 +20,10 @@ async def execute(state: TurnState, runtime: TurnRuntime) -> Update:
         return cleared(state, "continued", "outcome")
     turn = LiveTurn(state, runtime)
     if _take_call(turn):
+        turn.dialogue.matching = None
         await recover(turn)
+    elif turn.dialogue.matching:
+        _take_match(turn, list(map(restore_command, state.get("commands", ()))))
     elif "commands" in state:
         _take_commands(turn, list(map(restore_command, state["commands"])))
     elif "composing" in state:
@@ -57,6 +61,16 @@ def _take_commands(turn: LiveTurn, commands: list[Command]) -> None:
     apply(dialogue, screen(dialogue, commands, lambda: hears_yes(dialogue, reader, turn.message)), reader)
 
 
+def _take_match(turn: LiveTurn, commands: list[Command]) -> None:
+    """The message has been acted on, so only the answer about the options counts."""
+    dialogue = turn.dialogue
+    assert dialogue.matching
+    slot, dialogue.matching = dialogue.matching["slot"], None
+    match = next((command for command in commands if isinstance(command, MatchOptions)), None)
+    dialogue.matches[slot] = members(match.value) if match else None
+    turn.record.proposed += [str(match)] if match else []
+
+
 def _take_replies(turn: LiveTurn) -> None:
     composing = turn.state["composing"]
     for reply in map(Reply.restore, turn.state.get("chosen", ())):
@@ -85,8 +99,8 @@ def _advance(turn: LiveTurn) -> Update:
 
 def _compose(turn: LiveTurn, need: Open) -> Update:
     dialogue, record, update = turn.dialogue, turn.record, Update()
-    if need.kind in ("interview plan", "final update"):
-        return {"needs": "plan" if need.kind == "interview plan" else "final_update"}
+    if need.kind in ("interview plan", "match", "final update"):
+        return {"needs": "final_update" if need.kind == "final update" else "plan"}
     if need.kind == "guideline" or (dialogue.agreed and dialogue.last_write and need.kind != "interview"):
         # A draft from before the tools ran knows nothing of what they returned.
         update = cleared(turn.state, "planned")

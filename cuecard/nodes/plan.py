@@ -12,6 +12,7 @@ from cuecard.graph.state import TurnState, Update
 from cuecard.language.chat import BadAnswerError
 from cuecard.planning.answers import read_plan, with_commands
 from cuecard.planning.interview import brief_interview, read_interview
+from cuecard.planning.matching import match_options
 from cuecard.planning.message import brief
 from cuecard.replies.knowledge import look_up
 
@@ -22,6 +23,8 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     turn = LiveTurn(state, runtime)
     dialogue, record = turn.dialogue, turn.record
     assert turn.chat
+    if dialogue.matching:
+        return with_commands(turn, await match_options(turn))
     run = InterviewRun.of(dialogue, dialogue.interviewing) if dialogue.interviewing else None
     turn.preamble()
     update = await look_up(turn)

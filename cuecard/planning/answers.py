@@ -36,7 +36,7 @@ def read_plan(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Plan:
             command = read_command(item)
             if not lenient:
                 _check_names(turn, command)
-            commands.append(command)
+            commands += [command, *_remarks(turn, command, item)]
         except UnreadableError as error:
             if not lenient or len(listed) == 1:
                 raise BadAnswerError(str(error)) from None
@@ -76,6 +76,16 @@ def read_command(item: Any) -> c.Command:
     return c.restore_command(encode({"value": item["args"], **item} if "args" in item else item))
 
 
+def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
+    """A value's optional `words` and `flow` as commands, so that a replay has them too."""
+    if not (isinstance(item, dict) and isinstance(command, c.SetSlot | c.AddItem | c.EditCard)):
+        return []
+    words, flow = text_of(item, "words"), text_of(item, "flow")
+    is_secret = getattr(command, "slot", "").partition(".")[0] in turn.dialogue.resources.sensitive
+    quote = [c.Quote(words)] if words and words != str(command.value) and not is_secret else []
+    return [*quote, *([c.ForFlow(flow)] if flow else [])]
+
+
 def _check_names(turn: LiveTurn, command: c.Command) -> None:
     definition = turn.definition
     for kind, known in (
@@ -96,7 +106,7 @@ def with_commands(turn: LiveTurn, commands: list[c.Command]) -> Update:
     dialogue = turn.dialogue
     run = InterviewRun.of(dialogue, dialogue.interviewing) if dialogue.interviewing else None
     for command in commands:
-        if isinstance(command, c.SetSlot | c.AddItem | c.RemoveItem):
+        if isinstance(command, c.SetSlot | c.AddItem | c.RemoveItem | c.InvalidAnswer):
             dialogue.guard_secret(command.slot.partition(".")[0], command.value)
         elif isinstance(command, c.CallTool) and isinstance(command.value, dict):
             for name, value in command.value.items():

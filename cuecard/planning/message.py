@@ -180,7 +180,7 @@ def _state(turn: LiveTurn, now: Situation) -> list[str]:
         means = ", ".join(map(str, option.commands))
         lines.append(f"Offered: {quoted(option.label)} = {means}")
     for slot, options in (dialogue.active.options if dialogue.active else {}).items():
-        if slot != now.asked:
+        if slot != now.asked or len(now.offered) < len(options):
             lines.append(f"Choices for {slot}: {masked({option.label: option.value for option in options})}")
     return lines
 
@@ -201,10 +201,19 @@ def flow_forms(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[st
         # A path into a record cannot be listed.
         slot = TEXT if any(slot.record for slot in slots.values()) else one_of(*slots)
         value = or_null(*SCALARS, *([many({"anyOf": SCALARS})] if lists else []))
-        forms.append(record(command=one_of("SetSlot"), slot=slot, value=value))
+        elsewhere = {"flow": or_null(one_of(*opened["resumable"]))} if opened["resumable"] else {}
+        forms.append(
+            record(command=one_of("SetSlot"), slot=slot, value=value, words=or_null(TEXT), **elsewhere)
+        )
+        forms.append(record(command=one_of("InvalidAnswer"), slot=slot, value=TEXT))
     if lists:
         forms.append(
-            record(command=one_of("AddItem", "RemoveItem"), slot=one_of(*lists), value={"anyOf": SCALARS})
+            record(
+                command=one_of("AddItem", "RemoveItem"),
+                slot=one_of(*lists),
+                value={"anyOf": SCALARS},
+                words=or_null(TEXT),
+            )
         )
     return forms
 
@@ -215,7 +224,9 @@ def _moves(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, A
     bare += ["SkipQuestion"] if now.asked else []
     if turn.dialogue.waiting is CARD:
         bare.append("AcceptCard")
-        forms.append(record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT)))
+        forms.append(
+            record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT), words=or_null(TEXT))
+        )
     again = [c.flow for option in now.offered for c in option.commands if isinstance(c, UseLastChoices)]
     if again and now.asked:
         forms.append(record(command=one_of("UseLastChoices"), flow=one_of(*again)))

@@ -11,6 +11,9 @@ utter_corrected_previous_input:
     "." if loop.last else " and " }}{% endfor %}
 utter_already_done: That has already been done, so I can't change it now.
 utter_ask_value_is_right: "{context.value}, is that right?"
+utter_ask_slot_is_right: "For the {context.label} I have {context.shown}. Is that right?"
+utter_ask_change_is_right: "For the {context.label} I have {context.old} so far. Do you mean {context.shown}?"
+utter_value_not_caught: Sorry, I didn't catch the {label}, so I haven't changed it.
 utter_flow_continue_interrupted: "Back to where we were: {context.previous_flow_name}."
 utter_flow_cancelled_rasa: "OK, I've stopped this: {context.canceled_name}."
 utter_nothing_to_cancel: There is nothing in progress to cancel.
@@ -79,6 +82,8 @@ utter_source: "Source: {source}"
 utter_identity_needed: Sorry, I can only do that once you are signed in.
 utter_no_options: Sorry, there is nothing to choose from.
 utter_not_an_option: Sorry, that isn't one of the choices.
+utter_no_option_fits: I couldn't match that to one of these.
+utter_only_option: "There is only one to choose from: {choice}."
 utter_need_part: "For {whose}, I also need this: {field}."
 utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}Please tell me: {{ field }}.{% endif %}"}
 utter_interview_opening: {template: "Hello, I'm {{ std.agent.name }}. I have a few questions for you."}

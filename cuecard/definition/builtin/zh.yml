@@ -9,6 +9,9 @@ utter_corrected_previous_input:
   template: 好的{% for change in context.changes %}，{{ change.label }}已改为{{ change.value }}{% endfor %}。
 utter_already_done: 这项操作已经完成，现在无法更改了。
 utter_ask_value_is_right: 是{context.value}，对吗？
+utter_ask_slot_is_right: "{context.label}是{context.shown}，对吗？"
+utter_ask_change_is_right: "{context.label}目前是{context.old}，您是指{context.shown}吗？"
+utter_value_not_caught: 抱歉，我没有听清{label}，所以没有改动。
 utter_flow_continue_interrupted: 我们继续刚才的“{context.previous_flow_name}”。
 utter_flow_cancelled_rasa: 好的，已取消“{context.canceled_name}”。
 utter_nothing_to_cancel: 目前没有正在办理的事项可以取消。
@@ -68,6 +71,8 @@ utter_source: 来源：{source}
 utter_identity_needed: 抱歉，需要您先登录才能办理。
 utter_no_options: 抱歉，目前没有可选的项目。
 utter_not_an_option: 抱歉，这不在可选范围内。
+utter_no_option_fits: 我没能找到与您的描述相符的选项。
+utter_only_option: 目前只有一个可选：{choice}。
 utter_need_part: 还需要{whose}的{field}。
 utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}请告诉我{{ field }}。{% endif %}"}
 utter_interview_opening: {template: "您好，我是{{ std.agent.name }}，想问您几个问题。"}

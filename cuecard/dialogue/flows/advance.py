@@ -27,6 +27,7 @@ from cuecard.dialogue.flows.frames import (
     move_on,
     step_of,
 )
+from cuecard.dialogue.flows.read_back import read_back
 from cuecard.dialogue.interview.frame import conduct
 
 Need = Request | Open
@@ -86,6 +87,8 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
         _check_guard_again(dialogue, frame)
     elif frame.context.get("resuming"):
         announce_return(dialogue, frame)
+    elif read_back(dialogue, frame):
+        return None
     elif node is None:
         leave_flow(dialogue, frame)
     elif frame.phase == "leave":
@@ -114,7 +117,7 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
     return None
 
 
-def _collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
+def _collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Need | None:
     answered = frame.phase != "enter" and frame.consent is not None and frame.consent.given is not None
     # A confirmation must not show a choice that has gone.
     if step.confirms and not answered and not choices_stand(dialogue, frame):

@@ -7,12 +7,14 @@ from cuecard.core import commands as c
 from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
+from cuecard.core.templates import RenderError
 from cuecard.definition.flows import is_pattern
 from cuecard.dialogue.cards import review
 from cuecard.dialogue.cards.last_choices import use_last_choices
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.flows.collect import may_skip
 from cuecard.dialogue.flows.frames import collected_at, end
+from cuecard.dialogue.flows.read_back import VERIFY
 from cuecard.dialogue.flows.records import FieldError
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.interview.run import InterviewRun
@@ -48,8 +50,12 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
         patterns += _asides(dialogue, screened, lambda: reader.small_talk(message))
     for slot, value, why in screened.invalid:
         _reject(dialogue, slot, value, why)
-    if not (taken or patterns or screened.accepted or screened.invalid or screened.early_yes):
+    used = taken or patterns or screened.accepted or screened.invalid or screened.read_back
+    if not (used or screened.early_yes or screened.narrowed):
         patterns += _nothing_usable(dialogue, screened)
+    else:
+        for slot in dict.fromkeys(screened.uncaught):
+            dialogue.say(dialogue.render("utter_value_not_caught", None, label=dialogue.label(slot)))
     _leave_unanswered_patterns(dialogue, screened)
     _start(dialogue, screened, first=taken and _settles(dialogue))
     _apply_preferences(dialogue, screened)
@@ -145,17 +151,30 @@ def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
         corrected = {}
         for slot, value in values.items():
             answering = frame is top and step is not None and step.collect == slot
+            _note_value(dialogue, frame, slot, value, answering=answering)
             if not answering and _already_given(dialogue, frame, slot):
                 corrected[slot] = value
             else:
                 dialogue.set_slot(slot, value, frame)
         if corrected:
             patterns.append(("pattern_correction", _correction(dialogue, frame, corrected)))
-    if screened.doubt and top and screened.doubt[0] not in screened.changes.get(top.run, ()):
-        slot, value = screened.doubt
+    for run, doubts in screened.doubts.items():
+        if frame := dialogue.frame(run):
+            frame.doubts |= doubts
+    if screened.doubts and top and top.flow == VERIFY and top.run not in screened.changes:
         dialogue.miss()
-        patterns.append(("pattern_verify_value", {"run": top.run, "slot": slot, "value": value}))
     return patterns
+
+
+def _note_value(dialogue: Dialogue, frame: Frame, slot: str, value: Any, *, answering: bool) -> None:
+    """A new value ends the doubt about an earlier one, and shows whether the message got anywhere."""
+    frame.doubts.pop(slot, None)
+    if not isinstance(value, list | dict):
+        frame.unseen.pop(slot, None)
+    if frame.flow == VERIFY and value is False:
+        dialogue.miss()
+    elif frame.status == "running" and (answering or dialogue.slot(slot) is None):
+        dialogue.gained.append(slot)
 
 
 def _already_given(dialogue: Dialogue, frame: Frame, slot: str) -> bool:
@@ -241,10 +260,13 @@ def _clarification(dialogue: Dialogue, command: c.Clarify) -> list[Pattern]:
 def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | str) -> None:
     slot = dialogue.definition.slots[name]
     about = slot.item if slot.type == "list" and not isinstance(why, OutOfRangeError) else slot
+    # With none of the customer's words singled out, a reply that quotes the value quotes their message.
+    value = dialogue.turn.message if value is None else value
     values = {"value": value, "label": dialogue.label(name), "slot": dict(about), "readings": ()}
+    general = _TYPE_REJECTIONS.get(about.type, "utter_slot_rejection")
     if isinstance(why, str):
         # A rule may name a built-in rejection, which describes the slot.
-        response, values = why, values if why in _TYPE_REJECTIONS.values() else {name: value}
+        response = why
     elif isinstance(why, OutOfRangeError):
         response = "utter_list_slot_rejection" if slot.type == "list" else "utter_range_slot_rejection"
     elif isinstance(why, FieldError):
@@ -252,8 +274,14 @@ def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | st
     elif why.why == "ambiguous" and why.readings:
         response, values["readings"] = "utter_ambiguous_slot_rejection", why.readings
     else:
-        response = _TYPE_REJECTIONS.get(about.type, "utter_slot_rejection")
-    dialogue.say(dialogue.render(response, None, **values))
+        response = general
+    is_own = isinstance(why, str) and why not in _TYPE_REJECTIONS.values()
+    own = {name: value, "slots": dialogue.scope(slots={name: value}).slots}
+    try:
+        dialogue.say(dialogue.render(response, None, **(own if is_own else values)))
+    except RenderError:
+        # The author's words may format a valid value, which this is not.
+        dialogue.say(dialogue.render(general, None, **values))
     dialogue.rejected.add(name)
     dialogue.miss()
 
@@ -263,7 +291,7 @@ def _leave_unanswered_patterns(dialogue: Dialogue, screened: ScreenedCommands) -
     frames = [dialogue.frame(run) for run in screened.changes]
     moved_on = any(frame and not is_pattern(frame.flow) for frame in frames)
     moved_on |= any(proposal.needs_consent for proposal in screened.calls)
-    if moved_on or screened.starts or screened.resumed or screened.doubt or screened.has(c.CancelFlow):
+    if moved_on or screened.starts or screened.resumed or screened.doubts or screened.has(c.CancelFlow):
         answered = [
             *screened.changes,
             *([dialogue.top.run] if dialogue.top and screened.consent is not None else []),
@@ -288,5 +316,6 @@ def _start(dialogue: Dialogue, screened: ScreenedCommands, *, first: bool) -> No
         frame.context |= {"guarded": True} if start.flow in dialogue.definition.guarded_flows else {}
         # Another run of the same flow waits for its end; anything else only until its next question.
         frame.context |= {"next": True} if below and not again else {}
+        frame.doubts = start.doubts
         for slot, value in start.values.items():
             dialogue.set_slot(slot, value, frame)

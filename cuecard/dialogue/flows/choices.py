@@ -41,13 +41,25 @@ def chosen(dialogue: Dialogue, options: list[Choice], value: Any) -> Choice | No
     """The option with this value, or else the only one whose label has all of its words ("Visa")."""
     if exact := next((option for option in options if option.value == value), None):
         return exact
+    named = named_by(dialogue, options, value)
+    return named[0] if len(named) == 1 else None
+
+
+def named_by(dialogue: Dialogue, options: list[Choice], value: Any) -> list[Choice]:
+    """The options that go by just these words, or else those that have all of them."""
     words = tokens(dialogue.show(value))
     # A small number may be a position, and must not be taken for the "2" of "2 stops".
     if all(word.isdigit() and len(word) < 3 for word in words):
-        return None
+        return []
     same = [o for o in options if words in (tokens(o.label), tokens(dialogue.show(o.value)))]
-    named = same or [o for o in options if set(words) <= set(tokens(f"{o.label} {dialogue.show(o.value)}"))]
-    return named[0] if len(named) == 1 else None
+    return same or [o for o in options if set(words) <= set(tokens(f"{o.label} {dialogue.show(o.value)}"))]
+
+
+def nearest(dialogue: Dialogue, options: list[Choice], value: Any) -> list[Choice]:
+    """The options whose labels share most words with `value`. It is enough to offer them, not to choose."""
+    words = set(tokens(dialogue.show(value)))
+    shared = [len(words.intersection(tokens(option.label))) for option in options]
+    return [option for option, count in zip(options, shared, strict=True) if count == max(shared) > 0]
 
 
 def resolved(dialogue: Dialogue, options: list[Choice], value: Any) -> Any:
@@ -70,8 +82,24 @@ def every_word(dialogue: Dialogue, value: Any) -> str | None:
 
 def is_subject(dialogue: Dialogue, frame: Frame, name: str) -> bool:
     """Whether a flow asks for this first. "Both" reservations are two runs; "both" cards are not."""
-    passed = (step for place, step in passed_steps(dialogue, frame) if place[0][0] == frame.flow)
-    return next((step.collect for step in passed if isinstance(step, Collect)), name) == name
+    for place, step in passed_steps(dialogue, frame):
+        if place[0][0] != frame.flow or not isinstance(step, Collect):
+            continue
+        # A called flow that only prepares the way, such as a sign-in, does not say what the request is about.
+        if len(place) == 1 or step.options or _is_written(dialogue, frame, step.collect):
+            return step.collect == name
+    return True
+
+
+def _is_written(dialogue: Dialogue, frame: Frame, slot: str) -> bool:
+    """Whether one of the flow's own writes takes the slot."""
+    tools = dialogue.resources.tools
+    steps = [node.step for node in dialogue.definition.programs[frame.flow].listed]
+    return any(
+        slot in tools[step.action].parameters or any(slot in path[:2] for path in step.sources.values())
+        for step in steps
+        if isinstance(step, Action) and step.action in tools and not tools[step.action].settings.read_only
+    )
 
 
 def several(dialogue: Dialogue, frame: Frame, name: str, value: Any) -> list[Any] | None:

@@ -1,28 +1,40 @@
 """The collect step: ask until a slot holds a value that every rule accepts."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from cuecard.core.calls import Request
 from cuecard.core.commands import SetSlot, SkipQuestion
 from cuecard.core.record import Button, Reply
-from cuecard.core.session import Frame
+from cuecard.core.session import Choice, Frame
 from cuecard.definition.base import Rejection
 from cuecard.definition.flows import Action, Collect
 from cuecard.dialogue.cards.last_choices import offer_last_choices
-from cuecard.dialogue.dialogue import Dialogue, button
+from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.flows import calls
-from cuecard.dialogue.flows.choices import load_options, members, resolved, several, take_several
+from cuecard.dialogue.flows.choices import (
+    chosen,
+    load_options,
+    members,
+    named_by,
+    nearest,
+    resolved,
+    several,
+    take_several,
+)
 from cuecard.dialogue.flows.frames import end, give_way, step_of
+from cuecard.dialogue.flows.read_back import confirmation_follows
 from cuecard.dialogue.flows.records import headline, missing_part, validated
 from cuecard.dialogue.guards import consent
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.scope import Scope
+from cuecard.language.facts import find_facts
 
 MAX_BUTTONS = 12
 
 
-def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
-    """Run the step as far as it can go. Returns the tool call that it must wait for, if any."""
+def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | Open | None:
+    """Run the step as far as it can go. Returns the tool call or the model that it must wait for, if any."""
     slot = step.collect
     arrives, had_value = frame.phase == "enter", not frame.context.pop("validating_empty", False)
     if _needs_new_answer(frame, step):
@@ -34,7 +46,7 @@ def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
         frame.phase = "leave"
         return None
     if step.options and not _check_choice(dialogue, frame, step):
-        return None
+        return Open("match") if dialogue.matching else None
     _check_records(dialogue, frame, slot)
     if arrives and _validates_empty(dialogue, step):
         frame.context["validating_empty"] = True
@@ -123,9 +135,10 @@ def _reject(dialogue: Dialogue, slot: str, reply: Reply) -> None:
 
 
 def _check_choice(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
-    """Check the slot against the live options. False if there are none, and the flow has ended."""
+    """Check the slot against the live options. False if the flow has ended, or waits for the model."""
     assert step.options
     slot, earlier = step.collect, frame.options.get(step.collect, [])
+    is_new = slot not in frame.options
     options, value = load_options(dialogue, frame, step), dialogue.slot(slot)
     if not options and step.optional:
         _clear(dialogue, step.collect)
@@ -146,10 +159,59 @@ def _check_choice(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
             dialogue.set_slot(slot, left or None)
             return _check_choice(dialogue, frame, step)
         if (exact := resolved(dialogue, options, value)) is None:
-            _reject(dialogue, slot, dialogue.render("utter_not_an_option"))
-        elif exact != value:
+            return _match(dialogue, step, options, value)
+        if exact != value:
             dialogue.set_slot(slot, exact)
+    elif is_new and len(options) == 1:
+        _take_sole_option(dialogue, frame, step, options[0])
     return True
+
+
+def _take_sole_option(dialogue: Dialogue, frame: Frame, step: Collect, option: Choice) -> None:
+    """Fill the slot with no question, unless the customer could also choose nothing or must be asked."""
+    name, slot = step.collect, dialogue.definition.slots[step.collect]
+    if step.optional or step.always_asks or name in dialogue.rejected or slot.min_items != 1:
+        return
+    dialogue.set_slot(name, [option.value] if slot.type == "list" else option.value)
+    if not confirmation_follows(dialogue, frame.place, name):
+        dialogue.say(dialogue.render("utter_only_option", frame, choice=option.label))
+
+
+def _match(dialogue: Dialogue, step: Collect, options: list[Choice], words: Any) -> bool:
+    """Fit a description to the options that have come since. False if the model must look first."""
+    name, is_list = step.collect, isinstance(words, list)
+    fitting = [] if is_list else named_by(dialogue, options, words)
+    # An id, or a value from the host, describes nothing: it is an option or it is not.
+    is_exact = name in dialogue.session.shared or all(_is_id(dialogue, each) for each in members(words))
+    may_look = (
+        dialogue.has_model and name not in dialogue.matches and name not in dialogue.resources.sensitive
+    )
+    if may_look and not (fitting or is_exact):
+        dialogue.matching = {"slot": name, "words": words, "options": [o.model_dump() for o in options]}
+        return False
+    # The answer is for this description only, and a turn has one look for each slot.
+    matched, dialogue.matches[name] = dialogue.matches.get(name), None
+    if fitting or matched is None:
+        fitting = fitting or ([] if is_exact else nearest(dialogue, options, words))
+    else:
+        named = [chosen(dialogue, options, value) for value in matched]
+        fitting = [option for option in options if option in named]
+        if len(fitting) == len(members(words)):
+            dialogue.set_slot(name, [option.value for option in fitting] if is_list else fitting[0].value)
+            return True
+    _clear(dialogue, name)
+    if fitting:
+        dialogue.fitting[name] = [option.value for option in fitting]
+    else:
+        # They had not seen the options, so this is no failed answer.
+        is_certain = is_exact or matched is not None
+        dialogue.say(dialogue.render("utter_not_an_option" if is_certain else "utter_no_option_fits"))
+    return True
+
+
+def _is_id(dialogue: Dialogue, value: Any) -> bool:
+    facts = find_facts(str(value), dialogue.now, dialogue.locale)
+    return [(fact.kind, fact.text) for fact in facts] == [("id", str(value))]
 
 
 def _ask(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
@@ -217,11 +279,13 @@ def _buttons(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Button]:
     choices: list[tuple[str, object]] = [
         (value, value) for value in slot.values if len(slot.values) <= MAX_BUTTONS
     ]
+    options = frame.options.get(step.collect, [])
+    options = [o for o in options if o.value in dialogue.fitting.get(step.collect, ())] or options
     if step.options and slot.type == "list":
         held = members(dialogue.slot(step.collect))
-        choices = [(o.label, [*held, o.value]) for o in frame.options[step.collect] if o.value not in held]
+        choices = [(o.label, [*held, o.value]) for o in options if o.value not in held]
     elif step.options:
-        choices = [(option.label, option.value) for option in frame.options[step.collect]]
+        choices = [(option.label, option.value) for option in options]
     elif slot.type == "bool":
         choices = [(dialogue.show(value).capitalize(), value) for value in (True, False)]
     buttons = [button(title, SetSlot(step.collect, value)) for title, value in choices]

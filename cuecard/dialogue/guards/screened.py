@@ -1,12 +1,12 @@
 """The result of screening one message's commands."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from cuecard.core.commands import Command
 from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Refused
-from cuecard.core.session import Frame
+from cuecard.core.session import Doubt, Frame
 from cuecard.dialogue.guards.guidelines import Proposal
 
 UNCLEAR = "cannot_handle_default"
@@ -16,6 +16,16 @@ UNCLEAR = "cannot_handle_default"
 class Start:
     flow: str
     values: dict[str, Any] = field(default_factory=dict)
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+
+
+class Invalid(NamedTuple):
+    """A value that was turned away."""
+
+    slot: str
+    value: Any
+    why: UnreadableError | str
+    """The response that says why, or else the error to choose one by."""
 
 
 @dataclass
@@ -31,10 +41,13 @@ class ScreenedCommands:
     """The message is a yes, but the customer may not have seen the question that waits."""
     unsettled: bool = False
     """The message tries to change something, so it cannot also be an unconditional yes."""
-    invalid: list[tuple[str, Any, UnreadableError | str]] = field(default_factory=list)
-    """Each slot and value turned away, with the error or the rule's response."""
-    doubt: tuple[str, Any] | None = None
-    """An answer that cannot be traced, to be read back."""
+    invalid: list[Invalid] = field(default_factory=list)
+    doubts: dict[int, dict[str, Doubt]] = field(default_factory=dict)
+    """For each open run, the values to read back."""
+    uncaught: list[str] = field(default_factory=list)
+    """The slots whose new value can be neither used nor read back, and that no step is going to ask for."""
+    narrowed: bool = False
+    """The message fits several of a question's options."""
     already_done: bool = False
     calls: list[Proposal] = field(default_factory=list)
     reason: str | None = None
@@ -42,6 +55,12 @@ class ScreenedCommands:
 
     def has(self, *kinds: type[Command]) -> bool:
         return any(isinstance(command, kinds) for command in self.accepted)
+
+    @property
+    def read_back(self) -> list[str]:
+        """The slots whose values the customer is going to be asked about."""
+        runs = [*self.doubts.values(), *(start.doubts for start in self.starts)]
+        return [slot for doubts in runs for slot in doubts]
 
     def refuse(self, command: Command, why: str, reason: str | None = UNCLEAR) -> None:
         self.refused.append(Refused(command=str(command), why=why))

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cuecard.core import commands as c
 from cuecard.core.errors import UnreadableError
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.cards.review import pressed, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.guidelines import match_guidelines, may_choose, propose, variants
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
-from cuecard.dialogue.guards.slots import SlotGuard
+from cuecard.dialogue.guards.slots import Remarks, SlotGuard
 from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
 from cuecard.dialogue.situation import confirming, settable
 
-MAX_COMMANDS = 60
+MAX_COMMANDS = 120
 
 
 def screen(
@@ -34,16 +36,34 @@ class _Screen:
         self.refuse = self.screened.refuse
         self.button = dialogue.turn.reader == "button"
         self.tracer = Tracer(dialogue)
-        self.commands = self.admitted(commands)
+        self.remarks: dict[int, Remarks] = {}
+        """By the `id` of their command, since a message may hold two equal ones."""
+        self.commands = self.admitted(self.without_remarks(commands))
         cancels = c.CancelFlow() in self.commands
         self.frames = [f for f in reversed(dialogue.session.stack) if not (cancels and f is dialogue.active)]
         self.answers: list[c.SetSlot | c.AcceptCard] = []
+
+    def without_remarks(self, commands: list[c.Command]) -> list[c.Command]:
+        """Take out the commands that only say something of another, and note what they say."""
+        kept: list[c.Command] = []
+        for command in commands:
+            remarks = self.remarks.setdefault(id(kept[-1]), Remarks()) if kept else Remarks()
+            if isinstance(command, c.Quote):
+                remarks.words = self.tracer.own_words(command.value)
+            elif isinstance(command, c.ForFlow):
+                remarks.flow = command.flow
+            elif isinstance(command, c.MatchOptions):
+                # A replay brings the answer of the model's second look with it.
+                self.dialogue.matches[command.slot] = members(command.value)
+            else:
+                kept.append(command)
+        return kept
 
     def admitted(self, commands: list[c.Command]) -> list[c.Command]:
         dialogue, step = self.dialogue, self.dialogue.waiting
         commands = pressed(dialogue, commands, self.screened)
         for command in commands:
-            if isinstance(command, Edit):
+            if isinstance(command, Edit | c.InvalidAnswer):
                 dialogue.guard_secret(command.slot.partition(".")[0], command.value)
         if step and step.force_slot_filling and not self.button:
             for command in commands:
@@ -73,6 +93,8 @@ class _Screen:
                 self.answers.append(command)
             elif isinstance(command, Edit):
                 self.edit(slots, index, command)
+            elif isinstance(command, c.InvalidAnswer):
+                slots.invalid_answer(index, command)
             elif index in flows.starts:
                 screened.accepted.append(command)
             elif not isinstance(command, FlowCommand):
@@ -88,8 +110,8 @@ class _Screen:
         """A value for another flow, or for another run of this one, leaves a yes to this one standing."""
         screened, top = self.screened, self.dialogue.top
         unsettled, refused = screened.unsettled, len(screened.refused)
-        slots.edit(index, command)
-        if top and not unsettled and top.run not in screened.changes:
+        slots.edit(index, command, self.remarks.get(id(command), Remarks()))
+        if top and not unsettled and top.run not in (*screened.changes, *screened.doubts):
             is_own = command.slot.partition(".")[0] in settable(self.dialogue, top)
             screened.unsettled &= is_own and len(screened.refused) > refused
 
@@ -156,10 +178,17 @@ class _Screen:
                 return self.refuse(command, "another card is waiting", None)
             case c.AcceptCard():
                 return self.answers.append(command)
-            case c.EditCard(value=value) if value in (None, "") or not self.tracer.quoted(value):
+            case c.EditCard(value=value) if value in (None, "") or not self.may_edit(command, card.content):
                 self.screened.unsettled = True
                 return self.refuse(command, "the new content is not in the customer's own words")
         return self.screened.accepted.append(command)
+
+    def may_edit(self, command: c.EditCard, content: Any) -> bool:
+        """An edited card is shown before it is used, which reads back a value that comes from their words."""
+        tracer, remarks = self.tracer, self.remarks.get(id(command), Remarks())
+        if tracer.quoted(command.value) or tracer.amends(content, command.value):
+            return True
+        return bool(remarks.words) and tracer.printable(command.value)
 
     def tool_call(self, command: c.CallTool) -> None:
         proposal = propose(self.dialogue, command, self.tracer.traced)

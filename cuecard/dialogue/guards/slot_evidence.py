@@ -1,12 +1,17 @@
 """The slot guard: a name or a number that a model gives must be traceable to the evidence."""
 
+import re
+from datetime import date, time
 from functools import cached_property
 from typing import Any
 
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import approved_part
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import tokens
+from cuecard.language.facts import find_facts, padded, tokens
+
+_FIGURES = re.compile(r"-?\d+(?:[-.,:/T ]\d+){0,6}")
+_PIECES = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|.", re.S)
 
 
 def evidence(dialogue: Dialogue) -> Evidence:
@@ -25,7 +30,10 @@ def evidence(dialogue: Dialogue) -> Evidence:
         if not call.expired:
             found.add([call.args, approved_part(call)])
     found.add([[b.title, b.payload] for b in session.buttons])
-    found.add([list(dialogue.filled.values()), [list(frame.held.values()) for frame in session.stack]])
+    # A value that the customer has yet to see vouches for nothing.
+    unseen = {slot for frame in session.stack for slot in frame.unseen}
+    held = [dialogue.filled, *(frame.held for frame in session.stack)]
+    found.add([value for slots in held for slot, value in slots.items() if slot not in unseen])
     found.add(list(session.ended.slots.values()) if session.ended else None)
     found.add(dialogue.turn.message)
     return found
@@ -42,9 +50,46 @@ class Tracer:
         return evidence(self.dialogue)
 
     def traced(self, value: Any) -> bool:
-        # A template prints a value as it is, so in strict mode its words may not be the model's own.
-        strict = self.dialogue.mode == "strict"
-        return self.trusted or (self.evidence.supports(value) and (not strict or self.quoted(value)))
+        return self.trusted or (self.evidence.supports(value) and self.printable(value))
+
+    def printable(self, value: Any) -> bool:
+        """Whether a template may print `value`. In strict mode its words may not be the model's own."""
+        if isinstance(value, dict | list):
+            return all(map(self.printable, value.values() if isinstance(value, dict) else value))
+        return self.dialogue.mode != "strict" or bool(_FIGURES.fullmatch(str(value))) or self.quoted(value)
+
+    def own_words(self, words: Any) -> str | None:
+        """`words`, if the customer wrote just that."""
+        words = "" if words is None else " ".join(str(words).split())
+        if not words:
+            return None
+        earlier = [said.text for said in self.dialogue.session.history if said.speaker == "customer"]
+        for text in (self.dialogue.turn.message or "", *earlier):
+            is_whole = not tokens(words) or padded(words) in padded(text)
+            if is_whole and words.casefold() in " ".join(text.split()).casefold():
+                return str(words)
+        return None
+
+    def has_source(self, value: Any) -> bool:
+        """Whether the message has something that `value` may be a reading of, with no `Quote` to go by."""
+        dialogue, message = self.dialogue, self.dialogue.turn.message or ""
+        if isinstance(value, dict | list):
+            return any(map(self.has_source, value.values() if isinstance(value, dict) else value))
+        if isinstance(value, date | time):
+            return bool(find_facts(message, dialogue.now, dialogue.locale))
+        return isinstance(value, str) and not set(tokens(value)).isdisjoint(tokens(message))
+
+    def amends(self, old: Any, value: Any) -> bool:
+        """Whether `value` is the text `old` with one stretch put in that can be traced: "2999 元/人"."""
+        if not (isinstance(old, str) and isinstance(value, str)):
+            return False
+        before, after = _PIECES.findall(old), _PIECES.findall(value)
+        for _ in ("start", "end"):
+            while before and after and before[-1] == after[-1]:
+                del before[-1], after[-1]
+            before, after = before[::-1], after[::-1]
+        new = "".join(after).strip()
+        return bool(new) and (self.quoted(new) or (bool(_FIGURES.fullmatch(new)) and self.traced(new)))
 
     def quoted(self, value: Any) -> bool:
         """Whether each text in `value` stands in the evidence word for word."""

@@ -1,27 +1,62 @@
 """Whose slot a command means, and whether its value may be stored."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cuecard.core.commands import RemoveItem, SetSlot
+from cuecard.core.commands import InvalidAnswer, RemoveItem, SetSlot
 from cuecard.core.errors import UnreadableError
-from cuecard.core.session import Choice, Frame
-from cuecard.core.templates import ExpiredError
+from cuecard.core.session import Choice, Doubt, Frame
+from cuecard.core.templates import ExpiredError, RenderError
+from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.flows.choices import chosen, every_word, members, passed_choices, resolved, several
+from cuecard.dialogue.flows.choices import (
+    chosen,
+    every_word,
+    members,
+    named_by,
+    passed_choices,
+    resolved,
+    several,
+)
 from cuecard.dialogue.flows.collect import first_broken
 from cuecard.dialogue.flows.records import FieldError, missing_part
 from cuecard.dialogue.guards.edits import Edit, NoItemError, edited
-from cuecard.dialogue.guards.screened import ScreenedCommands, Start
+from cuecard.dialogue.guards.screened import Invalid, ScreenedCommands, Start
 from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.situation import offered, settable
+from cuecard.language.facts import tokens
 
 MAX_READ_BACK = 40
 """Characters. A longer value that nobody said is the model's prose, not a name to check."""
 
+MAX_QUOTED_READ_BACK = 200
+"""The same, for a value whose words the model has pointed to."""
+
+UNTRACED = "the value cannot be traced to the conversation"
+
+_TRUTHS = frozenset({"true", "false"})
+
 FOLLOW_UP = -1
 """The key in `starts` of a flow that a follow-up starts again, since no command names that flow."""
+
+
+def _joined(doubt: Doubt, value: Any) -> Doubt:
+    """A doubted list or record after one more edit, which may be in doubt itself."""
+    new = value if isinstance(value, Doubt) else Doubt(value=value, part=[], has_source=True)
+    parts = [*members(doubt.part), *members(new.part)]
+    return Doubt(value=new.value, part=parts, has_source=doubt.has_source and new.has_source)
+
+
+@dataclass
+class Remarks:
+    """What the commands after a value say of it."""
+
+    words: str | None = None
+    """The customer's words that it comes from. They have been found in the conversation."""
+    flow: str | None = None
 
 
 @dataclass
@@ -38,17 +73,22 @@ class SlotGuard:
     def asked(self) -> str | None:
         return self.dialogue.waiting.collect if self.dialogue.waiting else None
 
-    def edit(self, index: int, command: Edit) -> None:
+    def edit(self, index: int, command: Edit, remarks: Remarks) -> None:
         dialogue, screened, name = self.dialogue, self.screened, command.slot.partition(".")[0]
         slot = dialogue.definition.slots.get(name)
         if slot is None or (slot.controlled and not self.was_offered(command)):
             return screened.refuse(command, "only tools may set it" if slot else "there is no such slot")
-        owner = self.owner(index, name)
+        owner = self.owner(index, name, remarks.flow)
         if owner is None:
             return screened.refuse(command, "no open flow collects it now")
         pending = owner.values if isinstance(owner, Start) else screened.changes.get(owner.run, {})
         current = pending.get(name, None if isinstance(owner, Start) else dialogue.slot(name, owner))
-        value = self.checked(command, name, current, owner)
+        whole = isinstance(command, SetSlot) and command.slot == name and not slot.record
+        # An edit of a list or a record builds on what this message has already put in doubt.
+        doubt = None if whole else self.doubts(owner).get(name)
+        value = self.checked(command, name, doubt.value if doubt else current, owner, remarks.words)
+        if doubt and value is not ...:
+            value = _joined(doubt, value)
         if value is ...:
             screened.unsettled = True
         elif isinstance(owner, Frame) and value == current:
@@ -56,20 +96,64 @@ class SlotGuard:
         elif isinstance(owner, Frame) and name in owner.frozen:
             screened.already_done = screened.unsettled = True
             screened.refuse(command, "a write has already used it", None)
+        elif isinstance(value, Doubt):
+            self.keep_in_doubt(command, name, value, owner)
         else:
             pending[name] = value
+            self.doubts(owner).pop(name, None)
             if isinstance(owner, Frame):
                 screened.changes[owner.run] = pending
                 # A run that waits its turn keeps its values apart, so they set no condition on a yes.
                 screened.unsettled |= owner.status == "running"
             elif owner not in self.starts.values():
                 self.starts[FOLLOW_UP] = owner
-            whole = isinstance(command, SetSlot) and command.slot == name and not slot.record
             screened.accepted.append(replace(command, value=value) if whole else command)
         return None
 
-    def owner(self, index: int, slot: str) -> Frame | Start | None:
-        """Whose slot it is: the flow named just before, the asker, a flow named later, or an open one."""
+    def doubts(self, owner: Frame | Start) -> dict[str, Doubt]:
+        return owner.doubts if isinstance(owner, Start) else self.screened.doubts.get(owner.run, {})
+
+    def keep_in_doubt(self, command: Edit, name: str, doubt: Doubt, owner: Frame | Start) -> None:
+        if isinstance(owner, Frame):
+            self.screened.doubts.setdefault(owner.run, {})
+        elif owner not in self.starts.values():
+            self.starts[FOLLOW_UP] = owner
+        self.doubts(owner)[name] = doubt
+        self.screened.unsettled = True
+        self.screened.refuse(command, UNTRACED, None)
+
+    def invalid_answer(self, index: int, command: InvalidAnswer) -> None:
+        """Send what the model says is no valid value to the rejection that the author wrote for it."""
+        name = command.slot.partition(".")[0]
+        slot = self.dialogue.definition.slots.get(name)
+        owner = self.owner(index, name) if slot and not slot.controlled else None
+        if owner is None:
+            return self.screened.refuse(command, "no open flow collects it now")
+        words, step = self.tracer.own_words(command.value), self.step(name, owner)
+        why = "utter_not_an_option" if step and step.options else UnreadableError("It is no valid value.")
+        self.screened.invalid.append(Invalid(name, words, self.rejection(name, words, owner) or why))
+        self.screened.unsettled = True
+        return self.screened.accepted.append(replace(command, value=words))
+
+    def step(self, name: str, owner: Frame | Start) -> Collect | None:
+        if owner is self.dialogue.top and name == self.asked:
+            return self.dialogue.waiting
+        return self.dialogue.definition.collects(owner.flow).get(name)
+
+    def rejection(self, name: str, words: Any, owner: Frame | Start) -> str | None:
+        """The response of the first rule that these words break, though the slot could not hold them."""
+        dialogue, step = self.dialogue, self.step(name, owner)
+        rules = [*dialogue.definition.slots[name].validation.rejections, *(step.rejections if step else ())]
+        frame = owner if isinstance(owner, Frame) else None
+        # A rule written for valid values may not be able to judge these.
+        with suppress(ExpiredError, RenderError):
+            scope = dialogue.scope(frame, slots={name: words or dialogue.turn.message})
+            if rule := first_broken(dialogue, rules, scope):
+                return rule.utter
+        return None
+
+    def owner(self, index: int, slot: str, flow: str | None = None) -> Frame | Start | None:
+        """Whose slot it is: the flow named with it or just before, the asker, a later one, or an open one."""
         dialogue = self.dialogue
 
         def takes(run: Start | Frame) -> bool:
@@ -78,6 +162,12 @@ class SlotGuard:
             step = dialogue.definition.collects(run.flow).get(slot)
             return step is not None and not step.always_asks
 
+        if flow:
+            runs: list[Frame | Start] = [*self.frames, *self.starts.values()]
+            # The active run needs no naming, so another of the same flow comes first.
+            runs.sort(key=lambda run: run is dialogue.active)
+            if meant := [run for run in runs if run.flow == flow and takes(run)]:
+                return meant[0]
         named = {at: run for at, run in self.starts.items() if takes(run)}
         if earlier := [run for at, run in named.items() if at < index]:
             return earlier[-1]
@@ -99,8 +189,8 @@ class SlotGuard:
             return None
         return Start(ended.flow, {name: value for name, value in ended.slots.items() if value is not None})
 
-    def checked(self, command: Edit, name: str, current: Any, owner: Frame | Start) -> Any:
-        """The slot's new value, or `...` if the command is refused."""
+    def checked(self, command: Edit, name: str, current: Any, owner: Frame | Start, words: str | None) -> Any:
+        """The slot's new value, a `Doubt` if that must be read back, or `...` if the command is refused."""
         dialogue = self.dialogue
         step, options = dialogue.definition.collects(owner.flow).get(name), self.options(name, owner)
         if step and step.options:
@@ -114,43 +204,92 @@ class SlotGuard:
         try:
             value, supplied = edited(dialogue, command, current)
         except UnreadableError as error:
-            self.refuse_unreadable(command, name, error)
+            self.refuse_unreadable(command, name, error, owner, words)
             return ...
         if options and members(value):
-            if (value := resolved(dialogue, options, value)) is None:
-                self.screened.invalid.append((name, None, "utter_not_an_option"))
-                self.screened.refuse(command, "it is not one of the options")
+            if (option_value := resolved(dialogue, options, value)) is None:
+                self.refuse_as_no_option(command, name, value, options)
                 return ...
-        elif value != current and not self.traced(name, dialogue.definition.slots[name], supplied):
-            self.refuse_untraced(command, name, value, owner)
-            return ...
+            value = option_value
+        elif value != current and not (
+            self.traced(name, supplied, owner) or self.derived(command, current, value, words)
+        ):
+            return self.untraced(command, current, Doubt(value=value, part=supplied), owner, words)
         return value if self.passes_rules(command, name, value) else ...
 
     def means_several(self, command: Edit, name: str, owner: Frame | Start, options: list[Choice]) -> bool:
         """Whether the customer chose more than one live option, as in "both" or "A and B"."""
         if not (isinstance(command, SetSlot) and command.slot == name):
             return False
+        # "All" is the prompt's word for a choice, whichever words the customer used.
+        every = bool(every_word(self.dialogue, command.value))
         if options and isinstance(owner, Frame):
             plural = several(self.dialogue, owner, name, command.value) is not None
-        else:
-            plural = bool(every_word(self.dialogue, command.value))
-        return plural and self.tracer.quoted(command.value)
+            return plural and (every or self.tracer.quoted(command.value))
+        return every
 
-    def refuse_unreadable(self, command: Edit, name: str, error: UnreadableError) -> None:
-        record = self.dialogue.definition.slots[name].record
+    def refuse_as_no_option(self, command: Edit, name: str, value: Any, options: list[Choice]) -> None:
+        fitting = named_by(self.dialogue, options, value) if name == self.asked else []
+        if 1 < len(fitting) < len(options):
+            self.dialogue.fitting[name] = [option.value for option in fitting]
+            self.screened.narrowed = True
+        elif not fitting:
+            self.screened.invalid.append(Invalid(name, None, "utter_not_an_option"))
+        why = "it fits several options" if fitting else "it is not one of the options"
+        self.screened.refuse(command, why, None)
+
+    def refuse_unreadable(
+        self, command: Edit, name: str, error: UnreadableError, owner: Frame | Start, words: str | None
+    ) -> None:
+        slot = self.dialogue.definition.slots[name]
         # A reply may quote the value, so it must be the customer's own. Those about a record never do.
-        if record or self.tracer.quoted(command.value):
-            self.screened.invalid.append((name, None if record else command.value, self.why(name, error)))
+        value = None if slot.record else command.value if self.tracer.quoted(command.value) else words
+        rule = self.rejection(name, value, owner) if slot.type == "categorical" else None
+        self.screened.invalid.append(Invalid(name, value, rule or self.why(name, error)))
         self.screened.refuse(command, str(error))
 
-    def refuse_untraced(self, command: Edit, name: str, value: Any, owner: Frame | Start) -> None:
-        """Refuse a value that is not in the evidence. A short answer to the open question is read back."""
-        dialogue, slot = self.dialogue, self.dialogue.definition.slots[name]
-        answering = owner is dialogue.top and name == self.asked and not slot.record
-        words = dialogue.mode == "strict" and slot.type in ("text", "list", "any")
-        if answering and not words and len(dialogue.show(value)) <= MAX_READ_BACK:
-            self.screened.doubt = (name, value)
-        self.screened.refuse(command, "the value cannot be traced to the conversation")
+    def derived(self, command: Edit, current: Any, value: Any, words: str | None) -> bool:
+        """Whether the slot's type reads the customer's words as this very value."""
+        with suppress(UnreadableError):
+            return bool(words and edited(self.dialogue, replace(command, value=words), current)[0] == value)
+        return False
+
+    def untraced(
+        self, command: Edit, current: Any, doubt: Doubt, owner: Frame | Start, words: str | None
+    ) -> Any:
+        """A value that code cannot derive is read back. One with no source at all is left to its question."""
+        dialogue, name = self.dialogue, command.slot.partition(".")[0]
+        slot, step = dialogue.definition.slots[name], self.step(name, owner)
+        is_text = (slot.item if slot.type == "list" else slot).type in ("text", "any")
+        live = bool(step and step.options)
+        if words and is_text and (live or not self.may_show(slot, doubt.part, words)):
+            # The model's words may not be shown, so the customer's own are put to them, or to the options.
+            with suppress(UnreadableError):
+                value, part = edited(dialogue, replace(command, value=words), current)
+                if live:
+                    return value
+                doubt = Doubt(value=value, part=part)
+        answers = owner is dialogue.top and name == self.asked
+        is_asked_later = current is None and name not in dialogue.resources.initial
+        doubt.has_source = bool(words) or self.tracer.has_source(doubt.part)
+        is_worth_asking = doubt.has_source or answers or not is_asked_later
+        if is_worth_asking and self.may_show(slot, doubt.part, words) and not (live and is_text):
+            return doubt if self.passes_rules(command, name, doubt.value) else ...
+        if not (is_asked_later or answers):
+            self.screened.uncaught.append(name)
+        self.screened.refuse(command, UNTRACED)
+        return ...
+
+    def may_show(self, slot: Slot, part: Any, words: str | None) -> bool:
+        """Whether a value may be read back: it is no secret, and none of the model's prose."""
+        fields = Artifact(slot.record).fields.values() if slot.record else ()
+        if slot.sensitive or any(view.sensitive for view in fields):
+            return False
+        if str(part).casefold() in _TRUTHS:
+            return False  # "True, is that right?" would tell the customer nothing.
+        longest = MAX_QUOTED_READ_BACK if words else MAX_READ_BACK
+        is_short = len(self.dialogue.show(part)) <= longest
+        return is_short and (slot.type == "categorical" or self.tracer.printable(part))
 
     def passes_rules(self, command: Edit, name: str, value: Any) -> bool:
         """Apply the slot's own rejections to a complete value, and refuse the command if one holds."""
@@ -164,7 +303,7 @@ class SlotGuard:
         except ExpiredError:
             return True  # The collect step reads afresh, and applies the rule then.
         if rule:
-            self.screened.invalid.append((name, value, rule.utter))
+            self.screened.invalid.append(Invalid(name, value, rule.utter))
             self.screened.refuse(command, f"the rule `{rule.condition}` rejects it")
             return False
         return True
@@ -184,7 +323,13 @@ class SlotGuard:
         own = f"utter_invalid_{name}_{error.field}".replace(".", "_") if isinstance(error, FieldError) else ""
         return own if own in self.dialogue.definition.responses else error
 
-    def traced(self, name: str, slot: Slot, value: Any) -> bool:
+    def traced(self, name: str, value: Any, owner: Frame | Start) -> bool:
+        slot, step = self.dialogue.definition.slots[name], self.step(name, owner)
+        if isinstance(value, str) and value.casefold() in _TRUTHS:
+            # A text slot may hold a yes or a no, which nobody says in these words.
+            about = tokens(f"{slot.description} {step.description if step else ''}")
+            if name == self.asked or not _TRUTHS.isdisjoint(about):
+                return True
         if (slot.item if slot.type == "list" else slot).type not in ("bool", "categorical"):
             return self.tracer.traced(value)
         # A choice needs no evidence, unless the model may have taken it from the customer's preferences.

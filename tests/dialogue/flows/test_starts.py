@@ -101,7 +101,9 @@ def test_the_schema_lists_each_command_only_for_the_flows_that_it_fits(monkeypat
     talk(*BOTH)
     talk("hm")
     forms = [form["properties"] for form in schemas[0]["properties"]["commands"]["items"]["anyOf"]]
-    assert {form["command"]["enum"][0]: form["flow"]["enum"] for form in forms if "flow" in form} == {
+    flows = {form["command"]["enum"][0]: form["flow"] for form in forms if "flow" in form}
+    assert flows.pop("SetSlot")["anyOf"][0]["enum"] == ["gift_note"]
+    assert {command: flow["enum"] for command, flow in flows.items()} == {
         "StartFlow": ["sign"],
         "ResumeFlow": ["gift_note"],
         "StartAnother": ["buy", "gift_note"],

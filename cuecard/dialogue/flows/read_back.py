@@ -1,0 +1,121 @@
+"""Show the customer each value that code could not derive from their words, before anything rests on it."""
+
+from collections.abc import Iterator
+
+from cuecard.core.session import Doubt, Frame, Place
+from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link, Review, SetSlots, Step
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.frames import collected_at, correct
+from cuecard.language.evidence import Evidence
+
+VERIFY = "pattern_verify_value"
+
+
+def read_back(dialogue: Dialogue, frame: Frame) -> bool:
+    """Run before each step. True if the frame has moved or a question must come first.
+
+    A doubted value stays in its slot only while the steps change nothing and lead to a confirmation that
+    shows it. Otherwise it gets a question of its own.
+    """
+    _hide_from_digressions(dialogue)
+    node = dialogue.node(frame)
+    step = node.step if node and frame.phase != "leave" else None
+    for slot, doubt in list(frame.unseen.items()):
+        value, asked = dialogue.slot(slot), frame.consent
+        # No confirmation is put with a value that it fails to show.
+        if value is None or (asked and asked.place == frame.place and asked.slots.get(slot) == value):
+            del frame.unseen[slot]
+        elif not _may_wait(dialogue, frame, step, slot, doubt):
+            del frame.unseen[slot]
+            frame.doubts[slot] = Doubt(value=value, part=doubt.part)
+            correct(dialogue, frame, {slot: None})
+            _ask(dialogue, frame, slot)
+            return True
+    for slot, doubt in frame.doubts.items():
+        place = collected_at(dialogue, frame, {slot}) or frame.place
+        # A slot that outlives the run would keep the value if the run ended early.
+        if doubt.has_source and slot in dialogue.owned(frame) and confirmation_follows(dialogue, place, slot):
+            frame.unseen[slot] = frame.doubts.pop(slot)
+            correct(dialogue, frame, {slot: doubt.value})
+        else:
+            _ask(dialogue, frame, slot)
+        return True
+    return False
+
+
+def confirmation_follows(dialogue: Dialogue, place: Place, slot: str) -> bool:
+    """Whether a confirmation that names the slot can be reached from this place."""
+    return any(_names(dialogue, step, slot) for step in _steps_from(dialogue, place))
+
+
+def _steps_from(dialogue: Dialogue, place: Place) -> Iterator[Step]:
+    programs, called = dialogue.definition.programs, set[str]()
+    waiting: list[tuple[str, str | None]] = list(place)
+    while waiting:
+        flow, start = waiting.pop()
+        for node in programs[flow].reachable(start) if flow in programs else ():
+            yield node.step
+            if isinstance(node.step, CallFlow) and node.step.call not in called:
+                called.add(node.step.call)
+                waiting.append((node.step.call, None))
+
+
+def _names(dialogue: Dialogue, step: Step, slot: str) -> bool:
+    if not (isinstance(step, Collect) and step.confirms):
+        return False
+    response = dialogue.definition.responses.get(step.question)
+    paths = response.paths if response else ()
+    return any(path[0] == slot or path[:2] in (("slots", slot), ("labels", slot)) for path in paths)
+
+
+def _may_wait(dialogue: Dialogue, frame: Frame, step: Step | None, slot: str, doubt: Doubt) -> bool:
+    """Whether the step may run before the customer has seen the value."""
+    if isinstance(step, Collect) and step.confirms:
+        # A template may name a slot and still leave it out.
+        return _names(dialogue, step, slot) and _shows(dialogue, frame, step, doubt)
+    return not _has_effect(dialogue, step) and confirmation_follows(dialogue, frame.place, slot)
+
+
+def _shows(dialogue: Dialogue, frame: Frame, step: Collect, doubt: Doubt) -> bool:
+    shown = Evidence(dialogue.now, dialogue.locale)
+    shown.add(dialogue.render(step.question, frame).text)
+    return shown.supports(doubt.part)
+
+
+def _has_effect(dialogue: Dialogue, step: Step | None) -> bool:
+    """Whether a step may change something outside the run, or pass a value on."""
+    tools = dialogue.resources.tools
+    match step:
+        case Collect(collect=slot):
+            names = [name for name in (f"validate_{slot}", f"action_ask_{slot}") if name in tools]
+            return not all(tools[name].settings.read_only for name in names)
+        case Action(action=name) if name in tools:
+            return not tools[name].settings.read_only
+        case Action(action=name):
+            return name not in dialogue.definition.responses
+        case SetSlots():
+            return bool(step.copies)
+    return isinstance(step, Review | Conduct | Link)
+
+
+def _hide_from_digressions(dialogue: Dialogue) -> None:
+    """A digression may read an interrupted run's slots, but not one that the customer has yet to see."""
+    for other in dialogue.flows:
+        for slot in other.unseen if other.status == "interrupted" else ():
+            is_own = dialogue.active is not None and slot in dialogue.owned(dialogue.active)
+            if not is_own:
+                dialogue.reset_slot(slot)
+
+
+def _ask(dialogue: Dialogue, frame: Frame, slot: str) -> None:
+    doubt, declared, waiting = frame.doubts.pop(slot), dialogue.definition.slots[slot], dialogue.waiting
+    shown = dialogue.shown(slot, doubt.value) if doubt.part == doubt.value else dialogue.show(doubt.part)
+    context = {"run": frame.run, "slot": slot, "value": doubt.value}
+    context |= {"label": dialogue.label(slot), "shown": shown}
+    if (old := dialogue.slot(slot)) is not None and not frame.part:
+        context |= {"question": "utter_ask_change_is_right", "old": dialogue.shown(slot, old, frame)}
+    elif not (waiting and waiting.collect == slot) or declared.record or declared.display:
+        context["question"] = "utter_ask_slot_is_right"
+    # Until it is answered, this question neither adds to the failed ones nor clears them.
+    dialogue.missed = True
+    dialogue.push(VERIFY, **context)
