@@ -34,7 +34,7 @@ from cuecard.language.wording import language_of, wording
 class Open:
     """The dialogue waits for a model, or for a reply that no step names."""
 
-    kind: Literal["search", "chitchat", "guideline", "interview", "interview plan", "final update"]
+    kind: Literal["search", "chitchat", "guideline", "interview", "interview plan", "final update", "match"]
 
 
 _PARAMS = ("missing_params", "invalid_params")
@@ -156,8 +156,13 @@ class Dialogue(TurnNotes):
         self.missed = True
 
     @property
+    def got_nowhere(self) -> bool:
+        """Something in the message failed, and none of its values has stood or finished a flow."""
+        return self.missed and not any(self.slot(name) is not None or not self.flows for name in self.gained)
+
+    @property
     def stuck(self) -> bool:
-        return self.missed and self.session.misses >= self.definition.limits.failed_asks
+        return self.got_nowhere and self.session.misses >= self.definition.limits.failed_asks
 
     @property
     def mode(self) -> Mode:

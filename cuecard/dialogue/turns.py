@@ -179,7 +179,7 @@ def close_turn(dialogue: Dialogue) -> None:
             dialogue.outdated,
         )
     if turn.message is not None:
-        session.misses, session.guidelines = session.misses if dialogue.missed else 0, turn.guidelines
+        session.misses, session.guidelines = session.misses if dialogue.got_nowhere else 0, turn.guidelines
     once = [name for name in turn.guidelines if dialogue.definition.guidelines[name].once]
     # A guideline whose tool still lacks an argument has not been carried out.
     if not (dialogue.std["missing_params"] or dialogue.std["invalid_params"] or turn.errors):
