@@ -31,8 +31,8 @@ _NAMES = frozenset(
 _COMMANDS = frozenset({"command", "commands", "proposed"})
 _BEFORE_VALUE = re.compile(
     r"(?:StartFlow|ResumeFlow|StartAnother|UseLastChoices)\(.*"
-    r"|(?:Clarify|Reply|ApplyGuideline|ReviewMode|EndInterview)\(.*"
-    r"|(?:SetSlot|AddItem|RemoveItem|UpdateField|CallTool)\([^,]*|\w+\(|"
+    r"|(?:Clarify|ForFlow|Reply|ApplyGuideline|ReviewMode|EndInterview)\(.*"
+    r"|(?:SetSlot|AddItem|RemoveItem|InvalidAnswer|MatchOptions|UpdateField|CallTool)\([^,]*|\w+\(|"
 )
 
 

@@ -20,7 +20,7 @@ class Call:
     """One question put to the model."""
 
     task: str
-    """`plan`, `draft`, `select`, `recompose`, `interview` or `final_update`; empty if cuecard did not ask."""
+    """`plan`, `match`, `draft`, `select`, `recompose`, `interview` or `final_update`, or else empty."""
     messages: list[BaseMessage]
     """The messages that the model was sent."""
 

@@ -142,7 +142,7 @@ class StartGuard:
         for index, start in self.starts.items():
             if isinstance(start, Frame):
                 continue
-            twin = any((s.flow, s.values) == (start.flow, start.values) for s in screened.starts)
+            twin = any(vars(s) == vars(start) for s in screened.starts)
             if not twin and (self.triggered(start.flow) or self.dialogue.may_start(start.flow, changed)):
                 screened.starts.append(start)
                 continue
