@@ -62,7 +62,7 @@ class Listener:
         return None if commands is None else list(map(restore_command, commands))
 
     def let_through(self, case: Case, commands: Sequence[Command]) -> list[str]:
-        """The slots that would get their values, had a model given `commands`."""
+        """The slots that would get their values, or have them read back, had a model given `commands`."""
         turn = self._turn(case)
         run_sync(begin_turn(turn))
         dialogue, turn.record.reader = turn.dialogue, "model"
@@ -71,7 +71,8 @@ class Listener:
         )
         # A value that a slot already holds is dropped, which is no refusal.
         held = [c for c in commands if isinstance(c, SetSlot) and case.state.slots.get(c.slot) == c.value]
-        return [command.slot for command in (*screened.accepted, *held) if isinstance(command, SetSlot)]
+        taken = [command.slot for command in (*screened.accepted, *held) if isinstance(command, SetSlot)]
+        return [*taken, *screened.read_back]
 
     def _turn(self, case: Case) -> LiveTurn:
         state = {"messages": [HumanMessage(case.message, id="new")], "session": self._session(case).dump()}
