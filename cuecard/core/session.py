@@ -1,10 +1,11 @@
 """What is remembered between turns. It is checkpointed as JSON values."""
 
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Literal
 from uuid import uuid4
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from cuecard.core.buttons import unmarked
 from cuecard.core.codec import decode, encode
@@ -146,9 +147,17 @@ class Ended(Entry):
 
 
 class Said(Entry):
+    model_config = ConfigDict(frozen=True)
+
     speaker: Literal["customer", "assistant", "human"]
     text: str
     at: datetime
+
+    @cached_property
+    def dumped(self) -> dict[str, Any]:
+        """The history is most of a session, and several nodes of each turn dump it unchanged."""
+        values: dict[str, Any] = encode(self.model_dump())
+        return values
 
 
 class SessionState(Entry):
@@ -189,7 +198,9 @@ class SessionState(Entry):
         return [Button(title=button.title, payload=unmarked(button.payload)) for button in buttons]
 
     def dump(self) -> dict[str, Any]:
-        return {"format": FORMAT, "uid": self.uid, **encode(self.model_dump(exclude_defaults=True))}
+        values = encode(self.model_dump(exclude_defaults=True, exclude={"history"}))
+        history = {"history": [said.dumped for said in self.history]} if self.history else {}
+        return {"format": FORMAT, "uid": self.uid, **values, **history}
 
     @classmethod
     def restore(cls, data: dict[str, Any] | None) -> "SessionState":
@@ -197,4 +208,7 @@ class SessionState(Entry):
             raise StoreError(
                 f"The session has format {data['format']}, from a newer cuecard. Upgrade to open it."
             )
-        return cls.model_validate(decode(data or {}))
+        session = cls.model_validate(decode(data or {}))
+        for said, dumped in zip(session.history, (data or {}).get("history", ()), strict=True):
+            vars(said)["dumped"] = dumped
+        return session

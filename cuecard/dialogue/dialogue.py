@@ -82,8 +82,8 @@ class Dialogue(TurnNotes):
         notes = changed_fields(self, TurnNotes)
         if params := {name: self.std[name] for name in _PARAMS if "std" in vars(self) and self.std[name]}:
             notes["params"] = params
-        if preferences := self.preferences.model_dump(exclude_defaults=True):
-            notes["preferences"] = preferences
+        if any(vars(self.preferences).values()):
+            notes["preferences"] = self.preferences.model_dump()
         dumped: dict[str, Any] = encode(notes)
         return dumped
 

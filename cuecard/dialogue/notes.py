@@ -1,6 +1,7 @@
 """What the dialogue keeps count of within one turn."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from cuecard.definition.base import Mode
@@ -52,6 +53,11 @@ class TurnNotes:
 
 def changed_fields(notes: Any, kind: type) -> dict[str, Any]:
     """Those fields of the dataclass `kind` that differ from their defaults. Sets come sorted."""
-    defaults = vars(kind())
-    values = {f.name: value for f in fields(kind) if (value := getattr(notes, f.name)) != defaults[f.name]}
+    own = vars(notes)
+    values = {name: own[name] for name, default in _defaults(kind).items() if own[name] != default}
     return {name: sorted(value) if isinstance(value, set) else value for name, value in values.items()}
+
+
+@cache
+def _defaults(kind: type) -> dict[str, Any]:
+    return dict(vars(kind()))

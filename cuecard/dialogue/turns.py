@@ -165,8 +165,8 @@ def close_turn(dialogue: Dialogue) -> None:
         speaker = "human" if reply.source == "human" else "assistant"
         said.append(Said(speaker=speaker, text=reply.text, at=dialogue.now))
     _close_frames(dialogue)
-    for entry in said:
-        entry.text = mask(entry.text, turn.secrets)
+    if turn.secrets:
+        said = [entry.model_copy(update={"text": mask(entry.text, turn.secrets)}) for entry in said]
     for frame in session.stack:
         if frame.interview:
             frame.interview.transcript += said

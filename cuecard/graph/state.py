@@ -22,13 +22,17 @@ Update = dict[str, Any]
 class Clearable(LastValue[Any]):
     """A key that None removes from the state, and so from checkpoints."""
 
+    def __init__(self, typ: Any, key: str = "") -> None:
+        # LangGraph copies and reads every channel at each step, so these methods do not go through `super`.
+        self.typ, self.key, self.value = typ, key, None
+
     def get(self) -> Any:
-        if (value := super().get()) is None:
+        if self.value is None:
             raise EmptyChannelError
-        return value
+        return self.value
 
     def is_available(self) -> bool:
-        return super().is_available() and self.value is not None
+        return self.value is not None
 
     def checkpoint(self) -> Any:
         return BaseChannel.checkpoint(self)

@@ -84,7 +84,7 @@ FAILED = [
     httpx.Response(402, json={"error": "card_declined"}),
     httpx.Response(200, json={"status": "failed"}),
     SimpleNamespace(status=403, headers={}),
-    ToolMessage("Card declined", tool_call_id="1", status="error"),
+    ToolMessage("Card declined", id="m", tool_call_id="1", status="error"),
     {"content": [{"type": "text", "text": '{"success": false}'}]},
 ]
 UNKNOWN = [

@@ -143,7 +143,11 @@ def test_time_makes_a_label_old_in_a_repeat_and_in_a_correction(shop):
     assert talk("what?", "RepeatLastBotMessages()", clock=later).replies[-1].text == "Pay by voucher with 40?"
     left["card"] = 7
     turn = talk("the card", "SetSlot(wallet, card)", clock=lambda: later() + timedelta(hours=1))
-    assert [r.text for r in turn.replies] == ["OK, the wallet is now card with 7.", "Pay by card with 7?"]
+    assert [r.text for r in turn.replies] == [
+        "OK, the wallet is now card with 7.",
+        "Nothing has been done about that yet.",
+        "Pay by card with 7?",
+    ]
 
 
 def test_a_choice_that_has_gone_is_asked_for_before_the_confirmation(shop):
