@@ -118,9 +118,9 @@ def messages(seed, count):
     return [pick(pick([YES, OTHER, OTHER])) for _ in range(count)]
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_money_moves_only_once_after_a_yes_to_what_was_shown(seed):
-    bank = Assistant.load("bank")
+@pytest.mark.parametrize(("seed", "consent"), [*enumerate(["plain", "understood"] * 3)])
+def test_money_moves_only_once_after_a_yes_to_what_was_shown(seed, consent):
+    bank = Assistant.load("bank", consent=consent)
     talk = Talk(bank, ScriptedModel(Chaos(seed, bank.definition)), local_reader=False)
     balances, sent, last = {"checking": Decimal(2400), "savings": Decimal(8500)}, 0, ""
     for number, message in enumerate(messages(seed, 150)):
@@ -137,7 +137,8 @@ def test_money_moves_only_once_after_a_yes_to_what_was_shown(seed):
         writes = [call for call in turn.tool_calls if call.write and call.outcome == "done"]
         assert len(writes) <= 1
         for call in writes:
-            assert message in YES
+            repeats_the_order = message == "send 50 to Mia" and "Send $50.00 to Mia" in last
+            assert message in YES or (consent == "understood" and repeats_the_order)
             if call.name == "transfer":
                 recipient, amount, account = (call.args[key] for key in ("recipient", "amount", "account"))
                 assert last.endswith(f"Send ${amount:,.2f} to {recipient} from your {account} account?")
