@@ -48,6 +48,12 @@ class Confirmation:
         """Whether the question uses these words, and not as a slot's value."""
         return self.uses(phrase) and self._value_stems.isdisjoint(map(self._lexicon.stem, phrase.words))
 
+    def proposes(self, phrase: Phrase) -> bool:
+        """Whether to deny these words is to refuse. "Don't renew" agrees to "Cancel the renewal?"."""
+        if not self.undoes:
+            return self.uses(phrase)
+        return any(set(phrase.words) <= set(own.words) for own in self.phrases if own.has("undo", "undoing"))
+
     def uses(self, phrase: Phrase) -> bool:
         """Whether the question, a slot or the flow's verbs have these words too."""
         stems = map(self._lexicon.stem, phrase.words)

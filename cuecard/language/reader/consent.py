@@ -6,7 +6,7 @@ only what is nearly never one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from cuecard.language.reader.confirmation import Confirmation
 from cuecard.language.reader.mentions import MessageText
@@ -15,6 +15,8 @@ from cuecard.language.reader.other_values import gives_other_value
 from cuecard.language.reader.phrases import Phrase, Stretch, phrases_of, stretches_of
 
 ASSENT = ("yes", "order", "agreeable", "assent")
+NEGATOR_REACH = 3
+"""In phrases. The "not" of "can't find it so yeah" does not reach the yes."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def _is_plain(phrases: Sequence[Phrase]) -> bool:
 def _is_last_word(clause: Stretch) -> bool:
     words = [p for p in clause.phrases if not p.has("contrast")]
     agrees = all(p.has(*ASSENT, "courtesy", "small") for p in words)
-    return agrees and clause.has("yes", "order") and not clause.asks and "query" not in clause.stops
+    return agrees and clause.has("yes", "order", "assent") and not clause.asks and "query" not in clause.stops
 
 
 def _assents(clause: Stretch, question: Confirmation, tokens: Sequence[Token]) -> bool:
@@ -73,9 +75,14 @@ def _assents(clause: Stretch, question: Confirmation, tokens: Sequence[Token]) -
     if clause.asks:
         return False
     said = list(takewhile(lambda phrase: not phrase.has("negator"), clause.phrases))
+    undenied = [
+        phrase
+        for at, phrase in enumerate(clause.phrases)
+        if not any(p.has("negator") for p in clause.phrases[max(at - NEGATOR_REACH, 0) : at + 1])
+    ]
     mistyped = {token.start for token in tokens if token.mended and token.has("yes", "ok")}
     # Inside a clause, 是 means "is".
-    if any((p.has(*ASSENT) and not p.has("small")) or p.start in mistyped for p in said):
+    if any((p.has(*ASSENT) and not p.has("small")) or p.start in mistyped for p in undenied):
         return True
     is_request = "query" not in clause.stops or clause.phrases[0].has("small")
     start, end = clause.phrases[0].start, clause.phrases[-1].end
@@ -113,9 +120,10 @@ def _negates(clause: Stretch, question: Confirmation) -> bool:
         return False
     if all(word.has(*refusals) for word in words) or (clause.has("contrast") and clause.has("refusal")):
         return True
-    denied = words[1:] if words[0].has("negator") else []
+    words = list(dropwhile(lambda word: word.has("refusal") and not word.has("negator"), words))
+    denied = words[1:] if words and words[0].has("negator") else []
     return bool(denied) and all(
-        word.has("yes", "order", "agreeable", "undo") or question.uses(word) for word in denied
+        word.has("yes", "order", "agreeable", "undo", "negator") or question.proposes(word) for word in denied
     )
 
 

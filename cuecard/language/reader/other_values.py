@@ -7,9 +7,11 @@ from itertools import pairwise
 from cuecard.language.reader.confirmation import Confirmation
 from cuecard.language.reader.mentions import MessageText, typed_mentions
 from cuecard.language.reader.message import Token
-from cuecard.language.reader.phrases import Phrase, Stretch
+from cuecard.language.reader.phrases import Phrase, Stretch, phrases_of
 
 _FRAME = ("yes", "order", "courtesy", "small", "contrast", "change", "cue", "also", "negator", "refusal")
+_ASIDE_WORDS = 3
+"""With more words of its own than this, what follows a "but" is a remark for a model to read."""
 
 
 def gives_other_value(
@@ -38,7 +40,8 @@ def gives_other_value(
     # "But make it ..." announces a change, whatever words the value is in.
     if clause.has("contrast") and clause.has("change") and new:
         return True
-    is_only_value = bool(values) and (not new or clause.has("change", "contrast"))
+    is_announced = clause.has("change") or (clause.has("contrast") and len(new) <= _ASIDE_WORDS)
+    is_only_value = bool(values) and (not new or is_announced)
     return is_only_value or _turns_round(clause, question)
 
 
@@ -46,7 +49,11 @@ def _other_typed(source: MessageText, tokens: Sequence[Token], question: Confirm
     for mention in typed_mentions(source, tokens, question.form):
         words = tokens[mention.first : mention.end]
         if mention.kind != "number":
-            differs = not question.shows(mention)
+            # "The 9th" takes its month from the question, and not from today.
+            is_bare_day = mention.kind == "date" and _is_shown_day(
+                source.text[words[0].start : words[-1].end], question
+            )
+            differs = not (is_bare_day or question.shows(mention))
         elif all(word.carrier for word in words) or mention.value.kind == "ordinal":
             differs = False  # "That one" and "the first" point at something.
         else:
@@ -54,6 +61,14 @@ def _other_typed(source: MessageText, tokens: Sequence[Token], question: Confirm
             differs = has_number and (source.is_foreign(mention.value) or not question.shows(mention))
         if differs:
             yield from words
+
+
+def _is_shown_day(text: str, question: Confirmation) -> bool:
+    """Whether it is only a number that the question has too, with its "th" or 号."""
+    own = [phrase for phrase in phrases_of(text, question.table) if not phrase.has(*_FRAME)]
+    return (
+        len(own) == 2 and own[0].end == own[1].start and own[0].words[0].isdigit() and question.uses(own[0])
+    )
 
 
 def _other_names(

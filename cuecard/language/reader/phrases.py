@@ -56,7 +56,12 @@ class Stretch:
         """Whether it asks about a fact. "Can you send it?" asks for an action."""
         first = next((p for p in self.phrases if not p.has("contrast", "also")), self.phrases[0])
         is_condition = first.has("condition") and "query" not in self.stops
-        return self.has("question") or (first.has("asking") and not is_condition)
+        words = [word for phrase in self.phrases for word in phrase.words]
+        # 退不退 and 有没有 ask, whatever the verb.
+        is_either_way = any(
+            a == c != b and b in "不没" for a, b, c in zip(words, words[1:], words[2:], strict=False)
+        )
+        return self.has("question") or is_either_way or (first.has("asking") and not is_condition)
 
 
 def words_of(text: str) -> Iterator[tuple[str, int, int]]:

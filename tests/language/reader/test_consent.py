@@ -135,3 +135,25 @@ def test_a_shown_date_in_a_short_form_is_no_other_name(trips):
 
 def test_a_space_ends_a_chinese_clause(travel):
     assert travel.row("换吧 旧的寄到哪", travel.at(said="为您换成XL码，可以吗？")) == "open"
+
+
+@pytest.mark.parametrize(
+    ("said", "message", "row"),
+    [
+        ("Fly to Rome on October 9?", "yes, on the 9th", "open"),
+        ("Fly to Rome on October 9?", "yes, on the 10th", "vetoed"),
+        ("Fly to Rome on October 9?", "yes, on 9 November", "vetoed"),
+        ("Fly to Rome?", "I was not sure, but count me in", "open"),
+        ("Fly to Rome?", "the train does not run today so yes", "open"),
+        ("Cancel the flight?", "no don't cancel, I only wanted to see it", "vetoed"),
+    ],
+)
+def test_a_veto_reaches_only_as_far_as_its_words(trips, said, message, row):
+    assert trips.row(message, trips.at("book_flight", "confirm", {"destination": "Rome"}, said=said)) == row
+
+
+@pytest.mark.parametrize(
+    ("message", "row"), [("对，不续了", "open"), ("好，别关闭", "vetoed"), ("关闭了退不退钱", "vetoed")]
+)
+def test_denying_what_is_being_undone_agrees(travel, message, row):
+    assert travel.row(message, travel.at(said="确认关闭自动续费吗？")) == row
