@@ -9,6 +9,7 @@ from cuecard.core.codec import plain
 from cuecard.core.commands import ApplyGuideline, CallTool, Command
 from cuecard.core.record import Refused
 from cuecard.definition.base import strictest
+from cuecard.definition.builtin import builtin_responses
 from cuecard.definition.checks import Signature
 from cuecard.definition.responses import Response
 from cuecard.dialogue.dialogue import Dialogue
@@ -95,6 +96,15 @@ class Proposal:
             "guidelines": dialogue.turn.guidelines,
             **({"question": own} if own in dialogue.definition.responses else {}),
         }
+
+
+def shows_arguments(dialogue: Dialogue, tool: str) -> bool:
+    """Whether a call is confirmed by the built-in question, which reads back every argument."""
+    signature, responses = dialogue.resources.tools.get(tool), dialogue.definition.responses
+    if signature is None or not signature.settings.needs_consent or f"utter_confirm_{tool}" in responses:
+        return False
+    question = "utter_ask_call_confirmed"
+    return responses[question] is builtin_responses(dialogue.definition.language)[question]
 
 
 def propose(dialogue: Dialogue, command: CallTool, traced: Callable[[Any], bool]) -> Proposal | str:

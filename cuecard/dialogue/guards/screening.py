@@ -11,10 +11,16 @@ from cuecard.dialogue.cards.review import pressed, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.edits import Edit
-from cuecard.dialogue.guards.guidelines import match_guidelines, may_choose, propose, variants
+from cuecard.dialogue.guards.guidelines import (
+    match_guidelines,
+    may_choose,
+    propose,
+    shows_arguments,
+    variants,
+)
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
-from cuecard.dialogue.guards.slots import Remarks, SlotGuard
+from cuecard.dialogue.guards.slots import MAX_READ_BACK, Remarks, SlotGuard
 from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
 from cuecard.dialogue.situation import confirming, settable
@@ -191,7 +197,13 @@ class _Screen:
         return bool(remarks.words) and tracer.printable(command.value)
 
     def tool_call(self, command: c.CallTool) -> None:
-        proposal = propose(self.dialogue, command, self.tracer.traced)
+        tracer, is_shown = self.tracer, shows_arguments(self.dialogue, command.tool)
+
+        def is_usable(value: Any) -> bool:
+            may_show = is_shown and len(self.dialogue.show(value)) <= MAX_READ_BACK
+            return tracer.traced(value) or (may_show and tracer.has_source(value) and tracer.printable(value))
+
+        proposal = propose(self.dialogue, command, is_usable)
         if isinstance(proposal, str):
             return self.refuse(command, proposal)
         self.screened.calls.append(proposal)

@@ -204,6 +204,14 @@ def test_a_card_edit_may_keep_the_cards_own_words(edit, content):
         assert session.send("太贵了，2999吧").cards[-1].content == content
 
 
+@pytest.mark.parametrize(("town", "shown"), [("North Leeds", True), ("York", False)])
+def test_a_guidelines_write_reads_an_argument_back_only_if_it_has_a_source(town, shown):
+    guidelines = {"joins": {"condition": "They want to join.", "action": "Enrol them.", "tools": ["enrol"]}}
+    call = f'CallTool(enrol, {{"town": "{town}", "fee": 50}})'
+    turn = club(guidelines=guidelines)("enrol me in N Leeds for 50", "ApplyGuideline(joins)", call)
+    assert (town in turn.text, called(turn)) == (shown, [])
+
+
 NURSERY = """
 slots: {plant: text, badge: text, ok: bool}
 flows:
