@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from cuecard.core.errors import UnreadableError
 from cuecard.language.numerals import (
+    LANGUAGES,
     MAX_DIGITS,
     MAX_VALUE_LENGTH,
     NumeralToken,
@@ -22,6 +23,7 @@ from cuecard.language.numerals import (
     tidy,
     token_pattern,
 )
+from cuecard.language.wording import language_of
 
 # No number is longer, and the bound keeps a run of number words linear.
 MAX_TOKENS = 40
@@ -76,8 +78,8 @@ def read_number(value: object, locale: str = "en") -> Decimal:
     if not isinstance(value, str) or len(value) > MAX_VALUE_LENGTH:
         raise UnreadableError(f"Expected a number of at most {MAX_VALUE_LENGTH} characters, such as 1470.5.")
     text = value.strip().rstrip(".。!！")
-    if re.fullmatch(r"\D?\d{1,3}( \d{3})+([.,]\d+)?( ?\D+)?", text):
-        text = re.sub(r"(?<=\d) (?=\d)", "", text)
+    if re.fullmatch(r"\D?\d{1,3}([ '’]\d{3})+([.,]\d+)?( ?\D+)?", text):
+        text = re.sub(r"(?<=\d)[ '’](?=\d)", "", text)
     if figure := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?[x×*] ?10\^([+-]?[0-9]+)", text):
         text = "e".join(figure.groups())
     match find_numbers(text, locale):
@@ -306,7 +308,7 @@ class _NumberReader:
                 break
             value, k = read
             m = self.hyphen(k) + self.has(k, "roughly")
-            if not (scale := self.get(m, "scale")):
+            if not (scale := self.get(m, "scale")) or self.may_be_foreign(m):
                 return self.with_remainder(groups, value, j, k) or best
             if not _add_group(groups, value, scale):
                 # "One thousand and two thousand" are two numbers.
@@ -314,6 +316,11 @@ class _NumberReader:
             j = m + 1
             best = _total(groups), j
         return best
+
+    def may_be_foreign(self, i: int) -> bool:
+        """After digits, a word may be the locale's own: a Spanish "5 mil" is not five million."""
+        in_other_language = language_of(self.locale) not in LANGUAGES
+        return in_other_language and self.tokens[i - 1].digits and self.tokens[i].word.isascii()
 
     def digit_by_digit(self, i: int) -> Read | None:
         """Chinese digits with no scale words, such as 二零二四. Two alone, as in 三四, are a rough count."""

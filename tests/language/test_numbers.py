@@ -147,3 +147,14 @@ def test_any_text_gives_ordered_spans_of_itself(text):
 )
 def test_parts_and_paired_decimals(text, value):
     assert read_number(text) == Decimal(value)
+
+
+@pytest.mark.parametrize(("text", "locale"), [("5 mil", "es"), ("5 mil euros", "pt_BR"), ("2 billion", "fr")])
+def test_a_word_after_digits_is_not_taken_for_english_in_another_language(text, locale):
+    with pytest.raises(UnreadableError):
+        read_number(text, locale)
+    assert read_number("five million", locale) == read_number("5 mil", "en") == 5_000_000
+
+
+def test_apostrophes_may_group_digits():
+    assert read_number("10'000", "de_CH") == 10_000
