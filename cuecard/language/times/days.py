@@ -98,11 +98,12 @@ def nearest(candidates: Iterable[When], present: When, prefer: str | None) -> li
     return {"past": past, "future": future}.get(prefer or "") or past + future
 
 
-def year_of(fields: Fields, today: date) -> int | None:
+def year_of(fields: Fields, vantage: Vantage) -> int | None:
+    today = vantage.today
     if "century" in fields:
         return int(fields["century"] * 100 + fields["yy"])
     if "yy" in fields:
-        latest = today.year + YEARS_AHEAD
+        latest = today.year + (0 if vantage.prefer == "past" else YEARS_AHEAD)
         return int(latest - (latest - fields["yy"]) % 100)
     return today.year + fields["years"] if "years" in fields else fields.get("year")
 
@@ -146,7 +147,7 @@ def _weekdays(fields: Fields, vantage: Vantage) -> list[date]:
 
 def _dated(fields: Fields, vantage: Vantage) -> list[date]:
     today = vantage.today
-    year = year_of(fields, today)
+    year = year_of(fields, vantage)
     candidates = list(_occurrences(fields, year, today))
     if "side" in fields:
         candidates = [day for day in candidates if day != today]

@@ -154,7 +154,7 @@ def _periods(fields: Fields, vantage: Vantage) -> list[tuple[Point, Point]]:
     if "weeks" in fields:
         monday = today + timedelta(7 * fields["weeks"] - today.weekday())
         return [(monday + DAY * (5 if "weekend" in fields else 0), monday + DAY * 6)]
-    year = year_of(fields, today)
+    year = year_of(fields, vantage)
     if "months" in fields:
         firsts = [today.replace(day=1) + relativedelta(months=fields["months"])]
     elif "month" not in fields:
