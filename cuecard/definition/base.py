@@ -52,11 +52,20 @@ def _jinja(source: str) -> str:
     return source
 
 
+def _currency(code: str) -> str:
+    from babel.numbers import is_currency
+
+    if not is_currency(code):
+        raise ValueError(f"There is no currency '{code}'. Use its ISO code, such as USD, EUR or CNY.")
+    return code
+
+
 def _listed(value: Any) -> Any:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
 
 
 Condition = Annotated[bool | str, AfterValidator(_predicate)]
+Currency = Annotated[str, AfterValidator(_currency)]
 Jinja = Annotated[str, AfterValidator(_jinja)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Many = Annotated[list[T], BeforeValidator(_listed)]

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
-from cuecard.definition.base import Many, Mode, Part
+from cuecard.definition.base import Currency, Many, Mode, Part
 from cuecard.definition.flows import (
     Action,
     CallFlow,
@@ -46,14 +46,6 @@ def _locale(name: str) -> str:
     except (ValueError, UnknownLocaleError):
         raise ValueError(f"There is no language '{name}'. Use a code such as en, en_GB or zh.") from None
     return name
-
-
-def _currency(code: str) -> str:
-    from babel.numbers import is_currency
-
-    if not is_currency(code):
-        raise ValueError(f"There is no currency '{code}'. Use its ISO code, such as USD, EUR or CNY.")
-    return code
 
 
 LocaleName = Annotated[str, AfterValidator(_locale)]
@@ -98,8 +90,8 @@ class Definition(Part):
     """Other locales that it speaks."""
     timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
     """The business's time zone, such as `Europe/London`."""
-    currency: Annotated[str, AfterValidator(_currency)] | None = None
-    """The `money` filter's default currency, as an ISO code."""
+    currency: Currency | None = None
+    """The default currency of money slots and of the `money` filter, as an ISO code."""
     mode: Mode = "fluid"
     """How closely replies keep to approved responses: `fluid` least, `strict` most."""
     consent: ConsentRule = "understood"
@@ -155,6 +147,17 @@ class Definition(Part):
     @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @cached_property
+    def region(self) -> str | None:
+        """The business's country: that of its locale, or else of its time zone."""
+        from babel import Locale
+        from babel.core import get_global
+
+        zone = get_global("zone_aliases").get(self.timezone, self.timezone)
+        zones = get_global("zone_territories")
+        place = Locale.parse(self.language).territory or zones.get(self.timezone) or zones.get(zone)
+        return place if place and place.isalpha() else None
 
     @cached_property
     def programs(self) -> dict[str, Program]:

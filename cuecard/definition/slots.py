@@ -1,15 +1,51 @@
 """Slots: the typed values that flows collect."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from cuecard.definition.base import Jinja, Many, ModelClass, Part, Rejection, Text
+from cuecard.core.expressions import expression, matches
+from cuecard.definition.base import Currency, Jinja, Many, ModelClass, Part, Rejection, Text
 
 Model = type[BaseModel]
 SlotType = Literal[
-    "text", "bool", "float", "int", "categorical", "date", "time", "datetime", "list", "record", "any"
+    "text",
+    "bool",
+    "float",
+    "int",
+    "categorical",
+    "date",
+    "time",
+    "datetime",
+    "list",
+    "record",
+    "any",
+    "email",
+    "phone",
+    "name",
+    "money",
+    "pattern",
 ]
+_OWN_KEYS = {
+    "region": "phone",
+    "currency": "money",
+    "currencies": "money",
+    "pattern": "pattern",
+    "example": "pattern",
+}
+
+
+def _region(code: str) -> str:
+    from phonenumbers import SUPPORTED_REGIONS
+
+    if code.upper() not in SUPPORTED_REGIONS:
+        raise ValueError(f"There is no region '{code}'. Use a country's ISO code, such as US, GB or CN.")
+    return code.upper()
+
+
+def _expression(source: str) -> str:
+    expression(source)
+    return source
 
 
 class SlotMapping(Part):
@@ -55,6 +91,16 @@ class Slot(Part):
     """The largest number allowed."""
     prefer: Literal["future", "past"] = "future"
     """Whether an incomplete date, such as "Friday", is read as the next one or the last."""
+    region: Annotated[str, AfterValidator(_region)] | None = None
+    """The country of a phone number that has no country code, such as `GB`."""
+    currency: Currency | None = None
+    """The currency of an amount that is given without one. By default the assistant's."""
+    currencies: Many[Currency] = Field(default_factory=list)
+    """The currencies that a money slot accepts. By default any."""
+    pattern: Annotated[str, AfterValidator(_expression)] | None = None
+    """The regular expression that the whole value of a pattern slot must match."""
+    example: Text | None = None
+    """A value that matches `pattern`, shown to a customer whose own does not."""
     items: "Slot | None" = None
     """What a list holds. Text by default."""
     model: ModelClass | None = None
@@ -103,6 +149,41 @@ class Slot(Part):
             raise ValueError("`min_items` is above `max_items`. Swap them.")
         return self
 
+    @model_validator(mode="after")
+    def _keys_fit_type(self) -> Self:
+        for key, kind in _OWN_KEYS.items():
+            if getattr(self, key) and self.type != kind:
+                raise ValueError(f"Only a {kind} slot has `{key}`. Write `type: {kind}`.")
+        if self.type == "pattern" and not self.pattern:
+            raise ValueError(
+                "A pattern slot needs its regular expression. Add `pattern: '[A-Z]{2}[0-9]{6}'`."
+            )
+        if self.pattern and self.example and not _fits(self.pattern, self.example):
+            raise ValueError(f"The example '{self.example}' does not match `{self.pattern}`. Change one.")
+        if self.currency and self.currencies and self.currency not in self.currencies:
+            raise ValueError(f"`currencies` does not list {self.currency}, the slot's `currency`. Add it.")
+        return self
+
+    def with_defaults(self, currency: str | None, region: str | None) -> "Slot":
+        """A copy in which the assistant's settings fill what the slot leaves open.
+
+        Args:
+            currency: The assistant's currency.
+            region: The assistant's country.
+        """
+        if self.items and (items := self.items.with_defaults(currency, region)) is not self.items:
+            return self.model_copy(update={"items": items})
+        if self.type == "phone":
+            display = self.display or "{{ value | phone }}"
+            return self.model_copy(update={"region": self.region or region, "display": display})
+        if self.type != "money":
+            return self
+        own = self.currency or (currency if not self.currencies or currency in self.currencies else None)
+        # A limit of 500 means nothing in another currency, and no rate converts it.
+        limited = self.min_value or self.max_value is not None
+        accepted = self.currencies or ([own] if own and limited else [])
+        return self.model_copy(update={"currency": own, "currencies": accepted})
+
     def stored(self, value: Any) -> Any:
         """A typed value as conditions, responses and tools see it.
 
@@ -129,3 +210,10 @@ class Slot(Part):
     def verbatim(self) -> bool:
         """Whether the whole answer to its question is the value."""
         return any(mapping.type == "from_text" for mapping in self.mappings)
+
+
+def _fits(pattern: str, example: str) -> bool:
+    try:
+        return matches(pattern, example, whole=True)
+    except TimeoutError:
+        return False

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Literal
 
 from cuecard.core.errors import UnreadableError
+from cuecard.core.money import Money, is_money
 from cuecard.language.numbers import read_number
 from cuecard.language.numerals import babel_locale, decimal_mark
 from cuecard.language.wording import wording
@@ -22,11 +23,16 @@ def display(value: object, locale: str = "en", zone: tzinfo | None = None) -> st
     """A value as text for a customer.
 
     Args:
-        value: A truth, number, date or time, or a list of them. Anything else is shown by `str`.
+        value: A truth, number, date, time or amount of money, or a list of them.
+            Anything else is shown by `str`.
         locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
         zone: The zone in which to show a datetime that has one.
     """
     match value:
+        case Money():
+            return money(value.amount, value.currency, locale)
+        case dict() if is_money(value):
+            return money(value["amount"], value["currency"], locale)
         case bool():
             return str(wording(locale, "display")["yes" if value else "no"])
         case float():

@@ -29,6 +29,13 @@ def territory_of(locale: str) -> str | None:
     return next((part.upper() for part in re.split("[-_.]", locale)[1:] if len(part) == 2), None)
 
 
+def home_territory(locale: str) -> str | None:
+    """The locale's territory, or else the one where its language is most used: `CN` for `zh`."""
+    from babel.core import get_global
+
+    return territory_of(locale) or territory_of(get_global("likely_subtags").get(language_of(locale), ""))
+
+
 def _alternatives(phrases: set[str]) -> str:
     """A pattern for the longest of `phrases` that does not end inside a Latin word."""
     by_first: dict[str, list[str]] = {}

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cuecard.core.money import is_money
 from cuecard.core.templates import RenderError
 from cuecard.language.display import display, join, money
 from cuecard.language.numerals import babel_locale
+from cuecard.language.slot_types.contacts import show_phone
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class LocalStyle:
     currency: str | None = None
 
     def show(self, value: Any) -> str:
+        if is_money(value):
+            return self.money(value)
         if isinstance(value, Mapping):
             return " ".join(self.show(item) for item in value.values() if item is not None)
         if isinstance(value, list | tuple):
@@ -29,9 +33,15 @@ class LocalStyle:
         return join([self.show(item) for item in value], self.locale, "or" if conjunction == "or" else "and")
 
     def money(self, value: Any, currency: str | None = None) -> str:
+        if isinstance(value, Mapping) and value.keys() >= {"amount", "currency"}:
+            # Another sign would state another sum.
+            return money(value["amount"], value["currency"], self.locale)
         if not (code := currency or self.currency):
             raise RenderError("`money` needs a currency: set `currency`, or write money('USD')")
         return money(value, code, self.locale)
+
+    def phone(self, value: Any) -> str:
+        return show_phone(value)
 
     def date(self, value: Any, format: str = "medium") -> str:
         from babel.dates import format_date

@@ -16,6 +16,7 @@ from cuecard.core.shapes import Shape, type_text, value_of
 from cuecard.definition.slots import Slot
 from cuecard.language.display import display
 from cuecard.language.numbers import read_number
+from cuecard.language.slot_types import READERS
 from cuecard.language.times import read_time
 from cuecard.language.times.days import Prefer
 from cuecard.language.wording import wordings
@@ -124,10 +125,15 @@ def coerce(slot: Slot, value: Any, now: datetime, locale: str = "en") -> Any:
     if slot.type == "record":
         # Its fields are validated one by one as they are given, since a record may be incomplete.
         return value.model_dump() if isinstance(value, BaseModel) else value
+    if slot.type in READERS:
+        written = READERS[slot.type](slot, value, locale)
+        if isinstance(written, dict):
+            _check_limits(slot, float(written["amount"]))
+        return written
     reader = _SlotReader(now, locale, slot.prefer)
     stored = [reader.spelling(answer).casefold() for answer in slot.stored_as or ()]
-    if stored and (written := reader.spelling(value).casefold()) in stored:
-        return written == stored[0]
+    if stored and (answer := reader.spelling(value).casefold()) in stored:
+        return answer == stored[0]
     if slot.synonyms and not isinstance(value, list | dict):
         value = _meant(slot, reader.spelling(value)) or value
     typed = reader.read(Shape(slot.type, choices={each: each for each in slot.values}), value)
@@ -151,7 +157,14 @@ def _check_limits(slot: Slot, number: float) -> None:
 
 
 def _list(slot: Slot, value: Any, now: datetime, locale: str) -> list[Any]:
-    if isinstance(value, str) and slot.item.type in ("text", "categorical"):
+    if isinstance(value, str) and slot.item.type in (
+        "text",
+        "categorical",
+        "email",
+        "phone",
+        "name",
+        "pattern",
+    ):
         value = [part for part in re.split(r"[,，、;；]", value) if part.strip()]
     items = list(value) if isinstance(value, list | tuple) else [value]
     if not slot.min_items <= len(items) <= slot.max_items:

@@ -40,6 +40,9 @@ def builtin_responses(locale: str) -> dict[str, Response]:
 def with_builtins(definition: Definition) -> Definition:
     flows, slots = _patterns()
     called = {step.call for step in definition.steps if isinstance(step, CallFlow)} - {definition.start}
+    has_phones = any("phone" in (slot.type, slot.item.type) for slot in definition.slots.values())
+    region = definition.region if has_phones else None
+    own = {name: slot.with_defaults(definition.currency, region) for name, slot in definition.slots.items()}
     return definition.changed(
         flows={
             name: interview.as_flow(name, called=name in called)
@@ -47,6 +50,6 @@ def with_builtins(definition: Definition) -> Definition:
         }
         | definition.flows
         | {k: v for k, v in flows.items() if k not in definition.flows},
-        slots=slots | definition.slots,
+        slots=slots | own,
         responses=builtin_responses(definition.language) | definition.responses,
     )

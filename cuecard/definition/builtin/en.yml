@@ -62,6 +62,16 @@ utter_range_slot_rejection:
     slot.max_value }}{% endif %}.
 utter_list_slot_rejection: Sorry, I can take {slot.min_items} to {slot.max_items} for the {label}.
 utter_slot_rejection: Sorry, that isn't a valid {label}.
+utter_email_slot_rejection: Sorry, I need an email address, such as name@example.com.
+utter_phone_slot_rejection: Sorry, that isn't a valid phone number. Please check it, and start with + and the country code.
+utter_name_slot_rejection: Sorry, I need just the name, with no digits or signs.
+utter_money_slot_rejection: Sorry, I need one amount of money for the {label}.
+utter_currency_slot_rejection:
+  template: >-
+    {% if slot.currencies %}Sorry, I need the amount in {{ slot.currencies | listed('or') }}.{% else %}Sorry, I
+    can't tell which currency that is. Please give the amount with its currency's full name or code.{% endif %}
+utter_pattern_slot_rejection:
+  template: "Sorry, that isn't a valid {{ label }}.{% if slot.example %} It should look like {{ slot.example }}.{% endif %}"
 utter_not_done_yet: Nothing has been done about that yet.
 utter_yes_too_early: That yes may have been meant for something earlier, so I haven't done this yet.
 utter_button_out_of_date: That button is out of date.

@@ -51,6 +51,14 @@ utter_range_slot_rejection:
   template: 抱歉{% if slot.min_value is not none %}，{{ label }}不能小于{{ slot.min_value }}{% endif %}{% if slot.max_value is not none %}，{{ label }}不能大于{{ slot.max_value }}{% endif %}。
 utter_list_slot_rejection: 抱歉，{label}需要{slot.min_items}到{slot.max_items}项。
 utter_slot_rejection: 抱歉，这不是有效的{label}。
+utter_email_slot_rejection: 抱歉，请提供有效的邮箱地址，例如 name@example.com。
+utter_phone_slot_rejection: 抱歉，这不是有效的电话号码。请核对一下，境外号码请加上“+”和国家代码。
+utter_name_slot_rejection: 抱歉，请只提供姓名，不要带数字或符号。
+utter_money_slot_rejection: 抱歉，{label}需要是一个有效的金额。
+utter_currency_slot_rejection:
+  template: 抱歉，{% if slot.currencies %}金额的币种只能是{{ slot.currencies | listed('or') }}。{% else %}我无法确定币种，请在金额后写明货币的全称或代码。{% endif %}
+utter_pattern_slot_rejection:
+  template: 抱歉，{{ label }}的格式不对{% if slot.example %}，应类似于{{ slot.example }}{% endif %}。
 utter_not_done_yet: 这项操作还没有办理。
 utter_yes_too_early: 您的确认可能是针对之前的内容，所以这项操作还没有办理。
 utter_button_out_of_date: 这个按钮已经过期了。

@@ -1,5 +1,6 @@
 """What the checks share: the names that exist, and the list of problems."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -115,6 +116,7 @@ class Checker:
             if root == "slots" and rest:
                 wording = bool(self.rasa) and path[0] == "responses"
                 self.exists(path, "slot", rest[0], self.definition.slots, warning=wording)
+                self.money_comparison(path, source, rest)
             elif root == "std" and rest and rest[0] in LEARNED and path[0] != "responses":
                 cause = f"`{source}` reads std.{rest[0]}, but what is learned never changes how a flow runs."
                 self.report(path, cause, "Use it in a response, or in a tool through `context.preferences`.")
@@ -125,6 +127,14 @@ class Checker:
                     fix = f"Write std.{root}."
                 cause = f"'{root}' in `{source}` is not a slot's path or a tool's result."
                 self.report(path, cause, fix or "Put text in quotes.", warning=lenient)
+
+    def money_comparison(self, path: Path, source: str, keys: list[str]) -> None:
+        """A money slot is neither above nor below a number, so such a limit would never hold."""
+        slot, name = self.definition.slots.get(keys[0]), rf"slots\.{re.escape(keys[0])}(?![\w.-])"
+        compared = rf"{name}\s*(?:[<>]|[!=]=?\s*\d)|(?:[<>]=?|\d\s*[!=]=?)\s*{name}"
+        if slot and slot.type == "money" and not keys[1:] and re.search(compared, source):
+            fix = f"Compare slots.{keys[0]}.amount, and test slots.{keys[0]}.currency."
+            self.report(path, f"`{source}` compares an amount of money with a bare number.", fix)
 
     def rejections(self, path: Path, rejections: Iterable[Rejection]) -> None:
         for index, rejection in enumerate(rejections):

@@ -20,6 +20,11 @@ def check_slot(checker: Checker, name: str, slot: Slot) -> None:
             f"In a template, '{name}' could mean this slot or {'a built-in' if name in ROOTS else 'a tool'}."
         )
         checker.report(path, cause, f"Rename one, or write slots.{name} for the slot.", warning=True)
+    for kind in (slot, slot.item):
+        limited = kind.min_value or kind.max_value is not None
+        if kind.type == "money" and limited and len(kind.currencies) != 1:
+            fix = "Set `currency`, or write `rejections` that test both the amount and the currency."
+            checker.report(path, "`min_value` and `max_value` hold in one currency only.", fix)
     if slot.initial_value not in (None, []):
         checker.value((*path, "initial_value"), name, slot.initial_value)
     checker.rejections((*path, "validation"), slot.validation.rejections)

@@ -1,0 +1,24 @@
+"""An author's regular expression, run against a customer's text with a time-out."""
+
+from functools import lru_cache
+from typing import Any
+
+SECONDS = 0.25
+
+
+@lru_cache(maxsize=1024)
+def expression(source: str) -> Any:
+    """The compiled expression, or a `ValueError` that names the mistake in it."""
+    # Unlike `re`, this engine can be stopped while it backtracks.
+    import regex
+
+    try:
+        return regex.compile(source)
+    except regex.error as error:
+        raise ValueError(f"The regular expression `{source}` is broken: {error}.") from None
+
+
+def matches(source: str, text: str, *, whole: bool) -> bool:
+    """Whether the expression matches the whole text, or else any part. Raises `TimeoutError`."""
+    compiled = expression(source)
+    return (compiled.fullmatch if whole else compiled.search)(text, timeout=SECONDS) is not None
