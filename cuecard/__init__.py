@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from cuecard.core.context import Context as Context
     from cuecard.core.errors import CuecardError as CuecardError
     from cuecard.core.errors import DefinitionError as DefinitionError
+    from cuecard.core.money import Money as Money
     from cuecard.core.record import Reply as Reply
     from cuecard.core.record import Turn as Turn
     from cuecard.definition.flows import Flow as Flow
@@ -38,6 +39,7 @@ _HOMES = {
     "assistant": ["Assistant"],
     "core.context": ["Context"],
     "core.errors": ["CuecardError", "DefinitionError"],
+    "core.money": ["Money"],
     "core.record": ["Reply", "Turn"],
     "definition.flows": ["Flow"],
     "definition.guidance": ["Guideline"],

@@ -25,6 +25,7 @@ from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.dialogue.responses import Voice, render
 from cuecard.dialogue.scope import Scope, Slots
+from cuecard.language.slot_types import written_forms
 from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
 from cuecard.language.wording import language_of, wording
@@ -234,6 +235,10 @@ class Dialogue(TurnNotes):
     def guard_secret(self, name: str, *values: Any) -> None:
         if name in self.resources.sensitive:
             self.turn.secrets += [*spellings(values), *(self.show(v) for v in values if v is not None)]
+            slot, message = self.definition.slots[name], self.turn.message or ""
+            self.turn.secrets += [
+                form for v in values for form in written_forms(slot, v, message, self.locale)
+            ]
 
     # Reading values and saying things
 

@@ -15,6 +15,7 @@ from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.situation import settable, situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.situation import Situation
+from cuecard.language.slot_types import hint
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.knowledge import approved_replies, knowledge
 
@@ -134,7 +135,7 @@ def _guidelines(turn: LiveTurn) -> tuple[list[str], list[str]]:
 
 def describe(slot: Slot, step: Collect | None = None) -> str:
     """A slot's type and meaning in a few words."""
-    kind = "|".join(slot.values) if slot.values else slot.type
+    kind = "|".join(slot.values) if slot.values else slot.type + hint(slot)
     if slot.type == "list":
         kind = f"list of {describe(slot.item)}"
     elif slot.model:

@@ -18,6 +18,8 @@ from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import take
 from cuecard.language.reader import Reader
+from cuecard.language.slot_types import READERS
+from cuecard.language.slot_types.amounts import CurrencyError
 from cuecard.language.values import OutOfRangeError
 
 Pattern = tuple[str, dict[str, Any]]
@@ -27,7 +29,7 @@ _TYPE_REJECTIONS = {
     "float": "utter_float_slot_rejection",
     "int": "utter_int_slot_rejection",
     "categorical": "utter_categorical_slot_rejection",
-}
+} | {kind: f"utter_{kind}_slot_rejection" for kind in READERS}
 _PATTERNS: dict[type[c.Command], str] = {
     c.RepeatLastBotMessages: "pattern_repeat_bot_messages",
     c.HumanHandoff: "pattern_human_handoff",
@@ -247,6 +249,8 @@ def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | st
         response, values = why, values if why in _TYPE_REJECTIONS.values() else {name: value}
     elif isinstance(why, OutOfRangeError):
         response = "utter_list_slot_rejection" if slot.type == "list" else "utter_range_slot_rejection"
+    elif isinstance(why, CurrencyError):
+        response = "utter_currency_slot_rejection"
     elif isinstance(why, FieldError):
         response, values["label"] = "utter_slot_rejection", why.field.replace("_", " ") or values["label"]
     elif why.why == "ambiguous" and why.readings:

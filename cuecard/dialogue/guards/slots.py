@@ -16,6 +16,7 @@ from cuecard.dialogue.guards.edits import Edit, NoItemError, edited
 from cuecard.dialogue.guards.screened import ScreenedCommands, Start
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.situation import offered, settable
+from cuecard.language.slot_types import NORMALISED, is_stated
 
 MAX_READ_BACK = 40
 """Characters. A longer value that nobody said is the model's prose, not a name to check."""
@@ -141,6 +142,9 @@ class SlotGuard:
         # A reply may quote the value, so it must be the customer's own. Those about a record never do.
         if record or self.tracer.quoted(command.value):
             self.screened.invalid.append((name, None if record else command.value, self.why(name, error)))
+        elif self.dialogue.definition.slots[name].type in NORMALISED:
+            # The model has respelt it, as "50 EUR" for "fifty euros". The reason still holds.
+            self.screened.invalid.append((name, None, error))
         self.screened.refuse(command, str(error))
 
     def refuse_untraced(self, command: Edit, name: str, value: Any, owner: Frame | Start) -> None:
@@ -185,6 +189,9 @@ class SlotGuard:
         return own if own in self.dialogue.definition.responses else error
 
     def traced(self, name: str, slot: Slot, value: Any) -> bool:
+        if {slot.type, slot.item.type} & NORMALISED and not self.tracer.trusted:
+            texts = (text for source in self.tracer.evidence.sources for text in source.texts)
+            return is_stated(slot, value, texts, self.dialogue.locale)
         if (slot.item if slot.type == "list" else slot).type not in ("bool", "categorical"):
             return self.tracer.traced(value)
         # A choice needs no evidence, unless the model may have taken it from the customer's preferences.
