@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from cuecard.core.expressions import matches
 from cuecard.core.templates import Style, lookup, template
 
 MAX_DEPTH = 40
@@ -196,7 +197,7 @@ def _readings(texts: list[str], joins: list[str]) -> tuple[str, str] | None:
 
 def _compare(sign: str, left: Any, right: Any) -> bool:
     if sign == "matches":
-        return isinstance(left, str) and re.search(right, left) is not None
+        return isinstance(left, str) and matches(right, left, whole=False)
     try:
         if sign == "contains":
             if isinstance(left, list):

@@ -94,3 +94,8 @@ def test_any_words_are_refused_or_have_a_truth(words):
         assert "predicate" in str(error)
     else:
         assert holds(" ".join(words)) in (True, False)
+
+
+def test_an_expression_that_backtracks_without_end_is_stopped():
+    with pytest.raises(TimeoutError):
+        predicate("slots.x matches '^(a|aa)+$'").holds({"slots": {"x": "a" * 200 + "?"}}, None)
