@@ -203,6 +203,8 @@ class Turn(Entry):
     """Why a person should look at this turn."""
     errors: list[str] = Field(default_factory=list)
     model_calls: int = 0
+    tool_model_calls: int = 0
+    """Those of `model_calls` that tools made."""
     prompt_chars: int = 0
     usage: dict[str, int] = Field(default_factory=dict)
     path: list[Stage] = Field(default_factory=list)

@@ -49,6 +49,7 @@ class _Meter(BaseCallbackHandler):
 
     def on_chat_model_start(self, *args: Any, **kwargs: Any) -> None:
         self.turn.model_calls += 1
+        self.turn.tool_model_calls += 1
 
     def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
         for generations in response.generations:
