@@ -67,6 +67,8 @@ class Limits(Part):
     """How many times in a turn the model may call tools on what earlier ones returned."""
     history_messages: int = Field(default=20, ge=2)
     """How many recent messages are kept for prompts and evidence."""
+    model_calls: int = Field(default=8, ge=1)
+    """The most model calls in one turn, apart from those that your tools make."""
     model_seconds: float = Field(default=60, gt=0)
     """How long one model call may take."""
     model_tokens: int = Field(default=1024, ge=1)
@@ -75,6 +77,12 @@ class Limits(Part):
     """How long a confirmation may wait for its yes before it must be asked again."""
     field_seconds: float = Field(default=900, gt=0)
     """How long a read's fields stay true when no write comes first."""
+
+    @property
+    def most_model_calls(self) -> int:
+        """`model_calls`, whose default grows with `tool_rounds` so that a reply can follow the last round."""
+        is_given = "model_calls" in self.model_fields_set
+        return self.model_calls if is_given else max(self.model_calls, self.tool_rounds + 4)
 
 
 class Definition(Part):

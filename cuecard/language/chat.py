@@ -85,14 +85,21 @@ class Chat:
         self.model = model
         self.seconds = limits.model_seconds
         self.tokens = limits.model_tokens
+        self.most_calls = limits.most_model_calls
         self.dialect = ServerDialect() if is_a(model, "BaseChatOpenAI") else None
         self.seat: Callable[[Turn], AbstractAsyncContextManager[None]] = lambda turn: nullcontext()
         """Held during each call. A host sets it to limit how many run at once."""
+
+    def may_ask(self, turn: Turn) -> bool:
+        """Whether the turn has a call left. Those that the author's tools make are not counted."""
+        return turn.model_calls - turn.tool_model_calls < self.most_calls
 
     async def ask(
         self, task: str, prompt: list[BaseMessage], schema: dict[str, Any], turn: Turn
     ) -> dict[str, Any]:
         """One answer, counted in `turn`. Raises `BadAnswerError`, or `ModelError` if there was none."""
+        if not self.may_ask(turn):
+            raise ModelError(f"The turn has made its {self.most_calls} model calls (`limits.model_calls`).")
         async with self.seat(turn):
             turn.model_calls += 1
             turn.prompt_chars += sum(len(message.text) for message in prompt)

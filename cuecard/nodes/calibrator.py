@@ -24,7 +24,7 @@ async def calibrator(state: TurnState, runtime: TurnRuntime) -> Update:
     if len(observation.fields) <= MOST_RECORDED_FIELDS:
         entry.observation = plain(turn.resources.adapter(request.tool).masked(observation.data))
     try:
-        if turn.chat and turn.definition.calibration.learn_labels:
+        if turn.chat and turn.definition.calibration.learn_labels and turn.chat.may_ask(turn.record):
             turn.record.model_calls += await turn.resources.calibrator.learn_labels(
                 observation, turn.chat.model
             )
