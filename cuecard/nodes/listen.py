@@ -6,9 +6,12 @@ from cuecard.core.bridge import run_io
 from cuecard.core.commands import ChitChat, Command, SearchAndReply, restore_command
 from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.hearing import pressed_payload, read_locally, read_plain_payload
+from cuecard.dialogue.plain_buttons import as_answer, is_lost
+from cuecard.dialogue.shared_words import clarified
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
+from cuecard.language.reader import Reading
 from cuecard.planning.answers import with_commands
 
 
@@ -31,19 +34,32 @@ async def _as_given(turn: LiveTurn) -> list[Command] | None:
         turn.record.reader = "button"
     elif context.commands is not None:
         turn.record.reader, commands = "given", list(map(restore_command, context.commands))
-    elif pressed and (
-        read := await run_io(partial(read_plain_payload, dialogue, turn.resources.reader, pressed))
-    ):
-        turn.record.reader, commands = "local", read
     return commands
+
+
+def _as_pressed(turn: LiveTurn, payload: str) -> Reading | None:
+    """A button in plain words. One that answers a question is never taken for small talk."""
+    dialogue, reader = turn.dialogue, turn.resources.reader
+    commands = read_plain_payload(dialogue, reader, payload)
+    if is_lost(dialogue, commands, reader.small_talk(payload)):
+        return Reading(as_answer(dialogue, payload) or commands, False, "a button")
+    return Reading(commands, True, "a button") if commands else None
 
 
 async def _as_read(turn: LiveTurn) -> list[Command] | None:
     """The local reader's commands, unless the message is the model's to read."""
     dialogue = turn.dialogue
+    pressed = pressed_payload(dialogue, turn.message)
+    if pressed and (button := await run_io(partial(_as_pressed, turn, pressed))):
+        if turn.chat and not button.sure:
+            return None
+        turn.record.reader = "local"
+        return button.commands
     if turn.chat and (dialogue.interviewing or not turn.runtime.settings.local_reader):
         return None
-    reading = await run_io(lambda: read_locally(dialogue, turn.resources.reader, turn.message))
+    reading = await run_io(
+        lambda: clarified(dialogue, read_locally(dialogue, turn.resources.reader, turn.message))
+    )
     # Only the model can tell whether a guideline bears on a question or on small talk.
     is_open = any(isinstance(command, ChitChat | SearchAndReply) for command in reading.commands)
     if turn.chat and ((is_open and turn.definition.guidelines) or not reading.sure):
