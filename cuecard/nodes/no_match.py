@@ -5,6 +5,14 @@ from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
 
+_WHILE_BUSY = {"greeting": "utter_hello", "thanks": "utter_welcome", "goodbye": "utter_goodbye"}
+_WHILE_IDLE = _WHILE_BUSY | {
+    "greeting": "utter_greet",
+    "no": "utter_closing_words",
+    "yes": "utter_how_can_i_help",
+    "ok": "utter_how_can_i_help",
+}
+
 
 async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
     turn = LiveTurn(state, runtime)
@@ -29,7 +37,9 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
     elif "utter_no_match" in turn.definition.responses:
         return [dialogue.render("utter_no_match")]
     elif kind == "chitchat" and (small_talk := turn.resources.reader.small_talk(turn.message)):
-        dialogue.push("pattern_chitchat", kind=small_talk, busy=bool(dialogue.active))
+        # Said here, since `pattern_chitchat` may be the very flow that found nothing to say.
+        name = (_WHILE_BUSY if dialogue.active else _WHILE_IDLE).get(small_talk)
+        return [dialogue.render(name)] if name else []
     else:
         reason = "cannot_handle_chitchat" if kind == "chitchat" else "cannot_handle_no_relevant_answer"
         dialogue.push("pattern_cannot_handle", reason=reason)

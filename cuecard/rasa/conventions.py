@@ -17,6 +17,7 @@ from cuecard.definition.yaml import read_yaml
 from cuecard.dialogue.flows.actions import ACTIONS
 from cuecard.rasa.dialect import SESSION_START
 from cuecard.rasa.paths import Paths, entries
+from cuecard.rasa.spare_responses import TRIGGER
 from cuecard.rasa.words import has_word, names_a_write
 from cuecard.rasa.yes_or_no import with_yes_or_no
 
@@ -40,13 +41,20 @@ def custom_actions(definition: Definition) -> list[str]:
     return [name for name in dict.fromkeys(names) if name and not name.startswith("utter_")]
 
 
-def with_defaults(definition: Definition, *, extended: bool) -> Definition:
-    """Add Rasa's built-in flows, slots and responses, where ours are missing or differ."""
+def with_defaults(definition: Definition, *, searches: bool, chats: bool) -> Definition:
+    """Add Rasa's built-in flows, slots and responses, where ours are missing or differ.
+
+    With `searches` questions are answered, and with `chats` small talk is. Otherwise each is declined.
+    """
     language = definition.language.partition("_")[0]
     defaults = _defaults(language if ships(language) else "en")
     flows = dict(defaults.flows)
-    if definition.documents or extended:
+    if definition.documents or searches:
         del flows["pattern_search"]
+    if chats:
+        flows["pattern_chitchat"] = Flow.model_validate(
+            {"description": "Answer small talk.", "steps": [{"action": TRIGGER}]}
+        )
     asked = {slot for flow in definition.flows for slot in definition.collects(flow)}
 
     def loose(name: str, slot: Slot) -> Slot:
@@ -62,6 +70,10 @@ def with_defaults(definition: Definition, *, extended: bool) -> Definition:
         slots=defaults.slots | {name: loose(name, slot) for name, slot in definition.slots.items()},
         responses=defaults.responses | definition.responses,
     )
+
+
+def default_responses() -> Collection[str]:
+    return _defaults("en").responses.keys()
 
 
 @cache

@@ -11,10 +11,11 @@ from cuecard.definition.loader import Loading
 from cuecard.definition.model import Definition
 from cuecard.definition.yaml import Sources, read_yaml, yaml_file, yaml_files
 from cuecard.language.style import LocalStyle
-from cuecard.rasa.conventions import custom_actions, with_consent, with_defaults
+from cuecard.rasa.conventions import custom_actions, default_responses, with_consent, with_defaults
 from cuecard.rasa.custom_tools import custom_tools
 from cuecard.rasa.dialect import RasaDialect
 from cuecard.rasa.settings import RasaSettings
+from cuecard.rasa.spare_responses import TRIGGER, named_in_code, uses, with_spare_responses
 
 _DOMAIN = ("slots", "responses", "actions")
 _TRAINING = ("nlu", "rules", "stories")
@@ -59,7 +60,11 @@ class RasaLoading(Loading):
             built_in: The names of the built-in actions.
             has_retrievers: Whether a retriever was given in Python.
         """
-        definition = with_builtins(with_defaults(own, extended=self.settings.extended or has_retrievers))
+        settings = self.settings
+        if answers := settings.intentless or uses(own.steps, TRIGGER):
+            own = with_spare_responses(own, {*default_responses(), *named_in_code(settings.actions_package)})
+        searches = settings.extended or has_retrievers or answers
+        definition = with_builtins(with_defaults(own, searches=searches, chats=settings.intentless))
         definition, usages = with_consent(definition, LocalStyle(definition.language, definition.zone))
         usages = {name: usage for name, usage in usages.items() if name not in replaced}
         return definition, custom_tools(self.settings, definition, usages, built_in, self.problems)

@@ -100,6 +100,8 @@ class RasaSettings:
         """The definition's own settings that these files decide."""
         self.unsupported: set[str] = set(_NLU_ACTIONS)
         """What a step may name in Rasa and cannot run here: these actions, and the project's forms."""
+        self.intentless = False
+        """`IntentlessPolicy` is among the policies."""
         self._config, self._endpoints = _File(*config, problems), _File(*endpoints, problems)
         self.endpoint = self._endpoint()
         self.rephrases = "rephrase" in self._endpoints.text("nlg", "type").lower()
@@ -118,6 +120,11 @@ class RasaSettings:
     @property
     def agents(self) -> set[str]:
         return {path.name for path in self.folder.glob("sub_agents/*") if path.is_dir()}
+
+    @property
+    def actions_package(self) -> Path:
+        """Where the actions' source is, if the project has it."""
+        return self.folder.joinpath(*(self.endpoint.module or "actions").split("."))
 
     def warning(self, cause: str, fix: str = "") -> Problem:
         """A warning about the custom actions."""
@@ -194,6 +201,8 @@ class RasaSettings:
                     config.warn(store, f"The vector store '{kind}' is not used.", effect)
                 elif not found:
                     config.warn(store, f"The documents folder '{source}' does not exist.", effect)
+            elif name.endswith("IntentlessPolicy"):
+                self.intentless = True
             elif not name.endswith("FlowPolicy"):
                 config.warn(("policies", index), f"{name} is not run.", "Only flows decide what happens.")
 

@@ -162,12 +162,21 @@ def _may_show_a_read(dialogue: Dialogue, name: str | None) -> bool:
 
 @builtin
 def action_trigger_search(dialogue: Dialogue, frame: Frame) -> Open | None:
+    return _answer(dialogue, frame, Open("search"), "utter_no_relevant_answer_found")
+
+
+def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Open | None:
+    """Send the response that was chosen, or else have a reply composed."""
     if name := frame.context.get("response"):
         dialogue.say(
             dialogue.render(name, None, **variants(dialogue, dialogue.definition.responses[name])[0][1])
         )
         return None
-    return Open("search")
+    if any(composition.no_match for composition in dialogue.turn.compositions):
+        # An overridden repair has led back here, and a second try would find no more than the first.
+        dialogue.say(dialogue.render(otherwise))
+        return None
+    return need
 
 
 @builtin
@@ -188,8 +197,8 @@ def action_reply(dialogue: Dialogue, frame: Frame) -> Open | None:
 
 
 @builtin
-def action_trigger_chitchat(dialogue: Dialogue, frame: Frame) -> Open:
-    return Open("chitchat")
+def action_trigger_chitchat(dialogue: Dialogue, frame: Frame) -> Open | None:
+    return _answer(dialogue, frame, Open("chitchat"), "utter_cannot_handle")
 
 
 @builtin
