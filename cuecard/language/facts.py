@@ -83,7 +83,10 @@ def find_facts(text: str, now: datetime, locale: str = "en") -> list[Fact]:
     """The ids, times and numbers of `text`, in order. None overlaps another."""
     facts = list(_ids(text))
     text = blank(text, facts)
-    moments = [Fact(m.kind, m.start, m.end, m.text, tuple(m.readings)) for m in find_times(text, now, locale)]
+    moments = [
+        Fact(m.kind, m.start, m.end, m.text, tuple(m.readings))
+        for m in find_times(text, now, locale, fragments=True)
+    ]
     taken = {at for moment in moments for at in range(moment.start, moment.end)}
     facts += moments + [n for n in numbers_in(text, locale) if taken.isdisjoint(range(n.start, n.end))]
     # Digits with no sure reading, such as "1,5", can still be compared as written.

@@ -259,3 +259,50 @@ def test_a_day_ends_at_its_last_second():
 
 def test_a_day_named_twice_must_agree():
     assert refusal("tomorrow, Friday", "date").why == "impossible"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "it comes 3 business days from today",
+        "I'm back a week on Monday",
+        "I'm back Tuesday week",
+        "I was born on 3rd March 91",
+        "in June, on the 20th",
+        "the second last Friday of May",
+        "be there 2 hours before 3pm",
+        "in less than 2 weeks from today",
+        "at the end of tomorrow",
+        "two months from today on Tuesday",
+        "我下下下周五回来",
+        "我国庆节前两天回来",
+        "我腊月二十三号回来",
+        "我去年的这个月5号去的",
+        "我明天下午三点过五回来",
+        "还剩8天20时",
+    ],
+)
+def test_a_part_of_a_longer_time_is_left_unread(text):
+    def points(**keys):
+        now = datetime(2024, 3, 13, 10, tzinfo=ZoneInfo("UTC"))
+        return [m for m in find_times(text, now, **keys) if m.kind in ("date", "time", "datetime")]
+
+    assert points(fragments=True) and not points()
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("2 tickets for tomorrow, 3 adults", ["tomorrow"]),
+        ("Monday, Tuesday or Friday", ["Monday", "Tuesday", "Friday"]),
+        ("from March 5 for 3 nights", ["March 5"]),
+        ("2 hours on Friday", ["2 hours", "Friday"]),
+        ("it is higher than 6 months ago", ["6 months ago"]),
+        ("明天3个人一起去", ["明天"]),
+        ("明天一起去", ["明天"]),
+        ("下午3点前到", ["下午3点"]),
+    ],
+)
+def test_a_time_beside_other_numbers_and_times_is_still_read(text, found):
+    now = datetime(2024, 3, 13, 10, tzinfo=ZoneInfo("UTC"))
+    assert [moment.text for moment in find_times(text, now)] == found

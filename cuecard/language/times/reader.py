@@ -1,18 +1,19 @@
 """Finds the times in a text, and reads a whole value as one point in time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Literal, overload
 
 from cuecard.core.errors import UnreadableError
 from cuecard.language.numerals import MAX_VALUE_LENGTH, fold, number_words
 from cuecard.language.times.days import DAY_FIELDS, Prefer, Vantage, nearest, shift
 from cuecard.language.times.fallback import by_dateparser
+from cuecard.language.times.fragments import Span, Surroundings
 from cuecard.language.times.grammar import Matches, parse
 from cuecard.language.times.readings import Kind, Point, Reading, distinct, kind_of, localize, readings
 from cuecard.language.times.tokens import Fields, Token, numerals, tokenize
@@ -43,7 +44,9 @@ class Moment:
     """Each value that the words can mean. A range is a pair of its start and its end."""
 
 
-def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = None) -> list[Moment]:
+def find_times(
+    text: str, now: datetime, locale: str = "en", prefer: Prefer = None, *, fragments: bool = False
+) -> list[Moment]:
     """The dates, times, durations and ranges in a text, in order.
 
     Args:
@@ -51,11 +54,27 @@ def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = No
         now: The present, with its zone, against which words such as "tomorrow" are read.
         locale: Decides the order of day and month in a date such as 3/4.
         prefer: `future` or `past` settles a time such as "Friday". With None it may stay ambiguous.
+        fragments: Also give a time that is only a part of a longer one which cannot be read, such as the
+            "today" of "3 business days from today".
     """
     vantage = _vantage(now, locale, prefer)
     tokens = tokenize(fold(text))
-    moments, done = [], 0
     chart = parse(tokens)
+    spans, moments = list(_spans(tokens, chart)), []
+    surroundings = Surroundings(tokens, chart, spans, partial(_ends_phrase, tokens))
+    for span in spans:
+        if fragments or not surroundings.continue_beyond(span):
+            found = distinct(
+                each for fields in span.parses for each in readings(span.symbol, fields, vantage)
+            )
+            start, end = tokens[span.start].start(), tokens[span.end - 1].end()
+            moments.append(Moment(start, end, text[start:end], span.kind, tuple(found)))
+    return moments
+
+
+def _spans(tokens: list[Token], chart: list[Matches]) -> Iterator[Span]:
+    """The longest matches from left to right, none of which overlap."""
+    done = 0
     for i, matches in enumerate(chart):
         if i < done or len(matches) < 2 or not (longest := _longest(matches, tokens, i)):
             continue
@@ -66,11 +85,7 @@ def find_times(text: str, now: datetime, locale: str = "en", prefer: Prefer = No
         symbol, done, parses = longest
         if symbol != "IGNORE":
             kind = kind_of(symbol, parses[0])
-            alike = (fields for fields in parses if kind_of(symbol, fields) == kind)
-            found = distinct(each for fields in alike for each in readings(symbol, fields, vantage))
-            start, end = tokens[i].start(), tokens[done - 1].end()
-            moments.append(Moment(start, end, text[start:end], kind, tuple(found)))
-    return moments
+            yield Span(i, done, symbol, kind, [each for each in parses if kind_of(symbol, each) == kind])
 
 
 @overload

@@ -59,6 +59,13 @@ def numbers_at(tokens: list[Token], i: int) -> Iterator[tuple[int, Meanings]]:
         if len(tokens[i][0]) < 50:
             yield i + 1, _figures(shape, tokens[i][0])
         return
+    if (
+        tokens[i][0].isascii()
+        and tokens[i][0] in number_words("scale")
+        and i
+        and tokens[i - 1][0] in numerals()
+    ):
+        return  # The "thousand and fifteen" of "two thousand and fifteen" is no number of its own.
     for j in range(i, min(i + MAX_NUMBER_TOKENS, len(tokens))):
         if tokens[j][0] in numerals():
             yield j + 1, _spelled(tokens[i].string[tokens[i].start() : tokens[j].end()])
