@@ -1,11 +1,12 @@
 """How often the reader of times and numbers is right, and how often it is wrong rather than silent.
 
-`en` and `zh` read each expression as a whole value; `in_text` finds it in its sentence. `unseen`
-repeats the score on every fourth record, which the grammar was not written from.
+`en` and `zh` read each expression as a whole value. `in_sentence` is given only the sentence: it is wrong
+if it is sure of a value of the labelled type that no label of that sentence has. `unseen` repeats the
+score on every fourth record, which the grammar was not written from.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -45,15 +46,28 @@ def whole(record: Record, locale: str) -> list[Any]:
         return list(error.readings)
 
 
-def in_text(record: Record, locale: str) -> list[Any]:
-    start = record.get("start", record["text"].lower().find(record["expression"].lower()))
+def sure_values(record: Record, locale: str) -> set[str]:
+    """Each value of the record's type that is read in its sentence with no rival reading."""
+    values = set()
     for moment in find_times(record["text"], now_of(record), locale, record.get("prefer")):
-        if moment.start < start + len(record["expression"]) and start < moment.end:
-            side = int(2 * start + len(record["expression"]) > moment.start + moment.end)
-            found = [each[side] if isinstance(each, tuple) else each for each in moment.readings]
-            values = {as_type(each, record["type"]) for each in found}
-            return [value for value in values if type(value) is POINTS[record["type"]]]
-    return []
+        found = {as_type(each, record["type"]) for each in moment.readings}
+        if len(found) == 1 and type(value := found.pop()) is POINTS[record["type"]]:
+            values.add(plain(value))
+    return values
+
+
+def score_sentences(cases: list[Record], locale: str) -> Record:
+    labels = defaultdict(set)
+    for case in cases:
+        labels[case["text"], case["reference"]].add(case["value"])
+
+    def judged(case: Record) -> str:
+        values = sure_values(case, locale)
+        if values - labels[case["text"], case["reference"]]:
+            return "wrong"
+        return "right" if case["value"] in values else "unread"
+
+    return tally(map(judged, cases), "right wrong unread")
 
 
 def as_type(value: Any, kind: str) -> Any:
@@ -102,7 +116,7 @@ def nlupp_cases(turns: list[Record]) -> Iterator[Record]:
     for turn in turns:
         for slot in turn["slots"].values():
             value = slot.get("value")
-            case = turn | {"expression": slot["text"], "start": slot["span"][0], "prefer": "future"}
+            case = turn | {"expression": slot["text"], "prefer": "future"}
             if isinstance(value, dict) and value.keys() >= {"year", "month", "day"}:
                 day = date(value["year"], value["month"], value["day"])
                 yield case | {"type": "date", "value": str(day)}
@@ -159,7 +173,7 @@ def measure(data: Path) -> Record:
         figures[language] = score(points, whole, locale) | {
             "unseen": score(unseen, whole, locale),
             "prefer_future": score([case | {"prefer": "future"} for case in points], whole, locale),
-            "in_text": score(points, in_text, locale),
+            "in_sentence": score_sentences(points, locale),
             "baseline": score(points, baseline, locale),
             "ambiguous": score_ambiguous(ambiguous, whole, locale)
             | {"baseline": score_ambiguous(ambiguous, baseline, locale)},
@@ -180,7 +194,7 @@ def measure(data: Path) -> Record:
                     "right wrong unread",
                 )
                 if kind == "number"
-                else score(some, whole, locale) | {"in_text": score(some, in_text, locale)}
+                else score(some, whole, locale) | {"in_sentence": score_sentences(some, locale)}
             )
     return figures
 
