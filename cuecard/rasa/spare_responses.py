@@ -51,7 +51,7 @@ def named_in_code(package: Path) -> set[str]:
 
 
 def _texts(response: Response) -> list[str]:
-    return [variation.text.strip() for variation in response.variations if (variation.text or "").strip()][:1]
+    return [text for variation in response.variations if (text := (variation.text or "").strip())][:1]
 
 
 def _named(own: Definition) -> set[str]:
