@@ -165,7 +165,8 @@ class Definition(Part):
         zone = get_global("zone_aliases").get(self.timezone, self.timezone)
         zones = get_global("zone_territories")
         place = Locale.parse(self.language).territory or zones.get(self.timezone) or zones.get(zone)
-        return place if place and place.isalpha() else None
+        # CLDR gives UTC the territory ZZ, and a continent a number.
+        return place if place and place.isalpha() and place != "ZZ" else None
 
     @cached_property
     def programs(self) -> dict[str, Program]:

@@ -118,3 +118,16 @@ def test_the_yaml_schema_has_the_types_and_their_keys():
 def test_a_value_that_the_model_respelt_is_still_rejected_with_its_reason():
     turn = asked(FEE | {"currencies": "USD"})("fifty euros", "SetSlot(it, 50 EUR)")
     assert said(turn) == ["utter_currency_slot_rejection", "utter_ask_it"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "typed", "stored"),
+    [
+        ({}, "202 555 0143", "+12025550143"),
+        ({"language": "zh"}, "13800138000", "+8613800138000"),
+        ({"timezone": "Asia/Kolkata"}, "98765 43210", "+919876543210"),
+        ({"language": "en_GB", "timezone": "America/New_York"}, "020 7946 0958", "+442079460958"),
+    ],
+)
+def test_a_number_with_no_country_code_is_the_assistants_own(settings, typed, stored):
+    assert asked("phone", **settings)(f"/SetSlots(it={typed})").slots["it"] == stored
