@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, Field, StringConstraints
 
 from cuecard.core.errors import suggest
-from cuecard.definition.base import Many, Mode, Part
+from cuecard.definition.base import Currency, Many, Mode, Part
 from cuecard.definition.flows import (
     Action,
     CallFlow,
@@ -48,14 +48,6 @@ def _locale(name: str) -> str:
     return name
 
 
-def _currency(code: str) -> str:
-    from babel.numbers import is_currency
-
-    if not is_currency(code):
-        raise ValueError(f"There is no currency '{code}'. Use its ISO code, such as USD, EUR or CNY.")
-    return code
-
-
 LocaleName = Annotated[str, AfterValidator(_locale)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
@@ -75,6 +67,8 @@ class Limits(Part):
     """How many times in a turn the model may call tools on what earlier ones returned."""
     history_messages: int = Field(default=20, ge=2)
     """How many recent messages are kept for prompts and evidence."""
+    model_calls: int = Field(default=8, ge=1)
+    """The most model calls in one turn, apart from those that your tools make."""
     model_seconds: float = Field(default=60, gt=0)
     """How long one model call may take."""
     model_tokens: int = Field(default=1024, ge=1)
@@ -83,6 +77,12 @@ class Limits(Part):
     """How long a confirmation may wait for its yes before it must be asked again."""
     field_seconds: float = Field(default=900, gt=0)
     """How long a read's fields stay true when no write comes first."""
+
+    @property
+    def most_model_calls(self) -> int:
+        """`model_calls`, whose default grows with `tool_rounds` so that a reply can follow the last round."""
+        is_given = "model_calls" in self.model_fields_set
+        return self.model_calls if is_given else max(self.model_calls, self.tool_rounds + 4)
 
 
 class Definition(Part):
@@ -98,8 +98,8 @@ class Definition(Part):
     """Other locales that it speaks."""
     timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
     """The business's time zone, such as `Europe/London`."""
-    currency: Annotated[str, AfterValidator(_currency)] | None = None
-    """The `money` filter's default currency, as an ISO code."""
+    currency: Currency | None = None
+    """The default currency of money slots and of the `money` filter, as an ISO code."""
     mode: Mode = "fluid"
     """How closely replies keep to approved responses: `fluid` least, `strict` most."""
     consent: ConsentRule = "understood"
@@ -155,6 +155,18 @@ class Definition(Part):
     @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @cached_property
+    def region(self) -> str | None:
+        """The business's country: that of its locale, or else of its time zone."""
+        from babel import Locale
+        from babel.core import get_global
+
+        zone = get_global("zone_aliases").get(self.timezone, self.timezone)
+        zones = get_global("zone_territories")
+        place = Locale.parse(self.language).territory or zones.get(self.timezone) or zones.get(zone)
+        # CLDR gives UTC the territory ZZ, and a continent a number.
+        return place if place and place.isalpha() and place != "ZZ" else None
 
     @cached_property
     def programs(self) -> dict[str, Program]:

@@ -28,6 +28,7 @@ from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.situation import offered, settable
 from cuecard.language.facts import tokens
+from cuecard.language.slot_types import NORMALISED, is_stated
 
 MAX_READ_BACK = 40
 """Characters. A longer value that nobody said is the model's prose, not a name to check."""
@@ -250,6 +251,9 @@ class SlotGuard:
 
     def derived(self, command: Edit, current: Any, value: Any, words: str | None) -> bool:
         """Whether the slot's type reads the customer's words as this very value."""
+        slot = self.dialogue.definition.slots[command.slot.partition(".")[0]]
+        if "money" in (slot.type, slot.item.type):
+            return False  # The words may stop short of the currency: the "50" of "50 pesos".
         with suppress(UnreadableError):
             return bool(words and edited(self.dialogue, replace(command, value=words), current)[0] == value)
         return False
@@ -289,7 +293,7 @@ class SlotGuard:
             return False  # "True, is that right?" would tell the customer nothing.
         longest = MAX_QUOTED_READ_BACK if words else MAX_READ_BACK
         is_short = len(self.dialogue.show(part)) <= longest
-        return is_short and (slot.type == "categorical" or self.tracer.printable(part))
+        return is_short and (slot.type in ("categorical", "money", "phone") or self.tracer.printable(part))
 
     def passes_rules(self, command: Edit, name: str, value: Any) -> bool:
         """Apply the slot's own rejections to a complete value, and refuse the command if one holds."""
@@ -325,6 +329,9 @@ class SlotGuard:
 
     def traced(self, name: str, value: Any, owner: Frame | Start) -> bool:
         slot, step = self.dialogue.definition.slots[name], self.step(name, owner)
+        if {slot.type, slot.item.type} & NORMALISED and not self.tracer.trusted:
+            texts = (text for source in self.tracer.evidence.sources for text in source.texts)
+            return is_stated(slot, value, texts, self.dialogue.locale)
         if isinstance(value, str) and value.casefold() in _TRUTHS:
             # A text slot may hold a yes or a no, which nobody says in these words.
             about = tokens(f"{slot.description} {step.description if step else ''}")
