@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cuecard.core.commands import AcceptCard, Clarify, Command, SearchAndReply, UseLastChoices
+from cuecard.core.commands import AcceptCard, Clarify, Command, EditCard, SearchAndReply, UseLastChoices
 from cuecard.definition.flows import Collect, Review
 from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
@@ -20,6 +20,9 @@ from cuecard.language.situation import Situation
 def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     now = _situation(dialogue)
     if command := _set_phrase(dialogue, reader, message, now):
+        # With no colon, "change the title to ..." may give the new title or say what it should be like.
+        if isinstance(command, EditCard) and not {":", "："} & set(message):
+            return Reading([command], False, "it may be an instruction")
         return Reading([command], True, "a set phrase")
     if now.asked is None:
         # Naming a flow is not asking for last time's choices, though that button's title names it too.
@@ -29,6 +32,8 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     commands = from_reader(dialogue, reading.commands)
     if not reading.sure:
         commands = rechosen(dialogue, now, commands, lambda s: reader.read(message, s).commands) or commands
+        # What the caller gave with this message is the answer, whatever the words beside it.
+        commands = [c for c in commands if getattr(c, "slot", None) not in (dialogue.context.slots or ())]
     commands = with_another_run(dialogue, commands)
     # A request that was read clearly stands, though the yes beside it does not count.
     if waiting_card(dialogue) and not reading.sure and reading.why != NOT_PLAIN:

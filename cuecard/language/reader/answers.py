@@ -1,142 +1,214 @@
-"""Answers to the question at hand: values, corrections, choices and free text."""
+"""Answers to the question at hand: options, typed values, corrections and free text."""
 
+import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from cuecard.core.commands import CancelFlow, Command, SetSlot, StartFlow
-from cuecard.language.reader.filling import SlotFilling, fill
-from cuecard.language.reader.message import Clause, Token, tokens_of
-from cuecard.language.reader.parsed import ParsedMessage, runs
-from cuecard.language.reader.parts import MessagePart
-from cuecard.language.reader.placing import Setting
-from cuecard.language.reader.talk import ORDERS
+from cuecard.core.commands import AddItem, CancelFlow, Command, RemoveItem, SetSlot, StartFlow
+from cuecard.core.errors import UnreadableError
+from cuecard.language.reader.choices import OptionMatch
+from cuecard.language.reader.filling import same
+from cuecard.language.reader.forms import Blank
+from cuecard.language.reader.mentions import TIMES
+from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_queried
+from cuecard.language.reader.parsed import Finding, ParsedMessage
+from cuecard.language.situation import Option
+from cuecard.language.values import coerce
 
-
-def values(parsed: ParsedMessage, clauses: Sequence[Clause]) -> list[Command]:
-    """Values for the open flow, the one just ended, or the one on offer."""
-    situation, tokens = parsed.situation, tokens_of(clauses)
-    if parsed.answer and len(situation.offered) == 1 and not parsed.wants_answer:
-        match situation.offered[0].commands:
-            case (StartFlow(flow),):
-                return parsed.start(flow, tokens)
-    filling = parsed.fill(clauses)
-    parsed.note(filling, set())
-    _widen(parsed, tokens, filling)
-    if parsed.may_agree and (filling.left or filling.loose or clauses[0].has("joiner")):
-        return []  # Beside what may be a yes, this is a remark or a second request, and no correction.
-    if not filling.commands:
-        return _without_values(parsed, tokens, filling) if situation.flow and not filling.stray else []
-    corrects = bool(parsed.marks & {"change", "no"})
-    flow = situation.flow or situation.recent_flow or ""
-    if not situation.flow:
-        if filling.left or filling.loose:
-            return []
-        parsed.doubt("it may go on to another flow", parsed.answer and not corrects)
-        if parsed.form.confirms:
-            parsed.doubt(f"it may be another run of {flow}", not corrects or "another" in parsed.marks)
-            if not corrects:
-                return parsed.start(flow, tokens) if parsed.marks & {"joiner", "another"} else []
-    elif parsed.asked and not (parsed.wants_answer or corrects):
-        parsed.doubt("the question is not answered", not _answered(parsed, filling))
-    news = [command for command in filling.commands if not parsed.holds(command)]
-    return [*(news or filling.commands), *runs(flow, filling.again)]
+TYPED = ("bool", "categorical", "int", "float", *TIMES)
+"""The types whose values the reader finds inside a sentence."""
 
 
-def _widen(parsed: ParsedMessage, tokens: list[Token], filling: SlotFilling) -> None:
-    """An answer in ordinary words runs to its end: "wake up" and "pizza with olives" are not cut short."""
-    asked = parsed.asked
-    if (
-        not asked
-        or asked.slot.type != "text"
-        or asked.roles & {"person", "place", "code"}
-        or not filling.loose
-    ):
-        return
-    if len(filling.commands) == 1 and _answered(parsed, filling):
-        first = min(
-            tokens.index(token)
-            for token in (*filling.loose, *filling.left)
-            if not token.has("negator", "refusal")
-        )
-        filling.commands = [SetSlot(asked.name, _trimmed(parsed, tokens[first:]))]
+def option(parsed: ParsedMessage, tokens: Sequence[Token]) -> list[Option] | None:
+    """The offered options that the words describe. None if they are about something else."""
+    if not parsed.situation.offered or parsed.wants_answer or asks(tokens):
+        return None
+    if parsed.answer is False and len(parsed.situation.offered) == 1:
+        return None
+    match = OptionMatch(parsed, tokens)
+    return match.options if match.refers and all(token.has(*TURNING) for token in match.left) else None
 
 
-def _trimmed(parsed: ParsedMessage, tokens: list[Token]) -> str:
-    """The words as written, without the stops and manners around them."""
-    while tokens and tokens[-1].has("stop", "thanks", "please"):
-        tokens = tokens[:-1]
-    words = [token for token in tokens if not token.has("stop")]
-    return parsed.source.written(words) if words else ""
+def no_choice(parsed: ParsedMessage) -> Finding | None:
+    """For "which colours are there?". The slot's rejection lists the choices."""
+    asked, singular = parsed.asked, parsed.source.lexicon.singular
+    if not asked or asked.slot.type != "categorical":
+        return None
+    words = [t for t in parsed.content if not (t.carrier or t.has("asking", "inquiry"))]
+    is_about_slot = all(singular(t.word) in asked.title or t.has("option") for t in words)
+    if words and is_about_slot and asks(parsed.content):
+        return Finding([SetSlot(asked.name, parsed.source.text.strip())], ["it asks for the choices"])
+    return None
 
 
-def _answered(parsed: ParsedMessage, filling: SlotFilling) -> bool:
-    return any(getattr(command, "slot", None) == parsed.situation.asked for command in filling.commands)
-
-
-def _without_values(parsed: ParsedMessage, tokens: list[Token], filling: SlotFilling) -> list[Command]:
-    """Words about the open flow that give no value: "don't send it", or "change the amount"."""
-    stems = {token.stem for token in tokens if not token.carrier}
-    against = [token for token in tokens if token.has("cancel", "refusal", "negator")]
-    if against and set(filling.left) <= set(against) and parsed.answer is None:
-        stops = any(token.has("cancel") for token in against) or stems & parsed.form.verbs
-        return [CancelFlow()] if stops else []
-    if any(token.has("change", "no") for token in tokens) and all(t.has("no", "vague") for t in filling.left):
-        filled = [blank for blank in parsed.form.blanks.values() if parsed.values.get(blank.name) is not None]
-        named = [blank for blank in filled if stems.intersection(blank.title)]
-        named = named or [blank for blank in filled if blank.hints & stems - parsed.form.verbs]
-        if len(named) == 1:
-            parsed.doubt(f"no new value is given for {named[0].name}")
-            return [SetSlot(named[0].name, None)]
-    return []
-
-
-def every_value(parsed: ParsedMessage, tokens: Sequence[Token]) -> list[Command]:
+def every_value(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     """For "both" or "all": each offered value of the asked slot, in a run of its own or in one list."""
     asked, flow = parsed.asked, parsed.situation.flow
-    if not (asked and flow and any(token.has("all") for token in tokens)) or parsed.wants_answer:
-        return []
-    if not all(t.has("all") or t.carrier or parsed.form.knows(t, parsed.source.lexicon) for t in tokens):
-        return []
-    offered = [c for option in parsed.situation.offered for c in option.commands if isinstance(c, SetSlot)]
+    if not (asked and flow and has(tokens, "all")) or parsed.wants_answer:
+        return None
+    offered = [c for each in parsed.situation.offered for c in each.commands if isinstance(c, SetSlot)]
     found = [c.value for c in offered if c.slot == asked.name] or [*dict.fromkeys(asked.choices.values())]
-    if len(found) != 2 and any(token.has("both") for token in tokens):
-        return []
-    if found and asked.slot.type == "list":
-        return [
-            SetSlot(
-                asked.name, [v for value in found for v in (value if isinstance(value, list) else [value])]
-            )
-        ]
-    return runs(flow, [[SetSlot(asked.name, value)] for value in found])[1:]
+    is_miscounted = len(found) != 2 and has(tokens, "both")
+    if not found or is_miscounted or not all(token.has("all") for token in parsed.fill(tokens).left):
+        return None
+    if asked.slot.type == "list":
+        items = [item for value in found for item in (value if isinstance(value, list) else [value])]
+        return Finding([SetSlot(asked.name, items)])
+    runs: list[Command] = [c for value in found for c in (StartFlow(flow), SetSlot(asked.name, value))]
+    return Finding(runs[1:])
 
 
-def prose(parsed: ParsedMessage, parts: list[MessagePart]) -> list[Command]:
-    """The answer to a question for a note or an address: all of it but the words that lead up to it."""
-    asked, flow = parsed.asked, parsed.situation.flow
-    if not asked or asked.slot.type == "list" or "prose" not in asked.roles or parsed.acts & ORDERS.keys():
-        return []
-    subjects = [part.subject for part in parts if part.subject]
-    if any(part.asks for part in parts) or any(
-        s.refused or (s.sure and s.topic.name != flow) for s in subjects
-    ):
-        return []
-    if parsed.marks & {"change", "remove"}:
-        # It may be about an earlier answer.
-        earlier = fill(
-            parsed.source, tokens_of(parsed.content), Setting(parsed.form, parsed.values, correcting=True)
-        )
-        if earlier.commands and not earlier.left:
-            parsed.doubt("it may be the text")
-            return earlier.commands
-    tokens = tokens_of(parsed.clauses[parsed.clauses.index(parsed.content[0]) :])
-    lead = list(
-        takewhile(lambda token: token.carrier or parsed.form.knows(token, parsed.source.lexicon), tokens)
+def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    """Values for the open flow or the one just ended. Beside other words, only if they will be read back."""
+    situation, filling = parsed.situation, parsed.fill(tokens)
+    is_read_back = parsed.form.confirms and parsed.asked and not (situation.confirming or filling.stray)
+    if asks(tokens) or parsed.takes_back or not filling.commands or (filling.left and not is_read_back):
+        return None
+    is_second = has(tokens, "another") or (has(tokens[:1], "joiner") and not situation.flow)
+    if situation.confirming or (parsed.form.confirms and not situation.flow):
+        if is_second and not has(tokens, "change"):
+            start = StartFlow(situation.flow or situation.recent_flow or "")
+            return Finding([start, *filling.commands], ["it may be a second request"])
+        if parsed.may_agree or not parsed.corrects:
+            return None
+    given = [c for c in filling.commands if isinstance(c, SetSlot)]
+    news = [c for c in given if c.slot == situation.asked or not same(c.value, parsed.values.get(c.slot))]
+    found = Finding([*(news or given)], [*filling.doubts], not filling.left)
+    found.doubt("nothing changes", not news).doubt(
+        "it may be a question", is_queried(tokens) and not _is_offer(tokens)
     )
-    cued = [
-        at
-        for at, token in enumerate(lead)
-        if token.has("quoting") or ("end" in asked.roles and token.phrase in asked.cues)
+    found.doubt("a clause gives no value", len(parsed.clauses) > len(filling.placed))
+    if not situation.flow:
+        return found.doubt(
+            "it may go on to another flow", parsed.acts & {"yes", "ok"} or parsed.form.confirms
+        )
+    is_answer = parsed.corrects or any(command.slot == situation.asked for command in given)
+    found.doubt("the no may be to this value", "no" in parsed.acts and not situation.confirming)
+    return found.doubt("the question is not answered", not is_answer)
+
+
+def _is_offer(tokens: Sequence[Token]) -> bool:
+    return has(tokens, "request", "change", "joiner")
+
+
+def repair(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    """Words about the open flow that give no value: "don't send it", or "change the amount"."""
+    filling = parsed.fill(tokens)
+    if not parsed.situation.flow or filling.placed or asks(tokens):
+        return None
+    against = [token for token in filling.left if token.has("cancel", "refusal", "negator")]
+    names_flow = has(against, "cancel") or any(token.stem in parsed.form.verbs for token in tokens)
+    if against and names_flow and all(token in against or token.carrier for token in filling.left):
+        return Finding([CancelFlow()] if parsed.answer is None else [], ["the flow may be refused"])
+    words = {parsed.source.lexicon.singular(token.word) for token in tokens}
+    named = [
+        b for b in parsed.form.blanks.values() if b.title & words and parsed.values.get(b.name) is not None
     ]
-    text = _trimmed(parsed, tokens[cued[-1] + 1 :] if cued else tokens)
-    parsed.doubt("any words could be the text")
-    return [SetSlot(asked.name, text)] if text else []
+    if len(named) == 1 and has(tokens, "change", "no") and all(token.has("no") for token in filling.left):
+        return Finding([SetSlot(named[0].name, None)], [f"no new value is given for {named[0].name}"])
+    return None
+
+
+def list_edit(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    """ "Add a tent" or "remove the skis", when the open flow has one list of texts with items in it."""
+    lists = [b for b in parsed.form.blanks.values() if b.slot.type == "list" and parsed.values.get(b.name)]
+    lead = [*takewhile(lambda token: token.has(*NEUTRAL, "add", "remove") and not token.name, tokens)]
+    if len(lists) != 1 or not parsed.situation.flow or not has(lead, "add", "remove") or lead == tokens:
+        return None
+    blank, rest = lists[0], tokens[len(lead) :]
+    given = [c.value for c in parsed.fill(rest).commands if isinstance(c, SetSlot) and c.slot == blank.name]
+    items = _items(parsed, rest) if blank.type == "text" else [item for own in given for item in own]
+    if has(lead, "add"):
+        return Finding([AddItem(blank.name, item) for item in items], ["free text is for a model to read"])
+    held = [[old for old in parsed.values[blank.name] if _names(item, old)] for item in items]
+    return Finding([RemoveItem(blank.name, own[0]) for own in held if len(own) == 1], ["an item is named"])
+
+
+def _names(part: object, item: object) -> bool:
+    return set(str(part).casefold().split()) <= set(str(item).casefold().split())
+
+
+def _items(parsed: ParsedMessage, tokens: Sequence[Token]) -> list[str]:
+    groups: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.has("stop", "joiner"):
+            groups.append([])
+        elif token.name or not (
+            token.has("courtesy", "thanks") or (token.has("determiner", "frame") and not groups[-1])
+        ):
+            groups[-1].append(token)
+    return [parsed.source.written(group) for group in groups if group]
+
+
+def whole_value(parsed: ParsedMessage) -> Finding | None:
+    """The whole message, if the asked slot's own type can read it: an email address, or a date in German."""
+    asked, text, situation = parsed.asked, parsed.source.text.strip(), parsed.situation
+    if not asked or asked.type in ("text", "name", *TYPED) or asked.slot.type == "list":
+        return None
+    try:
+        coerce(asked.slot, text, situation.now, situation.locale)
+    except UnreadableError:
+        return None
+    return Finding([SetSlot(asked.name, text)])
+
+
+def free_text(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> Finding:
+    """A text exactly as typed, less only a frame that announces it and a courtesy after it."""
+    text = parsed.source.text
+    commands: list[Command] = []
+    if asked.slot.type == "list":
+        commands = [SetSlot(asked.name, _items(parsed, [t for t in tokens if t in parsed.content]))]
+    else:
+        first = 0 if asked.slot.sensitive and len(text.split()) == 1 else _after_frame(parsed, asked, tokens)
+        words = list(tokens[first:])
+        start = tokens[first - 1].end if first else 0
+        end = len(text) if tokens[-1:] == parsed.tokens[-1:] else words[-1].start
+        if not asked.slot.sensitive:
+            end = min(end, _before_manners(parsed, words, is_framed=first > 0))
+        value = (text[start:end].lstrip(" :：,，") if first else text[:end]).strip()
+        # In "to Mia at her office" it is not known where the name ends.
+        is_open = first and words[0].name and not tokens[first - 1].has("copula", "quoting")
+        is_open = is_open and any(t.start < end and not (t.name or t.has("link", "stop")) for t in words)
+        commands = [] if is_open else [SetSlot(asked.name, value)]
+    # A secret that is one word with a digit in it can be nothing else, and no model need see it.
+    is_secret = (
+        asked.slot.sensitive and len(text.split()) == 1 and text.isascii() and any(map(str.isdigit, text))
+    )
+    return Finding(commands).doubt(
+        "free text is for a model to read", not (is_secret and asked.type == "text")
+    )
+
+
+def _after_frame(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> int:
+    """Where the text begins, after "my name is", "it's" or the word that the author puts before it."""
+    first, is_named, verbs = 0, False, parsed.form.verbs
+    for at, (token, after) in enumerate(pairwise(() if parsed.source.text.istitle() else tokens)):
+        is_verb = token.stem in verbs or token.word[0] in verbs
+        is_hint = parsed.source.lexicon.singular(token.word) in asked.hints and not is_verb
+        if token.name or not (
+            is_verb or is_hint or token.carrier or token.has("quoting", "copula", "opener")
+        ):
+            break
+        is_named |= is_hint
+        is_cue = not (asked.learned | asked.ends).isdisjoint((token.word, token.word[-1]))
+        is_announced = token.has("copula") if is_named else token.has("preposition", "frame") and after.name
+        is_quoted = token.has("quoting") and (
+            parsed.source.is_name(after) or not re.fullmatch("[a-z]+", after.word)
+        )
+        first = at + 1 if after.opens and (is_cue or is_announced or is_quoted) else first
+    return first
+
+
+def _before_manners(parsed: ParsedMessage, words: list[Token], *, is_framed: bool) -> int:
+    """Where the text ends: before a "please", and in a frame, before the clause that follows a name."""
+    text = parsed.source.text
+    names = len([*takewhile(lambda token: token.name, words)])
+    if is_framed and names and all(token.has("stop", "joiner") for token in words[names : names + 1]):
+        return words[names - 1].end if not any(token.name for token in words[names + 1 :][:1]) else len(text)
+    tail = [*takewhile(lambda t: t.has("stop", "courtesy", "thanks") and not t.name, reversed(words[1:]))]
+    is_polite = any(
+        not token.has("stop")
+        and (token.has("thanks") or (token.has("courtesy") and token.opens and len(tail) < len(words)))
+        for token in tail
+    )
+    return words[-len(tail) - 1].end if is_polite else len(text)

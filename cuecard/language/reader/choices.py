@@ -1,152 +1,139 @@
-"""Which of the offered options a message chooses."""
+"""Which of the offered options some words choose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
+from cuecard.core.commands import SetSlot
 from cuecard.language.numbers import find_numbers
 from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import same
-from cuecard.language.reader.forms import FlowForm, spaced
+from cuecard.language.reader.forms import spaced
 from cuecard.language.reader.lexicon import Extreme
-from cuecard.language.reader.mentions import MessageText
-from cuecard.language.reader.message import Token, tokenize
+from cuecard.language.reader.mentions import moment_parts
+from cuecard.language.reader.message import NEUTRAL, TURNING, Token, has, tokenize
+from cuecard.language.reader.parsed import ParsedMessage
 from cuecard.language.situation import Option
+from cuecard.language.times import find_times
+
+_KINDS = {"time": (date, time), "number": (int, float, Decimal)}
+Clue = tuple[Sequence[Token], set[int]]
+"""Some words, and the positions of the options that they fit."""
 
 
-class OptionMatch(NamedTuple):
-    options: list[Option]
-    whole: bool
-    """Every word went into finding them."""
-
-
-def by_label(source: MessageText, tokens: Sequence[Token]) -> Option | None:
+def by_label(parsed: ParsedMessage) -> Option | None:
     """The option whose label is the whole message."""
-    words = _words(tokens)
-    found = [o for o in source.situation.offered if _words(tokenize(o.label, source.lexicon)) == words]
-    return found[0] if len(found) == 1 and words else None
+
+    def words(tokens: Sequence[Token]) -> list[str]:
+        return [token.word for token in tokens if not token.has("stop", "courtesy")]
+
+    said, lexicon = words(parsed.tokens), parsed.source.lexicon
+    found = [option for option in parsed.situation.offered if words(tokenize(option.label, lexicon)) == said]
+    return found[0] if len(found) == 1 and said else None
 
 
-def choose(
-    source: MessageText, tokens: Sequence[Token], form: FlowForm, *, numeric: bool
-) -> OptionMatch | None:
-    """The options that fit the words. None if the words do not refer to the options at all.
+class OptionMatch:
+    """The options that fit every clue in some words, and the words that are left over."""
 
-    `numeric` says that a bare number answers the question, and so is no position.
-    """
-    offered = list(source.situation.offered)
-    used: set[Token] = set()
-    options = _described(source, tokens, offered, used)
-    if options is None or len(options) > 1 or any(token.has("last") for token in tokens):
-        placed = _placed(source, tokens, options or offered, used, numeric)
-        options = options if placed is None or options == [] else placed
-    for token in tokens:
-        if token.has("extreme") and token not in used:
-            options = _extreme(source.lexicon.extremes[token.phrase], offered if options is None else options)
-            used.add(token)
-    if options is None:
-        return None
-    refused = any(token.has("negator", "refusal", "replaced", "either") for token in tokens)
-    idle = (
-        t in used or t.carrier or t.has("option", "ok", "thanks") or form.knows(t, source.lexicon)
-        for t in tokens
-    )
-    return OptionMatch([] if refused else options, all(idle))
+    def __init__(self, parsed: ParsedMessage, tokens: Sequence[Token]) -> None:
+        self._parsed, self._source, self._tokens = parsed, parsed.source, tokens
+        self._offered = parsed.situation.offered
+        self._facts = [self._facts_of(option) for option in self._offered]
+        self._used: set[Token] = set()
+        places = list(range(len(self._offered)))
+        self.refers = False
+        """The words tell some options from the others."""
+        for words, having in (*self._times(), *self._numbers(), *self._words()):
+            if words and having and self._used.isdisjoint(words):
+                self._used.update(words)
+                self.refers |= len(having) < len(self._offered) or len(self._offered) == 1
+                places = [at for at in places if at in having]
+        places = self._by_position(places)
+        for token in tokens:
+            if token.has("extreme") and token not in self._used:
+                places, self.refers = self._extreme(self._source.lexicon.extremes[token.phrase], places), True
+        self.left = [token for token in tokens if not self._explains(token)]
+        self.options = [] if has(self.left, *TURNING) else [self._offered[at] for at in places]
 
+    def _explains(self, token: Token) -> bool:
+        asked, word = self._parsed.asked, self._source.lexicon.singular(token.word)
+        is_known = word in self._parsed.form.purpose or bool(asked and word in asked.hints)
+        return token in self._used or token.has(*NEUTRAL, "option", "extreme") or is_known
 
-def _words(tokens: Sequence[Token]) -> list[str]:
-    return [token.word for token in tokens if not token.has("stop")]
+    def _facts_of(self, option: Option) -> dict[str, Any]:
+        """Its details, or else the time that its label is."""
+        situation = self._parsed.situation
+        moments = [] if option.details else find_times(option.label, situation.now, situation.locale)
+        values: list[Any] = [c.value for c in option.commands if isinstance(c, SetSlot)]
+        values += [reading for moment in moments for reading in moment.readings]
+        when = next((value for value in values if isinstance(value, date | time)), None)
+        return {**option.details, "when": when} if when else {**option.details}
 
+    def _inside(self, start: int, end: int) -> list[Token]:
+        return [token for token in self._tokens if token.start < end and token.end > start]
 
-def _inside(tokens: Sequence[Token], start: int, end: int) -> list[Token]:
-    return [token for token in tokens if token.start < end and token.end > start]
+    def _times(self) -> Iterator[Clue]:
+        parts = [[part for value in facts.values() for part in moment_parts(value)] for facts in self._facts]
+        for moment in self._source.moments():
+            having = {at for at, own in enumerate(parts) if any(part in moment.readings for part in own)}
+            yield self._inside(moment.start, moment.end), having
+        # Of a start and an end, the first detail is meant.
+        clocks = [[part.hour for part in own if isinstance(part, datetime | time)][:1] for own in parts]
+        for token in self._tokens:
+            if hours := self._source.lexicon.hours.get(token.word):
+                yield [token], {at for at, own in enumerate(clocks) if own and own[0] in hours}
 
+    def _numbers(self) -> Iterator[Clue]:
+        for number in self._source.numbers:
+            # A small bare number is more likely a position than a detail.
+            if number.kind != "ordinal" and (number.kind == "money" or number.value > len(self._offered)):
+                labels = [find_numbers(o.label, self._parsed.situation.locale) for o in self._offered]
+                facts = [
+                    [*(n.value for n in label), *f.values()]
+                    for label, f in zip(labels, self._facts, strict=True)
+                ]
+                having = {at for at, own in enumerate(facts) if any(same(number.value, f) for f in own)}
+                yield self._inside(number.start, number.end), having
 
-def _described(
-    source: MessageText, tokens: Sequence[Token], options: list[Option], used: set[Token]
-) -> list[Option] | None:
-    """The options that have every word, time and number that any has. None if none has any."""
-    fits: list[set[int]] = []
+    def _words(self) -> Iterator[Clue]:
+        texts = [[o.label, *(v for v in o.details.values() if isinstance(v, str))] for o in self._offered]
+        stems = [{token.stem for token in tokenize(" , ".join(own), self._source.lexicon)} for own in texts]
+        for token in self._tokens:
+            if not (token.carrier or token.word.isdigit() or token.has(*TURNING)):
+                yield [token], {at for at, own in enumerate(stems) if token.stem in own}
 
-    def note(words: list[Token], having: set[int]) -> None:
-        if words and having and used.isdisjoint(words):
-            used.update(words)
-            fits.append(having)
+    def _by_position(self, places: list[int]) -> list[int]:
+        free, asked = [token for token in self._tokens if token not in self._used], self._parsed.asked
+        ordinals = number_words("ordinal")
+        named = {token: len(places) for token in free if token.has("last")}
+        named |= {token: ordinals[token.word] for token in free if token.word in ordinals}
+        # Asked for a number or an hour, a bare number is the answer itself.
+        is_numeric = bool(asked and asked.type in ("int", "float", "money", "time"))
+        is_numeric |= any(option.label[:1].isdigit() for option in self._offered)
+        for number in self._source.numbers:
+            words = self._inside(number.start, number.end)
+            is_bare = all(t in words or t.has("option", "courtesy", "stop") for t in self._tokens)
+            is_place = number.kind == "cardinal" and is_bare and not is_numeric and len(places) > 1
+            if self._used.isdisjoint(words) and (number.kind == "ordinal" or is_place):
+                named |= dict.fromkeys(words, int(number.value) if number.value % 1 == 0 else 0)
+        if not named:
+            return places
+        self._used.update(named)
+        self.refers, wanted = True, set(named.values())
+        return [at for place, at in enumerate(places, 1) if wanted == {place}]
 
-    for moment in source.moments():
-        having = {
-            at for at, o in enumerate(options) if any(_at(v, moment.readings) for v in o.details.values())
-        }
-        note(_inside(tokens, moment.start, moment.end), having)
-    for token in tokens:
-        if hours := source.lexicon.hours.get(token.word):
-            clocks = [[v.hour for v in o.details.values() if isinstance(v, datetime | time)] for o in options]
-            # Of a departure and an arrival, the first detail is meant.
-            note([token], {at for at, own in enumerate(clocks) if own and own[0] in hours})
-    labels = [{n.value for n in find_numbers(option.label, source.situation.locale)} for option in options]
-    for number in source.numbers:
-        # A small bare number is more likely a position than a number of stops.
-        if number.kind != "ordinal" and (number.kind == "money" or number.value > len(options)):
-            facts = [[*label, *o.details.values()] for label, o in zip(labels, options, strict=True)]
-            having = {at for at, own in enumerate(facts) if any(same(number.value, fact) for fact in own)}
-            note(_inside(tokens, number.start, number.end), having)
-    texts = [" , ".join([o.label, *(v for v in o.details.values() if isinstance(v, str))]) for o in options]
-    stems = [{token.stem for token in tokenize(text, source.lexicon)} for text in texts]
-    for token in tokens:
-        if not (token.carrier or token.word.isdigit()):
-            note([token], {at for at, own in enumerate(stems) if token.stem in own})
-    fits = [having for having in fits if len(having) < len(options) or len(options) == 1]
-    return [options[at] for at in sorted(set.intersection(*fits))] if fits else None
-
-
-def _at(value: Any, readings: Sequence[Any]) -> bool:
-    parts = [value, *(getattr(value, part)() for part in ("date", "time") if hasattr(value, part))]
-    return any(type(part) is type(reading) and part == reading for part in parts for reading in readings)
-
-
-def _placed(
-    source: MessageText, tokens: Sequence[Token], options: list[Option], used: set[Token], numeric: bool
-) -> list[Option] | None:
-    """The option at the position that the message names. None if it names none."""
-    places = {len(options) for token in tokens if token.has("last")}
-    found = [token for token in tokens if token.has("last")]
-    for token in tokens:
-        # "The second one" holds no number, but it does hold a position.
-        if token.word in number_words("ordinal") and token not in used:
-            places.add(number_words("ordinal")[token.word])
-            found.append(token)
-    for number in source.numbers:
-        words = _inside(tokens, number.start, number.end)
-        rest = [token for token in tokens if token not in words and not token.carrier]
-        bare = not numeric and len(options) > 1 and all(token.has("option", "thanks", "ok") for token in rest)
-        if (
-            words
-            and used.isdisjoint(words)
-            and (number.kind == "ordinal" or (number.kind == "cardinal" and bare))
-        ):
-            places.add(int(number.value) if number.value % 1 == 0 else 0)
-            found += words
-    if not places:
-        return None
-    used.update(found)
-    return [options[place - 1] for place in places if len(places) == 1 and 1 <= place <= len(options)]
-
-
-def _extreme(extreme: Extreme, options: list[Option]) -> list[Option]:
-    """The options at one end of the one detail that the word can be about."""
-    if not options:
-        return []
-    kinds = {"time": (date, time), "number": (int, float, Decimal)}
-    shared = [key for key in options[0].details if all(o.details.get(key) is not None for o in options)]
-    named = [key for key in shared if extreme.details.intersection(spaced(key).split())]
-    typed = [key for key in shared if isinstance(options[0].details[key], kinds.get(extreme.kind or "", ()))]
-    ends = []
-    for key in named or typed:
-        values = [option.details[key] for option in options]
-        with suppress(TypeError):
-            if not isinstance(values[0], str):
-                end = min(values) if extreme.least else max(values)
-                ends.append([option for option in options if option.details[key] == end])
-    return ends[0] if ends and all(end == ends[0] for end in ends) else []
+    def _extreme(self, extreme: Extreme, places: list[int]) -> list[int]:
+        """The options at one end of the detail that the word is about."""
+        facts = [self._facts[at] for at in places]
+        shared = [key for own in facts[:1] for key in own if all(f.get(key) is not None for f in facts)]
+        named = [key for key in shared if extreme.details.intersection(spaced(key).split())]
+        typed = [key for key in shared if isinstance(facts[0][key], _KINDS.get(extreme.kind or "", ()))]
+        ends = []
+        for key in named or typed[: 1 if extreme.kind == "time" else None]:
+            with suppress(TypeError):
+                if not isinstance(facts[0][key], str):
+                    end = (min if extreme.least else max)(own[key] for own in facts)
+                    ends.append([at for at in places if self._facts[at][key] == end])
+        return ends[0] if ends and all(end == ends[0] for end in ends) else []

@@ -1,68 +1,17 @@
-"""Gives each value in some clauses to a slot, and tells which words are left unexplained."""
+"""Gives each value in some words to the one slot that it can be for, and tells which words are left over."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
-from itertools import pairwise
 from typing import Any
 
-from cuecard.core.commands import AddItem, Command, RemoveItem, SetSlot
-from cuecard.language.reader.forms import Blank
-from cuecard.language.reader.mentions import (
-    Mention,
-    MessageText,
-    text_mentions,
-    typed_mentions,
-    with_capitals,
-)
-from cuecard.language.reader.message import Token
-from cuecard.language.reader.placing import WINDOW, Placement, Placer, Setting
+from cuecard.core.commands import Command, SetSlot
+from cuecard.language.reader.forms import Blank, FlowForm, cue_at, is_code
+from cuecard.language.reader.mentions import TIMES, Mention, MessageText, typed_mentions
+from cuecard.language.reader.message import NEUTRAL, TURNING, Token, has
 
-CLEAR, TIED = 1.0, 0.2
-"""Leads over the next slot: one that leaves no doubt, and one below which any choice is a guess."""
-LONGEST_PLACE = 3
-MAX_MENTIONS = 40
-
-
-@dataclass
-class SlotFilling:
-    commands: list[Command] = field(default_factory=list)
-    again: list[list[Command]] = field(default_factory=list)
-    """Values for further runs of the flow, as in "50 to Mia and 20 to Bob"."""
-    left: list[Token] = field(default_factory=list)
-    """Words that nothing explains."""
-    doubts: list[str] = field(default_factory=list)
-    loose: list[Token] = field(default_factory=list)
-    """Ordinary words that were taken for a text only because nothing else explains them."""
-    used: set[int] = field(default_factory=set)
-    """The places of the words that became values."""
-    stray: bool = False
-    """A number, time or declared value found no slot."""
-
-    @property
-    def clean(self) -> bool:
-        return not (self.left or self.doubts or self.again)
-
-
-@dataclass(eq=False)
-class _Pick:
-    mention: Mention
-    blank: Blank
-    value: Any
-    score: float
-    rivals: list[Blank]
-    """Other slots that it fits nearly as well."""
-
-
-def fill(source: MessageText, tokens: Sequence[Token], setting: Setting) -> SlotFilling:
-    # "Not Pete, Paul" corrects with no word for a change.
-    denies = any(
-        before.has("negator") and any(same(token.word, value) for value in setting.values.values())
-        for before, token in pairwise(tokens)
-    )
-    if denies or any(token.has("change", "replaced") for token in tokens):
-        setting = replace(setting, correcting=True)
-    return _Filler(source, tokens, setting).run()
+_TAKES = {"number": ("int", "float", "money"), "text": ("text", "name"), "time": ("time", "datetime")}
 
 
 def same(one: Any, other: Any) -> bool:
@@ -74,207 +23,259 @@ def same(one: Any, other: Any) -> bool:
     return bool(one == other)
 
 
-class _Filler:
-    def __init__(self, source: MessageText, tokens: Sequence[Token], setting: Setting) -> None:
-        self.source, self.tokens, self.setting = source, tokens, setting
-        self.found = typed_mentions(source, tokens, setting.form)
-        self.placer = Placer(source, tokens, setting, self.found)
-        self.declared = {at for mention in self.found if mention.kind == "choice" for at in mention.places}
-        self.result = SlotFilling()
-        self.picks: list[_Pick] = []
+def _is_possessive(owner: Token, token: Token) -> bool:
+    return token.word == "is" and token.start == owner.end and owner.marks <= {"relation"}
 
-    def run(self) -> SlotFilling:
-        result, tokens, placer = self.result, self.tokens, self.placer
-        typed = [mention for mention in self.found if not self._idle(mention)]
-        # A figure that fits no slot may be part of a text, as in "12 High Street".
-        taken = {at for m in typed if m.kind != "number" or placer.placements(m) for at in m.places}
-        free = {at for at in range(len(tokens)) if at not in taken and self._may_be_text(at)}
-        several = any(blank.slot.type == "list" or "person" in blank.roles for blank in placer.blanks)
-        texts = text_mentions(self.source, tokens, free, lists=several)
-        if len(typed) + len(texts) <= MAX_MENTIONS:
-            self._assign(typed)
-            self._assign(texts)
-        self.picks.sort(key=lambda pick: pick.mention.first)
-        for pick in self.picks:
-            self._weigh(pick)
-        for blank in placer.blanks:
-            if own := [pick for pick in self.picks if pick.blank is blank]:
-                (self._write_list if blank.slot.type == "list" else self._write)(blank, own)
-        odd = {at for mention in typed for at in mention.places} - result.used
-        result.stray = bool(odd)
-        rest = (at for at in range(len(tokens)) if at not in result.used)
-        result.left = [tokens[at] for at in rest if at in odd or not self._explained(at)]
-        return result
 
-    def _explained(self, at: int) -> bool:
-        token, lexicon, form = self.tokens[at], self.source.lexicon, self.setting.form
-        # After "a", "show" is a thing and no longer a way to ask.
-        noun = at and self.tokens[at - 1].has("determiner") and token.stem in lexicon.viewing - form.own
-        if noun or token.has("negator", "refusal"):
-            return False
-        idle = token.has("thanks", "greeting", "contrast", "another", "add", "someone", "inquiry", "asking")
-        if (
-            idle
-            or self._describes(at)
-            or token.carrier
-            or token.phrase in lexicon.cues
-            or form.knows(token, lexicon)
-        ):
-            return True
-        # "65 is fine" and "good restaurants" differ in what follows.
-        remark = token.has("ok", "yes", "no") and all(after.marks for after in self.tokens[at + 1 : at + 2])
-        return remark or (token.has("fetching") and not token.opens)
+class SlotFilling:
+    """What some words give to a form. `held` are its present values, and `asked` is its waiting question."""
 
-    def _describes(self, at: int) -> bool:
-        """Whether it only says who the name after it is, as in "my brother Sam"."""
-        after = self.tokens[at + 1 : at + 2]
-        return self.tokens[at].has("relation") and any(
-            self.source.is_name(token) and not token.has("relation") for token in after
+    def __init__(
+        self,
+        source: MessageText,
+        tokens: Sequence[Token],
+        form: FlowForm,
+        held: Mapping[str, Any],
+        asked: str | None = None,
+        *,
+        corrects: bool = False,
+    ) -> None:
+        self._source, self._tokens, self._form = source, tokens, form
+        self._held, self._asked, self._corrects = held, asked, corrects
+        self.doubts: list[str] = []
+        self.placed: dict[Mention, Blank] = {}
+        self.stray = False
+        """A typed value has no slot, or several."""
+        self._used: set[int] = set()
+        self._known = form.words.union(*(blank.hints for blank in form.blanks.values()))
+        typed = typed_mentions(source, tokens, form)
+        for mention in sorted([*typed, *self._names(typed)], key=lambda mention: mention.first):
+            self._place(mention)
+        self._drop_replaced()
+        # The words of a slot that gets no value here may be its value, as "suite" is of "Standard or suite?".
+        about = [
+            blank for blank in form.blanks.values() if blank.name == asked or blank in self.placed.values()
+        ]
+        self._known = form.words.union(
+            *(b.hints for b in about), *(b.title for b in form.blanks.values() if b.type != "bool")
         )
+        self.left = [t for at, t in enumerate(tokens) if at not in self._used and not self._explains(at)]
+        """The words that are neither a value, nor a neutral frame, nor the flow's own."""
+        if self.left:
+            self.doubts.append(f"nothing explains '{' '.join(token.word for token in self.left[:5])}'")
+        if any(token.mended for token in tokens):
+            self.doubts.append("a word may be mistyped")
 
-    def _may_be_text(self, at: int) -> bool:
-        token = self.tokens[at]
-        if self._describes(at):
-            return False
-        if token.name:
-            beside = range(max(at - 1, 0), min(at + 2, len(self.tokens)))
-            return any(
-                self.tokens[n].name and n not in self.declared and not self._explained(n) for n in beside
-            )
-        stops = (
-            t for t in reversed(self.tokens[max(0, at - WINDOW) : at + 1]) if t.carrier or t.has("naming")
-        )
-        lead = next(stops, token)
-        if token.has("relation") or (lead is not token and lead.has("naming")):
-            return True
-        return not (
-            token.marks - {"information", "chatter", "parting", "proceeding", "reaching", "displeased"}
-            or self._explained(at)
-        )
-
-    def _idle(self, mention: Mention) -> bool:
-        """Whether it is a small word used as one, like the "one" of "find me one" or of "one more time"."""
-        words = self.tokens[mention.first : mention.end]
-        if mention.kind == "number" and all(
-            w.phrase != w.word and w.has(*self.source.lexicon.acts) for w in words
-        ):
-            return True
-        small = mention.kind in ("number", "choice") and all(word.carrier for word in words)
-        return small and not any(placement.score >= CLEAR for placement in self.placer.placements(mention))
-
-    def _assign(self, mentions: list[Mention]) -> None:
-        ranked = [(mention, found) for mention in mentions if (found := self.placer.placements(mention))]
-        ranked.sort(key=lambda pair: (not self.placer.is_plain(pair[0]), -pair[1][0].score))
-        for mention, placements in ranked:
-            if self._rejected(mention, placements[0].blank):
-                continue
-            kinds = {placement.blank.type for placement in placements}
-            if mention.kind == "datetime" and kinds == {"date", "time"}:
-                for kind in ("date", "time"):
-                    self._choose(
-                        mention, [placement for placement in placements if placement.blank.type == kind]
-                    )
-            else:
-                self._choose(mention, placements)
-
-    def _rejected(self, mention: Mention, blank: Blank) -> bool:
-        """Whether the customer names a value only to refuse it, or to count from it."""
-        before = [token for token in self.placer.before(mention) if not token.carrier][:1]
-        if before and before[0].has("negator", "replaced", "refusal") and blank.slot.type != "list":
-            denial = (at for at, token in enumerate(self.tokens) if token.phrase == before[0].phrase)
-            self.result.used.update(mention.places, denial)
-            return True
-        beside = [*before, *self.tokens[mention.end : mention.end + 1]]
-        counts_on = self.setting.values.get(blank.name) is not None and blank.slot.type != "list"
-        return mention.kind == "number" and any(
-            t.has("relative") or (counts_on and t.has("add")) for t in beside
-        )
-
-    def _choose(self, mention: Mention, placements: list[Placement]) -> None:
-        held = {pick.blank.name: pick for pick in self.picks if pick.blank.slot.type != "list"}
-        rival = held.get(placements[0].blank.name)
-        clear = len(placements) == 1 or placements[0].score - placements[1].score >= CLEAR
-        contests = rival and (clear or "either" in self._between(rival.mention, mention))
-        if not (contests and self.placer.is_plain(mention)):
-            placements = [placement for placement in placements if placement.blank.name not in held]
-        if placements:
-            best, *others = placements
-            if all(best.score - other.score >= TIED for other in others):
-                rivals = [other.blank for other in others if best.score - other.score < CLEAR]
-                self.picks.append(_Pick(mention, *best, rivals))
-
-    def _between(self, one: Mention, other: Mention) -> set[str]:
-        start, end = min(one.end, other.end), max(one.first, other.first)
-        return {mark for token in self.tokens[start:end] for mark in token.marks}
-
-    def _weigh(self, pick: _Pick) -> None:
-        """Take a pick's words as used, and note what speaks against it."""
-        mention, blank, doubts = pick.mention, pick.blank, self.result.doubts
-        text = mention.kind == "text"
-        if text and not blank.roles & {"person", "place", "code"}:
-            pick.value = with_capitals(self.source, self.tokens, mention)
-        self.result.used.update(mention.places)
-        filled = [other.blank for other in self.picks if other.score > CLEAR]
-        unprompted = text and pick.score < CLEAR / 2 and not self.setting.correcting
-        if unprompted or not all(rival in filled for rival in pick.rivals):
-            doubts.append(f"'{pick.value}' may not be for {blank.name}")
-        if mention.kind == "datetime" != blank.type and sum(p.mention is mention for p in self.picks) < 2:
-            doubts.append("only the day or the hour has a slot")
-        if (
-            text
-            and "place" in blank.roles
-            and len(mention.places) > LONGEST_PLACE
-            and not pick.value[0].isdigit()
-        ):
-            doubts.append(f"'{pick.value}' may be more than a place")
-        if not self.placer.is_plain(mention):
-            self.result.loose += self.tokens[mention.first : mention.end]
-            doubts.append(f"'{pick.value}' may not be a value")
-
-    def _write(self, blank: Blank, picks: list[_Pick]) -> None:
-        runs = [self.result.commands, *self.result.again]
-        for at, pick in enumerate(self._settle(blank, picks)):
-            if at == len(runs):
-                runs.append([])
-            runs[at].append(SetSlot(blank.name, pick.value))
-        self.result.again = runs[1:]
-
-    def _settle(self, blank: Blank, picks: list[_Pick]) -> list[_Pick]:
-        """Of several values for one slot: the one that is meant, one for each run, or none."""
-        picks = list({pick.value: pick for pick in picks}.values())
-        if len(picks) < 2:
-            return picks
-        between = self._between(picks[0].mention, picks[-1].mention)
-        new = [pick for pick in picks if not same(pick.value, self.setting.values.get(blank.name))]
-        if self.setting.correcting and len(new) == 1 and "either" not in between:
-            return new
-        self.result.doubts.append(f"there are several values for {blank.name}")
-        # "Two fifty" is neither 2 nor 50.
-        if "either" in between or (picks[0].mention.end == picks[1].mention.first and blank.type != "text"):
+    @property
+    def commands(self) -> list[Command]:
+        """One for each slot, in the flow's order. A value that touches a word left over is not trusted."""
+        if has(self.left, *TURNING, "ok") or self._is_remarked_on():
             return []
-        if between & {"change", "no"}:
-            return picks[-1:]
-        if "joiner" in between:
-            return picks
-        first, second = sorted(picks, key=lambda pick: -pick.score)[:2]
-        return [first] if first.score - second.score >= CLEAR / 2 else []
+        values: dict[Blank, list[Any]] = {blank: [] for blank in self._form.blanks.values()}
+        for mention, blank in self.placed.items():
+            if not self._is_touched(mention):
+                values[blank].append(self._value(mention, blank))
+        return [SetSlot(b.name, own if b.slot.type == "list" else own[0]) for b, own in values.items() if own]
 
-    def _write_list(self, blank: Blank, picks: list[_Pick]) -> None:
-        old = self.setting.values.get(blank.name) or []
-        values = {pick.mention.first: pick.value for pick in picks}
-        edits: list[Command] = []
-        verb = ""
-        for at, token in enumerate(self.tokens):
-            if token.has("add", "remove", "negator", "replaced") and not (verb and token.has("joiner")):
-                verb = "add" if token.has("add") else "remove"
-                self.result.used.add(at)
-            if at in values:
-                value = next((item for item in old if same(item, values[at])), values[at])
-                edits.append((RemoveItem if verb == "remove" else AddItem)(blank.name, value))
-        added = [edit.value for edit in edits if isinstance(edit, AddItem)]
-        if old and verb:
-            self.result.commands += edits
-        elif added:
-            self.result.commands.append(SetSlot(blank.name, added))
-            if old and not self.setting.correcting and blank.name != self.setting.asked:
-                self.result.doubts.append(f"the items may be meant to join {blank.name}")
+    def _is_touched(self, mention: Mention) -> bool:
+        """Whether a word left over bears on it: "50 pesos", "their savings", "my friend's savings"."""
+        before = self._tokens[: mention.first][-2:]
+        after = [token for token in self._tokens[mention.end :][:1] if not token.carrier]
+        is_owned = mention.kind == "choice" and len(before) == 2 and _is_possessive(*before)
+        return is_owned or any(token in self.left for token in (*before[-1:], *after))
+
+    def _is_remarked_on(self) -> bool:
+        """Whether an answer goes on to say something about its value, as "Friday is taken" does."""
+        after = self._tokens[max((mention.end for mention in self.placed), default=0) :]
+        return bool(self._asked) and has(after, "copula") and not has(after, "ok")
+
+    def _explains(self, at: int) -> bool:
+        token, after = self._tokens[at], self._tokens[at + 1 : at + 2]
+        if token.has(*TURNING) and not token.has("change"):
+            is_own = bool(after) and (token.word, after[0].word) in self._form.turned
+            is_own |= token.stem in self._form.verbs
+            return is_own or (at == 0 and token.has("contrast") and self._corrects)
+        # "Friday is fine" takes Friday, but "the debit card is fine" may spare it.
+        approves = token.has("ok") and {m.kind for m in self.placed} - {"choice"}
+        is_held = self._corrects and f"{token.word.title()} " in str(self._held)
+        is_view = token.has("viewing") and not self._form.confirms
+        return (
+            token.has(*NEUTRAL, "another", "thanks")
+            or bool(approves)
+            or is_view
+            or self._knows(token.word)
+            or is_held
+        )
+
+    def _knows(self, word: str) -> bool:
+        lexicon = self._source.lexicon
+        if lexicon.singular(word) in self._known or word.removesuffix("ing") in self._known:
+            return True
+        marks = (lexicon.marks.get(part, frozenset()) for part in word if part not in self._known)
+        return not word.isascii() and all(own.intersection(NEUTRAL) for own in marks)
+
+    def _names(self, typed: list[Mention]) -> list[Mention]:
+        """Runs of names, and ids. A name may hold small words, as "Bank of Elm" does."""
+        tokens, taken = self._tokens, {at for m in typed for at in range(m.first, m.end)}
+        lists = any(blank.slot.type == "list" for blank in self._form.blanks.values())
+        found: list[Mention] = []
+        for at, token in enumerate(tokens):
+            is_new = token.name or not self._knows(token.word)
+            if at in taken or not (is_code(token) or (is_new and self._source.is_name(token))):
+                continue
+            between = tokens[found[-1].end : at] if found else ()
+            links = all(t.has("link") and not (lists and t.has("joiner")) for t in between)
+            links |= len(between) == 1 and _is_possessive(tokens[at - 2], between[0])
+            if found and links and not is_code(token) and not is_code(tokens[found[-1].first]):
+                found[-1].end = at + 1
+            else:
+                found.append(Mention(at, at + 1, "text", None))
+        return found
+
+    def _fits(self, mention: Mention, blank: Blank) -> bool:
+        if mention.kind == "choice":
+            return mention.value in blank.choices
+        if blank.type not in _TAKES.get(mention.kind, (mention.kind,)):
+            return False
+        if mention.kind == "time" and blank.type == "datetime":
+            return isinstance(self._held.get(blank.name), datetime)
+        if mention.kind != "number" or blank.type == "money":
+            return True
+        number = mention.value
+        if blank.type == "int":
+            return (
+                number.kind in ("cardinal", "money")
+                and number.value % 1 == 0
+                and self._is_priced(number, blank)
+            )
+        return number.kind != "ordinal" and not self._source.is_foreign(number)
+
+    def _is_priced(self, number: Any, blank: Blank) -> bool:
+        """An amount of money is no count, so it goes only where no other slot could take it."""
+        others = [b for b in self._form.blanks.values() if b is not blank and b.type in _TAKES["number"]]
+        return not number.currency or not (others or self._source.is_foreign(number))
+
+    def _value(self, mention: Mention, blank: Blank) -> Any:
+        if mention.kind == "choice":
+            return blank.choices[mention.value]
+        if mention.kind == "text":
+            return self._source.written(self._tokens[mention.first : mention.end])
+        if mention.kind == "number":
+            number = mention.value
+            return {"int": int(number.value), "money": number.text}.get(blank.type, number.value)
+        if mention.kind == "time" and blank.type == "datetime":
+            held = self._held[blank.name]
+            return datetime.combine(held.date(), mention.value, held.tzinfo)
+        return mention.value
+
+    def _place(self, mention: Mention) -> None:
+        fitting = [blank for blank in self._form.blanks.values() if self._fits(mention, blank)]
+        if mention.kind == "unclear" and self._place_range(mention):
+            return
+        blank = self._choose(mention, fitting) if not mention.rest or self._knows_rest(mention) else None
+        if blank is None:
+            self.stray |= mention.kind != "text" and not self._tokens[mention.first].carrier
+            return
+        self.placed[mention] = blank
+        if mention.kind == "number" and not self._is_exact(mention):
+            self.doubts.append(f"'{mention.value.text}' is no plain number")
+        self._used.update(range(mention.first, mention.end))
+        for at in range(mention.end, len(self._tokens)) if blank.type == "int" else ():
+            if not self._tokens[at].has("counted"):
+                break
+            self._used.add(at)
+            if not self._knows(self._tokens[at].word):
+                self.doubts.append(f"{blank.name} may count something else")
+
+    def _is_exact(self, mention: Mention) -> bool:
+        words, marks = self._tokens[mention.first : mention.end], self._source.lexicon.marks
+        is_rough = has(words, "qualifier") or "qualifier" in marks.get(words[-1].word[-1], ())
+        return not is_rough and mention.value.kind != "percent"
+
+    def _place_range(self, mention: Mention) -> bool:
+        """A range fills the flow's two slots of its kind, in order."""
+        match mention.value.readings:
+            case [(start, end)]:
+                halves = [replace(mention, kind=type(point).__name__, value=point) for point in (start, end)]
+                blanks = [blank for blank in self._form.blanks.values() if blank.type == halves[0].kind]
+                if len(blanks) == 2:
+                    self.placed |= dict(zip(halves, blanks, strict=True))
+                    self._used.update(range(mention.first, mention.end))
+                    return True
+        return False
+
+    def _knows_rest(self, mention: Mention) -> bool:
+        return self._knows(mention.rest) or "counted" in self._source.lexicon.marks.get(mention.rest, ())
+
+    def _choose(self, mention: Mention, fitting: list[Blank]) -> Blank | None:
+        """The slot that the words around point to, or else the one asked for, or else the only one."""
+        cue = cue_at(self._tokens, mention.first)
+        ways = {word for _, words in self._source.lexicon.ends for word in words}
+        if cue in ways and not self._corrects:
+            # "From Mia" names no recipient, if the author writes "to" before one.
+            fitting = [b for b in fitting if cue in (own := (b.learned | b.ends) & ways) or not own]
+        asked = [blank for blank in fitting if blank.name == self._asked]
+        held = [blank for blank in fitting if self._held.get(blank.name) is not None and self._corrects]
+        cued = [blank for blank in fitting if cue in blank.learned | blank.ends]
+        named = self._named(mention, fitting)
+        if mention.kind == "text" and not self._may_be_text(mention, cued, held or named):
+            return None
+        # After "sorry, I meant", a name is for a question that was answered.
+        expected = (held, asked) if mention.kind == "text" else (asked, held)
+        # With nothing to say that it is the day of return, a day is the first one.
+        first = [blank for blank in fitting if not blank.ends] if mention.kind in TIMES else []
+        found = next((own for own in (named, cued, *expected, fitting, first) if len(own) == 1), None)
+        if found is None:
+            return None
+        if found is first or (asked and (found != asked or (held and held != asked))):
+            self.doubts.append(f"it may not be for {found[0].name}")
+        if mention.kind == "number" and not (asked or named or held or cued or self._has_unit(mention)):
+            self.doubts.append(f"nothing says that the number is {found[0].name}")
+        return found[0]
+
+    def _has_unit(self, mention: Mention) -> bool:
+        before = self._tokens[max(mention.first - 1, 0)]
+        return bool(mention.value.currency) or before.stem in self._form.verbs
+
+    def _named(self, mention: Mention, fitting: list[Blank]) -> list[Blank]:
+        """The slots that have most of the words since the last value, or a number's unit."""
+        start = max((other.end for other in self.placed), default=0)
+        near = [
+            *self._tokens[start : mention.first],
+            *self._tokens[mention.end :][: mention.kind == "number"],
+        ]
+        near = [t for t in near if t.stem not in self._form.verbs or len(fitting) > 1]
+        words = {self._source.lexicon.singular(token.word) for token in near} | {mention.rest}
+        if mention.kind == "text":
+            return [blank for blank in fitting if blank.title & words]
+        counts = [len(blank.hints & words) for blank in fitting]
+        return [blank for blank, count in zip(fitting, counts, strict=True) if count == max(counts) > 0]
+
+    def _may_be_text(self, mention: Mention, cued: list[Blank], likely: list[Blank]) -> bool:
+        """Only a name or an id where the author's texts have one is sure. Other text is for a model."""
+        words, cue = self._tokens[mention.first : mention.end], cue_at(self._tokens, mention.first)
+        texts = [blank for blank in self._form.blanks.values() if blank.type in _TAKES["text"]]
+        is_id = is_code(words[0])
+        is_led = cue in self._form.verbs or "preposition" in self._source.lexicon.marks.get(cue, ())
+        if not (is_id or cued or likely or is_led):
+            return False
+        is_name = all(word.name and not word.marks for word in words)
+        is_shown = self._form.has_codes if is_id else is_name and any(cue in b.learned for b in cued)
+        if not (is_shown and len(texts) == 1):
+            self.doubts.append("free text is for a model to read")
+        return True
+
+    def _drop_replaced(self) -> None:
+        """In "not 50 but 65" the 50 is what the slot holds. Any other two values for one slot are neither."""
+        for blank in set(self.placed.values()):
+            own = [mention for mention, other in self.placed.items() if other is blank]
+            if len(own) < 2 or blank.slot.type == "list":
+                continue
+            self.doubts.append(f"{blank.name} has several values")
+            old = [m for m in own if same(self._value(m, blank), self._held.get(blank.name))]
+            if len(own) - len(old) == 1:
+                edges = [at for m in old for at in (m.first - 1, m.end) if 0 <= at < len(self._tokens)]
+                self._used.update(at for at in edges if self._tokens[at].has("negator", "contrast"))
+            else:
+                old, self.stray = own, True
+            self.placed = {m: other for m, other in self.placed.items() if m not in old}

@@ -1,9 +1,8 @@
 """What the reader knows about a language before it meets an assistant: the lists of `reader.toml`."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from string import ascii_lowercase
@@ -12,15 +11,6 @@ from cuecard.language.negation import negations
 from cuecard.language.wording import wording
 
 SHORTEST_STEM = 3
-
-
-@dataclass
-class Role:
-    """A kind of slot, such as a person or a place to start from."""
-
-    signs: set[str] = field(default_factory=set)
-    before: set[str] = field(default_factory=set)
-    near: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -41,65 +31,42 @@ class Lexicon:
         def listed(key: str) -> list[str]:
             return [word for table in tables for word in table.get(key, ())]
 
-        self.endings, self.opposites = listed("endings"), listed("opposites")
-        self.prefixes, self.suffixes = listed("prefixes"), listed("suffixes")
-        self.viewing, self.obtaining = set(listed("viewing")), set(listed("obtaining"))
-        self.acquiring = set(listed("acquiring"))
-        self.inward, self.units = set(listed("inward")), set(map(self._root, listed("units")))
+        self.endings, self.prefixes, self.suffixes = map(listed, ("endings", "prefixes", "suffixes"))
         self.hours = {word: range(*ends) for table in tables for word, ends in table["hours"].items()}
-        self.possessive: str = tables[0]["possessive"]
         self.plural: str = tables[0]["plural"]
-        self.contractions: dict[str, str] = {}
-        self.spellings: dict[str, str] = {}
-        self.acts = frozenset(act for table in tables for act in table["acts"])
-        self.roles: dict[str, Role] = defaultdict(Role)
-        self.extremes: dict[str, Extreme] = {}
-        self.words: set[str] = set()
-        self._synonyms: dict[str, str] = {}
+        self.contractions: dict[str, str] = tables[0]["contractions"]
+        self.spellings: dict[str, str] = tables[0]["spellings"]
+        self.acts = frozenset(tables[0]["acts"])
+        self.ends = [
+            (set(expand(e["signs"])), set(expand(e["before"]))) for t in tables for e in t["ends"].values()
+        ]
+        """For each end of a journey or a period, the words that name it and those before its value."""
+        self.extremes = {
+            phrase.replace(" ", ""): Extreme(
+                e["pick"] == "least", frozenset(e.get("details", "").split()), e.get("kind")
+            )
+            for table in tables
+            for e in table["extremes"]
+            for phrase in expand(e["words"])
+        }
         # A message's contractions are spelled out before its words are looked up.
-        negators = [word for language in languages for word in negations(language, contracted=False)]
-        marks: dict[str, set[str]] = defaultdict(set, {word: {"negator"} for word in negators})
-        self.words.update(negators)
-        for table in tables:
-            self.contractions |= table.get("contractions", {})
-            self.spellings |= table.get("spellings", {})
-            for mark, text in (table["acts"] | table["marks"]).items():
-                for phrase in expand(text):
-                    marks[phrase.replace(" ", "")].add(mark)
-                    self.words.update(phrase.split())
-            for group in filter(None, map(str.split, table["synonyms"].splitlines())):
-                self._synonyms |= {self._root(word): self._root(group[0]) for word in group}
-                self.words.update(group)
-            for name, lists in table["roles"].items():
-                for key, text in lists.items():
-                    getattr(self.roles[name], key).update(phrase.replace(" ", "") for phrase in expand(text))
-            for entry in table["extremes"]:
-                details = frozenset(entry.get("details", "").split())
-                extreme = Extreme(entry["pick"] == "least", details, entry.get("kind"))
-                self.extremes |= {phrase.replace(" ", ""): extreme for phrase in expand(entry["words"])}
-        for phrase in self.extremes:
-            marks[phrase].add("extreme")
-        self.marks = {phrase: frozenset(found) for phrase, found in marks.items()}
+        lists = [("negator", ",".join(negations(language, contracted=False))) for language in languages]
+        lists += [item for table in tables for item in (table["acts"] | table["marks"]).items()]
+        self.words: set[str] = set()
+        self.marks: dict[str, frozenset[str]] = {}
+        for mark, text in [*lists, ("extreme", ",".join(self.extremes))]:
+            for phrase in expand(text):
+                key = phrase.replace(" ", "")
+                self.marks[key] = self.marks.get(key, frozenset()) | {mark}
+                self.words.update(phrase.split())
         self.longest = max(map(len, self.marks))
-        self.cues = Counter(cue for role in self.roles.values() for cue in role.before)
-        """Each word that comes before a value, and for how many roles."""
-
-    def stem(self, word: str) -> str:
-        """The same for a word's inflections and its synonyms."""
-        root = self._root(word)
-        return self._synonyms.get(root, root)
-
-    def spelled_from(self, word: str, stems: Container[str]) -> bool:
-        """Whether a Chinese word is only known characters, since a segmenter cuts in different ways."""
-        return not word.isascii() and all(
-            self.stem(character) in stems or "filler" in self.marks.get(character, ()) for character in word
-        )
 
     def singular(self, word: str) -> str:
-        """Stricter than a stem, for declared values: "check" does not name a checking account."""
+        """Stricter than a stem: "blocked" is no order to block, and "check" is no checking account."""
         return word.removesuffix(self.plural) if len(word) > SHORTEST_STEM else word
 
-    def _root(self, word: str) -> str:
+    def stem(self, word: str) -> str:
+        """The same for all of a word's inflections."""
         for ending in self.endings:
             if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_STEM:
                 word = word[: -len(ending)]

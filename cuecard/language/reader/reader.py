@@ -4,11 +4,11 @@ from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.consent import ConsentVerdict
 from cuecard.language.reader.knowledge import Knowledge
-from cuecard.language.reader.message import tokens_of
+from cuecard.language.reader.message import Token, asks
 from cuecard.language.reader.parsed import ParsedMessage
-from cuecard.language.reader.parts import MAX_CLAUSES
-from cuecard.language.reader.talk import SmallTalk, small_talk
-from cuecard.language.reader.turn import Reading, read
+from cuecard.language.reader.requests import answer
+from cuecard.language.reader.talk import SmallTalk, small_talk, sorted_clauses
+from cuecard.language.reader.turn import MAX_CLAUSES, Reading, read
 from cuecard.language.situation import Situation
 
 
@@ -47,9 +47,9 @@ class Reader:
         Args:
             message: What the customer wrote.
         """
-        clauses = self._knowledge.parse(message)
-        acts = {act for clause in clauses for act in clause.acts or ()}
-        opens = [next((word for word in c.words if not word.carrier), None) for c in clauses if not c.asks]
+        clauses = self._clauses(message)
+        acts = {act for _, own in clauses for act in own or ()}
+        opens = [next((word for word in c if not word.carrier), None) for c, _ in clauses if not asks(c)]
         stops = "cancel" in acts or any(word and word.has("refusal", "cancel") for word in opens)
         return bool(acts & {"no", "refusal"}) or (stops and not acts & {"yes"})
 
@@ -59,15 +59,9 @@ class Reader:
         Args:
             message: What the customer wrote.
         """
-        clauses = self._knowledge.parse(message)
-        acts = {act for clause in clauses for act in clause.acts or ()}
-        if (
-            clauses
-            and not acts
-            and all(clause.acts is not None and clause.has("doubt") for clause in clauses)
-        ):
-            return "ok"
-        if any(clause.acts is None for clause in clauses) or (clauses and not acts):
+        found = [acts for _, acts in self._clauses(message)]
+        acts = {act for own in found for act in own or ()}
+        if None in found:
             verdict = self._knowledge.topics.judge(message)
             if not (verdict.likely and verdict.topic.kind == "talk" and verdict.topic.name != "other"):
                 return None
@@ -81,8 +75,8 @@ class Reader:
             message: What the customer wrote.
             limit: The most flows to return.
         """
-        clauses = [clause for clause in self._knowledge.parse(message) if clause.acts is None][:MAX_CLAUSES]
-        parts = [message[clause.tokens[0].start : clause.tokens[-1].end] for clause in clauses]
+        clauses = [clause for clause, acts in self._clauses(message) if acts is None]
+        parts = [message[clause[0].start : clause[-1].end] for clause in clauses[:MAX_CLAUSES]]
         return self._knowledge.topics.nearest_flows([message, *(parts if len(parts) > 1 else ())], limit)
 
     def answer(self, message: str) -> str | None:
@@ -91,5 +85,10 @@ class Reader:
         Args:
             message: What the customer wrote.
         """
-        verdict = self._knowledge.judge(message, tokens_of(self._knowledge.parse(message)))
-        return verdict.topic.name if verdict.likely and verdict.topic.kind == "answer" else None
+        verdict = self._knowledge.topics.judge(message)
+        is_likely = verdict.likely and verdict.topic.kind == "answer"
+        is_borne_out = is_likely and answer(self._knowledge, self._knowledge.tokens(message), verdict)
+        return verdict.topic.name if is_borne_out else None
+
+    def _clauses(self, message: str) -> list[tuple[list[Token], set[str] | None]]:
+        return [*sorted_clauses(self._knowledge.tokens(message), self._knowledge.lexicon)]

@@ -1,15 +1,12 @@
-"""What a message means when it is nothing but talk: yes, no, thanks, stop, and their like."""
+"""Plain acts: clauses that are nothing but yes, no, thanks, stop, and their like."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Sequence, Set
+from itertools import takewhile
 from typing import Literal
 
-from cuecard.core.commands import (
-    CancelFlow,
-    Command,
-    HumanHandoff,
-    RepeatLastBotMessages,
-    SkipQuestion,
-)
+from cuecard.core.commands import CancelFlow, Command, HumanHandoff, RepeatLastBotMessages, SkipQuestion
+from cuecard.language.reader.lexicon import Lexicon
+from cuecard.language.reader.message import Token, asks, clauses_of, has
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "yes", "no", "ok"]
 
@@ -22,6 +19,46 @@ ORDERS: dict[str, Command] = {
 """Acts that ask for something, the weightiest first."""
 
 
+def sorted_clauses(
+    tokens: Sequence[Token], lexicon: Lexicon
+) -> Iterator[tuple[list[Token], set[str] | None]]:
+    """Each clause with its acts, or with None if it says more. An opening "yes" is a clause, comma or not."""
+    for clause in clauses_of(tokens):
+        acts, size = _acts_of(clause, lexicon), len([*takewhile(lambda t: t.has("opener"), clause)])
+        head, rest = clause[:size], clause[size:]
+        # "No make it six" opens with a no, while "no onions" does not.
+        if acts is None and head and rest and (not head[-1].has("no") or rest[0].has("change", "frame")):
+            yield from ((head, _acts_of(head, lexicon)), (rest, _acts_of(rest, lexicon)))
+        else:
+            yield clause, acts
+
+
+def _acts_of(clause: Sequence[Token], lexicon: Lexicon) -> set[str] | None:
+    """What a clause does if it is nothing but talk, or None if it says more."""
+    acts = {mark for token in clause for mark in token.marks & lexicon.acts}
+    if asks(clause) and not acts & {"handoff", "repeat", "greeting", "skip"}:
+        return None
+    if not acts:
+        is_aside = all(token.has("courtesy", "doubt", "stop", "joiner") for token in clause)
+        return ({"doubt"} if has(clause, "doubt") else set()) if is_aside else _denial(clause, acts)
+    beside = ["parting"] * bool(acts & {"thanks", "goodbye"}) + ["reaching"] * ("handoff" in acts)
+    said = takewhile(lambda token: not token.has("thanks_for"), clause)
+    rest = [token for token in said if not (token.carrier or token.has(*acts, *beside))]
+    if rest:
+        return _denial(clause, acts)
+    # "I want a good one" praises nothing.
+    wishes = has(clause, "request", "determiner", "change") and acts <= {"ok", "yes"}
+    return None if wishes else acts | ({"doubt"} if has(clause, "doubt") and "goodbye" not in acts else set())
+
+
+def _denial(clause: Sequence[Token], acts: set[str]) -> set[str] | None:
+    """A bare "I don't" or "please do not"."""
+    is_bare = all(t.has("negator", "refusal", "small", "frame", "courtesy", "stop", *acts) for t in clause)
+    if is_bare and has(clause, "negator", "refusal") and acts <= {"no", "thanks", "goodbye"}:
+        return acts | {"refusal" if has(clause, "refusal") else "no"}
+    return None
+
+
 def small_talk(acts: Set[str]) -> SmallTalk | None:
     """The one kind of small talk that some acts add up to."""
     if acts & ORDERS.keys():
@@ -31,4 +68,4 @@ def small_talk(acts: Set[str]) -> SmallTalk | None:
     if acts & {"no", "refusal"}:
         return "no"
     kinds: tuple[SmallTalk, ...] = ("thanks", "greeting", "yes", "ok")
-    return next((kind for kind in kinds if kind in acts), None)
+    return next((kind for kind in kinds if kind in acts), "ok" if "doubt" in acts else None)

@@ -19,8 +19,7 @@ TAKEN = 0.55
 """A shipped example this like one of the author's is left to the author."""
 LIKELY_SCORE, LIKELY_MARGIN, LIKELY_LIKENESS = 0.35, 0.2, 0.4
 SURE_LIKENESS = 0.5
-LIKELY_SHARE = 0.65
-NOVELTY, USUAL_NOVELTY = 0.3, 0.06
+LIKELY_SHARE = 0.72
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,7 @@ class Topics:
         )
         self.sure_margin = self._head.sure_margin(self._own) if self._head and own else USUAL_MARGIN
 
-    def judge(self, text: str, novelty: float = 0) -> TopicMatch:
-        """`novelty` is the share of the text's words that the author never uses."""
+    def judge(self, text: str) -> TopicMatch:
         vector = self._embedder.query(text)
         head = self._head or self._head_near(vector)
         matches = head.rank(text, vector, 4)
@@ -80,7 +78,6 @@ class Topics:
         least = LIKELY_MARGIN
         if self._topics[best.label].kind == "answer":
             # A flow goes on to ask and to confirm, while a wrong answer is simply sent.
-            margin -= NOVELTY * (novelty - USUAL_NOVELTY)
             least = max(least, LIKELY_SHARE * self.sure_margin)
         likely = best.score >= LIKELY_SCORE and margin >= least and best.likeness >= LIKELY_LIKENESS
         sure = likely and margin >= self.sure_margin and best.likeness >= SURE_LIKENESS

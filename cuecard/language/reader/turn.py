@@ -1,9 +1,10 @@
-"""Puts together the commands for one message."""
+"""Puts together the commands for one message. A reading is sure only if one rule accounts for all of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from cuecard.core.commands import (
-    ApprovedReply,
     CancelFlow,
     ChitChat,
     Clarify,
@@ -13,15 +14,18 @@ from cuecard.core.commands import (
     SkipQuestion,
     StartFlow,
 )
-from cuecard.language.reader import answers, choices
-from cuecard.language.reader.message import tokens_of
-from cuecard.language.reader.parsed import AGREEING, ParsedMessage
-from cuecard.language.reader.parts import MessagePart, parts_of
+from cuecard.language.reader import answers, choices, requests
+from cuecard.language.reader.filling import SlotFilling
+from cuecard.language.reader.message import Token, asks, has, is_queried
+from cuecard.language.reader.parsed import AGREEING, Finding, ParsedMessage
 from cuecard.language.reader.talk import ORDERS
-from cuecard.language.reader.unclear import nearest
 from cuecard.language.situation import Option
 
 NOT_PLAIN = "it may be a yes, but is not a plain one"
+SHORT = 8
+"""A reply with fewer words that opens with "sorry," corrects something, and is no text."""
+MAX_CLAUSES = 8
+"""A longer message is judged only as a whole."""
 
 
 @dataclass(frozen=True)
@@ -35,189 +39,272 @@ class Reading:
 
 
 def read(parsed: ParsedMessage) -> Reading:
-    commands = _reply_to_confirmation(parsed) if parsed.situation.confirming else _commands(parsed)
-    parsed.doubt("nothing was understood", not commands)
-    why = "; ".join(dict.fromkeys(parsed.doubts)) or "every word is accounted for"
-    return Reading(commands, not parsed.doubts, why)
+    found = _reply_to_confirmation(parsed) if parsed.situation.confirming else _message(parsed)
+    found.doubt("nothing was understood", not found.commands)
+    why = "; ".join(dict.fromkeys(found.doubts)) or "every word is accounted for"
+    return Reading(found.commands, not found.doubts, why)
 
 
-def _reply_to_confirmation(parsed: ParsedMessage) -> list[Command]:
+def _reply_to_confirmation(parsed: ParsedMessage) -> Finding:
     """Only a plain yes is read as a yes. What may be another kind of yes is never read as a no."""
     asked = parsed.situation.asked
     if asked and parsed.consent.plain:
-        return [SetSlot(asked, True)]
-    commands = _commands(parsed)
+        return Finding([SetSlot(asked, True)])
+    found = _message(parsed)
     if parsed.consent.veto:
-        parsed.doubt("a yes stands beside something else", parsed.marks & AGREEING and parsed.answer is None)
-        return commands
-    parsed.doubt(NOT_PLAIN)
+        return found.doubt(
+            "a yes stands beside something else", has(parsed.tokens, *AGREEING) and parsed.answer is None
+        )
     against = (CancelFlow, SkipQuestion, Clarify) if parsed.may_agree else ()
-    return [c for c in commands if not isinstance(c, against) and getattr(c, "slot", "") != asked]
+    found.commands = [
+        c for c in found.commands if not isinstance(c, against) and getattr(c, "slot", "") != asked
+    ]
+    return found.doubt(NOT_PLAIN)
 
 
-def _commands(parsed: ParsedMessage) -> list[Command]:
+def _message(parsed: ParsedMessage) -> Finding:
     asked, text = parsed.asked, parsed.source.text.strip()
-    forced = bool(asked and asked.step and asked.step.force_slot_filling)
-    if asked and text and (asked.slot.verbatim or (forced and asked.slot.type in ("text", "any"))):
-        return [SetSlot(asked.name, text)]
-    if not parsed.situation.confirming and (
-        option := choices.by_label(parsed.source, tokens_of(parsed.clauses))
+    is_forced = bool(asked and asked.step and asked.step.force_slot_filling)
+    if (
+        asked
+        and text
+        and (is_forced or asked.slot.verbatim)
+        and (asked.type == "text" or asked.slot.verbatim)
     ):
+        leaves = not is_forced and not parsed.clauses and parsed.acts == {"cancel"}
+        return _talk(parsed) if leaves else Finding([SetSlot(asked.name, text)])
+    if not parsed.situation.confirming and (option := choices.by_label(parsed)):
         return _chosen(parsed, option)
-    if not parsed.content:
-        return _talk(parsed)
-    if (chosen := _choice(parsed)) is not None:
-        return chosen
-    if asked and asked.type == "text" and "code" in asked.roles and text.isdecimal():
-        # Asked for a code, bare digits are that code, though another slot may take numbers.
-        return [SetSlot(asked.name, text)]
-    parts = [MessagePart(None, parsed.content)] if forced else parts_of(parsed)
-    if prose := answers.prose(parsed, parts):
-        return prose
-    commands = [command for part in parts for command in _part(parsed, part)]
-    if len(commands) > 1 and all(isinstance(command, SearchAndReply) for command in commands):
-        commands = commands[: parsed.answer is not None]
-    return _with_talk(parsed, commands) or nearest(parsed)
+    if asked and asked.slot.sensitive and asked.type == "text" and parsed.clauses and len(text.split()) == 1:
+        return answers.free_text(parsed, asked, parsed.tokens)
+    if not parsed.clauses:
+        # A declared value may be a word like "none" or "good".
+        is_typed = asked and asked.type in answers.TYPED and not parsed.wants_answer
+        found = answers.values(parsed, parsed.tokens) if is_typed else None
+        return found if found and found.whole else _talk(parsed)
+    if is_forced and not parsed.wants_answer:
+        return _at_hand(parsed, parsed.content) or Finding([])
+    return answers.whole_value(parsed) or _with_talk(parsed, _content(parsed))
 
 
-def _talk(parsed: ParsedMessage) -> list[Command]:
+def _talk(parsed: ParsedMessage) -> Finding:
     """A message that is nothing but yes, no, thanks and their like."""
     asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
     if asked and parsed.wants_answer and parsed.answer is not None and not acts & {"handoff", "repeat"}:
-        return [SetSlot(asked.name, parsed.answer)]
+        return Finding([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
     if order := next((act for act in ORDERS if act in acts), None):
         return _order(parsed, order)
     if not acts:
-        return _choice(parsed) or nearest(parsed)
+        is_text = asked and asked.type not in answers.TYPED and any(map(str.isalnum, parsed.source.text))
+        return answers.free_text(parsed, asked, parsed.tokens) if asked and is_text else Finding([])
     if len(situation.offered) == 1 and parsed.answer and not situation.confirming:
-        parsed.doubt("thanks may not accept the offer", "thanks" in acts and "yes" not in acts)
-        return _chosen(parsed, situation.offered[0])
+        found = _chosen(parsed, situation.offered[0])
+        return found.doubt("thanks may not accept the offer", "thanks" in acts and "yes" not in acts)
     if situation.flow and "refusal" in acts and "yes" not in acts:
-        parsed.doubt("it is not said what is refused")
-        return [CancelFlow()]
+        return Finding([CancelFlow()], ["it is not said what is refused"])
     if asked and "no" in acts and asked.step and asked.step.optional:
-        return [SkipQuestion()]
-    parsed.doubt(
+        return Finding([SkipQuestion()])
+    found = Finding([ChitChat()]).doubt("it hesitates", "doubt" in acts)
+    found.doubt(
         "it does not answer the question", asked and (parsed.wants_answer or acts - {"greeting", "thanks"})
     )
-    parsed.doubt(
+    return found.doubt(
         "it may accept an offer", situation.offered and acts & AGREEING and not acts & {"no", "goodbye"}
     )
-    return [ChitChat()]
 
 
-def _order(parsed: ParsedMessage, order: str) -> list[Command]:
+def _order(parsed: ParsedMessage, order: str) -> Finding:
     situation = parsed.situation
-    words = [token for token in tokens_of(parsed.clauses) if token.has(order)]
+    words = [token for token in parsed.tokens if token.has(order)]
     if order == "cancel" and situation.confirming and all(word.stem in parsed.form.verbs for word in words):
-        parsed.doubt("'cancel' may be a yes or a no")
-        return []
+        return Finding([], ["'cancel' may be a yes or a no"])
     if order in ("handoff", "skip") or not situation.flow:
         # The author's own flow or answer for these words comes before the built-in one.
-        subject = parsed.subjects.of(parsed.clauses)
-        if subject and subject.sure and not subject.refused:
-            return _part(parsed, MessagePart(subject, parsed.clauses))
+        own = requests.request(parsed, parsed.tokens)
+        if own and requests.verdict_of(parsed, parsed.tokens).sure:
+            return own
     if order == "cancel" and not situation.flow and parsed.acts & {"no", "thanks", "goodbye"}:
-        return [ChitChat()]
-    parsed.doubt(
-        f"'{order}' may not be meant",
-        len(parsed.acts & {*ORDERS, "yes"}) > 1
-        or (order == "skip" and parsed.wants_answer)
-        or "hedge" in parsed.marks,
+        return Finding([ChitChat()])
+    is_mixed = len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1 or (order == "skip" and parsed.wants_answer)
+    # Asked for a job title, "manager" is one.
+    is_mixed |= bool(
+        order == "handoff" and parsed.asked and parsed.asked.type == "text" and len(parsed.tokens) < 2
     )
-    return [] if order == "skip" and not situation.asked else [ORDERS[order]]
+    found = Finding([] if order == "skip" and not situation.asked else [ORDERS[order]])
+    return found.doubt(f"'{order}' may not be meant", is_mixed)
 
 
-def _choice(parsed: ParsedMessage) -> list[Command] | None:
-    """An offered option, named by its words, its position or its details. None if it is no choice."""
-    asked, clauses, offered = parsed.asked, parsed.content or parsed.clauses, parsed.situation.offered
-    if parsed.wants_answer or not clauses or any(clause.asks for clause in clauses):
-        return None
-    tokens = tokens_of(clauses)
-    if every := answers.every_value(parsed, tokens):
-        return every
-    if not offered or parsed.acts & ORDERS.keys() or (parsed.answer is False and len(offered) == 1):
-        return None
-    numeric = bool(
-        asked and (asked.type in ("int", "float", "time") or any(w[0].isdigit() for w in asked.choices if w))
-    )
-    if not (found := choices.choose(parsed.source, tokens, parsed.form, numeric=numeric)):
-        return None
-    options, whole = found
-    # A flow that is named with its values, or a declared value among others, is read in the usual way.
-    filling = parsed.fill(clauses)
-    declared = filling.commands and asked and asked.type != "text"
-    if (declared and len(options) != 1) or (not whole and (filling.commands or parsed.subjects.of(clauses))):
-        return None
-    parsed.doubt("there is more than a choice", not whole)
-    return _chosen(parsed, options[0]) if len(options) == 1 else []
-
-
-def _chosen(parsed: ParsedMessage, option: Option) -> list[Command]:
+def _chosen(parsed: ParsedMessage, option: Option) -> Finding:
     if not option.commands:
         # A button with no payload stands for its own words.
-        reading = read(ParsedMessage(parsed.knowledge, option.label, replace(parsed.situation, offered=())))
-        parsed.doubt(reading.why, not reading.sure)
-        return reading.commands
+        return _message(ParsedMessage(parsed.knowledge, option.label, replace(parsed.situation, offered=())))
     flows = {command.flow for command in option.commands if isinstance(command, StartFlow)}
-    return [] if flows & parsed.situation.blocked else [*option.commands]
+    return Finding([] if flows & parsed.situation.blocked else [*option.commands])
 
 
-def _part(parsed: ParsedMessage, part: MessagePart) -> list[Command]:
-    subject, situation = part.subject, parsed.situation
-    if not subject:
-        return _question(parsed, part) if part.asks else answers.values(parsed, part.clauses)
-    name = subject.topic.name
-    if subject.refused:
-        parsed.doubt(f"{name} is refused")
-        return [CancelFlow()] if name == situation.flow and parsed.answer is None else []
-    if subject.topic.kind == "answer":
-        parsed.doubt(f"{name} is only likely", not subject.sure)
-        return [SearchAndReply(), ApprovedReply(name)]
-    if name == situation.flow and not any(clause.has("another") for clause in part.clauses):
-        if parsed.answer or parsed.fill(part.clauses).commands:
-            return answers.values(parsed, part.clauses)
-        parsed.doubt(f"{name} is already open")
-    parsed.doubt(f"{name} is only likely", not subject.sure)
-    if name == situation.recent_flow and not parsed.form.confirms:
-        filling = parsed.fill(part.clauses)
-        if filling.commands and filling.clean:
-            return filling.commands
-    return parsed.start(name, tokens_of(part.clauses))
-
-
-def _question(parsed: ParsedMessage, part: MessagePart) -> list[Command]:
-    """A question that no answer fits. If it is the whole message, `nearest` has more to offer."""
-    parsed.doubt("no answer fits the question")
-    plain = all(
-        token.carrier or token.has("asking", "inquiry", "how_to") for token in tokens_of(part.clauses)
+def _content(parsed: ParsedMessage) -> Finding:
+    """The clauses that are more than talk: as one, or else one by one, or else as the text asked for."""
+    asked, tokens = parsed.asked, parsed.content
+    found = answers.no_choice(parsed) or _part(parsed, tokens)
+    wants_text = asked is not None and asked.type not in answers.TYPED
+    # Only a clear request displaces the text that was asked for.
+    is_guess = (
+        found and found.doubts and any(isinstance(c, StartFlow | SearchAndReply) for c in found.commands)
     )
-    beside = len(part.clauses) < len(parsed.content) and not plain
-    return [SearchAndReply()] if beside or (parsed.wants_answer and parsed.answer is not None) else []
+    if found and found.whole and not (wants_text and is_guess and len(tokens) < 4):
+        return found.doubt("it may be several questions", sum(map(asks, parsed.clauses)) > 1)
+    parts = _parts(parsed) if 1 < len(parsed.clauses) <= MAX_CLAUSES else []
+    if wants_text and not _is_aside(parsed, found):
+        return _text(parsed, parts)
+    if len([part for part in parts if part and part.commands]) > (found is not None):
+        return _joined(parsed, parts)
+    return found or requests.nearest(parsed)
 
 
-def _with_talk(parsed: ParsedMessage, commands: list[Command]) -> list[Command]:
+def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    """What the words do to the question, the offer or the flow at hand."""
+    asked = parsed.asked
+    if found := answers.every_value(parsed, tokens) or answers.list_edit(parsed, tokens):
+        return found
+    if (options := answers.option(parsed, tokens)) is not None and not parsed.takes_back:
+        if len(options) == 1:
+            is_plain = len(parsed.clauses) == 1 and not any(token.mended for token in tokens)
+            return _chosen(parsed, options[0]).doubt("there is more than a choice", not is_plain)
+        if asked and asked.type == "text":
+            return Finding([], ["no one option fits"])
+    found = _offered_flow(parsed, tokens) or answers.values(parsed, tokens)
+    if found and asked and asked.type not in (*answers.TYPED, "money"):
+        # A bare answer goes to the question that was asked, though another slot could take it.
+        is_framed = parsed.corrects or (len(found.commands) > 1 and has(tokens, "preposition"))
+        is_framed |= has(tokens[:1], "preposition") and not tokens[0].name
+        found = found if (found.whole and is_framed) or _restates(parsed) else None
+    return found or answers.repair(parsed, tokens)
+
+
+def _restates(parsed: ParsedMessage) -> bool:
+    """Whether it is the flow's request again with a typed value in it, and so no bare answer."""
+    kinds = {mention.kind for mention in parsed.fill(parsed.content).placed}
+    return bool(kinds - {"text"}) and requests.orders(parsed.content, parsed.form)
+
+
+def _offered_flow(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    """A yes to the only offer, with values for that flow."""
+    match parsed.situation.offered:
+        case [Option(commands=(StartFlow(flow),))] if parsed.answer and not (parsed.asked or asks(tokens)):
+            form = parsed.knowledge.forms.after(parsed.situation.said, parsed.knowledge.forms.of(flow))
+            filling = SlotFilling(parsed.source, tokens, form, {})
+            return None if filling.left else requests.start(parsed, flow, tokens, filling)
+    return None
+
+
+def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    at_hand = _at_hand(parsed, tokens)
+    if at_hand and at_hand.whole and (parsed.situation.flow or parsed.situation.offered):
+        return at_hand
+    found = requests.request(parsed, tokens)
+    if found and StartFlow(parsed.situation.flow or "") in found.commands and not has(tokens, "another"):
+        found = (
+            found.doubt("the flow is open already")
+            if parsed.situation.confirming and not parsed.acts
+            else None
+        )
+    if found and at_hand:
+        is_anew = found.whole and not has(tokens, "change")
+        return (found if is_anew else at_hand).doubt(
+            "it has two readings", found.commands != at_hand.commands
+        )
+    return found or at_hand
+
+
+def _parts(parsed: ParsedMessage) -> list[Finding | None]:
+    """Each clause. One that only has values adds to the flow before it, or is another run of that flow."""
+    parts: list[Finding | None] = []
+    flow, given = "", set[str]()
+    for clause in parsed.clauses:
+        more = SlotFilling(parsed.source, clause, parsed.knowledge.forms.of(flow), {})
+        slots = {getattr(command, "slot", "") for command in more.commands}
+        if slots and not more.left and not asks(clause):
+            again = [StartFlow(flow)] if slots & given and not has(clause, "change") else []
+            parts.append(Finding([*again, *more.commands]))
+        else:
+            parts.append(part := _part(parsed, clause))
+            is_same = part and part.commands[:1] == [StartFlow(flow)] and not has(clause, "another")
+            if part and is_same and given.isdisjoint(getattr(c, "slot", "") for c in part.commands[1:]):
+                del part.commands[0]
+        for command in parts[-1].commands if parts[-1] else ():
+            if isinstance(command, StartFlow):
+                flow, given = command.flow, set()
+            given.add(getattr(command, "slot", ""))
+    return parts
+
+
+def _joined(parsed: ParsedMessage, parts: list[Finding | None]) -> Finding:
+    commands: list[Command] = []
+    for clause, part in zip(parsed.clauses, parts, strict=True):
+        if part is None and has(clause, "contrast", "negator", "refusal", "qualifier") and commands:
+            return requests.nearest(parsed)  # It may take back what came before.
+        commands += part.commands if part else [SearchAndReply()] * asks(clause)
+    own = [
+        c.slot for c in takewhile(lambda c: not isinstance(c, StartFlow), commands) if isinstance(c, SetSlot)
+    ]
+    return Finding(commands if len(own) == len(set(own)) else [], ["it has several parts"])
+
+
+def _is_aside(parsed: ParsedMessage, found: Finding | None) -> bool:
+    """Whether a reply to a question for a text is something else: a question, a request or a correction."""
+    first = parsed.clauses[0]
+    is_title = parsed.source.text.istitle() and not is_queried(first)
+    if (asks(first) or has(first[:1], "request") or _restates(parsed)) and not is_title:
+        return True
+    is_correction = all(token.has("change", "stop") for token in first) and len(parsed.tokens) < SHORT
+    is_request = (
+        found is not None and requests.verdict_of(parsed, parsed.content).sure and has(first[:1], "frame")
+    )
+    return (
+        is_request or (is_correction and len(parsed.clauses) > 1) or bool(parsed.acts & {"cancel", "handoff"})
+    )
+
+
+def _text(parsed: ParsedMessage, parts: list[Finding | None]) -> Finding:
+    """The text that was asked for. Clear requests after it are no part of it."""
+    assert parsed.asked
+    later: list[Command] = []
+    count = len(parts)
+    while (
+        count > 1
+        and (part := parts[count - 1])
+        and part.whole
+        and not isinstance(part.commands[:1] and part.commands[0], SetSlot)
+    ):
+        later, count = [*part.commands, *later], count - 1
+    end = parsed.tokens.index(parsed.clauses[count - 1][-1]) + 1 if count < len(parts) else None
+    found = answers.free_text(parsed, parsed.asked, parsed.tokens[:end])
+    found.commands += later
+    return found
+
+
+def _with_talk(parsed: ParsedMessage, found: Finding) -> Finding:
     """Put the message's yes, no or cancel in front of what its other clauses ask for."""
-    asked, situation = parsed.asked, parsed.situation
-    first = next((at for at, command in enumerate(commands) if isinstance(command, StartFlow)), len(commands))
-    own = [command for command in commands[:first] if not isinstance(command, SearchAndReply | ApprovedReply)]
-    changes = [command for command in own if not parsed.holds(command)]
-    others = [command for at, command in enumerate(commands) if at >= first or command not in own]
-    # "I changed my mind" cancels only when it stands alone.
-    mere = any(clause.acts and clause.has("change") and clause.has("cancel") for clause in parsed.clauses)
-    orders = parsed.acts & ORDERS.keys() - ({"cancel"} if mere else set())
-    parsed.doubt("it asks for several things", orders)
-    if "handoff" in orders:
-        return [*changes, ORDERS["handoff"]]
-    if "cancel" in orders and situation.flow and not changes:
-        return [CancelFlow(), *others]
-    if asked and parsed.wants_answer and not (situation.confirming and changes):
+    asked, situation, commands = parsed.asked, parsed.situation, found.commands
+    changes = bool(commands) and isinstance(commands[0], SetSlot)
+    found.doubt("it does several things", parsed.acts & {*ORDERS, "doubt", "refusal"})
+    found.doubt("it takes leave too", "goodbye" in parsed.acts and commands != [ChitChat()])
+    if "handoff" in parsed.acts:
+        found.commands = [*commands[:changes], ORDERS["handoff"]]
+    elif "cancel" in parsed.acts and situation.flow and not changes:
+        found.commands = [CancelFlow(), *(c for c in commands if not isinstance(c, CancelFlow | Clarify))]
+    elif asked and parsed.wants_answer and not (situation.confirming and changes):
+        found.doubt(
+            "it says more than a yes or a no", changes or parsed.answer or parsed.acts & {"yes", "no"}
+        )
         if parsed.answer is not None:
-            return [SetSlot(asked.name, parsed.answer), *changes, *others]
-        parsed.doubt("it is neither a yes nor a no", own or parsed.acts & {"yes", "no"})
-    elif len(situation.offered) == 1 and "yes" in parsed.acts:
-        offer = _chosen(parsed, situation.offered[0]) if parsed.answer else []
-        if not offer or offer[0] not in commands:
-            parsed.doubt("the yes may be to the offer")
-            return [*offer, *commands]
-    return commands
+            found.commands = [
+                SetSlot(asked.name, parsed.answer),
+                *(c for c in commands if not isinstance(c, Clarify)),
+            ]
+    elif len(situation.offered) == 1 and "yes" in parsed.acts and parsed.answer:
+        offer = _chosen(parsed, situation.offered[0]).commands
+        if offer and offer[0] not in commands:
+            found.commands = [*offer, *(c for c in commands if not isinstance(c, Clarify | ChitChat))]
+            found.doubt("the yes may be to the offer")
+    return found

@@ -82,7 +82,7 @@ def test_a_veto_says_why(bank, confirming, why, message):
     ("message", "expected"),
     [
         ("not mia, paul", "SetSlot(recipient, paul)"),
-        ("no, my cousin Ravi", "SetSlot(recipient, Ravi)"),
+        ("no, my cousin Ravi", "SetSlot(recipient, cousin Ravi)"),
         ("no, to Mia's dad", "SetSlot(recipient, Mia's dad)"),
         ("round it up to 60", "SetSlot(amount, 60)"),
     ],

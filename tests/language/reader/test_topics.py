@@ -89,8 +89,9 @@ def test_a_question_that_nothing_answers_is_an_unsure_search(bank):
 
 
 def test_descriptions_are_enough_without_examples(trips):
-    assert trips("I'd like to reserve a flight") == "StartFlow(book_flight)"
-    assert trips("I need a car") == "StartFlow(rent_car)"
+    assert trips("I'd like to book a flight") == "StartFlow(book_flight)"
+    assert trips("I'd like to reserve a flight") == "Clarify(book_flight)"
+    assert trips("I need a car") == "Clarify(rent_car)"
     assert trips("please cancel my booking QX81") == "StartFlow(cancel_booking) SetSlot(booking, QX81)"
 
 

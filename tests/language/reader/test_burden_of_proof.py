@@ -1,0 +1,149 @@
+from dataclasses import replace
+from datetime import UTC, datetime, time
+
+import pytest
+
+from cuecard import Assistant
+from cuecard.core.commands import HumanHandoff, SetSlot
+from cuecard.language.embeddings import embedder_for
+from cuecard.language.reader import Reader
+from cuecard.language.situation import Option, Situation
+from cuecard.testing import ScriptedModel, plan
+
+
+def form(language="en", **slots):
+    flows = {"f": {"description": "Register a request.", "steps": [{"collect": name} for name in slots]}}
+    responses = {f"utter_ask_{name}": "?" for name in slots}
+    assistant = Assistant(language=language, slots=slots, flows=flows, responses=responses)
+    reader = Reader(assistant.definition, embedder_for(language))
+
+    def read(message, asked, offered=(), **held):
+        now, values = datetime(2027, 1, 6, 10, tzinfo=UTC), dict.fromkeys(slots) | held
+        return reader.read(message, Situation(now, language, "f", asked, slots=values, offered=offered))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("language", "messages"),
+    [
+        (
+            "en",
+            "Friday doesn't work for me|except Friday|Friday is out|I have something on Friday|I'm off Friday",
+        ),
+        ("en", "after Friday|Friday or Monday|Friday, no|I work on Friday|not Friday|is Friday free?"),
+        ("zh", "周五不行|不是周五|除了周五|周五我有事|周五，不行|周五之后"),
+    ],
+)
+def test_a_value_outside_a_neutral_frame_is_not_taken(language, messages):
+    read = form(language, day="date")
+    for message in messages.split("|"):
+        reading = read(message, "day")
+        assert not reading.sure and "SetSlot" not in str(reading.commands), message
+
+
+@pytest.mark.parametrize("message", ["Friday", "on Friday please", "let's do Friday", "Friday is fine"])
+def test_a_value_in_a_neutral_frame_is_sure(message):
+    reading = form(day="date")(message, "day")
+    assert (reading.sure, str(*reading.commands)) == (True, "SetSlot(day, 2027-01-08)")
+
+
+TEXTS = """He Wei|Mary Ann No|J. R. Hartley|Jazz Night|+44 20 7946 0958|(202) 555-0143|Summer2024!|7391|12 Baker Street
+To Kill A Mockingbird|No Country for Old Men|Johnson and Johnson|$ecret1|Will|jazz|the blue one, with stripes|It Follows"""
+
+
+@pytest.mark.parametrize("text", TEXTS.replace("\n", "|").split("|"))
+def test_a_bare_text_is_kept_as_typed_and_left_to_the_model(text):
+    read = form(first="text", second="text", count="int", style={"type": "categorical", "values": ["jazz"]})
+    reading = read(text, "second", first="4111")
+    assert (reading.commands, reading.sure) == ([SetSlot("second", text)], False)
+
+
+def test_a_frame_is_no_part_of_a_text():
+    assert form(email="text")("my email is a@b.co", "email").commands == [SetSlot("email", "a@b.co")]
+    assert form("zh", name="text")("我叫张三", "name").commands == [SetSlot("name", "张三")]
+
+
+def test_a_correction_is_no_answer_to_the_next_question():
+    reading = form(payee="text", amount="text")("sorry, I meant Omar", "amount", payee="Mia")
+    assert (reading.commands, reading.sure) == ([SetSlot("payee", "Omar")], False)
+
+
+def test_a_secret_with_a_digit_needs_no_model():
+    reading = form(password={"sensitive": True})("P@ssw0rd?", "password")
+    assert (reading.commands, reading.sure) == ([SetSlot("password", "P@ssw0rd?")], True)
+
+
+@pytest.mark.parametrize("message", ["5 mil", "5 mil euros", "1 millón y medio"])
+def test_number_words_of_a_language_without_lists_are_not_read(message):
+    assert form("es", amount="float")(message, "amount").commands == []
+
+
+@pytest.mark.parametrize("message", ["send 50 pesos to Mia", "pay invoice 1042 to Mia", "Mia owes me 50"])
+def test_a_number_beside_an_unknown_word_is_no_amount(bank, message):
+    assert "amount" not in bank(message)
+
+
+@pytest.mark.parametrize(
+    "message", ["are there fees for international wires", "what is the interest rate on my credit card"]
+)
+def test_an_answer_is_not_sent_for_something_that_its_examples_lack(bank, message):
+    assert "Reply(" not in bank(message).replace("SearchAndReply(", "")
+
+
+@pytest.mark.parametrize(
+    "message", ["my card is blocked", "I need a card", "can I see my transfer", "my card"]
+)
+def test_a_flows_words_are_not_yet_a_request(bank, message):
+    assert not bank.read(message).sure
+
+
+def test_an_option_beside_another_clause_is_for_the_model(trips):
+    offered = [Option(name, (SetSlot("flight", name),)) for name in ("Aurora", "Zephyr")]
+    asking = replace(trips.at("pick_flight", "flight"), offered=offered)
+    assert trips.read("Zephyr please", asking).sure
+    assert not trips.read("Zephyr. Choose the results of a search.", asking).sure
+
+
+def test_an_hour_picks_the_offered_time_that_it_fits():
+    offered = [Option(f"{hour}:00", (SetSlot("hour", time(hour)),)) for hour in (10, 15)]
+    assert form("zh", hour="time")("三点吧", "hour", offered).commands == [SetSlot("hour", time(15))]
+
+
+def test_wanting_a_person_is_a_handoff(bank):
+    assert bank.read("I want a person").commands == [HumanHandoff()]
+
+
+def test_asking_for_the_choices_lists_them():
+    with Assistant.load("bank").open() as desk:
+        session = desk.session()
+        session.send("block my card")
+        assert "debit or credit" in session.send("which cards are there?").text
+
+
+def test_an_edit_that_may_be_an_instruction_goes_to_the_model():
+    def model(call):
+        return plan("RegenerateCard(不超过15个字)") if call.task == "plan" else "海南亲子游"
+
+    with Assistant.load("listing").open(ScriptedModel(model)) as desk:
+        session = desk.session()
+        session.send("帮我发个海南亲子 6 天自由行")
+        turn = session.send("标题改成不超过15个字")
+    assert (turn.reader, turn.cards[-1].content) == ("model", "海南亲子游")
+
+
+@pytest.mark.parametrize(
+    ("message", "commands"),
+    [("Please transfer 1130 dollars.", "SetSlot(amount, 1130)"), ("to Diego at his office", "")],
+)
+def test_a_sentence_about_the_flow_is_no_bare_answer(bank, message, commands):
+    assert bank(message, bank.at("transfer_money", "recipient")) == commands
+
+
+@pytest.mark.parametrize("whose", ["their", "my friend's"])
+def test_a_choice_that_is_someone_elses_is_not_taken(bank, whose):
+    assert "account" not in bank(f"transfer 50 dollars into {whose} savings account")
+
+
+def test_a_flow_named_twice_starts_once(bank):
+    assert bank("Check my savings account. I really must see the balance.").count("StartFlow") == 1
