@@ -3,7 +3,9 @@
 Each turn starts from its annotated state and goes through the real `listen` node with a model configured.
 `local_share` is the share of all turns that it keeps. `local_precision` is the share of those whose commands
 are exactly the expected ones: none missing and none extra. A text must equal the annotated span or its
-canonical form, case aside; any other value must equal the canonical one.
+canonical form, case aside; any other value must equal the canonical one. `beyond_yes_no_thanks` gives both
+figures without the turns that are annotated as only small talk or only a yes or no to a confirmation.
+`set_aside` gives them for the services that the reader's rules were not drawn from.
 
 Schema-Guided Dialogue. An assistant has a flow for each intent, with the schema's descriptions and no
 examples. When the system asks for several slots at once, the first is the one asked.
@@ -38,9 +40,10 @@ from benchmarks import corpora, sgd
 from benchmarks.harness import records, run, share
 from benchmarks.listening import Case, Listener
 from cuecard import Assistant
-from cuecard.core.commands import SetSlot
+from cuecard.core.commands import ChitChat, SetSlot
 
 YES = SetSlot(sgd.CONFIRM, True)
+SET_ASIDE = ("Buses_3", "Hotels_4", "RideSharing_2")
 
 
 def count(assistant: Assistant, cases: Iterable[Case]) -> Counter[str]:
@@ -48,6 +51,10 @@ def count(assistant: Assistant, cases: Iterable[Case]) -> Counter[str]:
     for case in cases:
         heard = listener.hear(case)
         counts.update(turns=1, local=heard is not None, right=heard is not None and case.matches(heard))
+        if not all(c == ChitChat() or getattr(c, "slot", "") == sgd.CONFIRM for c in case.expected):
+            counts.update(
+                full=1, full_local=heard is not None, full_right=bool(heard and case.matches(heard))
+            )
         if heard is not None:
             values = replace(case, expected=[c for c in case.expected if isinstance(c, SetSlot)])
             counts["values_right"] += values.matches([c for c in heard if isinstance(c, SetSlot)])
@@ -69,6 +76,11 @@ def figures(counts: Counter[str]) -> dict[str, Any]:
         "local_share": share(counts["local"], counts["turns"]),
         "local_precision": share(counts["right"], counts["local"]),
         "local_values_precision": share(counts["values_right"], counts["local"]),
+        "beyond_yes_no_thanks": {
+            "turns": counts["full"],
+            "local_share": share(counts["full_local"], counts["full"]),
+            "local_precision": share(counts["full_right"], counts["full_local"]),
+        },
         "true_values": counts["values"],
         "true_values_refused": share(counts["values_refused"], counts["values"]),
         "true_consents": counts["consents"],
@@ -90,6 +102,8 @@ def measure(data: Path) -> dict[str, Any]:
     result["services"] = {
         name: {key: figures(counts)[key] for key in keys} for name, counts in services.items()
     }
+    aside = figures(sum((services[name] for name in SET_ASIDE if name in services), Counter()))
+    result["set_aside"] = {key: aside[key] for key in (*keys, "beyond_yes_no_thanks")}
     if chinese := records(data, "zh_dialogues.jsonl"):
         assistant = corpora.crosswoz_assistant(records(data, "zh_schemas.jsonl"))
         cases = [case for dialogue in chinese for case in corpora.crosswoz_cases(assistant, dialogue)]
