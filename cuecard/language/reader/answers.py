@@ -7,16 +7,12 @@ from itertools import pairwise, takewhile
 from cuecard.core.commands import AddItem, CancelFlow, Command, RemoveItem, SetSlot, StartFlow
 from cuecard.core.errors import UnreadableError
 from cuecard.language.reader.choices import OptionMatch
-from cuecard.language.reader.filling import same
+from cuecard.language.reader.filling import SlotFilling, same
 from cuecard.language.reader.forms import Blank
-from cuecard.language.reader.mentions import TIMES
 from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_queried
-from cuecard.language.reader.parsed import Finding, ParsedMessage
+from cuecard.language.reader.parsed import TYPED, Finding, ParsedMessage
 from cuecard.language.situation import Option
 from cuecard.language.values import coerce
-
-TYPED = ("bool", "categorical", "int", "float", *TIMES)
-"""The types whose values the reader finds inside a sentence."""
 
 
 def option(parsed: ParsedMessage, tokens: Sequence[Token]) -> list[Option] | None:
@@ -46,8 +42,7 @@ def every_value(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | Non
     asked, flow = parsed.asked, parsed.situation.flow
     if not (asked and flow and has(tokens, "all")) or parsed.wants_answer:
         return None
-    offered = [c for each in parsed.situation.offered for c in each.commands if isinstance(c, SetSlot)]
-    found = [c.value for c in offered if c.slot == asked.name] or [*dict.fromkeys(asked.choices.values())]
+    found = _on_offer(parsed, asked)
     is_miscounted = len(found) != 2 and has(tokens, "both")
     if not found or is_miscounted or not all(token.has("all") for token in parsed.fill(tokens).left):
         return None
@@ -58,10 +53,15 @@ def every_value(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | Non
     return Finding(runs[1:])
 
 
+def _on_offer(parsed: ParsedMessage, asked: Blank) -> list[object]:
+    offered = [c for each in parsed.situation.offered for c in each.commands if isinstance(c, SetSlot)]
+    return [c.value for c in offered if c.slot == asked.name] or [*dict.fromkeys(asked.choices.values())]
+
+
 def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     """Values for the open flow or the one just ended. Beside other words, only if they will be read back."""
     situation, filling = parsed.situation, parsed.fill(tokens)
-    is_read_back = parsed.form.confirms and parsed.asked and not (situation.confirming or filling.stray)
+    is_read_back = _will_confirm(parsed) and not filling.stray
     if asks(tokens) or parsed.takes_back or not filling.commands or (filling.left and not is_read_back):
         return None
     is_second = has(tokens, "another") or (has(tokens[:1], "joiner") and not situation.flow)
@@ -71,7 +71,16 @@ def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
             return Finding([start, *filling.commands], ["it may be a second request"])
         if parsed.may_agree or not parsed.corrects:
             return None
-    given = [c for c in filling.commands if isinstance(c, SetSlot)]
+    return _changes(parsed, tokens, filling)
+
+
+def _will_confirm(parsed: ParsedMessage) -> bool:
+    return parsed.form.confirms and parsed.asked is not None and not parsed.situation.confirming
+
+
+def _changes(parsed: ParsedMessage, tokens: Sequence[Token], filling: SlotFilling) -> Finding:
+    """The values that are news, and each reason why they may not be meant."""
+    situation, given = parsed.situation, [c for c in filling.commands if isinstance(c, SetSlot)]
     news = [c for c in given if c.slot == situation.asked or not same(c.value, parsed.values.get(c.slot))]
     found = Finding([*(news or given)], [*filling.doubts], not filling.left)
     found.doubt("nothing changes", not news).doubt(
@@ -100,6 +109,10 @@ def repair(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     names_flow = has(against, "cancel") or any(token.stem in parsed.form.verbs for token in tokens)
     if against and names_flow and all(token in against or token.carrier for token in filling.left):
         return Finding([CancelFlow()] if parsed.answer is None else [], ["the flow may be refused"])
+    return _cleared(parsed, tokens, filling)
+
+
+def _cleared(parsed: ParsedMessage, tokens: Sequence[Token], filling: SlotFilling) -> Finding | None:
     words = {parsed.source.lexicon.singular(token.word) for token in tokens}
     named = [
         b for b in parsed.form.blanks.values() if b.title & words and parsed.values.get(b.name) is not None
@@ -115,10 +128,13 @@ def list_edit(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     lead = [*takewhile(lambda token: token.has(*NEUTRAL, "add", "remove") and not token.name, tokens)]
     if len(lists) != 1 or not parsed.situation.flow or not has(lead, "add", "remove") or lead == tokens:
         return None
-    blank, rest = lists[0], tokens[len(lead) :]
+    return _edit(parsed, lists[0], tokens[len(lead) :], adds=has(lead, "add"))
+
+
+def _edit(parsed: ParsedMessage, blank: Blank, rest: Sequence[Token], *, adds: bool) -> Finding:
     given = [c.value for c in parsed.fill(rest).commands if isinstance(c, SetSlot) and c.slot == blank.name]
     items = _items(parsed, rest) if blank.type == "text" else [item for own in given for item in own]
-    if has(lead, "add"):
+    if adds:
         return Finding([AddItem(blank.name, item) for item in items], ["free text is for a model to read"])
     held = [[old for old in parsed.values[blank.name] if _names(item, old)] for item in items]
     return Finding([RemoveItem(blank.name, own[0]) for own in held if len(own) == 1], ["an item is named"])
@@ -154,29 +170,31 @@ def whole_value(parsed: ParsedMessage) -> Finding | None:
 
 def free_text(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> Finding:
     """A text exactly as typed, less only a frame that announces it and a courtesy after it."""
-    text = parsed.source.text
-    commands: list[Command] = []
+    text = parsed.source.text.strip()
+    is_secret = asked.slot.sensitive and len(text.split()) == 1
     if asked.slot.type == "list":
-        commands = [SetSlot(asked.name, _items(parsed, [t for t in tokens if t in parsed.content]))]
+        value: object = _items(parsed, [token for token in tokens if token in parsed.content])
     else:
-        first = 0 if asked.slot.sensitive and len(text.split()) == 1 else _after_frame(parsed, asked, tokens)
-        words = list(tokens[first:])
-        start = tokens[first - 1].end if first else 0
-        end = len(text) if tokens[-1:] == parsed.tokens[-1:] else words[-1].start
-        if not asked.slot.sensitive:
-            end = min(end, _before_manners(parsed, words, is_framed=first > 0))
-        value = (text[start:end].lstrip(" :：,，") if first else text[:end]).strip()
-        # In "to Mia at her office" it is not known where the name ends.
-        is_open = first and words[0].name and not tokens[first - 1].has("copula", "quoting")
-        is_open = is_open and any(t.start < end and not (t.name or t.has("link", "stop")) for t in words)
-        commands = [] if is_open else [SetSlot(asked.name, value)]
+        value = text if is_secret else _unframed(parsed, asked, tokens)
     # A secret that is one word with a digit in it can be nothing else, and no model need see it.
-    is_secret = (
-        asked.slot.sensitive and len(text.split()) == 1 and text.isascii() and any(map(str.isdigit, text))
-    )
-    return Finding(commands).doubt(
-        "free text is for a model to read", not (is_secret and asked.type == "text")
-    )
+    is_sure = is_secret and asked.type == "text" and text.isascii() and any(map(str.isdigit, text))
+    found = Finding([SetSlot(asked.name, value)] if value else [])
+    return found.doubt("free text is for a model to read", not is_sure)
+
+
+def _unframed(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> str:
+    text, first = parsed.source.text, _after_frame(parsed, asked, tokens)
+    words = list(tokens[first:])
+    end = len(text) if tokens[-1:] == parsed.tokens[-1:] else words[-1].start
+    if not asked.slot.sensitive:
+        end = min(end, _before_manners(parsed, words, is_framed=first > 0))
+    if not first:
+        return text[:end].strip()
+    # In "to Mia at her office" it is not known where the name ends.
+    is_name = words[0].name and not tokens[first - 1].has("copula", "quoting")
+    if is_name and any(t.start < end and not (t.name or t.has("link", "stop")) for t in words):
+        return ""
+    return text[tokens[first - 1].end : end].lstrip(" :：,，").strip()
 
 
 def _after_frame(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> int:

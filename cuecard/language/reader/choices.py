@@ -34,6 +34,13 @@ def by_label(parsed: ParsedMessage) -> Option | None:
     return found[0] if len(found) == 1 and said else None
 
 
+def _compared(extreme: Extreme, facts: list[dict[str, Any]]) -> list[str]:
+    shared = [key for own in facts[:1] for key in own if all(f.get(key) is not None for f in facts)]
+    named = [key for key in shared if extreme.details.intersection(spaced(key).split())]
+    typed = [key for key in shared if isinstance(facts[0][key], _KINDS.get(extreme.kind or "", ()))]
+    return named or typed[: 1 if extreme.kind == "time" else None]
+
+
 class OptionMatch:
     """The options that fit every clue in some words, and the words that are left over."""
 
@@ -105,17 +112,15 @@ class OptionMatch:
                 yield [token], {at for at, own in enumerate(stems) if token.stem in own}
 
     def _by_position(self, places: list[int]) -> list[int]:
-        free, asked = [token for token in self._tokens if token not in self._used], self._parsed.asked
+        free = [token for token in self._tokens if token not in self._used]
         ordinals = number_words("ordinal")
         named = {token: len(places) for token in free if token.has("last")}
         named |= {token: ordinals[token.word] for token in free if token.word in ordinals}
-        # Asked for a number or an hour, a bare number is the answer itself.
-        is_numeric = bool(asked and asked.type in ("int", "float", "money", "time"))
-        is_numeric |= any(option.label[:1].isdigit() for option in self._offered)
+        may_count = not self._is_numeric(places)
         for number in self._source.numbers:
             words = self._inside(number.start, number.end)
             is_bare = all(t in words or t.has("option", "courtesy", "stop") for t in self._tokens)
-            is_place = number.kind == "cardinal" and is_bare and not is_numeric and len(places) > 1
+            is_place = number.kind == "cardinal" and is_bare and may_count
             if self._used.isdisjoint(words) and (number.kind == "ordinal" or is_place):
                 named |= dict.fromkeys(words, int(number.value) if number.value % 1 == 0 else 0)
         if not named:
@@ -124,14 +129,17 @@ class OptionMatch:
         self.refers, wanted = True, set(named.values())
         return [at for place, at in enumerate(places, 1) if wanted == {place}]
 
+    def _is_numeric(self, places: list[int]) -> bool:
+        """Asked for a number or an hour, or with one option left, a bare number is the answer itself."""
+        asked = self._parsed.asked
+        is_typed = bool(asked and asked.type in ("int", "float", "money", "time"))
+        return is_typed or len(places) < 2 or any(option.label[:1].isdigit() for option in self._offered)
+
     def _extreme(self, extreme: Extreme, places: list[int]) -> list[int]:
         """The options at one end of the detail that the word is about."""
         facts = [self._facts[at] for at in places]
-        shared = [key for own in facts[:1] for key in own if all(f.get(key) is not None for f in facts)]
-        named = [key for key in shared if extreme.details.intersection(spaced(key).split())]
-        typed = [key for key in shared if isinstance(facts[0][key], _KINDS.get(extreme.kind or "", ()))]
         ends = []
-        for key in named or typed[: 1 if extreme.kind == "time" else None]:
+        for key in _compared(extreme, facts):
             with suppress(TypeError):
                 if not isinstance(facts[0][key], str):
                     end = (min if extreme.least else max)(own[key] for own in facts)

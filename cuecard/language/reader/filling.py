@@ -23,6 +23,10 @@ def same(one: Any, other: Any) -> bool:
     return bool(one == other)
 
 
+def _without_ends(blanks: list[Blank]) -> list[Blank]:
+    return [blank for blank in blanks if not blank.ends]
+
+
 def _is_possessive(owner: Token, token: Token) -> bool:
     return token.word == "is" and token.start == owner.end and owner.marks <= {"relation"}
 
@@ -210,12 +214,9 @@ class SlotFilling:
     def _choose(self, mention: Mention, fitting: list[Blank]) -> Blank | None:
         """The slot that the words around point to, or else the one asked for, or else the only one."""
         cue = cue_at(self._tokens, mention.first)
-        ways = {word for _, words in self._source.lexicon.ends for word in words}
-        if cue in ways and not self._corrects:
-            # "From Mia" names no recipient, if the author writes "to" before one.
-            fitting = [b for b in fitting if cue in (own := (b.learned | b.ends) & ways) or not own]
+        fitting = fitting if self._corrects else self._facing(cue, fitting)
         asked = [blank for blank in fitting if blank.name == self._asked]
-        held = [blank for blank in fitting if self._held.get(blank.name) is not None and self._corrects]
+        held = [*filter(self._is_correctable, fitting)]
         cued = [blank for blank in fitting if cue in blank.learned | blank.ends]
         named = self._named(mention, fitting)
         if mention.kind == "text" and not self._may_be_text(mention, cued, held or named):
@@ -223,15 +224,30 @@ class SlotFilling:
         # After "sorry, I meant", a name is for a question that was answered.
         expected = (held, asked) if mention.kind == "text" else (asked, held)
         # With nothing to say that it is the day of return, a day is the first one.
-        first = [blank for blank in fitting if not blank.ends] if mention.kind in TIMES else []
+        first = _without_ends(fitting) if mention.kind in TIMES else []
         found = next((own for own in (named, cued, *expected, fitting, first) if len(own) == 1), None)
-        if found is None:
-            return None
-        if found is first or (asked and (found != asked or (held and held != asked))):
-            self.doubts.append(f"it may not be for {found[0].name}")
-        if mention.kind == "number" and not (asked or named or held or cued or self._has_unit(mention)):
-            self.doubts.append(f"nothing says that the number is {found[0].name}")
-        return found[0]
+        if found:
+            self._doubt_place(found[0], is_guess=found is first, rivals=asked + held * bool(asked))
+            self._doubt_number(mention, is_placed=any((asked, named, held, cued)))
+        return found[0] if found else None
+
+    def _is_correctable(self, blank: Blank) -> bool:
+        return self._corrects and self._held.get(blank.name) is not None
+
+    def _facing(self, cue: str, fitting: list[Blank]) -> list[Blank]:
+        """ "From Mia" names no recipient, if the author writes "to" before one."""
+        ways = {word for _, words in self._source.lexicon.ends for word in words}
+        return [
+            b for b in fitting if cue not in ways or cue in (own := (b.learned | b.ends) & ways) or not own
+        ]
+
+    def _doubt_place(self, blank: Blank, *, is_guess: bool, rivals: list[Blank]) -> None:
+        if is_guess or any(rival is not blank for rival in rivals):
+            self.doubts.append(f"it may not be for {blank.name}")
+
+    def _doubt_number(self, mention: Mention, *, is_placed: bool) -> None:
+        if mention.kind == "number" and not (is_placed or self._has_unit(mention)):
+            self.doubts.append("nothing says what the number is")
 
     def _has_unit(self, mention: Mention) -> bool:
         before = self._tokens[max(mention.first - 1, 0)]

@@ -40,6 +40,10 @@ class Blank:
     """Each way to name a declared value."""
 
     @property
+    def is_forced(self) -> bool:
+        return bool(self.step and self.step.force_slot_filling)
+
+    @property
     def type(self) -> str:
         kind = self.slot.item.type if self.slot.type == "list" else self.slot.type
         return "text" if kind == "any" else kind
@@ -123,26 +127,18 @@ class Forms:
         templates = self._sources([*named, *(step.question for step in steps.values())])
         blanks = {slot: self._blank(slot, step, templates) for slot, step in steps.items()}
         titles = [spaced(name), flow.name or "", *(words.name for words in flow.translation.values())]
-        own, examples = [*map(self._tokens, (flow.description, *titles))], [*map(self._tokens, flow.examples)]
-        # In "make a booking" the noun is the verb.
-        firsts = [
-            t
-            for ts in own
-            for t in ([w for w in ts if not w.carrier][:1] if has(ts[:1], "light") else ts[:1])
-        ]
-        firsts = [token for token in firsts if not token.has("small", "preposition")]
-        form = FlowForm(
-            blanks, {t.stem for t in firsts} | {t.word[0] for t in firsts if not t.word.isascii()}
-        )
-        form.words = self._words(t for tokens in (*own, *examples) for t in tokens if not _is_value(t))
+        return self._form(blanks, [flow.description, *titles], flow.examples)
+
+    def _form(self, blanks: dict[str, Blank], about: list[str], examples: list[str]) -> FlowForm:
+        own, shown = [*map(self._tokens, about)], [*map(self._tokens, examples)]
+        form = FlowForm(blanks, set[str]().union(*map(_verbs, own)))
+        form.words = self._words(t for tokens in (*own, *shown) for t in tokens if not _is_value(t))
         form.purpose = self._words(t for tokens in own for t in tokens)
         declared = {word for blank in blanks.values() for words in blank.choices for word in words}
-        for tokens in examples:
+        for tokens in shown:
             _learn(form, tokens)
-            own_words = [t for t in tokens if not (t.carrier or _is_value(t))]
-            form.examples.append(
-                {t.stem for t in own_words if self._lexicon.singular(t.word) not in declared}
-            )
+            words = [t for t in tokens if not (t.carrier or _is_value(t))]
+            form.examples.append({t.stem for t in words if self._lexicon.singular(t.word) not in declared})
         return form
 
     def _blank(self, name: str, step: Collect | None, templates: list[str]) -> Blank:
@@ -155,16 +151,18 @@ class Forms:
         ends = {
             word for signs, words in self._lexicon.ends if signs & said or words & titled for word in words
         }
-        kind = slot.item if slot.type == "list" else slot
-        choices = {
-            tuple(singular(token.word) for token in self._tokens(words.replace("_", " "))): value
-            for value in kind.values
-            for words in (value, *kind.synonyms.get(value, ()))
-        }
         hints = self._words([*title, *(token for token in (*about, *question) if not token.carrier)])
         learned = {cue for text in templates if name in text for cue in self._cues_in(text, name)}
         named = {singular(token.word) for token in title if not token.carrier}
-        return Blank(name, slot, step, named, hints, learned, ends, choices)
+        return Blank(name, slot, step, named, hints, learned, ends, self._choices(slot))
+
+    def _choices(self, slot: Slot) -> dict[tuple[str, ...], str]:
+        kind = slot.item if slot.type == "list" else slot
+        return {
+            tuple(self._lexicon.singular(t.word) for t in self._tokens(words.replace("_", " "))): value
+            for value in kind.values
+            for words in (value, *kind.synonyms.get(value, ()))
+        }
 
     def _cues_in(self, template: str, slot: str) -> Iterator[str]:
         tokens = self._tokens(_FIELD.sub(lambda found: f" {_PLACE} " if found[1] == slot else ",", template))
@@ -180,6 +178,13 @@ class Forms:
 
     def _words(self, tokens: Iterable[Token]) -> set[str]:
         return _with_characters(self._lexicon.singular(t.word) for t in tokens if not t.has("stop", *TURNING))
+
+
+def _verbs(text: list[Token]) -> set[str]:
+    """The verb that a name or a description begins with. In "make a booking" the noun is the verb."""
+    first = [token for token in text if not token.carrier][:1] if has(text[:1], "light") else text[:1]
+    first = [token for token in first if not token.has("small", "preposition")]
+    return {t.stem for t in first} | {t.word[0] for t in first if not t.word.isascii()}
 
 
 def _learn(form: FlowForm, example: list[Token]) -> None:

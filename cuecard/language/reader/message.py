@@ -78,16 +78,7 @@ def _split(text: str, lexicon: Lexicon, known: Container[str]) -> Iterator[Token
     for piece in _PIECES.finditer(fold(text)):
         word, (start, end) = piece[0], piece.span()
         if piece.lastgroup == "han":
-            for a, b, tag in segment(word):
-                name = tag[:2] in ("nr", "ns", "nt", "nz") and word[a:b] not in word_set("zh", "generic")
-                for part in _pry(word[a:b], lexicon, known):
-                    yield Token(
-                        part,
-                        start + a,
-                        start + a + len(part),
-                        name and part == word[a:b] and part not in lexicon.marks,
-                    )
-                    a += len(part)
+            yield from _chinese(word, start, lexicon, known)
         elif piece.lastgroup == "stop":
             if not (word == "." and last != "no" and last in word_set("en", "abbreviations")):
                 yield Token(word, start, end, marks=STOP)
@@ -103,6 +94,20 @@ def _split(text: str, lexicon: Lexicon, known: Container[str]) -> Iterator[Token
             if ending:
                 yield Token(lexicon.contractions[ending], cut, end)
         last = word
+
+
+def _chinese(text: str, start: int, lexicon: Lexicon, known: Container[str]) -> Iterator[Token]:
+    for at, end, tag in segment(text):
+        word = text[at:end]
+        is_name = tag[:2] in ("nr", "ns", "nt", "nz") and word not in word_set("zh", "generic")
+        for part in _pry(word, lexicon, known):
+            yield Token(
+                part,
+                start + at,
+                start + at + len(part),
+                is_name and part == word and part not in lexicon.marks,
+            )
+            at += len(part)
 
 
 def _pry(word: str, lexicon: Lexicon, known: Container[str]) -> list[str]:

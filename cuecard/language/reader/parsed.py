@@ -14,6 +14,8 @@ from cuecard.language.reader.message import TURNING, Token, asks, has, is_querie
 from cuecard.language.reader.talk import sorted_clauses
 from cuecard.language.situation import Situation
 
+TYPED = ("bool", "categorical", "int", "float", *TIMES)
+"""The types whose values the reader finds inside a sentence."""
 AGREEING = frozenset({"yes", "ok", "enough"})
 
 
@@ -31,6 +33,9 @@ class Finding:
         self.doubts += [why] if when else []
         return self
 
+    def put_first(self, commands: list[Command], *dropped: type) -> None:
+        self.commands = [*commands, *(c for c in self.commands if not isinstance(c, dropped))]
+
 
 class ParsedMessage:
     def __init__(self, knowledge: Knowledge, message: str, situation: Situation) -> None:
@@ -45,15 +50,22 @@ class ParsedMessage:
         if self.asked and self.asked.step and self.asked.step.confirms and not situation.confirming:
             # Something else was said since the confirmation, so a yes is to that.
             self.asked = None
-        self.wants_answer = self.asked is not None and self.asked.slot.type == "bool"
-        self._is_typed = self.asked is not None and self.asked.type in ("int", "float", "categorical", *TIMES)
+        kind = self.asked.type if self.asked else None
+        self.wants_answer = kind == "bool"
+        self.wants_typed = kind in TYPED and not self.wants_answer
+        self.wants_text = kind not in (None, *TYPED)
         self.clauses: list[list[Token]] = []
         """The clauses that are more than talk."""
         self.acts: set[str] = set()
         """What the other clauses do."""
         self.takes_back = False
         """A no follows what was said, as in "Friday... no"."""
-        for clause, acts in sorted_clauses(self.tokens, knowledge.lexicon):
+        self._sort_clauses()
+        self.content = [token for clause in self.clauses for token in clause]
+        self.corrects = has(self.tokens, "change") or "no" in self.acts or situation.confirming
+
+    def _sort_clauses(self) -> None:
+        for clause, acts in sorted_clauses(self.tokens, self.knowledge.lexicon):
             if acts is None and not self._is_remark(clause):
                 self.clauses.append(clause)
                 self.takes_back = False
@@ -61,8 +73,6 @@ class ParsedMessage:
                 acts = acts or set()
                 self.acts |= acts | ({"doubt"} if is_queried(clause) and acts & AGREEING else set())
                 self.takes_back |= bool(self.clauses and acts & {"no", "refusal"})
-        self.content = [token for clause in self.clauses for token in clause]
-        self.corrects = has(self.tokens, "change") or "no" in self.acts or situation.confirming
 
     def _is_remark(self, clause: list[Token]) -> bool:
         """Whether a clause that is no plain act says nothing more all the same."""
@@ -109,5 +119,5 @@ class ParsedMessage:
     def fill(self, tokens: Sequence[Token]) -> SlotFilling:
         """The values that some words give to the form at hand."""
         asked = self.situation.asked
-        form = self.knowledge.forms.after(self.situation.said, self.form) if self._is_typed else self.form
+        form = self.knowledge.forms.after(self.situation.said, self.form) if self.wants_typed else self.form
         return SlotFilling(self.source, tokens, form, self.values, asked, corrects=self.corrects)

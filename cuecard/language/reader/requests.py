@@ -50,21 +50,24 @@ def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     names = [t.name for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
     forms = {name: parsed.knowledge.forms.of(name) for name in names}
     fillings = {name: SlotFilling(parsed.source, tokens, form, {}) for name, form in forms.items()}
-    whole = [name for name in names if not fillings[name].left]
-    ordered = [name for name in whole if orders(tokens, forms[name])]
+    name, is_clear = _flow_meant(tokens, verdict, forms, fillings) if names else ("", False)
+    found = start(parsed, name, tokens, fillings[name]) if name else None
+    return found and found.doubt(f"{name} is only likely", not is_clear)
+
+
+def _flow_meant(
+    tokens: Sequence[Token], verdict: TopicMatch, forms: dict[str, FlowForm], fillings: dict[str, SlotFilling]
+) -> tuple[str, bool]:
+    """The flow that is ordered, or else resembled, or else filled; and whether that is clear."""
+    names, stems = [*forms], {token.stem for token in tokens}
+    ordered = [name for name in names if not fillings[name].left and orders(tokens, forms[name])]
     best = verdict.topic.name if verdict.likely and verdict.topic.name in names else None
     if len(ordered) == 1 and not (verdict.sure and best != ordered[0]):
         name = ordered[0]
-        is_clear = _is_specific(tokens, forms[name], fillings[name]) and (best or names[0]) == name
-    elif best and _is_meant(tokens, forms[best], fillings[best], verdict):
-        name, stems = best, {token.stem for token in tokens}
-        is_clear = any(example <= stems for example in forms[name].examples if example) or name in ordered
-    elif name := next((name for name in names[:2] if _is_evident(tokens, forms[name], fillings[name])), ""):
-        is_clear = False
-    else:
-        return None
-    found = start(parsed, name, tokens, fillings[name])
-    return found and found.doubt(f"{name} is only likely", not is_clear)
+        return name, _is_specific(tokens, forms[name], fillings[name]) and (best or names[0]) == name
+    if best and _is_meant(tokens, forms[best], fillings[best], verdict):
+        return best, best in ordered or any(map(stems.issuperset, filter(None, forms[best].examples)))
+    return next((name for name in names[:2] if _is_evident(tokens, forms[name], fillings[name])), ""), False
 
 
 def _is_specific(tokens: Sequence[Token], form: FlowForm, filling: SlotFilling) -> bool:
@@ -121,17 +124,23 @@ def start(parsed: ParsedMessage, name: str, tokens: Sequence[Token], filling: Sl
     is_about_last = asks(tokens) and not filling.commands and name != situation.recent_flow
     found.doubt("it may be about the last answer", is_about_last and any(situation.recent.values()))
     found.doubt("a value has no slot", filling.stray)
-    # The "jazz" of the example "play some jazz" is a value.
-    lacks_text = any(b.type == "text" and b not in filling.placed.values() for b in form.blanks.values())
-    words = {
-        parsed.source.lexicon.singular(t.word) for t in tokens if not (t.carrier or t.stem in form.verbs)
-    }
-    found.doubt("a word may be a value", lacks_text and words & form.words - form.purpose)
+    found.doubt("a word may be a value", _may_hide_text(parsed, tokens, form, filling))
     if name == situation.recent_flow and filling.commands and not form.confirms and len(runs) == 1:
         found.commands = filling.commands  # A search that is named again keeps its other values.
     return found.doubt(
         f"{name} is at hand already", name in (situation.flow, situation.recent_flow) and not filling.commands
     )
+
+
+def _may_hide_text(
+    parsed: ParsedMessage, tokens: Sequence[Token], form: FlowForm, filling: SlotFilling
+) -> bool:
+    """Whether a word of an example may be a value, as the "jazz" of "play some jazz" is."""
+    lacks_text = any(b.type == "text" and b not in filling.placed.values() for b in form.blanks.values())
+    words = {
+        parsed.source.lexicon.singular(t.word) for t in tokens if not (t.carrier or t.stem in form.verbs)
+    }
+    return lacks_text and bool(words & form.words - form.purpose)
 
 
 def _is_timed(parsed: ParsedMessage, form: FlowForm) -> bool:
@@ -174,19 +183,12 @@ def answer(knowledge: Knowledge, tokens: Sequence[Token], verdict: TopicMatch) -
 
 def nearest(parsed: ParsedMessage) -> Finding:
     """For words that were not understood: the talk that they resemble, topics to choose from, or a search."""
-    tokens, situation = parsed.content or parsed.tokens, parsed.situation
+    tokens = parsed.content or parsed.tokens
     if not tokens:
         return Finding([])
     verdict, commands = verdict_of(parsed, tokens), list[Command]()
     best, is_question = verdict.topic, any(map(asks, parsed.clauses))
-    refuses = has(tokens, "refusal", "cancel")
-    least = VERY_NEAR if parsed.asked or best.kind == "talk" else NEAR
-    near = [
-        topic.name
-        for topic, match in verdict.ranked[:MAX_OFFERED]
-        if topic.kind != "talk" and match.score >= NEAR_SCORE and match.likeness >= least
-        if topic.kind == "answer" or not (refuses or topic.name in (*situation.blocked, situation.flow))
-    ]
+    near = _near(parsed, tokens, verdict)
     if _is_parting(parsed, verdict):
         return Finding([ChitChat()])
     if best.kind == "talk" and best.name != "other" and verdict.likely:
@@ -198,6 +200,17 @@ def nearest(parsed: ParsedMessage) -> Finding:
     elif parsed.acts & {"thanks", "goodbye"} and not parsed.asked:
         commands = [ChitChat()]
     return Finding(commands, ["no example is close"], whole=False)
+
+
+def _near(parsed: ParsedMessage, tokens: Sequence[Token], verdict: TopicMatch) -> list[str]:
+    situation, refuses = parsed.situation, has(tokens, "refusal", "cancel")
+    least = VERY_NEAR if parsed.asked or verdict.topic.kind == "talk" else NEAR
+    return [
+        topic.name
+        for topic, match in verdict.ranked[:MAX_OFFERED]
+        if topic.kind != "talk" and match.score >= NEAR_SCORE and match.likeness >= least
+        if topic.kind == "answer" or not (refuses or topic.name in (*situation.blocked, situation.flow))
+    ]
 
 
 def _is_parting(parsed: ParsedMessage, verdict: TopicMatch) -> bool:

@@ -16,8 +16,9 @@ from cuecard.core.commands import (
 )
 from cuecard.language.reader import answers, choices, requests
 from cuecard.language.reader.filling import SlotFilling
+from cuecard.language.reader.forms import Blank
 from cuecard.language.reader.message import Token, asks, has, is_queried
-from cuecard.language.reader.parsed import AGREEING, Finding, ParsedMessage
+from cuecard.language.reader.parsed import AGREEING, TYPED, Finding, ParsedMessage
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.situation import Option
 
@@ -63,40 +64,47 @@ def _reply_to_confirmation(parsed: ParsedMessage) -> Finding:
 
 
 def _message(parsed: ParsedMessage) -> Finding:
-    asked, text = parsed.asked, parsed.source.text.strip()
-    is_forced = bool(asked and asked.step and asked.step.force_slot_filling)
-    if (
-        asked
-        and text
-        and (is_forced or asked.slot.verbatim)
-        and (asked.type == "text" or asked.slot.verbatim)
-    ):
-        leaves = not is_forced and not parsed.clauses and parsed.acts == {"cancel"}
-        return _talk(parsed) if leaves else Finding([SetSlot(asked.name, text)])
+    asked = parsed.asked
+    if asked and (found := _verbatim(parsed, asked)):
+        return found
     if not parsed.situation.confirming and (option := choices.by_label(parsed)):
         return _chosen(parsed, option)
-    if asked and asked.slot.sensitive and asked.type == "text" and parsed.clauses and len(text.split()) == 1:
-        return answers.free_text(parsed, asked, parsed.tokens)
     if not parsed.clauses:
         # A declared value may be a word like "none" or "good".
-        is_typed = asked and asked.type in answers.TYPED and not parsed.wants_answer
-        found = answers.values(parsed, parsed.tokens) if is_typed else None
+        found = answers.values(parsed, parsed.tokens) if parsed.wants_typed else None
         return found if found and found.whole else _talk(parsed)
-    if is_forced and not parsed.wants_answer:
+    if asked and asked.slot.sensitive and asked.type == "text" and len(parsed.source.text.split()) == 1:
+        return answers.free_text(parsed, asked, parsed.tokens)
+    if asked and asked.is_forced and not parsed.wants_answer:
         return _at_hand(parsed, parsed.content) or Finding([])
     return answers.whole_value(parsed) or _with_talk(parsed, _content(parsed))
 
 
+def _verbatim(parsed: ParsedMessage, asked: Blank) -> Finding | None:
+    """The whole message, for a slot that takes it. A bare "cancel" leaves, unless the step is forced."""
+    text = parsed.source.text.strip()
+    if not text or not (asked.slot.verbatim or (asked.is_forced and asked.type == "text")):
+        return None
+    leaves = not asked.is_forced and not parsed.clauses and parsed.acts == {"cancel"}
+    return _talk(parsed) if leaves else Finding([SetSlot(asked.name, text)])
+
+
 def _talk(parsed: ParsedMessage) -> Finding:
     """A message that is nothing but yes, no, thanks and their like."""
-    asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
+    asked, acts = parsed.asked, parsed.acts
     if asked and parsed.wants_answer and parsed.answer is not None and not acts & {"handoff", "repeat"}:
         return Finding([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
     if order := next((act for act in ORDERS if act in acts), None):
         return _order(parsed, order)
     if not acts:
-        is_text = asked and asked.type not in answers.TYPED and any(map(str.isalnum, parsed.source.text))
+        is_text = parsed.wants_text and any(map(str.isalnum, parsed.source.text))
         return answers.free_text(parsed, asked, parsed.tokens) if asked and is_text else Finding([])
+    return _remark(parsed)
+
+
+def _remark(parsed: ParsedMessage) -> Finding:
+    """A yes, a no or a courtesy, when no yes or no was asked for."""
+    asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
     if len(situation.offered) == 1 and parsed.answer and not situation.confirming:
         found = _chosen(parsed, situation.offered[0])
         return found.doubt("thanks may not accept the offer", "thanks" in acts and "yes" not in acts)
@@ -115,8 +123,8 @@ def _talk(parsed: ParsedMessage) -> Finding:
 
 def _order(parsed: ParsedMessage, order: str) -> Finding:
     situation = parsed.situation
-    words = [token for token in parsed.tokens if token.has(order)]
-    if order == "cancel" and situation.confirming and all(word.stem in parsed.form.verbs for word in words):
+    stems = _stems(parsed.tokens, order)
+    if order == "cancel" and situation.confirming and parsed.form.verbs >= stems:
         return Finding([], ["'cancel' may be a yes or a no"])
     if order in ("handoff", "skip") or not situation.flow:
         # The author's own flow or answer for these words comes before the built-in one.
@@ -127,11 +135,13 @@ def _order(parsed: ParsedMessage, order: str) -> Finding:
         return Finding([ChitChat()])
     is_mixed = len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1 or (order == "skip" and parsed.wants_answer)
     # Asked for a job title, "manager" is one.
-    is_mixed |= bool(
-        order == "handoff" and parsed.asked and parsed.asked.type == "text" and len(parsed.tokens) < 2
-    )
+    is_mixed |= order == "handoff" and parsed.wants_text and len(parsed.tokens) < 2
     found = Finding([] if order == "skip" and not situation.asked else [ORDERS[order]])
     return found.doubt(f"'{order}' may not be meant", is_mixed)
+
+
+def _stems(tokens: Sequence[Token], mark: str) -> set[str]:
+    return {token.stem for token in tokens if token.has(mark)}
 
 
 def _chosen(parsed: ParsedMessage, option: Option) -> Finding:
@@ -144,9 +154,8 @@ def _chosen(parsed: ParsedMessage, option: Option) -> Finding:
 
 def _content(parsed: ParsedMessage) -> Finding:
     """The clauses that are more than talk: as one, or else one by one, or else as the text asked for."""
-    asked, tokens = parsed.asked, parsed.content
+    tokens, wants_text = parsed.content, parsed.wants_text
     found = answers.no_choice(parsed) or _part(parsed, tokens)
-    wants_text = asked is not None and asked.type not in answers.TYPED
     # Only a clear request displaces the text that was asked for.
     is_guess = (
         found and found.doubts and any(isinstance(c, StartFlow | SearchAndReply) for c in found.commands)
@@ -173,12 +182,16 @@ def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
         if asked and asked.type == "text":
             return Finding([], ["no one option fits"])
     found = _offered_flow(parsed, tokens) or answers.values(parsed, tokens)
-    if found and asked and asked.type not in (*answers.TYPED, "money"):
-        # A bare answer goes to the question that was asked, though another slot could take it.
-        is_framed = parsed.corrects or (len(found.commands) > 1 and has(tokens, "preposition"))
-        is_framed |= has(tokens[:1], "preposition") and not tokens[0].name
-        found = found if (found.whole and is_framed) or _restates(parsed) else None
+    if found and asked and asked.type not in (*TYPED, "money"):
+        found = found if _is_framed(parsed, tokens, found) else None
     return found or answers.repair(parsed, tokens)
+
+
+def _is_framed(parsed: ParsedMessage, tokens: Sequence[Token], found: Finding) -> bool:
+    """A bare answer goes to the text question that was asked, though another slot could take it."""
+    is_framed = parsed.corrects or (len(found.commands) > 1 and has(tokens, "preposition"))
+    is_framed |= has(tokens[:1], "preposition") and not tokens[0].name
+    return (found.whole and is_framed) or _restates(parsed)
 
 
 def _restates(parsed: ParsedMessage) -> bool:
@@ -292,19 +305,22 @@ def _with_talk(parsed: ParsedMessage, found: Finding) -> Finding:
     if "handoff" in parsed.acts:
         found.commands = [*commands[:changes], ORDERS["handoff"]]
     elif "cancel" in parsed.acts and situation.flow and not changes:
-        found.commands = [CancelFlow(), *(c for c in commands if not isinstance(c, CancelFlow | Clarify))]
+        found.put_first([CancelFlow()], CancelFlow, Clarify)
     elif asked and parsed.wants_answer and not (situation.confirming and changes):
         found.doubt(
-            "it says more than a yes or a no", changes or parsed.answer or parsed.acts & {"yes", "no"}
+            "it says more than a yes or a no", any((changes, parsed.answer, parsed.acts & {"yes", "no"}))
         )
         if parsed.answer is not None:
-            found.commands = [
-                SetSlot(asked.name, parsed.answer),
-                *(c for c in commands if not isinstance(c, Clarify)),
-            ]
-    elif len(situation.offered) == 1 and "yes" in parsed.acts and parsed.answer:
-        offer = _chosen(parsed, situation.offered[0]).commands
-        if offer and offer[0] not in commands:
-            found.commands = [*offer, *(c for c in commands if not isinstance(c, Clarify | ChitChat))]
-            found.doubt("the yes may be to the offer")
+            found.put_first([SetSlot(asked.name, parsed.answer)], Clarify)
+    elif (offer := _accepted(parsed)) and offer[0] not in commands:
+        found.doubt("the yes may be to the offer").put_first(offer, Clarify, ChitChat)
     return found
+
+
+def _accepted(parsed: ParsedMessage) -> list[Command]:
+    offered = parsed.situation.offered
+    return (
+        _chosen(parsed, offered[0]).commands
+        if len(offered) == 1 and "yes" in parsed.acts and parsed.answer
+        else []
+    )
