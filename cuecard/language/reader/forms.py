@@ -152,6 +152,7 @@ class Forms:
             word for signs, words in self._lexicon.ends if signs & said or words & titled for word in words
         }
         hints = self._words([*title, *(token for token in (*about, *question) if not token.carrier)])
+        hints |= {"name"} if slot.type == "name" else set()
         learned = {cue for text in templates if name in text for cue in self._cues_in(text, name)}
         named = {singular(token.word) for token in title if not token.carrier}
         return Blank(name, slot, step, named, hints, learned, ends, self._choices(slot))

@@ -9,7 +9,7 @@ from cuecard.language.situation import Option
 PLAIN = """
 yes | YES!!! | yess | ok | sure, why not | sounds good | that's right, thanks | go for it | send it | 👍🏽
 no problem | yeah I can't wait | all correct | yes, no corrections needed | perfect, thank you so much :)
-Yes, I'd like to proceed. | please go ahead and send it | 好的
+Yes, I'd like to proceed. | please go ahead and send it | 好的 | looks good to me | yes, sounds good to me
 """
 
 OPEN_YES = """
