@@ -1,4 +1,8 @@
-"""Does the calibrator keep the fields that a question asks for, and how much does it keep beside them?"""
+"""Does the calibrator put first the fields that a question asks for, and how many others with them?
+
+`recall` and `kept_share` are of the leading fields: those kept when a result is over the budget.
+`shown` is of all that the model reads, which is the whole of a record that fits.
+"""
 
 import json
 import statistics
@@ -57,12 +61,13 @@ def fixed_cut(case: dict[str, Any], role: str) -> list[str]:
 def accuracy(data: Path) -> dict[str, Any]:
     roles = {each["service_name"]: each["description"] for each in records(data, "sgd_schemas*.jsonl")}
     calibrator_for = cache(lambda role: Calibrator(embedder_for("en"), role=role))
-    groups: dict[str, list[Outcome]] = {"tuned_on": [], "unseen": [], "top_3": [], "top_5": []}
+    groups: dict[str, list[Outcome]] = {"tuned_on": [], "unseen": [], "top_3": [], "top_5": [], "shown": []}
     for case in records(data, "fields*.jsonl"):
         role = roles.get(case["service"], case["service"])
         adapter = adapter_for(tuple((name, case["descriptions"].get(name, "")) for name in case["record"]))
         focus = calibrator_for(role).focus(adapter.adapt(case["record"], now=NOW), case["question"])
-        kept = {decision.field.rstrip("_") for decision in focus.report if decision.kept}
+        kept = {decision.field.rstrip("_") for decision in focus.report if decision.leading}
+        groups["shown"].append(outcome(case, {d.field.rstrip("_") for d in focus.report if d.kept}))
         groups["tuned_on" if case["service"].startswith(TUNED_ON) else "unseen"].append(outcome(case, kept))
         ranked = fixed_cut(case, role)
         for size in (3, 5):

@@ -109,7 +109,7 @@ def test_middleware_focuses_results_and_has_a_wrong_fact_redrafted(run):
     agent, model = agent_with(answers)
     _, asked, result, reply = run(agent, user("what was the total price of A7?"))["messages"]
     model.assert_done()
-    assert "41.50" in result.text and "null" not in result.text and result.text.count("B2") < 5
+    assert result.text.index("41.50") < result.text.index("B2") and '"null"' not in result.text
     assert (asked.text, reply.text) == ("", "It cost $41.50. Returns take 30 days.")
 
 

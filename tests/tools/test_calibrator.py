@@ -43,16 +43,34 @@ def focus(result, question, model=None, locale="en", **options):
 
 
 def kept(focused):
-    return {decision.field for decision in focused.report if decision.kept}
+    return {decision.field for decision in focused.report if decision.leading}
 
 
-def test_it_keeps_what_was_asked_and_the_anchor_and_names_the_rest():
+def test_a_result_that_fits_is_shown_whole_with_the_anchor_and_the_answer_first():
     focused = focus(ORDER, "Is it gift wrapped?", role="A shop's assistant")
     assert kept(focused) == {"order_id", "gift_wrapped"}
-    assert '- order id: "A17"' in focused.text
-    assert "Northline" not in focused.text and "carrier" in focused.text.partition("Left out")[2]
-    assert len(focused.report) == 18
-    assert {d.why for d in focused.report} == {"anchor", "relevant", "far below the best"}
+    assert [line.partition(":")[0] for line in focused.text.splitlines()[2:4]] == [
+        "- order id",
+        "- gift wrapped",
+    ]
+    assert len(focused.report) == 18 and all(decision.kept for decision in focused.report)
+    assert "Left out" not in focused.text
+
+
+def test_a_result_of_exactly_the_budget_is_not_cut():
+    record = {"id": 7, "note": "word " * 150 + "end", "rows": [{"name": "a", "size": 1}] * 3}
+    whole = focus(record, "Which size?").text
+    assert focus(record, "Which size?", budget=len(whole) + 12).text == whole
+
+
+def test_a_result_that_does_not_fit_uses_its_room_and_names_the_rest():
+    focused = focus(ORDER | {"history": "word " * 500}, "Is it gift wrapped?", budget=900)
+    assert "Northline" in focused.text and "history" in focused.text.partition("Left out")[2]
+
+
+def test_room_is_no_reason_to_show_a_secret_or_a_field_of_no_weight():
+    text = focus(ORDER | {"password": "hunter2"}, "When will it come?", weights={"carrier": 0}).text
+    assert "hunter2" not in text and "Northline" not in text and "Quay Road" in text
 
 
 def test_each_request_in_a_question_gets_its_field():

@@ -79,14 +79,14 @@ def test_an_agents_tool_answers_the_latest_human_message(inner, asynchronous):
     assert convert_to_openai_tool(wrapped) == convert_to_openai_tool(inner)
     message = answer(wrapped, "When did it leave?", asynchronous=asynchronous)
     assert '"Mar 15, 2024, 8:22 AM"' in message.content and '"A1"' in message.content
-    assert "4.50" not in message.content
+    assert message.content.index("Northline") < message.content.index("4.50")
 
 
 def test_outside_an_agent_the_question_comes_from_the_config():
     seen = []
     wrapped = observe(plain.func, on_focus=lambda observation, focus: seen.append(observation.data["id"]))
     text = wrapped.invoke({"number": "B2"}, {"configurable": {"question": "Which carrier?"}})
-    assert "Northline" in text and "4.50" not in text and seen == ["B2"]
+    assert text.index("Northline") < text.index("4.50") and seen == ["B2"]
 
 
 def test_an_artifact_is_passed_on():

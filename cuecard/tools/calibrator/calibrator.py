@@ -37,6 +37,8 @@ class Decision:
     """Whether the field is in the context."""
     why: str
     """The reason that it was kept or left out."""
+    leading: bool = False
+    """Whether it was chosen for the question, and not only shown because there was room."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,13 @@ class Focus:
 
 
 class Calibrator:
-    """Keeps the fields that answer a question, plus anchors and critical fields.
+    """Shows a result with the fields that answer a question first, and leaves out what does not fit.
 
     Args:
         embedder: Compares the question with the fields' descriptions. See `embedder_for`.
         role: What the assistant is for. Fields that suit it score higher.
         locale: The language of the questions and of the context's own words.
-        keep: The most fields to keep for their relevance.
+        keep: The most fields to put first for their relevance.
         budget: The most characters in the context. It is at least 500.
         weights: Multipliers on scores, keyed as `price`, `items[].price` or `find_order.items[].price`.
     """
@@ -113,11 +115,12 @@ def _report(fields: list[Field], verdicts: list[FieldDecision], kept: Mapping[in
     decisions = []
     for verdict in verdicts:
         for at in sorted(verdict.topic.members, key=lambda at: at not in kept)[:each]:
-            field, why = fields[at], verdict.why
+            field, why, leading = fields[at], verdict.why, verdict.kept
             if at in kept and not verdict.kept:
-                why = "anchor" if verdict.topic.anchor else "named in the question"
+                why = "anchor" if verdict.topic.anchor else "fits the budget"
             elif verdict.kept and at not in kept:
                 why = "over the budget"
             value = MASK if field.sensitive else field.shown[:_LONGEST_VALUE]
-            decisions.append(Decision(field.path[:_LONGEST_VALUE], value, verdict.score, at in kept, why))
+            path = field.path[:_LONGEST_VALUE]
+            decisions.append(Decision(path, value, verdict.score, at in kept, why, leading))
     return decisions

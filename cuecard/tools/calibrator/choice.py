@@ -1,4 +1,4 @@
-"""Which topics to keep: as many as the question needs, which is usually fewer than a fixed cut."""
+"""Which topics come first: as many as the question needs, which is usually fewer than a fixed cut."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ class FieldDecision:
     score: float = 0.0
     kept: bool = False
     why: str = "too many fields to score"
+    withheld: bool = False
+    """Room alone is no reason to show it: it is sensitive, or its weight is 0."""
 
 
 def choose(
@@ -52,6 +54,7 @@ def choose(
     _keep_whole_groups(verdicts, relevance, asked)
     for verdict in verdicts:
         topic = verdict.topic
+        verdict.withheld = topic.first.sensitive or not _weight(topic, weights, tool)
         if topic.first.critical:
             verdict.kept, verdict.why = True, "critical"
         elif _is_record_anchor(topic):

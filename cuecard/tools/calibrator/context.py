@@ -20,6 +20,7 @@ _NOTE_SHARE = 6
 _MOST_PROBLEMS = 3
 _SHORT_VALUE = 100
 _EARLIEST_CUT = 20
+_SHORTEST_FIELD = len('a: "b", ')
 
 Rows = dict[str, list[tuple[int, FieldTopic]]]
 """The fields to show of each row, as their positions and topics."""
@@ -41,7 +42,7 @@ def _name(text: str) -> str:
 
 
 class Fitter:
-    """Fits the chosen fields of one observation into a budget of characters."""
+    """Fits one observation, or the best of it, into a budget of characters."""
 
     def __init__(
         self, observation: Observation, labels: Labels, words: Mapping[str, Any], budget: int
@@ -58,10 +59,55 @@ class Fitter:
         self._label_of: dict[int, str] = {}
         self._notices: list[str] = []
         self._note = ""
+        self._rank: dict[int, tuple[int, int]] = {}
 
     def fill(self, verdicts: list[FieldDecision], question: str, language: Language) -> None:
-        """Add what went wrong, then single values, then rows for as long as they fit."""
+        """Add what went wrong, and the whole result if it fits. If not, add the best of it."""
         self._add_notices()
+        offered = [verdict for verdict in verdicts if verdict.kept or not verdict.withheld]
+        missed = []
+        if not self._add_whole(offered, noted=len(offered) < len(verdicts)):
+            missed = self._add_chosen(offered, question, language)
+            self._add_others(offered)
+        self._write_note(verdicts, missed)
+        self._rank_kept(verdicts)
+
+    def _add_whole(self, verdicts: list[FieldDecision], *, noted: bool) -> bool:
+        """Add every field uncut, or none. With nothing to note, the note's room is free too."""
+        room = self._room + (0 if noted or self._observation.problems else self._note_room)
+        if sum(len(verdict.topic.members) for verdict in verdicts) * _SHORTEST_FIELD > room:
+            return False
+        lines: dict[str | int, list[tuple[int, FieldTopic]]] = {}
+        for verdict in verdicts:
+            for at in verdict.topic.members:
+                lines.setdefault(row_of(self._fields[at].path) or at, []).append((at, verdict.topic))
+        before, self._room = self._room, room
+        if all(self._add(row if isinstance(row, str) else "", line, None) for row, line in lines.items()):
+            return True
+        self._room, self.kept = before, {}
+        return False
+
+    def _add_others(self, verdicts: list[FieldDecision]) -> None:
+        """Spend the room that is left on further single values, and on further columns of the rows shown."""
+        shown = {row_of(self._fields[at].path) for at in self.kept} | {""}
+        for verdict in verdicts:
+            topic = verdict.topic
+            if not verdict.kept and self._room > _SHORTEST_FIELD:
+                fresh = (at for at in topic.members if at not in self.kept)
+                column = [(at, topic) for at in fresh if row_of(self._fields[at].path) in shown]
+                if column:
+                    self._add("", column, None)
+
+    def _rank_kept(self, verdicts: list[FieldDecision]) -> None:
+        """A field's place is that of its topic. A list stands where its best topic does."""
+        lists: dict[str, int] = {}
+        for place, verdict in enumerate(verdicts):
+            topic = verdict.topic
+            outer = lists.setdefault(topic.name.partition("[]")[0], place) if topic.rows else place
+            self._rank.update(dict.fromkeys(topic.members, (outer, -1 if topic.anchor else place)))
+
+    def _add_chosen(self, verdicts: list[FieldDecision], question: str, language: Language) -> list[str]:
+        """Add single values, then rows for as long as they fit. Returns notes on the rows left out."""
         chosen = [verdict.topic for verdict in verdicts if verdict.kept]
         single = [topic for topic in chosen if not topic.rows]
         lists = {topic.rows for topic in chosen if topic.rows}
@@ -71,21 +117,23 @@ class Fitter:
             shares = long + bool(lists) if len(topic.first.shown) > _SHORT_VALUE else 1
             self._add("", [(topic.members[0], topic)], self._room // shares)
             long -= len(topic.first.shown) > _SHORT_VALUE
-        missed = self._add_rows(verdicts, lists, question, language) if lists else []
-        self._write_note(verdicts, missed)
+        return self._add_rows(verdicts, lists, question, language) if lists else []
 
     def text(self, *, masked: bool = False) -> str:
         """The finished context. `masked` hides sensitive values, for a copy that is to be stored."""
-        lines: dict[str | int, list[str]] = {}
-        for at, value in sorted(self.kept.items()):
-            field = self._fields[at]
-            shown = f'"{MASK}"' if masked and field.sensitive else value
-            lines.setdefault(row_of(field.path) or at, []).append(f"{self._label_of[at]}: {shown}")
+        lines: dict[str | int, list[int]] = {}
+        for at in sorted(self.kept, key=lambda at: (self._rank[at][0], at)):
+            lines.setdefault(row_of(self._fields[at].path) or at, []).append(at)
         body = [
-            f"- {_name(row) + ': ' if isinstance(row, str) else ''}{', '.join(parts)}"
-            for row, parts in lines.items()
+            f"- {_name(row) + ': ' if isinstance(row, str) else ''}"
+            + ", ".join(self._entry(at, masked) for at in sorted(line, key=self._rank.__getitem__))
+            for row, line in lines.items()
         ]
         return "\n".join(filter(None, [self._header, OPEN, *body, *self._notices, self._note, CLOSE]))
+
+    def _entry(self, at: int, masked: bool) -> str:
+        shown = f'"{MASK}"' if masked and self._fields[at].sensitive else self.kept[at]
+        return f"{self._label_of[at]}: {shown}"
 
     def _add_notices(self) -> None:
         notices = [
@@ -105,11 +153,15 @@ class Fitter:
         safe, cut = escaped(text, max(limit - len(self._words["cut"]) - len('"" '), _EARLIEST_CUT))
         return f'"{safe}" {self._words["cut"]}' if cut else f'"{safe}"'
 
-    def _add(self, row: str, members: list[tuple[int, FieldTopic]], limit: int) -> bool:
-        """Add one line, whole or not at all. Each value with its label takes at most `limit`."""
+    def _add(self, row: str, members: list[tuple[int, FieldTopic]], limit: int | None) -> bool:
+        """Add one line, whole or not at all. Each value with its label takes at most `limit`, if given."""
+        # A value that is cut at twice the room does not fit either, so none is added cut.
+        limit = 2 * (self._room + LONGEST_LABEL) if limit is None else limit
         labels = {at: _name(self._labels.of(topic)) for at, topic in members}
         values = {at: self._quoted(self._fields[at].shown, limit - len(labels[at]) - 8) for at in labels}
-        cost = len(f"- {_name(row)}: ") + sum(len(f"{labels[at]}: {values[at]}, ") for at in labels)
+        cost = len(f"- {_name(row)}: " if row else "- ") + sum(
+            len(f"{labels[at]}: {values[at]}, ") for at in labels
+        )
         if cost > self._room:
             return False
         self._room -= cost
