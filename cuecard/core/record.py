@@ -111,6 +111,19 @@ class Check(Entry):
     text: str
     reason: str
     field: str | None = None
+    start: int | None = None
+    """Where the words are in the text that was checked."""
+    doubt: bool = False
+    """It rests on what the words mean, so the model was asked, if the draft had no other fault."""
+
+
+class Citation(Entry):
+    """A mark by which a draft named a source. It was taken out of the text."""
+
+    words: str
+    """The words that led up to it."""
+    source: str
+    """A field, such as `items[1] price`, or a sum, such as `=2*300`."""
 
 
 class Composition(Entry):
@@ -125,6 +138,8 @@ class Composition(Entry):
     """The generated text that the feedback check read."""
     facts: int = 0
     findings: list[Check] = Field(default_factory=list)
+    cleared: list[Check] = Field(default_factory=list)
+    """The doubts that the model settled in the draft's favour."""
     no_match: bool = False
 
 
@@ -193,6 +208,7 @@ class Turn(Entry):
     tool_calls: list[ToolCall] = Field(default_factory=list)
     guidelines: list[str] = Field(default_factory=list)
     compositions: list[Composition] = Field(default_factory=list)
+    citations: list[Citation] = Field(default_factory=list)
     cards: list[Card] = Field(default_factory=list)
     """Those that this turn settled, then the one that waits."""
     checklist: list[Task] = Field(default_factory=list)
