@@ -2,8 +2,9 @@
 
 import json
 import re
+import traceback
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -21,7 +22,10 @@ _LETTERS = re.compile(r"[^\s,-]")
 _LETTER_OR_DIGIT = re.compile(r"[0-9a-z]")
 _FULL_WIDTH = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
 # The one letter whose lower case is longer than itself.
-_FOLDED = _FULL_WIDTH | {ord("İ"): "i"}
+_FOLDED = _FULL_WIDTH | {ord("İ"): "i", 0x3000: " ", 0xA0: " ", 0x2011: "-", 0x2013: "-"}
+
+_LABEL = re.compile(r"\x1f([\w-]+)\x1f")
+_PIECE = re.compile(r"\d{2,}|[^\W\d]{3,}|[\u3400-\u9fff]{2,}")
 
 _NAMES = frozenset(
     {"at", "id", "name", "node", "flow", "step", "inside", "status", "mode", "response", "guidelines"}
@@ -34,6 +38,29 @@ _BEFORE_VALUE = re.compile(
     r"|(?:Clarify|ForFlow|Reply|ApplyGuideline|ReviewMode|EndInterview)\(.*"
     r"|(?:SetSlot|AddItem|RemoveItem|InvalidAnswer|MatchOptions|UpdateField|CallTool)\([^,]*|\w+\(|"
 )
+
+
+def labelled(kind: str, secret: str) -> str:
+    """A secret that the customer typed, marked with its kind. Unlike a tool's, it is kept from the model."""
+    return f"\x1f{kind}\x1f{secret}"
+
+
+def label_of(secret: str) -> str | None:
+    return found[1] if (found := _LABEL.match(secret)) else None
+
+
+def unlabelled(secret: str) -> str:
+    return secret[found.end() :] if (found := _LABEL.match(secret)) else secret
+
+
+def narrowed(text: str) -> str:
+    """With full-width letters, digits and signs as ordinary ones. The length stays."""
+    return text if text.isascii() else text.translate(_FOLDED)
+
+
+def where_raised(error: BaseException) -> str:
+    """An error's type and traceback for a log, without its message, which may quote a secret."""
+    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"
 
 
 def spellings(value: Any) -> Iterator[str]:
@@ -67,7 +94,7 @@ class Masker:
     """Takes time in proportion to the text, however many secrets a long list of records holds."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        self._forms = {secret: _forms(secret) for secret in secrets}
+        self._forms = {secret: _forms(unlabelled(secret)) for secret in secrets}
         self.secrets = {form for forms in self._forms.values() for form in forms if form.strip("*")}
         self._met: set[str] = set()
         self._lengths: dict[str, set[int]] = {}
@@ -80,6 +107,21 @@ class Masker:
     def found(self) -> list[str]:
         """The secrets that it has had to hide so far."""
         return [secret for secret, forms in self._forms.items() if not forms.isdisjoint(self._met)]
+
+    def holds(self, value: Any) -> bool:
+        """Whether a secret stands anywhere in this JSON value."""
+        return bool(self.hide(value) != value)
+
+    def replace(self, text: str, name: Callable[[str], str]) -> str:
+        """`text` with `name(secret)` for each secret that is not part of a longer number."""
+        owners = {form: secret for secret, forms in reversed(self._forms.items()) for form in forms}
+        folded, parts, done = _fold(text), [], 0
+        for start, end in self._spans(folded):
+            edges = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
+            if start >= done and not any(len(edge) == 2 and edge.isdigit() for edge in edges):
+                parts += [text[done:start], name(owners[_GAP.sub("", folded[start:end])])]
+                done = end
+        return "".join([*parts, text[done:]])
 
     def record(self, record: Model) -> Model:
         changes = {name: self._field(name, getattr(record, name)) for name in _open_fields(type(record))}
@@ -98,6 +140,8 @@ class Masker:
             names = _BEFORE_VALUE.match(value)
             assert names
             return names[0] + self._text(value[names.end() :])
+        if name == "reasoning":
+            return self._pieces(value)
         if name == "decisions":
             return value | {"field": self._key(value["field"]), "value": self._text(value["value"])}
         return self.hide(plain(value))
@@ -109,13 +153,29 @@ class Masker:
             hidden: dict[str, Any] = {}
             for at, (key, item) in enumerate(value.items()):
                 shown = self._key(key)
-                hidden[shown if shown == key or shown not in hidden else f"{shown}{at}"] = self.hide(item)
+                masked = (
+                    self._pieces(item) if key == "reasoning" and isinstance(item, str) else self.hide(item)
+                )
+                hidden[shown if shown == key or shown not in hidden else f"{shown}{at}"] = masked
             return hidden
         if isinstance(value, list):
             return [self.hide(item) for item in value]
         if value is None or isinstance(value, bool):
             return value
         return MASK if any(self._text(text) != text for text in spellings(value)) else value
+
+    def _pieces(self, text: str) -> str:
+        """A reader's reasoning may quote a part of a secret: one of its words, or its last digits."""
+        words = {word for secret in self._forms for word in _PIECE.findall(_fold(unlabelled(secret)))}
+
+        def hidden(piece: re.Match[str]) -> str:
+            folded = _fold(piece[0])
+            is_part = folded[0] > "z" or folded.isdigit()
+            return (
+                MASK if folded in words or (is_part and any(folded in s for s in self.secrets)) else piece[0]
+            )
+
+        return _PIECE.sub(hidden, self._text(text))
 
     def _key(self, key: str) -> str:
         """A key is a name, unless it has digits enough to be a card's or a phone's number."""
@@ -150,7 +210,7 @@ class Masker:
 
 def _fold(text: str) -> str:
     """Of the same length as `text`."""
-    return (text if text.isascii() else text.translate(_FOLDED)).lower().replace("ς", "σ")
+    return narrowed(text).lower().replace("ς", "σ")
 
 
 def _forms(secret: str) -> set[str]:

@@ -201,6 +201,8 @@ class SessionState(Entry):
     """Those that applied to the last message."""
     spent: list[str] = Field(default_factory=list)
     """The apply-once guidelines that have applied."""
+    secret_shapes: list[str] = Field(default_factory=list)
+    """The lengths of the codes that the customer has given, by which one that is typed again is known."""
     paused: bool = False
     auto_review: bool = False
     seen: str | None = None

@@ -13,7 +13,7 @@ LOST = "masked"
 
 _BOOKKEEPING = frozenset(
     {"format", "uid", "turns", "runs", "run", "asking", "misses", "seen", "at", "speaker", "source"}
-    | {"spoke", "terms"}
+    | {"spoke", "terms", "secret_shapes"}
     | {"flow", "status", "phase", "place", "trail", "visits", "written", "name", "tool", "response"}
 )
 """The session's own fields, which stay as they are whatever a secret happens to spell."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, StringConstraints
@@ -25,7 +25,7 @@ from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term,
 from cuecard.definition.interviews import Interview
 from cuecard.definition.program import Node, Program
 from cuecard.definition.responses import Response
-from cuecard.definition.slots import Slot
+from cuecard.definition.slots import Expression, Slot
 from cuecard.definition.tools import ToolSettings
 
 
@@ -110,6 +110,8 @@ class Definition(Part):
     """A trained spaCy pipeline that finds names."""
     limits: Limits = Field(default_factory=lambda: Limits())
     """Bounds on messages, turns, prompts and model calls."""
+    secrets: dict[Name, Expression | Literal[False]] = Field(default_factory=dict)
+    """More kinds of secret to hide, each with its regular expression. `false` turns a built-in kind off."""
     slots: dict[Name, Slot] = Field(default_factory=dict)
     """The values that flows collect, by name."""
     flows: dict[Name, Flow] = Field(default_factory=dict)

@@ -48,6 +48,9 @@ def _expression(source: str) -> str:
     return source
 
 
+Expression = Annotated[str, AfterValidator(_expression)]
+
+
 class SlotMapping(Part):
     """Who may fill a slot. Only `type` matters here; Rasa's other keys are allowed and ignored."""
 
@@ -97,7 +100,7 @@ class Slot(Part):
     """The currency of an amount that is given without one. By default the assistant's."""
     currencies: Many[Currency] = Field(default_factory=list)
     """The currencies that a money slot accepts. By default any."""
-    pattern: Annotated[str, AfterValidator(_expression)] | None = None
+    pattern: Expression | None = None
     """The regular expression that the whole value of a pattern slot must match."""
     example: Text | None = None
     """A value that matches `pattern`, shown to a customer whose own does not."""

@@ -9,15 +9,18 @@ from typing import Any
 from langchain_core.messages import AnyMessage
 
 from cuecard.core.codec import decode, encode, plain
-from cuecard.core.masking import Masker, mask
+from cuecard.core.masking import Masker, label_of, mask
 from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.core.session_masks import lingering, masked_state
+from cuecard.dialogue.secrets import GIVEN
 from cuecard.graph.runtime import Keeper
 from cuecard.graph.sealing import Seal
 from cuecard.graph.state import Json
+from cuecard.language.secrets import SecretFinder
 from cuecard.stores import sessions, turns
 from cuecard.stores.database import Connection, Database
+from cuecard.stores.late_secrets import mask_earlier_turns
 from cuecard.stores.sessions import Row
 from cuecard.stores.turns import RETOLD
 from cuecard.stores.writes import Writes
@@ -95,7 +98,7 @@ class Attempt(Keeper):
     async def save(self, record: Turn, session: Json, state: Json) -> None:
         self.turn, self.state = record, session
 
-    def end_early(self, said: list[str]) -> None:
+    def end_early(self, said: list[str], finder: SecretFinder) -> None:
         """A user's node has ended the run without `send`. The session stays, but no question waits."""
         session = SessionState.restore(self.row.head.state)
         session.turns, session.asking = session.turns + 1, None
@@ -103,11 +106,9 @@ class Attempt(Keeper):
         self.turn = Turn(
             number=session.turns, at=self.at.isoformat(), message=self.contact.text, replies=replies
         )
-        self.turn.paused, self.turn.secrets, self.state = (
-            session.paused,
-            self.row.head.secrets,
-            session.dump(),
-        )
+        typed = finder.find(self.contact.text or "", session.secret_shapes)
+        self.turn.secrets = [*self.row.head.secrets, *(secret.text for secret in typed)]
+        self.turn.paused, self.state = session.paused, session.dump()
 
     def store(self, db: Connection, *, heard: bool) -> Turn:
         """Store the finished turn, and give its masked record. `heard`: the caller is the customer."""
@@ -134,6 +135,8 @@ class Attempt(Keeper):
         context = plain({name: contact.context[name] for name in REPLAYED if name in contact.context})
         masked = masked_state(state, Masker(turn.secrets))
         stored = turns.Stored(record, masked, list(writes.met), mask(context, turn.secrets))
+        if given := [s for s in turn.secrets if label_of(s) == GIVEN and s not in row.head.secrets]:
+            mask_earlier_turns(db, row.id, given)
         sessions.move_head(db, row, head, record, int(turns.is_flagged(record)))
         turns.append(db, row.id, stored, contact.id, self.at.timestamp())
         writes.hide_in(db, turn.secrets)

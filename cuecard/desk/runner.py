@@ -167,7 +167,7 @@ class Runner:
         if held.interrupts:
             await run_io(partial(held.store_pause, attempt))
         elif attempt.state is None:
-            attempt.end_early(held.last_words)
+            attempt.end_early(held.last_words, self._settings.assistant.resources.for_dialogue.secret_finder)
         return attempt
 
     def _context(self, row: Row, contact: Contact) -> Context:

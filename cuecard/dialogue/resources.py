@@ -12,6 +12,7 @@ from cuecard.core.session import Frame
 from cuecard.definition.checks import Signature
 from cuecard.definition.model import Definition
 from cuecard.dialogue.guards.terms import digest, nodes_from, terms, tools_of
+from cuecard.language.secrets import SecretFinder
 from cuecard.language.values import coerce
 
 HANDOFF = "on_handoff"
@@ -42,6 +43,12 @@ class DialogueResources:
     @cached_property
     def sensitive(self) -> frozenset[str]:
         return frozenset(name for name, slot in self.definition.slots.items() if slot.sensitive)
+
+    @cached_property
+    def secret_finder(self) -> SecretFinder:
+        slots = self.definition.slots
+        names = [name for name in self.sensitive if slots[name].type in ("text", "pattern", "int")]
+        return SecretFinder(self.definition.secrets, names)
 
     @cached_property
     def collected(self) -> frozenset[str]:

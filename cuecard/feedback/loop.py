@@ -146,11 +146,14 @@ class Feedback:
         dialogue = Dialogue(
             resources.for_dialogue, SessionState.restore(row.head.state), Context.of(row.settings), Turn()
         )
+        comment = well_formed(comment)
+        typed = dialogue.resources.secret_finder.find(comment, dialogue.session.secret_shapes)
         secrets = [*row.head.secrets, *_held(resources, dialogue)]
+        secrets += [secret.text for secret in typed if secret.text not in shown]
         # A value that the session has let go is kept nowhere, so any code in the comment might be it.
         if MASK in shown or any(MASK in said.text for said in dialogue.session.history):
             secrets += [code for code in _CODE.findall(comment) if _is_code(code) and code not in shown]
-        text: str = mask(well_formed(comment), secrets)
+        text: str = mask(comment, secrets)
         return text
 
 

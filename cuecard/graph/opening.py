@@ -11,6 +11,7 @@ from cuecard.core.buttons import unmarked
 from cuecard.core.calls import Request
 from cuecard.core.codec import well_formed
 from cuecard.core.session import SessionState
+from cuecard.dialogue.secrets import note_sensitive_answer, note_typed_secrets
 from cuecard.dialogue.turns import open_turn
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.preferences import load_preferences
@@ -48,12 +49,14 @@ async def start_over(turn: LiveTurn, session: Json | None) -> None:
 async def open_dialogue(turn: LiveTurn) -> bool:
     """Whether there is a message to read."""
     dialogue, cache = turn.dialogue, turn.runtime.cache
+    note_typed_secrets(dialogue)
     turn.record.secrets += session_secrets(dialogue, turn.resources, turn.observation)
     try:
         await load_preferences(dialogue, turn.runtime.store)
     except Exception as error:
         turn.record.errors.append(f"The customer's preferences could not be read: {error!r}")
     to_read = open_turn(dialogue)
+    note_sensitive_answer(dialogue)
     found = await turn.hook("on_variables")
     if isinstance(found, Mapping):
         dialogue.context = cache.context = replace(

@@ -18,6 +18,7 @@ from cuecard.core.bridge import run_sync
 from cuecard.core.commands import restore_command
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, OverloadError, StoreError
+from cuecard.core.masking import where_raised
 from cuecard.core.session import SessionState
 from cuecard.dialogue.flows.frames import give_up
 from cuecard.dialogue.turns import expire_old_fields
@@ -209,7 +210,7 @@ class _Visit:
             if isinstance(self.node.logic, UserNode) and self.node.logic.handles(error):
                 raise
             if not isinstance(error, CuecardError):
-                log.debug("The node %s raised", name, exc_info=True)
+                log.debug("The node %s raised %s", name, where_raised(error))
             fault = f"{name}: {error if isinstance(error, CuecardError) else repr(error)}"
             self.apply(self.runtime.salvage() | {"fault": fault})
             return False

@@ -16,6 +16,7 @@ from cuecard.core.classes import is_a
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Turn
 from cuecard.definition.model import Limits
+from cuecard.language.secrets import Placeholders
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -100,6 +101,15 @@ class Chat:
         """One answer, counted in `turn`. Raises `BadAnswerError`, or `ModelError` if there was none."""
         if not self.may_ask(turn):
             raise ModelError(f"The turn has made its {self.most_calls} model calls (`limits.model_calls`).")
+        placeholders = Placeholders(turn.secrets)
+        answer: dict[str, Any] = placeholders.resolve(
+            await self._answer(task, placeholders.hide(prompt), schema, turn)
+        )
+        return answer
+
+    async def _answer(
+        self, task: str, prompt: list[BaseMessage], schema: dict[str, Any], turn: Turn
+    ) -> dict[str, Any]:
         async with self.seat(turn):
             turn.model_calls += 1
             turn.prompt_chars += sum(len(message.text) for message in prompt)

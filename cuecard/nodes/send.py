@@ -11,6 +11,7 @@ from cuecard.core.record import Source, Stage
 from cuecard.core.session_masks import lingering
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.secrets import settle_secrets
 from cuecard.dialogue.turns import close_turn
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.preferences import save_preferences
@@ -40,6 +41,7 @@ async def send(state: TurnState, runtime: TurnRuntime) -> Update:
     dialogue, record = turn.dialogue, turn.record
     _withhold(turn)
     _tell_what_was_missed(turn)
+    settle_secrets(dialogue)
     close_turn(dialogue)
     record.replies = [*runtime.keeper.unheard_replies(), *record.replies]
     if record.interview and record.interview.over and dialogue.ended_artifact:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from cuecard.core.bridge import is_blocking, run_io, within
+from cuecard.core.masking import label_of, mask
 from cuecard.core.session import Fetched
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
@@ -28,12 +29,13 @@ async def look_up(turn: LiveTurn) -> Update:
     resources = turn.resources
     if "passages" in turn.state or not (turn.message and (resources.documents or resources.retrievers)):
         return {}
+    query = mask(turn.message, filter(label_of, turn.record.secrets))
     if resources.documents:
-        turn.passages += await run_io(partial(resources.documents.search, turn.message, PASSAGES))
+        turn.passages += await run_io(partial(resources.documents.search, query, PASSAGES))
     for name, retriever in resources.retrievers.items():
         try:
             invoke = retriever.invoke if is_blocking() else retriever.ainvoke
-            found = await within(RETRIEVER_SECONDS, invoke, turn.message)
+            found = await within(RETRIEVER_SECONDS, invoke, query)
         except Exception as error:
             turn.record.errors.append(f"The retriever {name} failed: {error!r}")
             continue

@@ -28,12 +28,15 @@ def is_flagged(turn: Turn) -> bool:
 
 def append(db: Connection, session: str, stored: Stored, message_id: str | None, at: float) -> None:
     turn = stored.turn
-    # One blob, because a checkpoint repeats much of its record and they compress better together.
-    body = pack(vars(stored) | {"turn": turn.model_dump(mode="json", exclude_defaults=True)})
     db.execute(
         "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)",
-        [session, turn.number, message_id, at, int(is_flagged(turn)), body],
+        [session, turn.number, message_id, at, int(is_flagged(turn)), packed(stored)],
     )
+
+
+def packed(stored: Stored) -> bytes:
+    """One blob, because a checkpoint repeats much of its record and they compress better together."""
+    return pack(vars(stored) | {"turn": stored.turn.model_dump(mode="json", exclude_defaults=True)})
 
 
 def keep_raw(db: Connection, session: str, turn: Turn, at: float) -> None:

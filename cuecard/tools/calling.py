@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from cuecard.core.bridge import run_io, within
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
+from cuecard.core.masking import where_raised
 from cuecard.core.record import Reply
 from cuecard.tools.api import NotRunError, Refusal, Result, ToolContext
 from cuecard.tools.tool import Tool
@@ -75,7 +76,7 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
     except NotRunError as error:
         return Outcome("failed", error=str(error))
     except Exception as error:
-        log.debug("The tool %s raised", tool.name, exc_info=True)
+        log.debug("The tool %s raised %s", tool.name, where_raised(error))
         late = isinstance(error, TimeoutError) and not str(error)
         cause = f"No answer in {tool.settings.timeout:g} s." if late else f"{type(error).__name__}: {error}"
         return Outcome("failed" if tool.settings.read_only else "unknown", error=cause)

@@ -6,6 +6,7 @@ from typing import Any
 
 from cuecard.core.commands import InvalidAnswer, RemoveItem, SetSlot
 from cuecard.core.errors import UnreadableError
+from cuecard.core.observation import MASK
 from cuecard.core.session import Choice, Doubt, Frame
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Collect
@@ -79,6 +80,8 @@ class SlotGuard:
         slot = dialogue.definition.slots.get(name)
         if slot is None or (slot.controlled and not self.was_offered(command)):
             return screened.refuse(command, "only tools may set it" if slot else "there is no such slot")
+        if MASK in str(command.value) and MASK not in (dialogue.turn.message or ""):
+            return screened.refuse(command, "that is the mask of a value which was not kept", None)
         owner = self.owner(index, name, remarks.flow)
         if owner is None:
             return screened.refuse(command, "no open flow collects it now")

@@ -1,0 +1,112 @@
+"""The secrets that a customer types, whether or not they were asked for."""
+
+from cuecard.core.codec import plain
+from cuecard.core.masking import Masker, label_of, labelled, mask, spellings, unlabelled
+from cuecard.core.session import Said
+from cuecard.definition.flows import Collect
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.language.secrets.cues import SHORTEST_CODE, has_public_label
+from cuecard.language.secrets.finder import MAYBE, codes_in, shape_of
+
+GIVEN = "secret"
+"""The kind of a value for a sensitive slot or field."""
+MOST_SHAPES = 8
+
+
+def note_typed_secrets(dialogue: Dialogue) -> None:
+    """Run before anything else reads the message."""
+    turn, session = dialogue.turn, dialogue.session
+    limit = dialogue.definition.limits.message_characters
+    for text in filter(None, (turn.message, dialogue.context.human_reply)):
+        for kind, secret, start in dialogue.resources.secret_finder.find(text, session.secret_shapes):
+            # The assistant has itself shown it, so it is an order's number or the like.
+            if kind == MAYBE and any(secret in s.text for s in session.history if s.speaker != "customer"):
+                continue
+            turn.secrets.append(labelled(kind, secret))
+            if start < limit < start + len(secret):
+                turn.secrets.append(labelled(kind, text[start:limit] + "…"))
+
+
+def note_sensitive_answer(dialogue: Dialogue) -> None:
+    """Whatever answers a sensitive question is sensitive, even if it was cut short or is not valid."""
+    message, secrets = dialogue.turn.message, dialogue.turn.secrets
+    if not (message and _asked_for_secret(dialogue)):
+        return
+    secrets.append(message)
+    known = {unlabelled(secret) for secret in secrets if label_of(secret)}
+    secrets += [labelled(MAYBE, code) for code in codes_in(message) if code not in known]
+
+
+def settle_secrets(dialogue: Dialogue) -> None:
+    """Run once the message has been acted on, when it is known what its values were for."""
+    turn, session = dialogue.turn, dialogue.session
+    if not turn.secrets:
+        return
+    given = _given(dialogue)
+    turn.secrets[:] = [secret for secret in turn.secrets if not _is_ordinary(dialogue, secret)]
+    turn.secrets += [labelled(GIVEN, value) for value in given]
+    typed = [secret for secret in turn.secrets if label_of(secret)]
+    codes = [unlabelled(secret) for secret in typed if label_of(secret) in (GIVEN, "code", "password")]
+    shapes = [shape_of(code) for code in codes if code.rstrip("!") in codes_in(code)]
+    session.secret_shapes = list(dict.fromkeys([*session.secret_shapes, *shapes]))[-MOST_SHAPES:]
+    if given:
+        session.history = _without(given, session.history)
+        for frame in session.stack:
+            if frame.interview:
+                frame.interview.transcript = _without(given, frame.interview.transcript)
+    if session.ended:
+        # A follow-up asks for it again, as it does for a sensitive slot.
+        session.ended.slots = {
+            slot: value if mask(plain(value), typed) == plain(value) else None
+            for slot, value in session.ended.slots.items()
+        }
+
+
+def _asked_for_secret(dialogue: Dialogue) -> bool:
+    """An apology for an overlong message may lie on top of the flow that asked."""
+    frame = dialogue.active
+    if frame and frame.interview:
+        return InterviewRun.of(dialogue, frame.interview).sensitive(frame.interview.asked or "")
+    node = dialogue.node(frame) if frame and frame.phase == "asked" and dialogue.resources.sensitive else None
+    return bool(node and isinstance(node.step, Collect) and node.step.collect in dialogue.resources.sensitive)
+
+
+def _given(dialogue: Dialogue) -> list[str]:
+    """What this message gave for sensitive slots and fields, as far as it could be recognised elsewhere."""
+    turn, slots = dialogue.turn, dialogue.definition.slots
+    texts = [
+        event.value
+        for event in turn.events
+        if event.kind == "slot_set" and event.name in dialogue.resources.sensitive
+        if slots[event.name].type in ("text", "pattern")
+    ]
+    codes = [secret for secret in turn.secrets if not label_of(secret) and secret in codes_in(secret)]
+    masker = Masker(text for text in (*spellings(texts), *codes) if len(text) >= SHORTEST_CODE)
+    masker.hide(turn.message)
+    return masker.found()
+
+
+def _is_ordinary(dialogue: Dialogue, secret: str) -> bool:
+    """Whether a number that only looked like a secret has turned out to be an amount or an order's."""
+    kind, turn = label_of(secret), dialogue.turn
+    if kind not in (MAYBE, "card", "id"):
+        return False
+    taken = [(event.name, event.value) for event in turn.events if event.kind == "slot_set"]
+    taken += [argument for call in turn.tool_calls for argument in call.args.items()]
+    names = [name for name, value in taken if unlabelled(secret) in spellings(value)]
+    return bool(names) and all(
+        name not in dialogue.resources.sensitive and (kind == MAYBE or has_public_label(name, len(name)))
+        for name in names
+    )
+
+
+def _without(values: list[str], history: list[Said]) -> list[Said]:
+    """The customer may have typed a value before it was asked for. What the assistant said stays."""
+    masker = Masker(values)
+    return [
+        Said(speaker=said.speaker, text=masker.hide(said.text), at=said.at)
+        if said.speaker == "customer"
+        else said
+        for said in history
+    ]

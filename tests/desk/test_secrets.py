@@ -1,0 +1,233 @@
+"""Secrets that are typed at any point of a conversation."""
+
+import json
+import logging
+import random
+import re
+import zlib
+from datetime import UTC, datetime
+
+import pytest
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
+
+from cuecard import tool
+from cuecard.testing import ScriptedModel, plan
+from cuecard.tools.adapter import Adapter
+from tests.transcript import define
+
+BANK = """
+secrets: {member: 'MB-\\d{7}'}
+slots: {pin: {type: text, sensitive: true}, card: text, amount: int, order_id: text}
+flows:
+  unlock:
+    description: Unlock my account.
+    examples: [unlock my account]
+    steps: [{collect: pin}, {action: verify}, {action: utter_done}]
+  block: {description: Block a card., steps: [{collect: card}, {action: find_card}, {action: utter_done}]}
+  quote: {description: Quote a loan., steps: [{collect: amount}, {action: utter_quote}]}
+  track: {description: Track an order., steps: [{collect: order_id}, {action: utter_done}]}
+responses:
+  utter_ask_pin: Your PIN?
+  utter_ask_card: Which card?
+  utter_ask_amount: How much?
+  utter_ask_order_id: Which order?
+  utter_quote: We can lend {amount}.
+  utter_done: Done.
+"""
+PIN, CARD, UNLOCK = "739154", "4111 1111 1111 1111", "/StartFlow(unlock)"
+
+
+def bank(used, *, fails=False, **keys):
+    @tool(read_only=True)
+    def verify(pin: str):
+        used.append(pin)
+        if fails:
+            raise ValueError(f"bad {pin}")
+
+    @tool(read_only=True)
+    def find_card(card: str):
+        used.append(card)
+
+    return define(BANK, verify, find_card, **keys)
+
+
+def chatty():
+    return ScriptedModel(lambda call: plan(draft="Okay.") if call.task == "plan" else {"draft": "Okay."})
+
+
+def tables(desk):
+    """Every cell of every table, unpacked."""
+    query = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    if desk.db.is_remote:
+        query = "SELECT 'cuecard.' || tablename FROM pg_tables WHERE schemaname = 'cuecard'"
+    cells = [
+        c for (name,) in desk.db.query(query) for row in desk.db.query(f"SELECT * FROM {name}") for c in row
+    ]
+    return str([json.loads(zlib.decompress(cell)) if isinstance(cell, bytes) else cell for cell in cells])
+
+
+def holds(text, secret):
+    """Ids and times are random digits, in which a short secret may stand by chance."""
+    return bool(re.search(rf"(?<![0-9a-f.]){'[ -]?'.join(secret.replace(' ', ''))}(?![0-9a-f])", text))
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [f"unlock my account, the PIN is {PIN}", PIN],
+        [f"my PIN is {PIN}", UNLOCK, PIN],
+        [PIN, "hello", UNLOCK, PIN],
+        [UNLOCK, PIN, f"did {PIN} work?"],
+        [UNLOCK, PIN + " x" * 1200, "cancel"],
+        [UNLOCK, "x" * 1990 + f" {PIN}" + " x" * 20, "cancel"],
+    ],
+    ids=["with the request", "early", "early and bare", "afterwards", "overlong", "overlong at the end"],
+)
+def test_a_pin_is_kept_nowhere(db, caplog, messages):
+    caplog.set_level(logging.DEBUG, "cuecard")
+    with bank([], fails=True).open(db=db) as desk:
+        session = desk.session()
+        for message in messages:
+            session.rate(session.send(message).number, False)
+        desk.feedback.flush()
+        assert not holds(tables(desk) + json.dumps(session.export()) + caplog.text, PIN)
+
+
+def test_reasoning_quotes_no_piece_of_a_secret():
+    said = "They gave cats and 42, and a card that ends in 1111"
+    model = ScriptedModel(
+        [plan("SetSlot(pin, no more cats 42)", reasoning=said), plan(draft="Oh.", reasoning=said)]
+    )
+    with bank([]).open(model, local_reader=False) as desk:
+        session = desk.session()
+        session.send(UNLOCK)
+        assert session.send("no more cats 42").reasoning.startswith("They gave *** and ***,")
+        assert session.send(f"it is {CARD}").reasoning.endswith("ends in ***")
+
+
+@pytest.mark.parametrize(
+    ("flow", "slot", "text", "value", "shown"),
+    [
+        ("block", "card", f"block {CARD} now", CARD, "[card #1]"),
+        ("unlock", "pin", 'let me in, password: a"b\\c9', 'a"b\\c9', "[password #1]"),
+        ("block", "card", "block MB-1234567", "MB-1234567", "[member #1]"),
+    ],
+)
+def test_a_model_fills_a_slot_with_a_value_that_it_never_sees(flow, slot, text, value, shown):
+    answer = plan(f"StartFlow({flow})")
+    answer["commands"].append({"command": "SetSlot", "slot": slot, "value": shown, "words": shown})
+    with bank(used := []).open(model := ScriptedModel([answer]), local_reader=False) as desk:
+        assert desk.session().send(text).text.startswith("Done.") and used == [value]
+        assert value[-4:] not in model.calls[0].prompt and model.calls[0].prompt.count(shown) == 2
+        assert value not in tables(desk)
+
+
+def test_a_mask_from_an_earlier_message_fills_no_slot():
+    model = ScriptedModel([plan(draft="Oh."), plan("StartFlow(block)", "SetSlot(card, ***)")])
+    with bank(used := []).open(model, local_reader=False) as desk:
+        session = desk.session()
+        session.send(f"my card {CARD} is odd")
+        assert session.send("block it").text == "Which card?" and not used
+
+
+def test_a_retriever_is_not_sent_a_secret():
+    retriever = RunnableLambda(lambda query: queries.append(query) or [Document("Cards work.")])
+    queries = []
+    with bank([], retrievers={"help": retriever}).open(chatty(), local_reader=False) as desk:
+        desk.session().send(f"why was {CARD} declined")
+    assert queries == ["why was *** declined"]
+
+
+def test_amounts_and_orders_survive_beside_a_pin_of_their_length():
+    with bank([]).open() as desk:
+        session = desk.session()
+        for message in ("/StartFlow(quote)", "4821", UNLOCK, "4821", "/StartFlow(quote)", "5000"):
+            session.send(message)
+        for message in ("is $7000 much", "what of order 8123", "/StartFlow(track)", "4111111111111111"):
+            session.send(message)
+        typed = [turn.message for turn in session.turns() if turn.reader != "button"]
+    assert typed == ["4821", "***", "5000", "is $7000 much", "what of order 8123", "4111111111111111"]
+
+
+def test_a_comment_and_an_operators_words_are_masked():
+    with bank([]).open() as desk:
+        session = desk.session()
+        assert CARD in session.reply_as_human(f"Is it {CARD}?").text
+        assert session.send(f"yes, {CARD}").message == "yes, ***"
+        assert (
+            desk.session("other").send("hi") and desk.session("other").rate(1, False, CARD).comment == "***"
+        )
+        session.hand_back()
+        assert not holds(tables(desk), CARD)
+
+
+@pytest.mark.parametrize(
+    "key", ["card_no", "cardNo", "卡号", "pan", "id_number", "passport", "otp", "护照号码"]
+)
+def test_a_result_key_that_names_a_secret_is_masked(key):
+    seen = Adapter().adapt({key: "4111111111111111", "order_no": "A7"}, now=datetime.now(UTC))
+    assert [field.sensitive for field in seen.fields] == [True, False]
+
+
+SECRETS = {
+    CARD: ["my card {} was declined", "{}", "卡号{}不能用"],
+    "11010519491231002X": ["我的身份证是{}", "it is {}, ok?"],
+    "078-05-1120": ["my ssn is {}", "{} is mine"],
+    "hunter2x": ["my password is {}", "密码：{}"],
+    "MB-7654321": ["I am {}"],
+    PIN: ["my PIN is {}", "unlock my account, pin {}"],
+}
+OTHER = [
+    UNLOCK,
+    "/StartFlow(block)",
+    "/StartFlow(quote)",
+    "/StartFlow(track)",
+    "250",
+    "cancel",
+    "hello",
+    "why?",
+]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_secret_typed_at_any_point_is_kept_or_shown(tmp_path, caplog, seed):
+    caplog.set_level(logging.DEBUG, "cuecard")
+    dice, reports = random.Random(seed), []
+
+    def answer(call):
+        """Reads at random, and puts whatever it is shown into slots, its draft and its reasoning."""
+        shown = re.findall(r"\[\w+ #\d+\]", call.prompt) or ["***"]
+        said = call.prompt.rpartition("customer: ")[2][:80]
+        values = [{"command": "SetSlot", "slot": dice.choice(["pin", "card"]), "value": dice.choice(shown)}]
+        return {
+            "reasoning": said,
+            "commands": dice.choice([values, []]),
+            "draft": dice.choice([said, "Okay."]),
+        }
+
+    model = ScriptedModel(answer) if seed % 3 else None
+    with bank([], fails=seed % 2).open(model, tmp_path / "s.db", on_report=reports.append) as desk:
+        session = desk.session()
+        for _ in range(10):
+            secret = dice.choice(list(SECRETS))
+            typed = dice.choice(SECRETS[secret]).format(secret)
+            turn = session.send(
+                dice.choice(
+                    [typed, dice.choice(OTHER), f"{typed} {'blah ' * 500}"[: dice.choice([99, 2400])]]
+                )
+            )
+            session.rate(turn.number, False, dice.choice([None, typed]))
+        # The session keeps what an open flow needs, and its last replies.
+        for message in (*["/CancelFlow()"] * 4, "/StartFlow(quote)", "/SetSlot(amount, 5)"):
+            session.send(message)
+        desk.feedback.flush()
+        places = {
+            "tables": tables(desk),
+            "export": json.dumps(session.export(), ensure_ascii=False),
+            "log": caplog.text,
+            "reports": str(reports),
+            "prompts": "\n".join(call.prompt for call in model.calls) if model else "",
+        }
+    assert "***" in places["export"] and reports
+    assert [(place, s) for place, text in places.items() for s in SECRETS if holds(text, s)] == []
