@@ -21,7 +21,7 @@ CASES = {
     ),
     "shop": (
         ["where is F-1042?"],
-        [LOOK_UP, plan(draft="It weighs 77 kg."), {}, {"draft": "Your tent is on its way."}],
+        [LOOK_UP, plan(draft="It weighs 77 kg."), {"draft": "Your tent is on its way."}],
     ),
     "lesson": (
         [None, "I have to go"],

@@ -19,6 +19,7 @@ from cuecard.definition.base import Mode, strictest
 from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
+from cuecard.definition.responses import Response
 from cuecard.dialogue.cards.preferences import Preferences
 from cuecard.dialogue.notes import TurnNotes, changed_fields
 from cuecard.dialogue.options import OptionLabels
@@ -35,7 +36,9 @@ from cuecard.language.wording import language_of, wording
 class Open:
     """The dialogue waits for a model, or for a reply that no step names."""
 
-    kind: Literal["search", "chitchat", "guideline", "interview", "interview plan", "final update", "match"]
+    kind: Literal[
+        "search", "chitchat", "remark", "guideline", "interview", "interview plan", "final update", "match"
+    ]
 
 
 _PARAMS = ("missing_params", "invalid_params")
@@ -281,14 +284,18 @@ class Dialogue(TurnNotes):
             tool = self.resources.tools.get(call.tool) if call and not call.write else None
             return tool is not None and tool.settings.read_only
 
-    def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
+    def response(self, name: str) -> Response:
+        """The author's response of this name, or the built-in one in the customer's language."""
         if not (response := self.definition.responses.get(name)):
             raise RenderError(f"there is no response '{name}'")
         if self.voice.language != language_of(self.definition.language) and ships(self.voice.language):
             overridden = response is not builtin_responses(self.definition.language).get(name)
             if not overridden:
-                response = builtin_responses(self.voice.language)[name]
-        scope = self.scope(frame, values)
+                return builtin_responses(self.voice.language)[name]
+        return response
+
+    def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
+        response, scope = self.response(name), self.scope(frame, values)
         return render(
             name, response, replace(scope, approved=True) if self.mode == "strict" else scope, self.voice
         )

@@ -25,6 +25,13 @@ class TurnNotes:
     """The message was taken as a yes to a confirmation."""
     declined: bool = False
     """The message was taken as a no to one."""
+    drafted: bool = False
+    """The model wrote a draft beside its commands."""
+    open_part: str | None = None
+    """If the open question is one part of the message, the customer's words for it, or else empty."""
+    corrected: list[str] = field(default_factory=list)
+    given_early: dict[str, int] = field(default_factory=dict)
+    """The slots that the message filled while another one was asked for, each with its run."""
     missed: bool = False
     steps: int = 0
     calls: int = 0

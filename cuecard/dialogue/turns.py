@@ -7,7 +7,7 @@ from cuecard.core.codec import encode, plain
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Reply
-from cuecard.core.session import Fetched, Said
+from cuecard.core.session import Fetched, Frame, Said
 from cuecard.dialogue.cards import review as cards
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
@@ -21,6 +21,7 @@ from cuecard.dialogue.guards.questions import (
     tell_if_not_done,
 )
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.manners import acknowledge_early_values, take_back_rejected_correction
 from cuecard.dialogue.resources import ROUTED
 from cuecard.dialogue.situation import positions
 
@@ -157,6 +158,8 @@ def _fit_to_read(dialogue: Dialogue, message: str) -> bool:
 def close_turn(dialogue: Dialogue) -> None:
     """Remember what was said, forget what is no longer needed, and fill in the record."""
     session, turn = dialogue.session, dialogue.turn
+    take_back_rejected_correction(dialogue)
+    acknowledge_early_values(dialogue)
     tell_if_not_done(dialogue)
     mark_buttons(dialogue)
     note_terms(dialogue)
@@ -190,6 +193,8 @@ def close_turn(dialogue: Dialogue) -> None:
 
 
 def _close_frames(dialogue: Dialogue) -> None:
+    # An answer belongs to this message. One that a hand-over has cut off is the person's to give.
+    dialogue.session.stack = [frame for frame in dialogue.session.stack if not _is_unsaid_answer(frame)]
     for frame in dialogue.session.stack:
         # A yes is for now: one that was not acted on in its turn must be given again.
         if frame.consent and frame.consent.place == frame.place:
@@ -206,6 +211,10 @@ def _close_frames(dialogue: Dialogue) -> None:
         dialogue.turn.cards.append(dialogue.active.review.card)
     if dialogue.active:
         checklist.update(dialogue, dialogue.active)
+
+
+def _is_unsaid_answer(frame: Frame) -> bool:
+    return frame.flow == "pattern_search" and frame.status == "queued"
 
 
 def _prune(dialogue: Dialogue) -> None:

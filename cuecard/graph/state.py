@@ -70,12 +70,12 @@ class Composing(TypedDict):
     """What an open reply is for."""
 
     kind: str
-    """`search`, `chitchat`, `guideline`, `interview` or `rephrase`."""
+    """`search`, `chitchat`, `remark`, `guideline`, `interview` or `rephrase`."""
     mode: str
     position: NotRequired[int]
     """For a named reply that is being reworded, where it stands among the turn's replies."""
     source: NotRequired[str | None]
-    """The document that the draft cites."""
+    """The documents that the draft cites."""
     failed: NotRequired[bool]
     """The model could not be reached."""
 
@@ -113,7 +113,7 @@ class TurnState(Output, total=False):
     passages: Annotated[list[Json], Clearable]
     """What the documents and retrievers gave for the message, each with `source` and `text`."""
     planned: Annotated[Json, Clearable]
-    """The `draft`, and its `source`, that `plan` wrote beside its commands."""
+    """The `draft` and `source` that `plan` wrote beside its commands, and the tool `calls` made by then."""
     call: Annotated[Json, Clearable]
     """The tool call that the dialogue waits for: its `tool` and `args`."""
     outcome: Annotated[Json, Clearable]

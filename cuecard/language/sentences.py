@@ -17,6 +17,9 @@ SENTENCE_END = re.compile(
 CLAUSE_END = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[?!;\n。，？！；、]")
 # In a document a line may be wrapped anywhere, "1." numbers an item, and quotes may be in code or a table.
 _END_IN_DOCUMENT = re.compile(rf"(?<=[^\d\s])[.!?]\s|{_CHINESE_STOP}\s?|\n(?=[-*|]|\d+[.)、])")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_PART_WORDS = 3
+_MOST_PARTS = 4
 
 
 def sentence_spans(text: str, *, document: bool = False) -> list[tuple[int, int]]:
@@ -31,3 +34,18 @@ def sentence_spans(text: str, *, document: bool = False) -> list[tuple[int, int]
 def is_question(text: str) -> bool:
     """Whether the text ends in a question mark, quotes and emphasis aside."""
     return text.rstrip(f"{_CLOSERS} ").endswith(("?", "？"))
+
+
+def parts_of(text: str) -> list[str]:
+    """Pieces of a text to search by, since one vector for a text on several subjects is near to none of them.
+
+    They are its clauses, or its halves if it has no punctuation. A short text has none.
+    """
+    clauses = [
+        clause.strip() for clause in CLAUSE_END.split(text) if len(_WORD.findall(clause)) >= _PART_WORDS
+    ]
+    words = [word.start() for word in _WORD.finditer(text)]
+    if len(clauses) > 1 or len(words) < 3 * _PART_WORDS:
+        return sorted(clauses, key=len)[-_MOST_PARTS:] if len(clauses) > 1 else []
+    middle = words[len(words) // 2]
+    return [text[:middle].strip(), text[middle:].strip()]

@@ -7,6 +7,7 @@ from itertools import islice
 from cuecard.language.embeddings import Embedder
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.ranking import Ranker, meaning_vector, rows_of
+from cuecard.language.sentences import parts_of
 
 
 class Shortlist:
@@ -18,8 +19,13 @@ class Shortlist:
         self, message: str, limit: int, allowed: Callable[[str], bool] = lambda name: True
     ) -> list[str]:
         """At most `limit` allowed names. If there are no more than that, all of them, in their own order."""
-        names = self._names if len(self._names) <= limit else self._ranked(message)
-        return list(islice(filter(allowed, names), limit))
+        if len(self._names) <= limit:
+            return list(filter(allowed, self._names))
+        whole = list(islice(filter(allowed, self._ranked(message)), limit))
+        parts = [
+            name for part in parts_of(message) for name in islice(filter(allowed, self._ranked(part)), 1)
+        ]
+        return list(dict.fromkeys([*whole[:1], *parts, *whole]))[:limit]
 
     def _ranked(self, message: str) -> Iterator[str]:
         vectors, ranker = self._fitted

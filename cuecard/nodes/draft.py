@@ -7,26 +7,31 @@ from cuecard.core.record import Reply
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update, cleared
-from cuecard.planning.answers import text_of
+from cuecard.planning.answers import text_of, texts_of
 from cuecard.planning.composing import ask, brief_draft
 from cuecard.replies.candidates import fill, quote
 from cuecard.replies.knowledge import look_up
+from cuecard.replies.parts import without_questions
 
 
 async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
     turn, composing, planned = LiveTurn(state, runtime), state["composing"], state.get("planned")
     update = cleared(state, "draft", "chosen")
     if planned is not None and (planned["draft"] or composing["kind"] in ("search", "interview")):
-        text, source, update["planned"] = planned["draft"], planned.get("source"), None
+        text, sources, update["planned"] = planned["draft"], texts_of(planned, "source"), None
+        text = without_questions(text) or None if composing["kind"] == "remark" else text
+    elif composing["kind"] == "remark":
+        return update  # It is not worth a call of its own.
     elif turn.chat:
         turn.preamble()
         update |= await look_up(turn)
         answer, failure = await ask(turn, "draft", await run_io(partial(brief_draft, turn)))
-        text, source, update = text_of(answer, "draft"), text_of(answer, "source"), update | failure
+        text, sources, update = text_of(answer, "draft"), texts_of(answer, "source"), update | failure
     else:
         reply = await run_io(partial(_without_model, turn))
         return update | ({"chosen": [reply.dump()]} if reply else {})
-    source = source if any(passage.source == source for passage in turn.passages) else None
+    known = {passage.source for passage in turn.passages}
+    source = ", ".join(name for name in dict.fromkeys(sources) if name in known) or None
     if source or "source" in composing:
         update["composing"] = update.get("composing", composing) | {"source": source}
     return update | turn.changes(session=False) | {"draft": text}

@@ -101,8 +101,7 @@ def _compose(turn: LiveTurn, need: Open) -> Update:
     dialogue, record, update = turn.dialogue, turn.record, Update()
     if need.kind in ("interview plan", "match", "final update"):
         return {"needs": "final_update" if need.kind == "final update" else "plan"}
-    if need.kind == "guideline" or (dialogue.agreed and dialogue.last_write and need.kind != "interview"):
-        # A draft from before the tools ran knows nothing of what they returned.
+    if need.kind == "guideline" or (need.kind != "interview" and _is_overtaken(turn)):
         update = cleared(turn.state, "planned")
     if need.kind == "guideline":
         dialogue.rounds += 1
@@ -113,6 +112,13 @@ def _compose(turn: LiveTurn, need: Open) -> Update:
             return update | {"needs": "plan"}
     record.compositions.append(Composition(mode=dialogue.mode))
     return update | {"composing": {"kind": need.kind, "mode": dialogue.mode}}
+
+
+def _is_overtaken(turn: LiveTurn) -> bool:
+    """Whether tools have run since `plan`, and may have made its draft untrue or given it an answer."""
+    planned = turn.state.get("planned", {})
+    since = turn.record.tool_calls[planned.get("calls", 0) :]
+    return any(call.write for call in since) or bool(since and not planned.get("draft"))
 
 
 def _reword(turn: LiveTurn) -> Update:

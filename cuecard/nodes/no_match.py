@@ -4,6 +4,7 @@ from cuecard.core.record import Reply
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
+from cuecard.replies.parts import unanswered
 
 _WHILE_BUSY = {"greeting": "utter_hello", "thanks": "utter_welcome", "goodbye": "utter_goodbye"}
 _WHILE_IDLE = _WHILE_BUSY | {
@@ -15,6 +16,8 @@ _WHILE_IDLE = _WHILE_BUSY | {
 
 
 async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
+    if state["composing"]["kind"] == "remark":
+        return {"chosen": []}
     turn = LiveTurn(state, runtime)
     turn.record.compositions[-1].no_match = True
     # An interview goes on with a field's approved question.
@@ -27,7 +30,9 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
     dialogue, state, kind = turn.dialogue, turn.state, turn.state["composing"]["kind"]
     if kind == "guideline" and any(call.write and call.outcome == "done" for call in turn.record.tool_calls):
         return [dialogue.render("utter_call_done")]
-    dialogue.miss()
+    part = dialogue.open_part if kind == "search" else None
+    if part is None:
+        dialogue.miss()
     if blocked := [name for name in ("invalid_params", "missing_params") if dialogue.std[name]]:
         return [dialogue.render(f"utter_{name}") for name in blocked]
     if state["composing"].get("failed"):
@@ -36,6 +41,8 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
         return [Reply(text=str(text), source="tool")]
     elif "utter_no_match" in turn.definition.responses:
         return [dialogue.render("utter_no_match")]
+    elif part is not None:
+        return [unanswered(turn, [part] if part else [])]
     elif kind == "chitchat" and (small_talk := turn.resources.reader.small_talk(turn.message)):
         # Said here, since `pattern_chitchat` may be the very flow that found nothing to say.
         name = (_WHILE_BUSY if dialogue.active else _WHILE_IDLE).get(small_talk)

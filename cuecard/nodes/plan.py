@@ -3,7 +3,7 @@
 from functools import partial
 
 from cuecard.core.bridge import run_io
-from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, SearchAndReply
+from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, Command, SearchAndReply
 from cuecard.core.errors import ModelError
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.graph.live_turn import LiveTurn
@@ -46,10 +46,21 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
         return update | turn.changes() | {"needs": None}
     if dialogue.rounds and not run:
         # The message has been acted on. All that is left is to fetch more, or to reply.
-        commands = [c for c in commands if isinstance(c, ApplyGuideline | CallTool | ApprovedReply)]
-        commands.append(SearchAndReply())
+        commands = _after_tools(turn, commands)
     record.reader, record.reasoning = "model", f"{record.reasoning} {found.reasoning}".strip()
-    dialogue.complaints = []
+    dialogue.complaints, dialogue.drafted = [], bool(found.draft) and not run
+    planned = {"draft": found.draft, "source": found.source, "calls": len(record.tool_calls)}
+    return update | with_commands(turn, commands) | {"planned": planned}
+
+
+def _after_tools(turn: LiveTurn, commands: list[Command]) -> list[Command]:
+    said = [ApprovedReply(reply.response) for reply in turn.record.replies if reply.response]
+    kinds = ApplyGuideline | CallTool | ApprovedReply | SearchAndReply
+    kept: list[Command] = [
+        command for command in commands if isinstance(command, kinds) and command not in said
+    ]
     return (
-        update | with_commands(turn, commands) | {"planned": {"draft": found.draft, "source": found.source}}
+        kept
+        if any(not isinstance(command, ApplyGuideline) for command in kept)
+        else [*kept, SearchAndReply()]
     )

@@ -7,6 +7,7 @@ from cuecard.dialogue.guards.guidelines import may_choose
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import Shortlisted, TurnState, Update
+from cuecard.language.sentences import parts_of
 from cuecard.replies.knowledge import conversation
 
 
@@ -26,11 +27,17 @@ def _worth_searching(turn: LiveTurn) -> bool:
 def _search(turn: LiveTurn) -> list[Shortlisted]:
     settings = turn.definition.retrieval
     barred = {name for name in turn.resources.scoped if not may_choose(turn.dialogue, name)}
-    hits = turn.resources.index.search(
+    among = turn.definition.open_responses.keys() - barred if barred else None
+    search, draft = (
+        partial(turn.resources.index.search, floor=settings.floor, among=among),
         turn.state["draft"],
-        limit=settings.candidates,
-        floor=settings.floor,
-        among=turn.definition.open_responses.keys() - barred if barred else None,
-        context=[text for _, text in conversation(turn)],
     )
+    hits = search(draft, limit=settings.candidates, context=[text for _, text in conversation(turn)])
+    if turn.state["composing"]["mode"] == "strict" and len(hits) == settings.candidates:
+        # Each part of the draft needs a reply of its own, which the whole may have crowded out.
+        known = {hit.id for hit in hits}
+        missed = {
+            hit.id: hit for part in parts_of(draft) for hit in search(part, limit=1) if hit.id not in known
+        }
+        hits = [*hits[: max(len(hits) - len(missed), 1)], *missed.values()][: settings.candidates]
     return [{"response": hit.id, "score": round(hit.score, 3)} for hit in hits]

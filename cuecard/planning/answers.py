@@ -7,12 +7,14 @@ from cuecard.core import commands as c
 from cuecard.core.codec import encode, well_formed
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import spellings
+from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.flows.records import unpacked
 from cuecard.dialogue.guards.starts import with_resumes
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
+from cuecard.replies.parts import with_draft
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Plan:
     reasoning: str
     commands: list[c.Command]
     draft: str | None
-    source: str | None
+    source: list[str]
     ask: str | None
     """In a strict interview, the field to ask for."""
 
@@ -41,13 +43,14 @@ def read_plan(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Plan:
             if not lenient or len(listed) == 1:
                 raise BadAnswerError(str(error)) from None
     commands = with_resumes(turn.dialogue, commands)
-    draft, source = text_of(answer, "draft"), text_of(answer, "source")
-    speaks = any(
-        isinstance(x, c.SearchAndReply | c.ApprovedReply | c.ChitChat | c.CallTool) for x in commands
+    commands, draft = with_draft(turn, commands, text_of(answer, "draft"))
+    return Plan(
+        text_of(answer, "reasoning") or "",
+        commands,
+        draft,
+        texts_of(answer, "source"),
+        text_of(answer, "ask"),
     )
-    if not speaks and ((draft and (guidelines or not listed)) or (guidelines and not listed)):
-        commands.append(c.SearchAndReply())
-    return Plan(text_of(answer, "reasoning") or "", commands, draft, source, text_of(answer, "ask"))
 
 
 def read_final_update(answer: dict[str, Any]) -> tuple[list[tuple[str, Any]], list[str]]:
@@ -64,6 +67,11 @@ def text_of(answer: dict[str, Any], key: str) -> str | None:
     return text if text.lower() not in ("", "null", "none") else None
 
 
+def texts_of(answer: dict[str, Any], key: str) -> list[str]:
+    """The texts under a key that may hold one or several."""
+    return [text for value in members(answer.get(key)) if (text := text_of({key: value}, key))]
+
+
 def read_command(item: Any) -> c.Command:
     """A command from its JSON object or its text form."""
     if isinstance(item, str):
@@ -78,11 +86,15 @@ def read_command(item: Any) -> c.Command:
 
 def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
     """A value's optional `words` and `flow` as commands, so that a replay has them too."""
-    if not (isinstance(item, dict) and isinstance(command, c.SetSlot | c.AddItem | c.EditCard)):
+    if not (
+        isinstance(item, dict) and isinstance(command, c.SetSlot | c.AddItem | c.EditCard | c.SearchAndReply)
+    ):
         return []
     words, flow = text_of(item, "words"), text_of(item, "flow")
     is_secret = getattr(command, "slot", "").partition(".")[0] in turn.dialogue.resources.sensitive
-    quote = [c.Quote(words)] if words and words != str(command.value) and not is_secret else []
+    quote = (
+        [c.Quote(words)] if words and words != str(getattr(command, "value", None)) and not is_secret else []
+    )
     return [*quote, *([c.ForFlow(flow)] if flow else [])]
 
 

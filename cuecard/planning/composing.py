@@ -8,7 +8,7 @@ from cuecard.core.errors import ModelError
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
-from cuecard.planning.prompts import TEXT, one_of, or_null, prompt, record
+from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.candidates import FilledReply
 from cuecard.replies.knowledge import approved_replies, conversation, knowledge
 
@@ -43,25 +43,33 @@ def brief_draft(turn: LiveTurn) -> Brief:
         replies=[*approved_replies(turn, guidelines), *(("", text) for text in dialogue.supplied)],
         missing=dialogue.std["missing_params"],
         invalid=dialogue.std["invalid_params"],
+        part=dialogue.open_part,
+        has_spoken=bool(turn.record.replies),
+        flow_goes_on=bool(dialogue.active and not dialogue.interviewing),
         rejected=rejected.get("text"),
         reasons=rejected.get("reasons", []),
     )
-    sources = [passage.source for passage in turn.passages]
-    return messages, record(draft=or_null(TEXT), **{"source": or_null(one_of(*sources))} if sources else {})
+    sources = dict.fromkeys(passage.source for passage in turn.passages)
+    return messages, record(draft=or_null(TEXT), **{"source": many(one_of(*sources))} if sources else {})
 
 
 def brief_select(turn: LiveTurn, candidates: list[FilledReply]) -> Brief:
     ids = one_of(*(choice.id for choice in candidates))
+    strict = turn.state["composing"]["mode"] == "strict"
     generative = sorted({name for choice in candidates for name in choice.generative})
     messages = prompt(
         "select",
         **knowledge(turn) if generative else {"conversation": conversation(turn, RECENT_MESSAGES)},
         candidates=[(choice.id, choice.reply.text, choice.about) for choice in candidates],
         generative=generative,
+        strict=strict,
+        part=turn.dialogue.open_part,
         instructions=[turn.definition.guidelines[name].action for name in turn.record.guidelines],
         draft=turn.state["draft"],
     )
-    schema = {"choice": or_null(ids), "quality": one_of("high", "partial", "low"), "follow_up": or_null(ids)}
+    schema = {"choice": or_null(ids), "quality": one_of("high", "partial", "low")}
+    if strict:
+        schema |= {"follow_up": many(ids), "unanswered": many(TEXT)}
     if generative:
         schema["fields"] = record(**dict.fromkeys(generative, or_null(TEXT)))
     return messages, record(**schema)

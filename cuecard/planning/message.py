@@ -20,8 +20,9 @@ from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, promp
 from cuecard.replies.knowledge import approved_replies, knowledge
 
 MOST_TIGHTENING = 40
+MOST_NOT_YET = 5
 CARD_CHARACTERS = 1000
-_ALWAYS = ("SearchAndReply", "ChitChat", "HumanHandoff", "RepeatLastBotMessages")
+_ALWAYS = ("ChitChat", "HumanHandoff", "RepeatLastBotMessages")
 
 
 class Steering:
@@ -59,7 +60,7 @@ class Steering:
 def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
     """The prompt, and a schema that lists only what is legal now."""
     definition, now, steering = turn.definition, situation(turn.dialogue), Steering(turn)
-    flows = shortlisted_flows(turn, now)
+    flows, later = shortlisted_flows(turn, now), _not_yet(turn, now)
     messages = prompt(
         "plan",
         **knowledge(turn) | steering.values(),
@@ -69,16 +70,21 @@ def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
         has_cards=turn.definition.has_cards,
         all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
         flows=listed_flows(turn, flows),
+        later=listed_flows(turn, later),
         **open_flows(turn, flows),
         state=_state(turn, now),
         again=turn.dialogue.rounds > 0,
         complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
     )
-    forms = [record(command=one_of("SearchAndReply"))] if turn.dialogue.rounds else _moves(turn, now, flows)
+    forms = (
+        [record(command=one_of("SearchAndReply"))]
+        if turn.dialogue.rounds
+        else _moves(turn, now, [*flows, *later])
+    )
     commands = many({"anyOf": [*forms, *steering.forms()]})
     answer = {"reasoning": TEXT, **steering.schema(), "commands": commands, "draft": or_null(TEXT)}
     if turn.passages:
-        answer["source"] = or_null(one_of(*(passage.source for passage in turn.passages)))
+        answer["source"] = many(one_of(*dict.fromkeys(passage.source for passage in turn.passages)))
     return messages, record(**answer)
 
 
@@ -109,6 +115,16 @@ def shortlisted_flows(turn: LiveTurn, now: Situation) -> list[str]:
         names = [*in_play, *[name for name in near if name not in now.blocked][:limit]]
     return [
         name for name in dict.fromkeys(names) if name in definition.user_flows and name not in now.blocked
+    ]
+
+
+def _not_yet(turn: LiveTurn, now: Situation) -> list[str]:
+    """Flows whose guard the waiting answer may make true, as a sign-in does."""
+    if not (now.asked and now.blocked):
+        return []
+    names = turn.resources.reader.nearest_flows(turn.message, turn.definition.limits.flows_in_prompt)
+    return [name for name in names if name in now.blocked and name in turn.definition.user_flows][
+        :MOST_NOT_YET
     ]
 
 
@@ -233,7 +249,11 @@ def _moves(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, A
         forms.append(record(command=one_of("UseLastChoices"), flow=one_of(*again)))
     if len(flows) > 1:
         forms.append(record(command=one_of("Clarify"), options=many(one_of(*flows))))
-    return [*forms, record(command=one_of(*bare))]
+    return [
+        *forms,
+        record(command=one_of("SearchAndReply"), words=or_null(TEXT)),
+        record(command=one_of(*bare)),
+    ]
 
 
 def _tool_line(turn: LiveTurn, name: str) -> str:

@@ -11,10 +11,12 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.guidelines import may_choose, variants
 from cuecard.dialogue.guards.slot_evidence import evidence
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.resources import HANDOFF
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.evidence import Evidence
-from cuecard.stores.documents import Passage
+from cuecard.language.sentences import parts_of
+from cuecard.stores.documents import Documents, Passage
 
 OBSERVATIONS = 6
 REPLIES = 8
@@ -31,7 +33,7 @@ async def look_up(turn: LiveTurn) -> Update:
         return {}
     query = mask(turn.message, filter(label_of, turn.record.secrets))
     if resources.documents:
-        turn.passages += await run_io(partial(resources.documents.search, query, PASSAGES))
+        turn.passages += await run_io(partial(_passages, resources.documents, query))
     for name, retriever in resources.retrievers.items():
         try:
             invoke = retriever.invoke if is_blocking() else retriever.ainvoke
@@ -46,6 +48,13 @@ async def look_up(turn: LiveTurn) -> Update:
             for each in found[:PASSAGES]
         ]
     return {"passages": [{"source": passage.source, "text": passage.text} for passage in turn.passages]}
+
+
+def _passages(documents: Documents, message: str) -> list[Passage]:
+    """The nearest to the whole message, and the nearest to each of its parts."""
+    found = documents.search(message, PASSAGES)
+    found += [passage for part in parts_of(message) for passage in documents.search(part, 1)]
+    return list({(passage.source, passage.text): passage for passage in found}.values())
 
 
 def live_calls(turn: LiveTurn) -> list[Fetched]:
@@ -68,7 +77,7 @@ def approved_replies(turn: LiveTurn, guidelines: list[str]) -> list[tuple[str, s
                 replies.append((name, dialogue.render(name, None, **ways[0][1]).text))
         except RenderError:
             continue
-    return replies[: REPLIES + len(own[:REPLIES])]
+    return replies[: REPLIES + len(own[:REPLIES]) + len(parts_of(turn.message))]
 
 
 def terms(turn: LiveTurn) -> list[tuple[str, Any]]:
@@ -110,6 +119,7 @@ def knowledge(turn: LiveTurn) -> dict[str, Any]:
         "terms": terms(turn),
         "passages": turn.passages,
         "has_sources": bool(turn.resources.documents or turn.resources.retrievers),
+        "has_people": HANDOFF in turn.resources.tools,
         "observations": observations,
         "now": f"{dialogue.now:%A %Y-%m-%d %H:%M} ({definition.timezone})",
         "conversation": conversation(turn),

@@ -14,6 +14,11 @@ from cuecard.replies.candidates import FilledReply
 GENERATIVE_CHARACTERS = 40
 GENERATIVE_WORDS = 6
 NEAR_DUPLICATE = 0.8
+CLOSE = 0.65
+"""The similarity from which a candidate may say all that a draft says, so that it is worth a call to ask."""
+NEAREST = 5
+MOST_FOLLOW_UPS = 4
+REPEATS = "it nearly repeats an earlier reply"
 
 
 def word_for_word(draft: str, candidates: list[FilledReply], log: Composition) -> list[Reply]:
@@ -26,6 +31,23 @@ def word_for_word(draft: str, candidates: list[FilledReply], log: Composition) -
     if same:
         log.chosen, log.quality = [same.id], "high"
     return [same.reply] if same else []
+
+
+def is_any_close(turn: LiveTurn, candidates: list[FilledReply]) -> bool:
+    """Whether a candidate is near the draft, or was written for this moment but was not shown to `plan`."""
+    own, responses = turn.definition.responses_of(turn.record.guidelines), turn.definition.responses
+    unseen = [c for c in candidates if c.generative or c.about or c.reply.source == "tool"]
+    if any(c is candidates[0] or c.reply.source == "tool" or c.reply.response in own for c in unseen):
+        return True
+    embedder = turn.resources.embedder
+    signals = [
+        signal
+        for c in candidates[:NEAREST]
+        if c.reply.response
+        for signal in responses[c.reply.response].signals
+    ]
+    vectors = embedder.embed([*(c.reply.text for c in candidates[:NEAREST]), *signals])
+    return bool((vectors @ embedder.embed([turn.state["draft"]])[0]).max() >= CLOSE)
 
 
 def completed(turn: LiveTurn, choice: FilledReply, fields: Any) -> Reply | str:
@@ -98,20 +120,22 @@ def repeats(turn: LiveTurn, follow_up: str, first: str) -> bool:
     return contained or bool(vectors[0] @ vectors[1] >= NEAR_DUPLICATE)
 
 
-def take_selection(turn: LiveTurn, candidates: list[FilledReply], answer: dict[str, Any]) -> list[Reply]:
+def take_selection(
+    turn: LiveTurn, candidates: list[FilledReply], answer: dict[str, Any], follow_ups: list[str]
+) -> list[Reply]:
     """As much of the model's selection as the rules allow."""
     log, quality = turn.record.compositions[-1], str(answer.get("quality")).lower()
     strict = log.mode == "strict"
     log.quality = "high" if quality == "high" else "partial" if quality == "partial" else "low"
     if log.quality == "low" or (log.quality == "partial" and not strict):
         return []
-    names = [answer.get("choice"), *([answer.get("follow_up")] if strict else [])]
+    names = [answer.get("choice"), *(follow_ups[:MOST_FOLLOW_UPS] if strict else [])]
     kept, replies = _sayable(turn, candidates, names, answer.get("fields")), list[Reply]()
     together = " ".join(reply.text for reply in kept.values())
     for position, (name, reply) in enumerate(kept.items()):
         if contradicts(turn, reply.text, turn.state["draft"], together):
             _drop(log, name, "it contradicts the draft's numbers")
-        elif len(replies) == position:
+        elif replies or not position:
             replies.append(reply)
             log.chosen.append(name)
     return replies
@@ -124,13 +148,13 @@ def _sayable(
     log, kept = turn.record.compositions[-1], dict[str, Reply]()
     for position, name in enumerate(names):
         choice = next((choice for choice in candidates if choice.id == name), None)
-        if choice is None or choice.id in kept or len(kept) < position:
+        if choice is None or choice.id in kept or (position and not kept):
             continue
         reply = completed(turn, choice, fields)
         if isinstance(reply, str):
             _drop(log, choice.id, reply)
         elif any(repeats(turn, reply.text, first.text) for first in kept.values()):
-            _drop(log, choice.id, "it nearly repeats the first reply")
+            _drop(log, choice.id, REPEATS)
         else:
             kept[choice.id] = reply
     return kept

@@ -244,7 +244,7 @@ def test_the_description_and_the_terms_that_bear_on_a_message_reach_the_model_an
     glossary["Night Owl"] = {"description": "Hire from 7 pm for $6.", "synonyms": ["evening deal"]}
     draft = "It means hiring from 7 pm, for $6."
     keys = {"glossary": glossary, "description": "A gruff bike mechanic."}
-    assert ask("fluid", drafts(draft, pick(None, "low")), "what is the evening deal?", **keys).text == draft
+    assert ask("fluid", drafts(draft), "what is the evening deal?", **keys).text == draft
     assert "A gruff bike mechanic." in ask.prompts[0] and "Hire from 7 pm" in ask.prompts[0]
     assert ask.prompts[0].count("Tax paper") < 10
 

@@ -43,7 +43,7 @@ NO_MATCH = "utter_no_relevant_answer_found"
         ("fluid", pick("hours", "partial"), DRAFT),
         ("fluid", "junk", DRAFT),
         ("strict", pick("hours"), "hours"),
-        ("strict", pick("hours", "partial"), "hours"),
+        ("strict", pick("hours", "partial", unanswered=[]), "hours"),
         ("strict", pick("hours", "low"), NO_MATCH),
         ("strict", pick("no_such_id"), NO_MATCH),
         ("strict", pick("utter_goodbye"), NO_MATCH),
@@ -105,9 +105,9 @@ def test_a_rewording_that_changes_a_value_is_not_used():
 
 @pytest.mark.parametrize(("second", "sent"), [(DRAFT, DRAFT), ("Call 555 0199 for that.", NO_MATCH)])
 def test_an_unsupported_fact_gets_one_redraft_with_the_reason(second, sent):
-    low = pick(None, "low")
-    turn = ask("fluid", drafts("We are open until 11 pm.", low, {"draft": second}, low))
-    assert (said(turn), "11 pm" in ask.prompts[2]) == ([sent], True)
+    selects = [pick(None, "low")] * (second == DRAFT)
+    turn = ask("fluid", drafts("We shut at 11 pm.", {"draft": second}, *selects))
+    assert (said(turn), "11 pm" in ask.prompts[1]) == ([sent], True)
     assert turn.compositions[0].findings[0].kind == "hallucination"
 
 
@@ -261,7 +261,7 @@ def test_a_retriever_gives_evidence_a_source_fields_and_a_quotation():
         "retrievers": {"manual": Manual()},
         "responses": {"page": {"template": "See page {{ manual[0].page }}."}},
     }
-    turn = ask("fluid", drafts("Use 40 watts.", pick(None, "low"), source="lamp.pdf"), **keys)
+    turn = ask("fluid", drafts("Use 40 watts.", source="lamp.pdf"), **keys)
     assert turn.text == "Use 40 watts.\nSource: lamp.pdf"
     assert ask("strict", [plan("Reply(page)")], **keys).text == "See page 3."
     [quoted] = ask("strict", drafts("Use 40 watts.", pick("quote#1")), **keys).replies

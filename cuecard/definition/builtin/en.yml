@@ -4,10 +4,17 @@ utter_welcome: You're welcome.
 utter_goodbye: Goodbye, and take care.
 utter_closing_words: All right. I'm here if you need me.
 utter_how_can_i_help: What can I do for you?
-utter_can_do_something_else: Is there anything else I can do for you?
+utter_can_do_something_else:
+  - text: Is there anything else I can do for you?
+  - {text: "Anything else?", condition: "{1 4 7} contains context.times"}
+  - {text: "Do you need anything more?", condition: "{2 5 8} contains context.times"}
 utter_corrected_previous_input:
   template: >-
-    OK, {% for change in context.changes %}the {{ change.label }} is now {{ change.value }}{{
+    OK, I've changed {% for change in context.changes %}the {{ change.label }} to {{ change.value }}{{
+    "." if loop.last else " and " }}{% endfor %}
+utter_values_noted:
+  template: >-
+    I've noted {% for each in context.noted %}the {{ each.label }}{{ " as " ~ each.value if each.value else "" }}{{
     "." if loop.last else " and " }}{% endfor %}
 utter_already_done: That has already been done, so I can't change it now.
 utter_ask_value_is_right: "{context.value}, is that right?"
@@ -28,6 +35,11 @@ utter_ask_rephrase: Sorry, I didn't understand that. Could you put it another wa
 utter_need_clear_yes: I haven't done anything yet, because I need a clear yes first.
 utter_cannot_handle: Sorry, I can't help with that.
 utter_no_relevant_answer_found: Sorry, I don't know the answer to that.
+utter_part_unanswered:
+  template: >-
+    Sorry, I don't have an answer to {% if parts %}{% for part in parts %}"{{ part }}"{{ "" if loop.last else " or " }}{%
+    endfor %}{% else %}the rest of your message{% endif %}.
+utter_part_not_done: "Sorry, I can't help with this right now: {context.part}."
 utter_no_knowledge_base: Sorry, I have nothing to look that up in.
 utter_refused: Sorry, I can't do that.
 utter_internal_error_rasa: Sorry, something went wrong on my side. Please try again.

@@ -90,6 +90,11 @@ flows:
     steps:
       - action: action_trigger_search
 
+  pattern_remark:
+    description: Say what the model wrote beside its commands, such as an apology.
+    steps:
+      - action: action_remark
+
   pattern_tool_call:
     description: Call a guideline's tool, with consent if it writes, and reply with what it returned.
     steps:
@@ -125,6 +130,7 @@ flows:
     steps:
       - noop: true
         next:
+          - {if: context.part, then: [{action: utter_part_not_done, next: END}]}
           - {if: "context.reason = 'cannot_handle_no_relevant_answer'", then: [{action: utter_no_relevant_answer_found, next: END}]}
           - {if: "context.reason = 'cannot_handle_no_consent'", then: [{action: utter_need_clear_yes, next: END}]}
           - {if: "context.reason = 'cannot_handle_nothing_to_cancel'", then: [{action: utter_nothing_to_cancel, next: END}]}
@@ -156,7 +162,9 @@ flows:
   pattern_completed:
     description: The last open flow has ended.
     steps:
-      - action: utter_can_do_something_else
+      - action: action_choose_closing
+        next: [{if: context.needless, then: END}, {else: offer}]
+      - {id: offer, action: utter_can_do_something_else}
 
   pattern_repeat_bot_messages:
     description: Say the last replies again.

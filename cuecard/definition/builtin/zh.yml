@@ -4,7 +4,12 @@ utter_welcome: 不客气。
 utter_goodbye: 再见，祝您一切顺利。
 utter_closing_words: 好的，有需要随时找我。
 utter_how_can_i_help: 有什么可以帮您？
-utter_can_do_something_else: 还有什么可以帮您的吗？
+utter_can_do_something_else:
+  - text: 还有什么可以帮您的吗？
+  - {text: 还需要别的吗？, condition: "{1 4 7} contains context.times"}
+  - {text: 还有其他事情要办吗？, condition: "{2 5 8} contains context.times"}
+utter_values_noted:
+  template: 好的，已记下{% for each in context.noted %}{{ each.label }}{{ "：" ~ each.value if each.value else "" }}{{ "。" if loop.last else "，" }}{% endfor %}
 utter_corrected_previous_input:
   template: 好的{% for change in context.changes %}，{{ change.label }}已改为{{ change.value }}{% endfor %}。
 utter_already_done: 这项操作已经完成，现在无法更改了。
@@ -26,6 +31,9 @@ utter_ask_rephrase: 抱歉，我没有理解您的意思，可以换个说法吗
 utter_need_clear_yes: 我还没有执行任何操作，需要您明确确认。
 utter_cannot_handle: 抱歉，这个我帮不上忙。
 utter_no_relevant_answer_found: 抱歉，这个问题我不知道答案。
+utter_part_unanswered:
+  template: 抱歉，{% if parts %}关于{% for part in parts %}“{{ part }}”{% endfor %}，{% else %}您的其他问题{% endif %}我暂时没有答案。
+utter_part_not_done: 抱歉，“{context.part}”目前无法办理。
 utter_no_knowledge_base: 抱歉，我没有可以查询的资料。
 utter_refused: 抱歉，这项操作无法办理。
 utter_internal_error_rasa: 抱歉，系统出了点问题，请再试一次。

@@ -14,6 +14,7 @@ from cuecard.dialogue.flows.choices import resolved
 from cuecard.dialogue.flows.frames import correct, end
 from cuecard.dialogue.flows.handoff import hand_over
 from cuecard.dialogue.guards.guidelines import variants
+from cuecard.dialogue.manners import closing
 from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.language.display import join
@@ -192,6 +193,16 @@ def action_reply(dialogue: Dialogue, frame: Frame) -> Open | None:
 @builtin
 def action_trigger_chitchat(dialogue: Dialogue, frame: Frame) -> Open | None:
     return _answer(dialogue, frame, Open("chitchat"), "utter_cannot_handle")
+
+
+@builtin
+def action_remark(dialogue: Dialogue, frame: Frame) -> Open:
+    return Open("remark")
+
+
+@builtin
+def action_choose_closing(dialogue: Dialogue, frame: Frame) -> None:
+    frame.context |= closing(dialogue)
 
 
 @builtin

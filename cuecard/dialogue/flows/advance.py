@@ -26,8 +26,10 @@ from cuecard.dialogue.flows.frames import (
     link,
     move_on,
     step_of,
+    take_up_the_rest,
 )
 from cuecard.dialogue.flows.read_back import read_back
+from cuecard.dialogue.guards.screened import UNSUPPORTED
 from cuecard.dialogue.interview.frame import conduct
 
 Need = Request | Open
@@ -150,7 +152,8 @@ def _begin(dialogue: Dialogue, frame: Frame) -> None:
         # It may have waited in the queue, or been queued on a field that must be read again.
         if not (dialogue.may_start(frame.flow) and dialogue.guard_holds(frame.flow)):
             end(dialogue, frame, "cancelled", quietly=True)
-            dialogue.push("pattern_cannot_handle", reason="cannot_handle_not_supported")
+            part = {"part": dialogue.title(frame.flow)} if dialogue.turn.replies or dialogue.flows else {}
+            dialogue.push("pattern_cannot_handle", reason=UNSUPPORTED).context.update(part)
             return
         del frame.context["guarded"]
     begin(dialogue, frame)
@@ -173,6 +176,8 @@ def _action(dialogue: Dialogue, frame: Frame, step: Action) -> Need | None:
         step = step.model_copy(update={"action": name})
     if name in dialogue.resources.tools:
         return calls.request(dialogue, frame, step)
+    if name == "action_listen" and not is_pattern(frame.flow) and take_up_the_rest(dialogue, frame):
+        return None
     need, place = None, frame.place
     if name in dialogue.definition.responses:
         reply = dialogue.render(name, frame)

@@ -1,6 +1,5 @@
 """Turn the accepted commands into frames on the stack."""
 
-from collections.abc import Callable
 from typing import Any
 
 from cuecard.core import commands as c
@@ -12,6 +11,7 @@ from cuecard.definition.flows import is_pattern
 from cuecard.dialogue.cards import review
 from cuecard.dialogue.cards.last_choices import use_last_choices
 from cuecard.dialogue.dialogue import CARD, Dialogue
+from cuecard.dialogue.flows.asides import Asides, Pattern, asides, remark
 from cuecard.dialogue.flows.collect import may_skip
 from cuecard.dialogue.flows.frames import collected_at, end
 from cuecard.dialogue.flows.read_back import VERIFY
@@ -24,19 +24,12 @@ from cuecard.language.slot_types import READERS
 from cuecard.language.slot_types.amounts import CurrencyError
 from cuecard.language.values import OutOfRangeError
 
-Pattern = tuple[str, dict[str, Any]]
-
 _TYPE_REJECTIONS = {
     "bool": "utter_boolean_slot_rejection",
     "float": "utter_float_slot_rejection",
     "int": "utter_int_slot_rejection",
     "categorical": "utter_categorical_slot_rejection",
 } | {kind: f"utter_{kind}_slot_rejection" for kind in READERS}
-_PATTERNS: dict[type[c.Command], str] = {
-    c.RepeatLastBotMessages: "pattern_repeat_bot_messages",
-    c.HumanHandoff: "pattern_human_handoff",
-    c.Restart: "pattern_restart",
-}
 
 
 def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> None:
@@ -48,8 +41,10 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
     dialogue.turn.commands += map(str, screened.accepted)
     dialogue.turn.refused += screened.refused
     patterns = [*_cancellation(dialogue, screened), *_skip(dialogue, screened), *_values(dialogue, screened)]
+    aside = Asides([], [])
     if not (taken and screened.accepted == [c.ChitChat()]):
-        patterns += _asides(dialogue, screened, lambda: reader.small_talk(message))
+        aside = asides(dialogue, screened, lambda: reader.small_talk(message))
+    patterns += aside.first
     for slot, value, why in screened.invalid:
         _reject(dialogue, slot, value, why)
     used = taken or patterns or screened.accepted or screened.invalid or screened.read_back
@@ -59,16 +54,24 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
         for slot in dict.fromkeys(screened.uncaught):
             dialogue.say(dialogue.render("utter_value_not_caught", None, label=dialogue.label(slot)))
     _leave_unanswered_patterns(dialogue, screened)
-    _start(dialogue, screened, first=taken and _settles(dialogue))
+    _start(dialogue, screened, first=screened.answers_first or (taken and _settles(dialogue)))
     _apply_preferences(dialogue, screened)
-    for pattern, context in reversed(patterns):
-        if screened.consent and top is dialogue.top:
-            # The write comes first. The rest follows when its flow ends, or before its next question.
-            dialogue.push(pattern, at=len(dialogue.session.stack) - 1).context.update(context, next=True)
-        else:
-            dialogue.push(pattern).context.update(context)
+    if screened.consent and top is dialogue.top:
+        # The write comes first.
+        patterns, aside = [], Asides([], [*patterns, *aside.later])
+    _queue_behind_top(dialogue, aside.later)
+    for pattern, context in reversed([*remark(dialogue, screened), *patterns]):
+        dialogue.push(pattern).context.update(context)
     if screened.early_yes:
         dialogue.say(dialogue.render("utter_yes_too_early"))
+
+
+def _queue_behind_top(dialogue: Dialogue, patterns: list[Pattern]) -> None:
+    """They follow when the top frame ends, or before its next question. A question waits for its end."""
+    at = max(len(dialogue.session.stack) - 1, 0)
+    for pattern, context in patterns:
+        soon = {} if pattern == "pattern_clarification" else {"next": True}
+        dialogue.push(pattern, at=at).context.update(context, **soon)
 
 
 def _nothing_usable(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
@@ -158,7 +161,10 @@ def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
                 corrected[slot] = value
             else:
                 dialogue.set_slot(slot, value, frame)
+                if frame is top and step and not answering:
+                    dialogue.given_early[slot] = run
         if corrected:
+            dialogue.corrected += corrected
             patterns.append(("pattern_correction", _correction(dialogue, frame, corrected)))
     for run, doubts in screened.doubts.items():
         if frame := dialogue.frame(run):
@@ -202,61 +208,6 @@ def _correction(dialogue: Dialogue, frame: Frame, values: dict[str, Any]) -> dic
         "changes": [{"label": dialogue.label(slot), "value": value} for slot, value in shown.items()],
         "is_reset_only": not told,
     }
-
-
-def _asides(
-    dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[[], str | None]
-) -> list[Pattern]:
-    """The patterns for what a message asks outside any flow, such as an answer, small talk or a person."""
-    patterns = _answers(dialogue, screened)
-    # Small talk beside a request is politeness, and needs no answer of its own.
-    if screened.accepted == [c.ChitChat()] and not screened.invalid:
-        patterns.append(_chitchat(dialogue, small_talk))
-    for command in screened.accepted:
-        if isinstance(command, c.SessionStart):
-            patterns += _session_start(dialogue, screened)
-        elif isinstance(command, c.Clarify):
-            patterns += _clarification(dialogue, command)
-        elif type(command) in _PATTERNS:
-            patterns.append((_PATTERNS[type(command)], {}))
-    return patterns
-
-
-def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
-    """The tool calls that the message leads to, or else its approved replies or a search."""
-    if screened.calls:
-        # The reply is composed once the tools have answered, reads first.
-        ordered = sorted(screened.calls, key=lambda proposal: proposal.needs_consent)
-        return [("pattern_tool_call", proposal.context(dialogue)) for proposal in ordered]
-    responses = [command.response for command in screened.accepted if isinstance(command, c.ApprovedReply)]
-    if responses or screened.has(c.SearchAndReply):
-        return [("pattern_search", {"response": name}) for name in responses or [""]]
-    return []
-
-
-def _chitchat(dialogue: Dialogue, small_talk: Callable[[], str | None]) -> Pattern:
-    kind = None if dialogue.turn.guidelines and dialogue.turn.reader == "model" else small_talk()
-    context = {"kind": kind, "busy": bool(dialogue.active or dialogue.waiting)}
-    if dialogue.waiting:
-        dialogue.miss()
-    return "pattern_chitchat", context
-
-
-def _session_start(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
-    # On a session's first message the pattern has just run, so at most a greeting is still needed.
-    if not any(event.name == "pattern_session_start" for event in dialogue.turn.events):
-        return [("pattern_session_start", {"speaks_first": True})]
-    if not (dialogue.turn.replies or screened.starts):
-        dialogue.say(dialogue.render("utter_greet"))
-    return []
-
-
-def _clarification(dialogue: Dialogue, command: c.Clarify) -> list[Pattern]:
-    dialogue.miss()
-    if dialogue.stuck:
-        return []
-    options = list(command.options)
-    return [("pattern_clarification", {"options": options, "names": [*map(dialogue.title, options)]})]
 
 
 def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | str) -> None:
@@ -314,6 +265,7 @@ def _start(dialogue: Dialogue, screened: ScreenedCommands, *, first: bool) -> No
     if screened.resumed:
         stack.remove(screened.resumed)
         stack.insert(len(stack) - bool(below), screened.resumed)
+        screened.resumed.context |= {"next": True} if screened.answers_first else {}
     at = len(stack) - bool(below)
     for start in screened.starts:
         frame = dialogue.push(start.flow, at=at)

@@ -232,17 +232,24 @@ def step_of(frame: Frame) -> str:
 
 def give_way(dialogue: Dialogue, frame: Frame) -> bool:
     """Before a frame asks a question, let anything more urgent run first. True if there was any."""
-    session = dialogue.session
-    asked_for = [other for other in session.stack if other is not frame and other.context.pop("next", False)]
     if dialogue.unread:
         dialogue.listening = True
-    elif asked_for:
-        session.stack = [*(other for other in session.stack if other not in asked_for), *asked_for]
+    elif take_up_the_rest(dialogue, frame):
+        pass
     elif dialogue.stuck:
         dialogue.push("pattern_stuck")
     else:
         return False
     return True
+
+
+def take_up_the_rest(dialogue: Dialogue, frame: Frame) -> bool:
+    """Put the message's other requests before a frame. One that may not start yet waits for its end."""
+    session = dialogue.session
+    waiting = [other for other in session.stack if other is not frame and other.context.pop("next", False)]
+    ready = [other for other in waiting if not other.context.get("guarded") or dialogue.may_start(other.flow)]
+    session.stack = [*(other for other in session.stack if other not in ready), *ready]
+    return bool(ready)
 
 
 def discard_card(dialogue: Dialogue, frame: Frame) -> None:
@@ -326,6 +333,8 @@ def _reset_slots(dialogue: Dialogue, frame: Frame) -> None:
 def _offers_more_help(dialogue: Dialogue, frame: Frame) -> bool:
     """Whether "anything else?" follows the end of this frame."""
     if is_pattern(frame.flow) or dialogue.flows:
+        return False
+    if any(other.flow == "pattern_clarification" for other in dialogue.session.stack):
         return False
     flow = dialogue.definition.flows.get(frame.flow)
     return flow is None or flow.run_pattern_completed

@@ -10,6 +10,7 @@ from cuecard.core.session import Doubt, Frame
 from cuecard.dialogue.guards.guidelines import Proposal
 
 UNCLEAR = "cannot_handle_default"
+UNSUPPORTED = "cannot_handle_not_supported"
 
 
 @dataclass(eq=False)
@@ -33,7 +34,13 @@ class ScreenedCommands:
     accepted: list[Command] = field(default_factory=list)
     refused: list[Refused] = field(default_factory=list)
     starts: list[Start] = field(default_factory=list)
+    not_started: list[str] = field(default_factory=list)
+    """The flows that were asked for and may not start."""
     resumed: Frame | None = None
+    answers_first: bool = False
+    """The message answers the waiting question before it asks for any flow."""
+    question: str = ""
+    """The customer's words for what the open reply is to answer."""
     changes: dict[int, dict[str, Any]] = field(default_factory=dict)
     """New slot values for each open run."""
     consent: bool | None = None

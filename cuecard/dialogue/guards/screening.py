@@ -105,12 +105,22 @@ class _Screen:
                 screened.accepted.append(command)
             elif not isinstance(command, FlowCommand):
                 self.other(command)
-        flows.finish()
         self.confirmation()
-        if screened.starts or screened.consent is not None or screened.has(c.CancelFlow):
-            for command in [command for command in screened.accepted if isinstance(command, c.Clarify)]:
-                screened.withdraw(command, "another command already moves the conversation")
+        flows.finish()
+        self.drop_settled_doubts()
         return screened
+
+    def drop_settled_doubts(self) -> None:
+        """A `Clarify` is a further request only if it names nothing that the message has set going."""
+        screened = self.screened
+        moving = {start.flow for start in screened.starts}
+        if screened.consent is not None or screened.has(c.CancelFlow):
+            moving |= self.dialogue.active_flows
+        elif not moving:
+            return
+        for command in [command for command in screened.accepted if isinstance(command, c.Clarify)]:
+            if not command.options or moving.intersection(command.options):
+                screened.withdraw(command, "another command already moves the conversation")
 
     def edit(self, slots: SlotGuard, index: int, command: Edit) -> None:
         """A value for another flow, or for another run of this one, leaves a yes to this one standing."""
@@ -147,6 +157,8 @@ class _Screen:
 
     def other(self, command: c.Command) -> None:
         dialogue, screened = self.dialogue, self.screened
+        if isinstance(command, c.SearchAndReply):
+            screened.question = screened.question or self.remarks.get(id(command), Remarks()).words or ""
         if command in screened.accepted:
             return None
         match command:

@@ -8,10 +8,8 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.edits import Edit
-from cuecard.dialogue.guards.screened import ScreenedCommands, Start
+from cuecard.dialogue.guards.screened import UNSUPPORTED, ScreenedCommands, Start
 from cuecard.dialogue.situation import offered
-
-UNSUPPORTED = "cannot_handle_not_supported"
 
 FlowCommand = c.StartFlow | c.ResumeFlow | c.StartAnother | c.UseLastChoices
 
@@ -114,6 +112,7 @@ class StartGuard:
         started = sum(isinstance(start, Start) for start in self.starts.values())
         if len(self.dialogue.flows) + started >= self.dialogue.definition.limits.stack_depth:
             self.screened.refuse(self.commands[index], "too many flows are open", UNSUPPORTED)
+            self.screened.not_started.append(flow)
         else:
             self.starts[index] = Start(flow)
 
@@ -139,17 +138,28 @@ class StartGuard:
     def finish(self) -> None:
         screened = self.screened
         changed = {slot: value for values in screened.changes.values() for slot, value in values.items()}
+        screened.answers_first = self.answers_first()
         for index, start in self.starts.items():
             if isinstance(start, Frame):
                 continue
+            # What runs before it may sign the customer in, so its guard decides when its turn comes.
+            waits = screened.answers_first or screened.consent or bool(screened.starts)
             twin = any(vars(s) == vars(start) for s in screened.starts)
-            if not twin and (self.triggered(start.flow) or self.dialogue.may_start(start.flow, changed)):
+            if not twin and (
+                waits or self.triggered(start.flow) or self.dialogue.may_start(start.flow, changed)
+            ):
                 screened.starts.append(start)
                 continue
             own = self.commands[index] if index >= 0 else c.StartFlow(start.flow)
             for command in (own, *(c.SetSlot(*item) for item in start.values.items())):
                 if command in screened.accepted:
                     screened.accepted.remove(command)
-            self.screened.refuse(
-                own, "it is already started" if twin else "its guard does not hold", UNSUPPORTED
-            )
+            screened.refuse(own, "it is already started" if twin else "its guard does not hold", UNSUPPORTED)
+            screened.not_started += [] if twin else [start.flow]
+
+    def answers_first(self) -> bool:
+        step, top = self.dialogue.waiting, self.dialogue.top
+        if not (step and top and self.starts and step.collect in self.screened.changes.get(top.run, ())):
+            return False
+        before = self.commands[: max(min(self.starts), 0)]
+        return any(isinstance(x, Edit) and x.slot.partition(".")[0] == step.collect for x in before)

@@ -144,7 +144,7 @@ def test_time_makes_a_label_old_in_a_repeat_and_in_a_correction(shop):
     left["card"] = 7
     turn = talk("the card", "SetSlot(wallet, card)", clock=lambda: later() + timedelta(hours=1))
     assert [r.text for r in turn.replies] == [
-        "OK, the wallet is now card with 7.",
+        "OK, I've changed the wallet to card with 7.",
         "Nothing has been done about that yet.",
         "Pay by card with 7?",
     ]

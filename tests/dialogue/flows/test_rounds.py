@@ -230,7 +230,7 @@ def test_a_display_that_cannot_be_filled_gives_way_to_the_plain_value():
     talk = Talk(define(yaml))
     talk("/StartFlow(ask)")
     give(talk, amount=5)
-    assert give(talk, amount=6).replies[0].text == "OK, the amount is now 6."
+    assert give(talk, amount=6).replies[0].text == "OK, I've changed the amount to 6."
 
 
 def test_a_read_takes_back_the_slots_that_it_set_in_an_earlier_run(talk):

@@ -69,7 +69,7 @@ def test_a_score_is_read_as_people_give_it(intake, message, pain):
 
 def test_an_earlier_answer_is_corrected_by_its_name(intake):
     turn = after(intake, *ANSWERS[:4], "sorry, the pain is 8")
-    assert turn.text == "OK, the pain score is now 8.\nWhat is your full name?"
+    assert turn.text == "OK, I've changed the pain score to 8.\nWhat is your full name?"
 
 
 def test_an_ambiguous_date_is_explained(intake):

@@ -35,13 +35,13 @@ test_cases:
           - SetSlot(payment, Visa)
       - utter: utter_confirm_booking
       - user: also add Ava Chen
-      - bot: OK, the passenger list is now Mia Chen (born Mar 4, 1990) and Ava Chen.
+      - bot: OK, I've changed the passenger list to Mia Chen (born Mar 4, 1990) and Ava Chen.
       - user: 1 June 2001
       - utter: utter_confirm_booking
       - user: Ava's date of birth is 2 June 2001
-      - bot: OK, the passenger list is now Mia Chen (born Mar 4, 1990) and Ava Chen (born Jun 2, 2001).
+      - bot: OK, I've changed the passenger list to Mia Chen (born Mar 4, 1990) and Ava Chen (born Jun 2, 2001).
       - user: remove Mia
-      - bot: OK, the passenger list is now Ava Chen (born Jun 2, 2001).
+      - bot: OK, I've changed the passenger list to Ava Chen (born Jun 2, 2001).
       - user: "yes"
       - tool_called:
           name: book

@@ -1,0 +1,120 @@
+"""What a message asks outside any flow, such as an answer or a person, and when each is taken up."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from cuecard.core import commands as c
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.guards.edits import Edit
+from cuecard.dialogue.guards.screened import UNSUPPORTED, ScreenedCommands
+
+Pattern = tuple[str, dict[str, Any]]
+
+REMARK = "pattern_remark"
+_PATTERNS: dict[type[c.Command], str] = {
+    c.RepeatLastBotMessages: "pattern_repeat_bot_messages",
+    c.HumanHandoff: "pattern_human_handoff",
+    c.Restart: "pattern_restart",
+}
+_FLOW_WORK = (c.StartFlow, c.StartAnother, c.ResumeFlow, c.SetSlot, c.AddItem, c.RemoveItem)
+
+
+class Asides(NamedTuple):
+    first: list[Pattern]
+    """These run before any flow goes on."""
+    later: list[Pattern]
+    """The customer named these after a flow or its answer, so they wait for its end or its next question."""
+
+
+def asides(dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[[], str | None]) -> Asides:
+    found = _answers(dialogue, screened)
+    # Small talk beside a request gets only the model's remark, if it made one.
+    if screened.accepted == [c.ChitChat()] and not screened.invalid:
+        found.first.append(_chitchat(dialogue, small_talk))
+    for command in screened.accepted:
+        if isinstance(command, c.SessionStart):
+            found.first.extend(_session_start(dialogue, screened))
+        elif isinstance(command, c.Clarify):
+            (found.later if screened.starts else found.first).extend(_clarification(dialogue, command))
+        elif type(command) in _PATTERNS:
+            found.first.append((_PATTERNS[type(command)], {}))
+    for flow in screened.not_started if screened.accepted else ():
+        found.later.append(("pattern_cannot_handle", {"reason": UNSUPPORTED, "part": dialogue.title(flow)}))
+    return found
+
+
+def remark(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    """The draft that came with other commands, such as an apology, is said before they are carried out."""
+    if not (dialogue.drafted and screened.accepted) or screened.accepted == [c.ChitChat()]:
+        return []
+    if screened.calls:
+        # What follows a read is drafted anew, with its result.
+        speaks = all(call.needs_consent for call in screened.calls)
+    elif screened.has(c.SearchAndReply):
+        speaks = False
+    else:
+        # Words that nothing asked for take it for granted that the commands are carried out.
+        stands = not (screened.refused or screened.invalid or screened.consent is not None)
+        is_plain = stands and all(isinstance(command, _FLOW_WORK) for command in screened.accepted)
+        speaks = is_plain or screened.has(c.ChitChat) or bool(dialogue.turn.guidelines)
+    if screened.calls and screened.has(c.SearchAndReply) and speaks:
+        return [("pattern_search", {"response": ""})]
+    can_be_said = dialogue.mode != "strict" or bool(dialogue.turn.guidelines)
+    return [(REMARK, {})] if speaks and can_be_said else []
+
+
+def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> Asides:
+    """The approved replies, the open reply and the tool calls, in the order that the customer named them."""
+    found, flow_named = Asides([], []), False
+    # Nothing may wait behind a command that ends the assistant's part.
+    may_wait = not screened.has(c.HumanHandoff, c.Restart)
+    for command in screened.accepted:
+        flow_named |= isinstance(command, _FLOW_WORK) and not (isinstance(command, Edit) and screened.invalid)
+        patterns = found.later if flow_named and may_wait else found.first
+        if isinstance(command, c.ApprovedReply) and not _is_told_later(dialogue, screened, command.response):
+            patterns.append(("pattern_search", {"response": command.response}))
+        elif isinstance(command, c.SearchAndReply) and _needs_open_reply(dialogue, screened):
+            patterns.append(("pattern_search", {"response": ""}))
+            is_part = any(not isinstance(other, c.SearchAndReply | c.ChitChat) for other in screened.accepted)
+            dialogue.open_part = screened.question if is_part else None
+    # The reply is composed once the tools have answered, reads first.
+    ordered = sorted(screened.calls, key=lambda proposal: proposal.needs_consent)
+    found.first.extend(("pattern_tool_call", proposal.context(dialogue)) for proposal in ordered)
+    return found
+
+
+def _needs_open_reply(dialogue: Dialogue, screened: ScreenedCommands) -> bool:
+    """Beside a `Reply`, the local reader's bare `SearchAndReply` only says how that was found."""
+    is_own_part = dialogue.turn.reader == "model" or screened.question or not screened.has(c.ApprovedReply)
+    return bool(is_own_part) and not screened.calls
+
+
+def _is_told_later(dialogue: Dialogue, screened: ScreenedCommands, response: str) -> bool:
+    """Whether a reply shows the result of a tool that the same message calls again."""
+    tools = {call.tool for call in screened.calls}
+    return any(path[0] in tools for path in dialogue.definition.responses[response].paths)
+
+
+def _chitchat(dialogue: Dialogue, small_talk: Callable[[], str | None]) -> Pattern:
+    kind = None if dialogue.turn.guidelines and dialogue.turn.reader == "model" else small_talk()
+    context = {"kind": kind, "busy": bool(dialogue.active or dialogue.waiting)}
+    if dialogue.waiting:
+        dialogue.miss()
+    return "pattern_chitchat", context
+
+
+def _session_start(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    # On a session's first message the pattern has just run, so at most a greeting is still needed.
+    if not any(event.name == "pattern_session_start" for event in dialogue.turn.events):
+        return [("pattern_session_start", {"speaks_first": True})]
+    if not (dialogue.turn.replies or screened.starts):
+        dialogue.say(dialogue.render("utter_greet"))
+    return []
+
+
+def _clarification(dialogue: Dialogue, command: c.Clarify) -> list[Pattern]:
+    dialogue.miss()
+    if dialogue.stuck:
+        return []
+    options = list(command.options)
+    return [("pattern_clarification", {"options": options, "names": [*map(dialogue.title, options)]})]

@@ -1,0 +1,58 @@
+"""What a person would add to a turn's replies, or leave out of them."""
+
+from typing import Any
+
+from cuecard.core.session import Frame
+from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.frames import collected
+from cuecard.language.sentences import is_question
+
+CLOSING = "utter_can_do_something_else"
+
+
+def closing(dialogue: Dialogue) -> dict[str, Any]:
+    """The context of "anything else?": whether it would grate now, and how often it was said lately."""
+    replies, session = dialogue.turn.replies, dialogue.session
+    wordings = {variation.source for variation in dialogue.response(CLOSING).variations}
+    just_said = any(reply.response == CLOSING for reply in session.last_replies)
+    return {
+        "needless": bool(replies) and (just_said or is_question(replies[-1].text)),
+        "times": sum(said.text in wordings for said in session.history),
+    }
+
+
+def take_back_rejected_correction(dialogue: Dialogue) -> None:
+    """A change that a rule then turned down is not told as made."""
+    replies = dialogue.turn.replies
+    if dialogue.corrected and dialogue.rejected.issuperset(dialogue.corrected):
+        told = [at for at, reply in enumerate(replies) if reply.response == "utter_corrected_previous_input"]
+        for at in reversed(told):
+            del replies[at]
+            dialogue.outdated -= at < dialogue.outdated
+
+
+def acknowledge_early_values(dialogue: Dialogue) -> None:
+    """A value given in place of the answer is acknowledged, or the repeated question would sound deaf."""
+    frame, step = dialogue.frame(dialogue.asking), dialogue.waiting
+    if not (dialogue.given_early and frame and step and frame is dialogue.active) or step.confirms:
+        return
+    early = [slot for slot, run in dialogue.given_early.items() if run == frame.run and slot != step.collect]
+    # A flow that has gone on past a slot's step has shown that it heard.
+    noted = [
+        {"label": dialogue.label(slot), "value": _as_noted(dialogue, frame, slot)}
+        for slot in early
+        if dialogue.slot(slot) is not None and slot not in collected(dialogue, frame)
+    ]
+    if noted:
+        replies = dialogue.turn.replies
+        at = next((at for at, reply in enumerate(replies) if reply.source != "generated"), 0)
+        replies.insert(at, dialogue.render("utter_values_noted", None, context={"noted": noted}))
+        dialogue.outdated += at < dialogue.outdated
+
+
+def _as_noted(dialogue: Dialogue, frame: Frame, slot: str) -> str:
+    """The value as it is repeated. A secret is not, nor a choice that has yet to meet its options."""
+    step = dialogue.definition.collects(frame.flow).get(slot)
+    if slot in dialogue.resources.sensitive or (step and step.options):
+        return ""
+    return dialogue.shown(slot, dialogue.slot(slot), frame)

@@ -1,0 +1,72 @@
+"""A message with several parts: what a draft is for, and how the customer hears of a part with no answer."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cuecard.core import commands as c
+from cuecard.core.record import Reply
+from cuecard.core.templates import RenderError
+from cuecard.dialogue.guards.guidelines import variants
+from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.language.facts import padded
+from cuecard.language.sentences import STOPS, is_question, sentence_spans
+from cuecard.replies.selection import repeats
+
+QUOTED_CHARACTERS = 120
+
+
+def with_draft(
+    turn: LiveTurn, commands: list[c.Command], draft: str | None
+) -> tuple[list[c.Command], str | None]:
+    """A model's commands, with `SearchAndReply` if its draft needs one, and what the draft adds to them."""
+    is_asked = c.SearchAndReply() in commands
+    if all(isinstance(command, c.ApplyGuideline) for command in commands):
+        return [*commands, c.SearchAndReply()] if draft or commands else [], draft
+    said = _approved_texts(turn, commands)
+    if not (draft and said):
+        return commands, draft
+    rest = _without(draft, said)
+    if rest and not is_asked and repeats(turn, rest, " ".join(said)):
+        rest = ""
+    if not rest:
+        return [command for command in commands if command != c.SearchAndReply()], None
+    return commands if is_asked or c.ChitChat() in commands else [*commands, c.SearchAndReply()], rest
+
+
+def _approved_texts(turn: LiveTurn, commands: list[c.Command]) -> list[str]:
+    texts, dialogue = [], turn.dialogue
+    for name in (command.response for command in commands if isinstance(command, c.ApprovedReply)):
+        if (response := dialogue.definition.open_responses.get(name)) and len(
+            ways := variants(dialogue, response)
+        ) == 1:
+            with suppress(RenderError):
+                texts.append(dialogue.render(name, None, **ways[0][1]).text)
+    return texts
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _without(draft: str, said: list[str]) -> str:
+    """The draft, less the sentences that approved replies say word for word."""
+    known = {padded(sentence) for text in said for sentence in _sentences(text) if sentence.strip()}
+    return "".join(sentence for sentence in _sentences(draft) if padded(sentence) not in known).strip()
+
+
+def without_questions(draft: str) -> str:
+    """A remark comes before a flow's own question, and a yes must have only one question to answer."""
+    return "".join(sentence for sentence in _sentences(draft) if not is_question(sentence)).strip()
+
+
+def unanswered(turn: LiveTurn, parts: Sequence[str]) -> Reply:
+    """Flag the turn, and say which parts have no answer. Only the customer's own words are quoted."""
+    tracer = Tracer(turn.dialogue)
+    own = [
+        part.rstrip(f"{STOPS} ")
+        for part in parts
+        if len(part) <= QUOTED_CHARACTERS and tracer.own_words(part)
+    ]
+    turn.record.flags.append("A part of the message had no answer.")
+    return turn.dialogue.render("utter_part_unanswered", None, parts=own if len(own) == len(parts) else [])
