@@ -10,7 +10,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -25,6 +25,9 @@ _CACHED_LENGTH = 4000
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CHINESE = re.compile(f"[{HAN}]")
+
+Origin = Literal["business", "customer", "request", "author"]
+"""Whose a piece of evidence is. `request` is what a tool was asked to look up."""
 
 
 class Evidence:
@@ -41,26 +44,39 @@ class Evidence:
         self.now, self.locale = now, locale
         self._sources: list[Source] = []
 
-    def add(self, value: object, now: datetime | None = None) -> None:
+    def add(self, value: object, now: datetime | None = None, *, by: Origin = "business") -> None:
         """Add something that the assistant has been told.
 
         Args:
             value: A text, or data nested to any depth.
             now: When it was said, if "tomorrow" meant another day then.
+            by: Whose it is. The `customer`'s figures, and the amounts in a `request` to a tool, show only
+                what was said. The `author`'s text can back a promise.
         """
-        self._sources.append(Source(value, now or self.now, self.locale))
+        self._sources.append(Source(value, now or self.now, self.locale, by))
 
-    def including(self, *values: object) -> Evidence:
+    def including(self, *values: object, by: Origin = "business") -> Evidence:
         """A copy that also holds `values`. It shares what has been read so far.
 
         Args:
             values: More texts or data.
+            by: Whose they are.
         """
         wider = Evidence(self.now, self.locale)
         wider._sources = list(self._sources)
         for value in values:
-            wider.add(value)
+            wider.add(value, by=by)
         return wider
+
+    def only(self, *origins: Origin) -> Evidence:
+        """A copy that holds only what these have given.
+
+        Args:
+            origins: Any of `business`, `customer`, `request` and `author`.
+        """
+        part = Evidence(self.now, self.locale)
+        part._sources = [source for source in self._sources if source.by in origins]
+        return part
 
     @property
     def sources(self) -> Sequence[Source]:
@@ -218,8 +234,8 @@ class Evidence:
 class Source:
     """One added value, with the indexes that questions about it have needed so far."""
 
-    def __init__(self, value: object, now: datetime, locale: str) -> None:
-        self._value, self.now, self._locale = value, now, locale
+    def __init__(self, value: object, now: datetime, locale: str, by: Origin) -> None:
+        self._value, self.now, self._locale, self.by = value, now, locale, by
 
     @cached_property
     def _parts(self) -> tuple[dict[str, None], Meanings, set[str], list[Sequence[Any]]]:

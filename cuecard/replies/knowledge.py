@@ -142,12 +142,15 @@ def reply_evidence(turn: LiveTurn) -> Evidence:
         interview, pace = run.definition, run.pace
         approved += [*interview.rules, interview.context, interview.conversation_flow, interview.description]
         approved += [run.artifact.describe(), str(pace.turns_left(dialogue.now) if pace else "")]
-    return evidence(dialogue).including(
-        list(dialogue.preferences.slots.values()),
-        [[guideline.condition, guideline.action] for guideline in guidelines],
-        [[name, term.description, term.synonyms] for name, term in terms(turn)],
-        [[passage.source, passage.text] for passage in turn.passages],
-        approved,
-        dialogue.supplied,
-        dialogue.now,
+    return (
+        evidence(dialogue)
+        .including(list(dialogue.preferences.slots.values()), dialogue.now)
+        .including(
+            [[guideline.condition, guideline.action] for guideline in guidelines],
+            [[name, term.description, term.synonyms] for name, term in terms(turn)],
+            [[passage.source, passage.text] for passage in turn.passages],
+            approved,
+            dialogue.supplied,
+            by="author",
+        )
     )

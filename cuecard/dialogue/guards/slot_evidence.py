@@ -21,21 +21,25 @@ def evidence(dialogue: Dialogue) -> Evidence:
     """
     session, found = dialogue.session, Evidence(dialogue.now, dialogue.locale)
     definition = dialogue.definition
-    found.add([definition.name, definition.description, dialogue.context.profile, dialogue.std["variables"]])
+    found.add([definition.name, definition.description, dialogue.std["variables"]], by="author")
+    found.add(dialogue.context.profile)
     interview = dialogue.active and dialogue.active.interview
     for said in interview.transcript if interview else session.history:
         if said.speaker != "assistant":
-            found.add(said.text, said.at)
+            found.add(said.text, said.at, by="customer" if said.speaker == "customer" else "author")
     for call in session.fetched:
         if not call.expired:
-            found.add([call.args, approved_part(call)])
+            found.add(call.args, by="business" if call.write else "request")
+            found.add(approved_part(call))
     found.add([[b.title, b.payload] for b in session.buttons])
     # A value that the customer has yet to see vouches for nothing.
     unseen = {slot for frame in session.stack for slot in frame.unseen}
     held = [dialogue.filled, *(frame.held for frame in session.stack)]
-    found.add([value for slots in held for slot, value in slots.items() if slot not in unseen])
-    found.add(list(session.ended.slots.values()) if session.ended else None)
-    found.add(dialogue.turn.message)
+    values = [pair for slots in held for pair in slots.items() if pair[0] not in unseen]
+    values += session.ended.slots.items() if session.ended else ()
+    found.add([value for slot, value in values if slot not in dialogue.resources.collected])
+    found.add([value for slot, value in values if slot in dialogue.resources.collected], by="request")
+    found.add(dialogue.turn.message, by="customer")
     return found
 
 
