@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from cuecard.core.record import Reply
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import collected
 from cuecard.language.sentences import is_question
 
 CLOSING = "utter_can_do_something_else"
+REPEATED_CHARACTERS = 40
+_CHANGED = ("utter_corrected_previous_input", "utter_change_noted")
 
 
 def closing(dialogue: Dialogue) -> dict[str, Any]:
@@ -21,11 +24,17 @@ def closing(dialogue: Dialogue) -> dict[str, Any]:
     }
 
 
+def told_change(dialogue: Dialogue, slot: str, shown: str) -> dict[str, Any]:
+    """One of a correction's `changes`. The customer's own sentences are not said back to them."""
+    is_long = dialogue.definition.slots[slot].type == "text" and len(shown) > REPEATED_CHARACTERS
+    return {"label": dialogue.label(slot), "value": shown, "is_long": is_long}
+
+
 def take_back_rejected_correction(dialogue: Dialogue) -> None:
     """A change that a rule then turned down is not told as made."""
     replies = dialogue.turn.replies
     if dialogue.corrected and dialogue.rejected.issuperset(dialogue.corrected):
-        told = [at for at, reply in enumerate(replies) if reply.response == "utter_corrected_previous_input"]
+        told = [at for at, reply in enumerate(replies) if reply.response in _CHANGED]
         for at in reversed(told):
             del replies[at]
             dialogue.outdated -= at < dialogue.outdated
@@ -44,10 +53,15 @@ def acknowledge_early_values(dialogue: Dialogue) -> None:
         if dialogue.slot(slot) is not None and slot not in collected(dialogue, frame)
     ]
     if noted:
-        replies = dialogue.turn.replies
-        at = next((at for at, reply in enumerate(replies) if reply.source != "generated"), 0)
-        replies.insert(at, dialogue.render("utter_values_noted", None, context={"noted": noted}))
-        dialogue.outdated += at < dialogue.outdated
+        _open_with(dialogue, dialogue.render("utter_values_noted", None, context={"noted": noted}))
+
+
+def _open_with(dialogue: Dialogue, reply: Reply) -> None:
+    """Put a reply first, but for the model's own remark."""
+    replies = dialogue.turn.replies
+    at = next((at for at, other in enumerate(replies) if other.source != "generated"), 0)
+    replies.insert(at, reply)
+    dialogue.outdated += at < dialogue.outdated
 
 
 def _as_noted(dialogue: Dialogue, frame: Frame, slot: str) -> str:

@@ -51,7 +51,7 @@ def test_a_currency_that_the_model_dropped_is_not_stored_in_silence():
     [
         ("email", "ann@example", "an email address", "邮箱地址"),
         ("phone", "555 01", "valid phone number", "电话号码"),
-        ("name", "R2D2", "just the name", "姓名"),
+        ("name", "R2D2", "the person's name", "姓名"),
         ("money", "lots", "one amount of money", "有效的金额"),
         ("money", "50 pesos", "which currency", "无法确定币种"),
         (FEE | {"currencies": ["USD", "GBP"]}, "50 EUR", "in USD or GBP.", "USD或GBP"),

@@ -10,24 +10,27 @@ utter_can_do_something_else:
   - {text: "Do you need anything more?", condition: "{2 5 8} contains context.times"}
 utter_corrected_previous_input:
   template: >-
-    OK, I've changed {% for change in context.changes %}the {{ change.label }} to {{ change.value }}{{
+    OK, I've changed {% for change in context.changes %}the {{ change.label }}{{ "" if change.is_long is defined and change.is_long else " to " ~ change.value }}{{
     "." if loop.last else " and " }}{% endfor %}
+utter_change_noted: OK, I've changed the {label}.
 utter_values_noted:
   template: >-
     I've noted {% for each in context.noted %}the {{ each.label }}{{ " as " ~ each.value if each.value else "" }}{{
     "." if loop.last else " and " }}{% endfor %}
-utter_already_done: That has already been done, so I can't change it now.
+utter_already_done: Sorry, that has already gone through, so it is too late to change it.
 utter_ask_value_is_right: "{context.value}, is that right?"
 utter_ask_slot_is_right: "For the {context.label} I have {context.shown}. Is that right?"
 utter_ask_change_is_right: "For the {context.label} I have {context.old} so far. Do you mean {context.shown}?"
 utter_value_not_caught: Sorry, I didn't catch the {label}, so I haven't changed it.
 utter_flow_continue_interrupted: "Back to where we were: {context.previous_flow_name}."
-utter_flow_cancelled_rasa: "OK, I've stopped this: {context.canceled_name}."
+utter_flow_cancelled_rasa: "OK, I won't go on with that ({context.canceled_name})."
+utter_one_at_a_time: I'll take these one at a time.
+utter_flow_next: "Next: {flow_name}."
 utter_nothing_to_cancel: There is nothing in progress to cancel.
 utter_clarification_options_rasa: "I want to be sure. Do you mean: {context.clarification_options}?"
 utter_clarification_no_options_rasa: Could you tell me a little more about what you need?
 utter_question_skipped: No problem, we'll skip that.
-utter_skip_question_answer: I need this answer to go on. If you'd rather stop, say "cancel".
+utter_skip_question_answer: Sorry, I can't go on without that. Say "stop" if you'd rather leave it.
 utter_human_handoff: I'm passing you to a colleague, who can see our conversation.
 utter_human_handoff_not_available: I'm sorry, nobody is available right now. I'll do my best to help.
 utter_handed_back: {template: "This is {{ std.agent.name }} again."}
@@ -78,8 +81,8 @@ utter_range_slot_rejection:
 utter_list_slot_rejection: Sorry, I can take {slot.min_items} to {slot.max_items} for the {label}.
 utter_slot_rejection: Sorry, that isn't a valid {label}.
 utter_email_slot_rejection: Sorry, I need an email address, such as name@example.com.
-utter_phone_slot_rejection: Sorry, that isn't a valid phone number. Please check it, and start with + and the country code.
-utter_name_slot_rejection: Sorry, I need just the name, with no digits or signs.
+utter_phone_slot_rejection: Sorry, that isn't a valid phone number. Please check it, and add the country code if it is from abroad.
+utter_name_slot_rejection: Sorry, I need the person's name.
 utter_money_slot_rejection: Sorry, I need one amount of money for the {label}.
 utter_currency_slot_rejection:
   template: >-
@@ -87,7 +90,7 @@ utter_currency_slot_rejection:
     can't tell which currency that is. Please give the amount with its currency's full name or code.{% endif %}
 utter_pattern_slot_rejection:
   template: "Sorry, that isn't a valid {{ label }}.{% if slot.example %} It should look like {{ slot.example }}.{% endif %}"
-utter_not_done_yet: Nothing has been done about that yet.
+utter_not_done_yet: {template: "Nothing {{ 'more ' if more else '' }}has gone through yet."}
 utter_yes_too_early: That yes may have been meant for something earlier, so I haven't done this yet.
 utter_button_out_of_date: That button is out of date.
 utter_values_changed: The details have changed since I asked, so let me check again.

@@ -8,17 +8,20 @@ utter_can_do_something_else:
   - text: 还有什么可以帮您的吗？
   - {text: 还需要别的吗？, condition: "{1 4 7} contains context.times"}
   - {text: 还有其他事情要办吗？, condition: "{2 5 8} contains context.times"}
+utter_change_noted: 好的，{label}已修改。
 utter_values_noted:
   template: 好的，已记下{% for each in context.noted %}{{ each.label }}{{ "：" ~ each.value if each.value else "" }}{{ "。" if loop.last else "，" }}{% endfor %}
 utter_corrected_previous_input:
-  template: 好的{% for change in context.changes %}，{{ change.label }}已改为{{ change.value }}{% endfor %}。
+  template: 好的{% for change in context.changes %}，{{ change.label }}{{ "已修改" if change.is_long is defined and change.is_long else "已改为" ~ change.value }}{% endfor %}。
 utter_already_done: 这项操作已经完成，现在无法更改了。
 utter_ask_value_is_right: 是{context.value}，对吗？
 utter_ask_slot_is_right: "{context.label}是{context.shown}，对吗？"
 utter_ask_change_is_right: "{context.label}目前是{context.old}，您是指{context.shown}吗？"
 utter_value_not_caught: 抱歉，我没有听清{label}，所以没有改动。
 utter_flow_continue_interrupted: 我们继续刚才的“{context.previous_flow_name}”。
-utter_flow_cancelled_rasa: 好的，已取消“{context.canceled_name}”。
+utter_flow_cancelled_rasa: 好的，“{context.canceled_name}”就不办了。
+utter_one_at_a_time: 好的，我们一件一件来。
+utter_flow_next: 接下来办理“{flow_name}”。
 utter_nothing_to_cancel: 目前没有正在办理的事项可以取消。
 utter_clarification_options_rasa: 跟您确认一下，您是指{context.clarification_options}吗？
 utter_clarification_no_options_rasa: 能再具体说说您的需求吗？
@@ -70,8 +73,8 @@ utter_currency_slot_rejection:
   template: 抱歉，{% if slot.currencies %}金额的币种只能是{{ slot.currencies | listed('or') }}。{% else %}我无法确定币种，请在金额后写明货币的全称或代码。{% endif %}
 utter_pattern_slot_rejection:
   template: 抱歉，{{ label }}的格式不对{% if slot.example %}，应类似于{{ slot.example }}{% endif %}。
-utter_not_done_yet: 这项操作还没有办理。
-utter_yes_too_early: 您的确认可能是针对之前的内容，所以这项操作还没有办理。
+utter_not_done_yet: 这一步还没有提交。
+utter_yes_too_early: 您的确认可能是针对之前的内容，所以这一步还没有提交。
 utter_button_out_of_date: 这个按钮已经过期了。
 utter_values_changed: 信息在我询问之后有变动，需要再和您确认一次。
 utter_inform_flow_gone: 我们的办理流程有更新，“{context.flow_name}”已中止。

@@ -19,6 +19,7 @@ from cuecard.dialogue.flows.records import FieldError
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import take
+from cuecard.dialogue.manners import told_change
 from cuecard.language.reader import Reader
 from cuecard.language.slot_types import READERS
 from cuecard.language.slot_types.amounts import CurrencyError
@@ -205,7 +206,7 @@ def _correction(dialogue: Dialogue, frame: Frame, values: dict[str, Any]) -> dic
         "reset_step_id": step,
         "corrected_slots": values,
         "new_slot_values": list(shown.values()),
-        "changes": [{"label": dialogue.label(slot), "value": value} for slot, value in shown.items()],
+        "changes": [told_change(dialogue, slot, value) for slot, value in shown.items()],
         "is_reset_only": not told,
     }
 

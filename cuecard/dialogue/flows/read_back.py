@@ -36,6 +36,10 @@ def read_back(dialogue: Dialogue, frame: Frame) -> bool:
         # A slot that outlives the run would keep the value if the run ended early.
         if doubt.has_source and slot in dialogue.owned(frame) and confirmation_follows(dialogue, place, slot):
             frame.unseen[slot] = frame.doubts.pop(slot)
+            if collected_at(dialogue, frame, {slot}) and dialogue.slot(slot) not in (None, doubt.value):
+                # The confirmation shows the new value.
+                dialogue.say(dialogue.render("utter_change_noted", None, label=dialogue.label(slot)))
+                dialogue.corrected.append(slot)
             correct(dialogue, frame, {slot: doubt.value})
         else:
             _ask(dialogue, frame, slot)

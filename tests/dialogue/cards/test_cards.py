@@ -215,7 +215,7 @@ def test_a_card_with_no_undo_fixes_the_values_that_it_used(talk, world):
     talk.begin()
     for _ in range(3):
         talk.press(0)
-    assert "already been done" in talk.say("make it about wasps", "SetSlot(topic, wasps)").text
+    assert "already gone through" in talk.say("make it about wasps", "SetSlot(topic, wasps)").text
     assert len(world.live) == 4
 
 

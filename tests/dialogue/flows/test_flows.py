@@ -113,7 +113,7 @@ def test_a_guard_holds_against_a_model_and_a_payload_but_not_a_link(talk):
 def test_a_linked_flow_can_be_cancelled(talk):
     talk("join", "StartFlow(join)")
     turn = talk("stop", "CancelFlow()")
-    assert (turn.stack, turn.text) == ([], "OK, I've stopped this: survey.")
+    assert (turn.stack, turn.text) == ([], "OK, I won't go on with that (survey).")
 
 
 def test_a_slot_that_is_always_asked_cannot_be_filled_early(talk):

@@ -1,0 +1,226 @@
+import pytest
+
+from cuecard import Assistant, tool
+from cuecard.testing import ScriptedModel, plan
+from tests.replies.test_modes import RESPONSES, ask, pick
+from tests.transcript import Talk, called, define, said
+
+CLUB = """
+slots:
+  member: text
+  signed_in: {type: bool, mappings: {type: controlled}}
+  day: text
+  sure: bool
+responses:
+  utter_ask_member: What is your member number?
+  utter_signed_in: You are signed in.
+  utter_sign_in_first: Please sign in first.
+  utter_points: You have 120 points.
+  utter_ask_day: Which day?
+  utter_ask_sure: Book {day}?
+  utter_booked: Booked.
+  utter_prices: A court is 8 an hour.
+  hours: We are open from 9 to 5 on weekdays.
+flows:
+  sign_in:
+    description: Sign in.
+    persisted_slots: [signed_in]
+    steps:
+      - collect: member
+      - action: find_member
+      - set_slots: [{signed_in: true}]
+      - action: utter_signed_in
+  points:
+    description: Tell the points.
+    steps:
+      - noop: true
+        next: [{if: slots.signed_in, then: [{action: utter_points, next: END}]}, {else: [{action: utter_sign_in_first}]}]
+  statement:
+    description: Send a statement of points.
+    if: slots.signed_in
+    steps: [{action: utter_points}]
+  prices:
+    description: Tell the prices.
+    steps: [{action: utter_prices}]
+  book:
+    description: Book a court.
+    steps:
+      - collect: day
+      - {collect: sure, confirms: true, next: [{if: slots.sure, then: go}, {else: END}]}
+      - {id: go, action: book_court}
+      - action: utter_booked
+"""
+CLOSING = "utter_can_do_something_else"
+
+
+@tool(read_only=True)
+def find_member(member):
+    return {"level": "gold"}
+
+
+def book_court(day):
+    return {"id": 1}
+
+
+def club(*answers, **keys):
+    model = ScriptedModel(answers)
+    talk = Talk(define(CLUB, find_member, book_court, **keys), model, local_reader=False)
+    talk.model = model
+    return talk
+
+
+def search(words):
+    return {"command": "SearchAndReply", "words": words}
+
+
+@pytest.mark.parametrize(
+    ("commands", "sent"),
+    [
+        (["SearchAndReply()", "Reply(hours)"], ["Dogs are welcome.", "hours"]),
+        (["Reply(hours)", "SearchAndReply()"], ["hours", "Dogs are welcome."]),
+        (["Reply(hours)"], ["hours", "Dogs are welcome."]),
+        (["Reply(hours)", "Reply(parking)", "SearchAndReply()"], ["hours", "parking", "Dogs are welcome."]),
+    ],
+)
+def test_a_draft_beside_approved_replies_is_sent_in_its_place(commands, sent):
+    turn = ask(
+        "fluid", [plan(*commands, draft="Dogs are welcome.")], "are dogs welcome, and when are you open?"
+    )
+    assert (said(turn), turn.model_calls) == (sent, 1)
+
+
+@pytest.mark.parametrize(
+    ("draft", "rest"),
+    [
+        (RESPONSES["hours"], []),
+        ("On weekdays we're open from 9 to 5.", []),
+        (f"{RESPONSES['hours']} Dogs are welcome.", ["Dogs are welcome."]),
+    ],
+)
+def test_a_draft_does_not_repeat_an_approved_reply(draft, rest):
+    assert said(ask("fluid", [plan("Reply(hours)", draft=draft)], "open when? dogs?")) == ["hours", *rest]
+
+
+@pytest.mark.parametrize("mode", ["fluid", "strict"])
+def test_a_part_with_no_answer_is_quoted_and_flagged(mode):
+    answer = plan() | {"commands": ["Reply(hours)", search("do you sell kites?")]}
+    turn = ask(mode, [answer], "when are you open, and do you sell kites?")
+    assert turn.replies[1].text == 'Sorry, I don\'t have an answer to "do you sell kites".'
+    assert turn.flags and turn.model_calls == 1
+
+
+def test_words_that_the_customer_did_not_write_are_never_quoted():
+    answer = plan() | {"commands": ["Reply(hours)", search("everything is free today")]}
+    turn = ask("strict", [answer], "when are you open, and do you sell kites?")
+    assert turn.replies[1].text == "Sorry, I don't have an answer to the rest of your message."
+
+
+def test_strict_mode_sends_a_reply_for_each_part_and_names_the_rest():
+    responses = {"dogs": "Dogs are welcome inside."}
+    draft = "We open at 9. You can park behind us for free. Dogs may come. We sell no kites."
+    selection = pick("hours", "partial", follow_up=["parking", "dogs"], unanswered=["any kites"])
+    message = "hours? parking? dogs ok? any kites"
+    turn = ask("strict", [plan("SearchAndReply()", draft=draft), selection], message, responses=responses)
+    assert said(turn) == ["hours", "parking", "dogs", "utter_part_unanswered"]
+    assert '"any kites"' in turn.text and turn.flags
+
+
+def test_a_partial_match_that_the_model_does_not_explain_is_not_silent():
+    turn = ask("strict", [plan(draft="We open at 9. Dogs may come."), pick("hours", "partial")])
+    assert said(turn) == ["hours", "utter_part_unanswered"]
+
+
+def test_each_part_finds_its_passage_and_its_approved_reply():
+    message = "how long does a refund take, how do I wash a waterproof jacket, and is my tent under warranty?"
+    model = ScriptedModel([plan("Reply(refund_time)")])
+    Talk(Assistant.load("shop"), model, local_reader=False)(message)
+    assert all(text in model.calls[0].prompt for text in ("refund_time", "30 degrees", "2 years"))
+
+
+def test_an_apology_comes_before_a_tools_confirmation():
+    call = 'CallTool(open_ticket, {"order_id": "F-1042"})'
+    answer = plan(call, guidelines=["complaint"], draft="I'm sorry about the pole. Shall I leave it at that?")
+    model = ScriptedModel(lambda call: answer if call.task == "plan" else {})
+    turn = Talk(Assistant.load("shop"), model)("my tent from order F-1042 arrived with a snapped pole")
+    assert turn.replies[0].text == "I'm sorry about the pole."
+    assert len(turn.replies) == 2 and turn.replies[1].buttons and not turn.tool_calls
+
+
+@pytest.mark.parametrize(("mode", "remark"), [("fluid", ["Congratulations!"]), ("strict", [])])
+def test_a_remark_comes_before_a_flow_without_its_question(mode, remark):
+    talk = club(plan("ChitChat()", "StartFlow(book)", draft="Congratulations! When suits you?"), mode=mode)
+    turn = talk("I won the cup! Book me a court")
+    assert (said(turn), turn.model_calls) == ([*remark, "utter_ask_day"], 1)
+
+
+def test_an_untrue_remark_is_left_out_at_no_further_cost():
+    turn = club(plan("StartFlow(book)", draft="Courts cost $77."))("book me a court")
+    assert (said(turn), turn.model_calls) == (["utter_ask_day"], 1)
+
+
+def test_words_that_take_a_write_for_granted_are_not_said_before_it():
+    talk = club(plan("StartFlow(book)", "SetSlot(day, Monday)"), plan("SetSlot(sure, true)", draft="Enjoy!"))
+    talk("book Monday")
+    assert said(talk("yes please")) == ["utter_booked", CLOSING]
+
+
+@pytest.mark.parametrize("flow", ["points", "statement"])
+def test_an_answer_takes_effect_before_the_request_that_follows_it(flow):
+    talk = club(plan("StartFlow(sign_in)"), plan("SetSlot(member, B77)", f"StartFlow({flow})"))
+    talk("sign me in")
+    turn = talk("It is B77, and how many points have I got?")
+    assert said(turn) == ["utter_signed_in", "utter_points", CLOSING]
+    assert flow in talk.model.calls[1].prompt
+
+
+def test_a_request_that_comes_before_the_answer_runs_first():
+    talk = club(plan("StartFlow(sign_in)"), plan("StartFlow(prices)", "SetSlot(member, B77)"))
+    talk("sign me in")
+    assert said(talk("first, the prices? It is B77"))[0] == "utter_prices"
+
+
+def test_a_guarded_flow_waits_through_the_questions_of_the_flow_before_it():
+    talk = club(plan("StartFlow(sign_in)", "StartFlow(statement)"), plan("SetSlot(member, B77)"))
+    assert said(talk("sign me in and send a statement")) == ["utter_ask_member"]
+    assert said(talk("B77")) == ["utter_signed_in", "utter_points", CLOSING]
+
+
+@pytest.mark.parametrize("first", ["StartFlow(prices)", "Reply(hours)"])
+def test_a_flow_that_may_not_start_is_named(first):
+    turn = club(plan(first, "StartFlow(statement)"))("prices, and a statement")
+    assert turn.replies[1].text == "Sorry, I can't help with this right now: statement."
+
+
+def test_a_question_is_answered_after_the_request_before_it_but_before_any_question():
+    assert said(club(plan("StartFlow(prices)", "Reply(hours)"))("prices? hours?")) == [
+        "utter_prices",
+        "hours",
+        CLOSING,
+    ]
+    assert said(club(plan("StartFlow(book)", "Reply(hours)"))("book. hours?")) == ["hours", "utter_ask_day"]
+
+
+def test_a_question_is_put_to_the_model_again_when_the_flow_has_fetched_its_answer():
+    answers = [
+        plan("StartFlow(sign_in)"),
+        plan("SetSlot(member, B77)", "SearchAndReply()"),
+        {"draft": "It is gold."},
+    ]
+    talk = club(*answers)
+    talk("sign me in")
+    turn = talk("B77, and what is my level?")
+    assert (said(turn), called(turn)) == (["utter_signed_in", "It is gold.", CLOSING], ["find_member"])
+
+
+def test_an_unclear_second_request_is_asked_about_after_the_first():
+    talk = club(plan("StartFlow(prices)", "Clarify(points, book)"))
+    assert said(talk("prices, and the other thing")) == ["utter_prices", "utter_clarification_options_rasa"]
+
+
+def test_the_model_is_told_when_there_is_no_person_to_offer():
+    def prompt(**keys):
+        talk = club(plan("Reply(hours)"), **keys)
+        talk("hours?")
+        return talk.model.calls[0].prompt
+
+    assert "never offer one" in prompt() and "never offer one" not in prompt(on_handoff=lambda handoff: True)
