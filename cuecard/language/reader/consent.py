@@ -8,15 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
 
+from cuecard.language.reader.assent import ASSENT, assents
+from cuecard.language.reader.conditions import sets_condition
 from cuecard.language.reader.confirmation import Confirmation
 from cuecard.language.reader.mentions import MessageText
 from cuecard.language.reader.message import Token
 from cuecard.language.reader.other_values import gives_other_value
 from cuecard.language.reader.phrases import Phrase, Stretch, phrases_of, stretches_of
-
-ASSENT = ("yes", "order", "agreeable", "assent")
-NEGATOR_REACH = 3
-"""In phrases. The "not" of "can't find it so yeah" does not reach the yes."""
 
 
 @dataclass(frozen=True)
@@ -36,18 +34,21 @@ def judge(source: MessageText, tokens: Sequence[Token], question: Confirmation) 
     if _is_plain(phrases) and not any(phrase.has("refusal") for phrase in run_on):
         return ConsentVerdict(plain=True)
     clauses = stretches_of(phrases)
-    assenting = [clause for clause in clauses if _assents(clause, question, tokens)]
+    assenting = [clause for clause in clauses if assents(clause, question, tokens)]
     if not assenting:
-        return ConsentVerdict(veto="it has no word of assent")
+        is_sole = any(p.has("sole") for p in phrases) and all(
+            p.has("sole", "courtesy", "small", "stop") for p in phrases
+        )
+        return ConsentVerdict(veto=None if is_sole else "it has no word of assent")
     answer = _before_second_request(clauses, assenting[0])
     # In "no, that's right, go ahead" and "let me see... yes", the last word holds.
     last_word = list(takewhile(lambda clause: not _is_last_word(clause), reversed(answer)))
-    if any(_negates(clause, question) for clause in last_word):
+    if _opens_with_refusal(answer, question) or any(_negates(clause, question) for clause in last_word):
         return ConsentVerdict(veto="it negates the yes")
-    if any(clause.has("wait") for clause in last_word) or _sets_condition(answer, assenting, question):
-        return ConsentVerdict(veto="it sets a condition")
     if any(gives_other_value(clause, source, tokens, question) for clause in answer if not clause.asks):
         return ConsentVerdict(veto="it gives another value")
+    if any(clause.has("wait") for clause in last_word) or sets_condition(answer, assenting, question):
+        return ConsentVerdict(veto="it sets a condition")
     return ConsentVerdict()
 
 
@@ -68,42 +69,6 @@ def _is_last_word(clause: Stretch) -> bool:
     return agrees and clause.has("yes", "order", "assent") and not clause.asks and "query" not in clause.stops
 
 
-def _assents(clause: Stretch, question: Confirmation, tokens: Sequence[Token]) -> bool:
-    """Whether it has a word of assent that is neither asked about nor denied, or gives an order."""
-    if all(phrase.has(*ASSENT, "bare", "particle") for phrase in clause.phrases):
-        return "query" not in clause.stops and clause.has(*ASSENT, "bare")
-    if clause.asks:
-        return False
-    said = list(takewhile(lambda phrase: not phrase.has("negator"), clause.phrases))
-    undenied = [
-        phrase
-        for at, phrase in enumerate(clause.phrases)
-        if not any(p.has("negator") for p in clause.phrases[max(at - NEGATOR_REACH, 0) : at + 1])
-    ]
-    mistyped = {token.start for token in tokens if token.mended and token.has("yes", "ok")}
-    # Inside a clause, 是 means "is".
-    if any((p.has(*ASSENT) and not p.has("small")) or p.start in mistyped for p in undenied):
-        return True
-    is_request = "query" not in clause.stops or clause.phrases[0].has("small")
-    start, end = clause.phrases[0].start, clause.phrases[-1].end
-    is_about_talk = any(t.has("skip", "repeat", "handoff") and start <= t.start < end for t in tokens)
-    return is_request and not is_about_talk and _orders(said, question)
-
-
-def _orders(phrases: Sequence[Phrase], question: Confirmation) -> bool:
-    """Whether these may be an order to do what was asked, in its words or as in "ship it"."""
-    if question.undoes and any(phrase.has("undo", "undoing") for phrase in phrases):
-        return True
-    words = [p for p in phrases if p.kinds <= {"undoing", "change"} and p.words[0].isalpha()]
-    if not words or phrases[0].has("refusal"):
-        return False
-    # In Chinese the verb may come last.
-    verbs = [words[0], *(word for word in words[-1:] if not word.words[0].isascii())]
-    takes_object = any(a is words[0] and b.has("object") for a, b in pairwise(phrases))
-    takes_object |= phrases[0] is words[0] and phrases[-1].has("object")
-    return takes_object or phrases[-1].has("particle") or any(map(question.may_be_verb, verbs))
-
-
 def _before_second_request(clauses: Sequence[Stretch], first_assent: Stretch) -> Sequence[Stretch]:
     """The clauses that answer the question. "And make it 60" still does."""
     for at in range(clauses.index(first_assent) + 1, len(clauses)):
@@ -120,6 +85,11 @@ def _negates(clause: Stretch, question: Confirmation) -> bool:
         return False
     if all(word.has(*refusals) for word in words) or (clause.has("contrast") and clause.has("refusal")):
         return True
+    # The "no" of "yeah no that's too much" stands alone, unlike that of "yes, no receipt".
+    if any(
+        a.has("refusal") and not a.has("negator") and b.has("subject") for a, b in pairwise(clause.phrases)
+    ):
+        return not any(word.has(*ASSENT) for word in words)
     words = list(dropwhile(lambda word: word.has("refusal") and not word.has("negator"), words))
     denied = words[1:] if words and words[0].has("negator") else []
     return bool(denied) and all(
@@ -127,20 +97,9 @@ def _negates(clause: Stretch, question: Confirmation) -> bool:
     )
 
 
-def _sets_condition(answer: Sequence[Stretch], assenting: Sequence[Stretch], question: Confirmation) -> bool:
-    """Whether an "if" or its like bears on the yes, as that of "call me if it fails" does not."""
-    for at, clause in enumerate(answer):
-        if clause.asks or not clause.has("condition"):
-            continue
-        if clause.has("contrast"):
-            return True
-        if any(later.has("consequence") for later in answer[at:] if later.sentence == clause.sentence):
-            continue
-        lead = takewhile(lambda phrase: not phrase.has("condition"), clause.phrases)
-        is_adjacent = all(p.has(*ASSENT, "small", "courtesy", "contrast") or question.uses(p) for p in lead)
-        beside = [other for other in assenting if other.sentence == clause.sentence]
-        if is_adjacent and (beside or at == len(answer) - 1):
-            return True
-        if assenting[0] in beside and assenting[0] in answer[at:] and not clause.phrases[0].has(*ASSENT):
-            return True  # The condition comes first, as in 免费的话就转.
-    return False
+def _opens_with_refusal(answer: Sequence[Stretch], question: Confirmation) -> bool:
+    """Whether it begins with a no that only a loose word of assent follows, as in "nope, I'm at work"."""
+    phrases = [phrase for clause in answer for phrase in clause.phrases if not phrase.has("small")]
+    says_no = bool(phrases) and phrases[0].has("refusal") and not phrases[0].has("negator")
+    is_loose = not any(phrase.has("yes", "order", "agreeable") for phrase in phrases)
+    return says_no and is_loose and len(answer) == 1 and not question.undoes

@@ -16,6 +16,7 @@ Table = Mapping[tuple[str, ...], frozenset[str]]
 
 LONGEST = 9
 _WORD = re.compile(rf"[{HAN}]|\d+(?:[.,:]\d+)*|[^\W\d_{HAN}]+(?:'[a-z]+)?|[.。]{{2,}}|\n|\S")
+_UNSPACED = re.compile(f"[{HAN}]")
 _GAP = re.compile(rf"(?<=[{HAN}]) (?=\s*[{HAN}])")
 """Chinese has no spaces between words, so one that is typed stands for a comma."""
 _EMOJI_STYLE = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")
@@ -39,6 +40,11 @@ class Phrase:
     def has(self, *kinds: str) -> bool:
         return not self.kinds.isdisjoint(kinds)
 
+    @property
+    def is_unspaced(self) -> bool:
+        """Whether it is in a script that puts no spaces between words."""
+        return bool(_UNSPACED.match(self.words[0]))
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -59,7 +65,8 @@ class Stretch:
         words = [word for phrase in self.phrases for word in phrase.words]
         # 退不退 and 有没有 ask, whatever the verb.
         is_either_way = any(
-            a == c != b and b in "不没" for a, b, c in zip(words, words[1:], words[2:], strict=False)
+            a == c != b and "negator" in shipped().get((b,), ()) and _UNSPACED.match(b)
+            for a, b, c in zip(words, words[1:], words[2:], strict=False)
         )
         return self.has("question") or is_either_way or (first.has("asking") and not is_condition)
 
@@ -113,11 +120,12 @@ def _unstretched(word: str, table: Table) -> str:
 def stretches_of(phrases: Sequence[Phrase]) -> list[Stretch]:
     """Cut at stops, before "but", "also" or a thumb turned down, and after an opening yes."""
     groups: list[tuple[list[Phrase], set[str]]] = []
+    asked = _ending_in_a_question_particle(phrases)
     for phrase in phrases:
         if phrase.has("stop"):
             for _, stops in groups[-1:]:
                 stops |= phrase.kinds
-        elif not groups or groups[-1][1] or _opens(phrase, groups[-1][0]):
+        elif not groups or groups[-1][1] or _opens(phrase, groups[-1][0], is_asked=phrase.start in asked):
             groups.append(([phrase], set()))
         else:
             groups[-1][0].append(phrase)
@@ -128,9 +136,22 @@ def stretches_of(phrases: Sequence[Phrase]) -> list[Stretch]:
     return stretches
 
 
-def _opens(phrase: Phrase, before: Sequence[Phrase]) -> bool:
+def _ending_in_a_question_particle(phrases: Sequence[Phrase]) -> set[int]:
+    """The starts of the phrases from which the text runs on to a 吗 with no stop."""
+    starts, is_asked = set(), False
+    for phrase in reversed(phrases):
+        is_asked = phrase.has("whether") or (is_asked and not phrase.has("stop"))
+        starts |= {phrase.start} if is_asked else set()
+    return starts
+
+
+def _opens(phrase: Phrase, before: Sequence[Phrase], *, is_asked: bool) -> bool:
     # The 可以 of 可以吗 is what is asked, and no yes before a question.
     is_particle = phrase.has("question") and len(phrase.words) == 1
     after_yes = all(p.has("yes") and not p.has("small") for p in before)
+    # 可以退到微信吗 is one question. A yes that ends in a particle, such as 好的, cannot begin one.
+    last = before[-1]
+    if is_asked and last.is_unspaced and "small" not in shipped().get(last.words[-1:], ()):
+        after_yes = False
     is_sign = phrase.has("refusal") and not phrase.words[0].isalpha()
     return (after_yes and not (phrase.has("yes") or is_particle)) or is_sign or phrase.has("contrast", "also")

@@ -157,3 +157,27 @@ def test_a_veto_reaches_only_as_far_as_its_words(trips, said, message, row):
 )
 def test_denying_what_is_being_undone_agrees(travel, message, row):
     assert travel.row(message, travel.at(said="确认关闭自动续费吗？")) == row
+
+
+@pytest.mark.parametrize(
+    ("message", "row"),
+    [
+        ("yes but use my credit card", "vetoed"),
+        ("yes but take it from checking", "vetoed"),
+        ("yes, but I'm not happy about the fee", "open"),
+        ("a bit steep but yes, go ahead", "open"),
+        ("yes but hurry", "open"),
+        ("I'll agree if you waive the fee", "vetoed"),
+        ("yeah no that's way too much", "vetoed"),
+        ("yes, no receipt needed", "open"),
+        ("nope I'm at work", "vetoed"),
+        ("手续费你们出我就同意", "vetoed"),
+        ("好的，到了就通知我", "open"),
+        ("可以转到微信吗", "vetoed"),
+        ("好的能开发票吗", "open"),
+        ("对了", "open"),
+        ("对了，手续费多少", "vetoed"),
+    ],
+)
+def test_a_proviso_a_premise_or_a_question_is_told_from_a_remark(bank, confirming, message, row):
+    assert bank.row(message, confirming) == row
