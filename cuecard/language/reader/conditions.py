@@ -46,7 +46,7 @@ def _bears_on_the_yes(
 
 
 def _is_proviso(clause: Stretch) -> bool:
-    """A last "but" with an order or a bare value. "But I'm not happy" is for a model to read."""
+    """A last "but" with an order or a bare value. "But I hate the fee" is for a model to read."""
     rest = list(dropwhile(lambda phrase: phrase.has("contrast"), clause.phrases))
     if not (rest and clause.phrases[0].has("contrast")) or clause.asks or "query" in clause.stops:
         return False

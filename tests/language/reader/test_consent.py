@@ -164,7 +164,7 @@ def test_denying_what_is_being_undone_agrees(travel, message, row):
     [
         ("yes but use my credit card", "vetoed"),
         ("yes but take it from checking", "vetoed"),
-        ("yes, but I'm not happy about the fee", "open"),
+        ("yes, but I hate the fee", "open"),
         ("a bit steep but yes, go ahead", "open"),
         ("yes but hurry", "open"),
         ("I'll agree if you waive the fee", "vetoed"),
