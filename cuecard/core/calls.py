@@ -6,7 +6,21 @@ from typing import Any, Literal, Protocol
 from cuecard.core.codec import decode, encode
 from cuecard.core.record import Reply, Status
 
-Purpose = Literal["step", "refresh", "ask", "validate", "handoff", "undo", "generate", "apply"]
+Purpose = Literal[
+    "step",
+    "refresh",
+    "ask",
+    "validate",
+    "handoff",
+    "undo",
+    "generate",
+    "apply",
+    "sign_in",
+    "look_up",
+    "check",
+    "proposal",
+]
+"""`look_up` and `check` are for several calls at once, which `args["calls"]` lists."""
 
 
 @dataclass(frozen=True)
@@ -54,18 +68,20 @@ class Outcome:
     pause: bool = False
     typed: bool = False
     """`data` has been through the adapter."""
+    parts: list["Outcome"] = field(default_factory=list)
+    """For several calls at once, the outcome of each."""
 
     def dump(self) -> dict[str, Any]:
-        blank = vars(Outcome(self.status))
+        blank = vars(Outcome(self.status, parts=self.parts))
         changed = {
             name: value for name, value in vars(self).items() if name == "data" or value != blank[name]
         }
         values: dict[str, Any] = encode({"status": self.status, **changed})
-        return values
+        return values | ({"parts": [part.dump() for part in self.parts]} if self.parts else {})
 
     @classmethod
     def restore(cls, data: dict[str, Any]) -> "Outcome":
-        values = decode(data)
+        values = decode(data | {"parts": []}) | {"parts": list(map(cls.restore, data.get("parts", ())))}
         return cls(**values | {"replies": [Reply(**reply) for reply in values.get("replies", ())]})
 
 

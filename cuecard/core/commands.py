@@ -143,9 +143,38 @@ class ApprovedReply(Command, keyword="Reply"):
 
 @dataclass(frozen=True)
 class CallTool(Command):
-    """Call a tool of a guideline that applies. `value` holds its arguments by name."""
+    """Call a tool of the policy, or of a guideline that applies. `value` holds its arguments by name."""
 
     tool: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class AcceptCalls(Command):
+    """Agree to some of the calls that wait for a yes. `value` lists their numbers, from 1."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
+class SignIn(Command):
+    """The message needs the customer's identity, or answers the question for it."""
+
+
+@dataclass(frozen=True)
+class LookAgain(Command):
+    """Ask the model again, once this round's calls and the standing reads have run."""
+
+
+@dataclass(frozen=True)
+class NextRound(Command):
+    """The commands after this one are the model's next answer to the same message."""
+
+
+@dataclass(frozen=True)
+class Draft(Command):
+    """The model's own words in a round of a policy. They are checked as any draft is."""
+
     value: Any
 
 

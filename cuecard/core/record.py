@@ -69,6 +69,15 @@ class ToolCall(Entry):
     """What the tool returned. Stored apart from the record, for a limited time."""
 
 
+class CallCheck(Entry):
+    """One check of a call that the model proposed."""
+
+    call: str
+    check: Literal["types", "ids", "owner", "values", "preconditions", "preview"]
+    passed: bool = True
+    why: str = ""
+
+
 class Refused(Entry):
     command: str
     why: str
@@ -206,6 +215,7 @@ class Turn(Entry):
     waiting: list[Any] = Field(default_factory=list)
     """What an unfinished turn waits for: the value of each `interrupt()`. Such a turn is not stored yet."""
     tool_calls: list[ToolCall] = Field(default_factory=list)
+    checks: list[CallCheck] = Field(default_factory=list)
     guidelines: list[str] = Field(default_factory=list)
     compositions: list[Composition] = Field(default_factory=list)
     citations: list[Citation] = Field(default_factory=list)

@@ -151,6 +151,20 @@ class Fetched(Entry):
     """The slots set from it, which expire with it."""
     kept: list[str] = Field(default_factory=list)
     """The slots set from it that a write has used. They keep their values, and expire only for guards."""
+    viewer: str | None = None
+    """For a policy's result, the id of the customer that it was fetched for, or empty for nobody."""
+    unproven: list[str] = Field(default_factory=list)
+    """The ids that a public read was merely given, which its result does not make the customer's."""
+
+
+class Identity(Entry):
+    """How far sign-in has come. Nothing that is said can undo it, not even a restart."""
+
+    customer: dict[str, Any] | None = None
+    """The `id`, and whatever else the sign-in tool returned."""
+    failures: int = 0
+    offered: bool = False
+    """The customer has been asked to sign in."""
 
 
 class Ended(Entry):
@@ -203,6 +217,7 @@ class SessionState(Entry):
     """The apply-once guidelines that have applied."""
     secret_shapes: list[str] = Field(default_factory=list)
     """The lengths of the codes that the customer has given, by which one that is typed again is known."""
+    sign_in: Identity = Field(default_factory=lambda: Identity())
     paused: bool = False
     auto_review: bool = False
     seen: str | None = None

@@ -23,6 +23,7 @@ from cuecard.definition.flows import (
 )
 from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
 from cuecard.definition.interviews import Interview
+from cuecard.definition.policy import Policy, SignInSettings
 from cuecard.definition.program import Node, Program
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Expression, Slot
@@ -112,6 +113,10 @@ class Definition(Part):
     """Bounds on messages, turns, prompts and model calls."""
     secrets: dict[Name, Expression | Literal[False]] = Field(default_factory=dict)
     """More kinds of secret to hide, each with its regular expression. `false` turns a built-in kind off."""
+    policy: Policy | None = None
+    """The business's rules, as text or a file. The model follows them with the tools, and proposes writes."""
+    sign_in: SignInSettings | None = None
+    """How a customer is identified, and what is read for them then."""
     slots: dict[Name, Slot] = Field(default_factory=dict)
     """The values that flows collect, by name."""
     flows: dict[Name, Flow] = Field(default_factory=dict)

@@ -1,10 +1,11 @@
 """How a tool may be used."""
 
+import inspect
 import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from cuecard.definition.base import Condition, Many, Part
@@ -19,6 +20,17 @@ class Precondition(Part):
     """The reply when it does not hold."""
     ask: str | None = None
     """The slot to ask for again. Without one the flow ends."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        return {"if": data} if callable(data) or isinstance(data, str) else data
+
+    @property
+    def wording(self) -> str:
+        """What a model is told that the rule is: the predicate, or the function's docstring or name."""
+        rule = self.condition
+        return (inspect.getdoc(rule) or getattr(rule, "__name__", "")) if callable(rule) else str(rule)
 
 
 def _trusted(path: str) -> str:
@@ -49,6 +61,14 @@ class ToolSettings(Part):
     """Arguments taken from the trusted context, such as `{customer_id: std.customer.id}`."""
     requires: Many[Precondition] = Field(default_factory=list)
     """Preconditions that must hold before each call."""
+    public: bool = False
+    """It serves anyone: it needs no sign-in, and what it returns is no one customer's."""
+    ids: list[str] | None = None
+    """The arguments, or fields inside them, that refer to records. By default their names decide."""
+    preview: str | SkipJsonSchema[Callable[..., Any]] | None = None
+    """A read-only tool or a function, given a write's arguments, whose result its confirmation shows."""
+    title: str | None = None
+    """What a confirmation calls it, such as `cancel the order`. By default, its name."""
 
     @property
     def needs_consent(self) -> bool:

@@ -37,7 +37,18 @@ class Open:
     """The dialogue waits for a model, or for a reply that no step names."""
 
     kind: Literal[
-        "search", "chitchat", "remark", "guideline", "interview", "interview plan", "final update", "match"
+        "search",
+        "chitchat",
+        "remark",
+        "guideline",
+        "interview",
+        "interview plan",
+        "final update",
+        "match",
+        "round",
+        "sign in",
+        "answer",
+        "preface",
     ]
 
 
@@ -356,9 +367,19 @@ class Dialogue(TurnNotes):
         language = wanted if wanted in spoken else language_of(definition.language)
         return Voice(style, language, self.context.channel, f"{self.session.uid}{self.session.turns}")
 
+    @property
+    def profile(self) -> dict[str, Any]:
+        """The customer that the context names, or else the one who has signed in. `id` may be None."""
+        given = self.context.profile
+        return given if given["id"] is not None else given | (self.session.sign_in.customer or {})
+
+    @property
+    def can_ask_model(self) -> bool:
+        return self.has_model or bool(self.script)
+
     @cached_property
     def std(self) -> dict[str, Any]:
-        profile = self.context.profile
+        profile = self.profile
         guest = wording(self.voice.language, "engine")["guest"]
         defaults = {name: variable.default for name, variable in self.definition.variables.items()}
         return {

@@ -37,7 +37,25 @@ class TurnNotes:
     calls: int = 0
     failures: int = 0
     rounds: int = 0
-    """How often a guideline's tools have answered."""
+    """How often a guideline's tools have answered, or the model has under a policy."""
+    readings: int = 0
+    """How many rounds of commands the message has had."""
+    script: list[str] = field(default_factory=list)
+    """Commands that were given for later rounds, in place of the model's."""
+    refusals: list[str] = field(default_factory=list)
+    """The model's calls that were turned away, each with its reason."""
+    grounds: list[str] = field(default_factory=list)
+    """What tools and rules said against those calls, which a draft may repeat."""
+    tried: list[str] = field(default_factory=list)
+    """The look-ups and sign-in guesses made since the last write."""
+    made: list[str] = field(default_factory=list)
+    """The proposed writes that have been attempted."""
+    guesses: list[dict[str, Any]] = field(default_factory=list)
+    """The sign-in calls still to try."""
+    answered: bool = False
+    """The message's answer to the waiting calls has been judged, which happens once."""
+    withdrawn: bool = False
+    """It took calls back, and the customer has yet to hear that nothing was done."""
     complaints: list[str] = field(default_factory=list)
     """Why the model's last answers to `plan` could not be used."""
     fresh: set[tuple[str, int]] = field(default_factory=set)

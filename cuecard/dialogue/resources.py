@@ -12,6 +12,7 @@ from cuecard.core.session import Frame
 from cuecard.definition.checks import Signature
 from cuecard.definition.model import Definition
 from cuecard.dialogue.guards.terms import digest, nodes_from, terms, tools_of
+from cuecard.dialogue.proposals.offer import policy_tools, private_flows
 from cuecard.language.secrets import SecretFinder
 from cuecard.language.values import coerce
 
@@ -60,11 +61,26 @@ class DialogueResources:
         """The flow that each `/intent` payload starts."""
         return {intent: name for name, flow in self.definition.flows.items() for intent in flow.nlu_trigger}
 
+    @cached_property
+    def policy_tools(self) -> list[str]:
+        """The tools that the model may call under the policy."""
+        return policy_tools(self.definition, self.tools)
+
+    @cached_property
+    def private_flows(self) -> frozenset[str]:
+        """The flows that wait for a sign-in."""
+        return private_flows(self.definition, self.tools)
+
     def terms(self, frame: Frame) -> tuple[str, str]:
         """Digests of the flow's guard, and of all else that a yes in this run agrees to."""
-        key = frame.flow, frame.context.get("tool")
+        if calls := frame.context.get("calls"):
+            return "", digest(*(self._terms_of(frame.flow, call["tool"]) for call in calls))
+        return self._terms_of(frame.flow, frame.context.get("tool"))
+
+    def _terms_of(self, flow: str, tool: str | None) -> tuple[str, str]:
+        key = flow, tool
         if key not in self._terms:
-            guard = self.definition.flows[frame.flow].guard
+            guard = self.definition.flows[flow].guard
             self._terms[key] = digest(guard), terms(self.definition, self.tools, *key)
         return self._terms[key]
 

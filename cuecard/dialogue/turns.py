@@ -220,7 +220,7 @@ def _is_unsaid_answer(frame: Frame) -> bool:
 def _prune(dialogue: Dialogue) -> None:
     session = dialogue.session
     latest = {call.name: call for call in session.fetched}
-    recent = [call for call in session.fetched if not call.expired][-MAX_KEPT_CALLS:]
+    recent = [call for call in session.fetched if not call.expired and call.viewer is None][-MAX_KEPT_CALLS:]
 
     def needed(call: Fetched) -> bool:
         # A sensitive slot's value ends with its flow, and so must any call that was given it.
@@ -231,7 +231,7 @@ def _prune(dialogue: Dialogue) -> None:
         ):
             return False
         # The latest read of each name stays when it expires, because its arguments can run it again.
-        renewable = call is latest[call.name] and not call.write
+        renewable = (call is latest[call.name] and not call.write) or call.viewer is not None
         return (
             bool(dialogue.frame(call.run) or call.slots) or renewable or any(call is kept for kept in recent)
         )

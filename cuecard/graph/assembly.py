@@ -20,12 +20,13 @@ from cuecard.definition.tools import ToolSettings
 from cuecard.definition.validation import validate
 from cuecard.dialogue.flows.actions import ACTIONS
 from cuecard.dialogue.resources import HANDOFF
+from cuecard.graph.policy_file import with_policy_text
 from cuecard.graph.resources import Resources
 from cuecard.language.embeddings import Embedder, embedder_for
 from cuecard.language.values import coerce
 from cuecard.rasa.project import RasaLoading, is_rasa
 from cuecard.stores.documents import Documents
-from cuecard.tools.api import DECLARED, tool
+from cuecard.tools.api import DECLARED, is_langchain, tool
 from cuecard.tools.module import import_tools, tools_in
 from cuecard.tools.tool import Tool
 
@@ -67,6 +68,7 @@ def assemble(loading: Loading, code: Code, embeddings: Any = None) -> tuple[Reso
     code = _with_tools_file(code, folder, loading)
     own = loading.finish(code.members)
     definition, code = _completed(own, code, loading)
+    definition = with_policy_text(definition, folder or Path(), loading)
     tools = _tools(code, definition, loading)
     embedder = embedder_for(_hardest_language(definition), embeddings or _embeddings_name(definition, folder))
     documents = _documents(definition, folder or Path(), embedder, loading)
@@ -129,7 +131,10 @@ def _documents(
 
 
 def _name(target: Any) -> str:
-    declared = getattr(target, DECLARED, {}).get("name")
+    holder = (
+        (target.metadata or {}).get(DECLARED, {}) if is_langchain(target) else getattr(target, DECLARED, {})
+    )
+    declared = holder.get("name")
     return str(declared or getattr(target, "name", None) or getattr(target, "__name__", repr(target)))
 
 
@@ -159,10 +164,11 @@ def revise(resources: Resources, name: str, response: Any) -> Resources:
 
 
 def _tools(code: Code, definition: Definition, loading: Loading) -> dict[str, Tool]:
-    tools = {}
+    tools, sign_in = {}, definition.sign_in
     for target in code.tools:
         try:
-            made = Tool(target, definition.tools)
+            identity = sign_in.argument if sign_in and _name(target) not in sign_in.tools else None
+            made = Tool(target, definition.tools, identity)
             _ = made.signature  # Read now, so that a wrong declaration is reported with the rest.
             tools[made.name] = made
         except (TypeError, ValidationError) as error:

@@ -131,8 +131,8 @@ class LiveTurn:
         dialogue, context = self.dialogue, self.dialogue.context
         names = (*dialogue.resources.initial, *dialogue.session.slots)
         return ToolContext(
-            customer=context.profile["id"],
-            profile=context.profile,
+            customer=dialogue.profile["id"],
+            profile=dialogue.profile,
             slots=deepcopy({name: dialogue.slot(name) for name in names}),
             variables=dialogue.std["variables"],
             now=dialogue.now,

@@ -19,7 +19,7 @@ async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
     update = cleared(state, "draft", "chosen")
     if planned is not None and (planned["draft"] or composing["kind"] in ("search", "interview")):
         text, sources, update["planned"] = planned["draft"], texts_of(planned, "source"), None
-        text = without_questions(text) or None if composing["kind"] == "remark" else text
+        text = without_questions(text) or None if composing["kind"] in ("remark", "preface") else text
     elif composing["kind"] == "remark":
         return update  # It is not worth a call of its own.
     elif turn.chat:

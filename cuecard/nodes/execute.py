@@ -1,5 +1,7 @@
 """Screen the commands and advance the dialogue stack. No model is called here."""
 
+from functools import partial
+
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.commands import Command, MatchOptions, restore_command
 from cuecard.core.record import Composition, Reply
@@ -11,6 +13,7 @@ from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.hearing import hears_yes
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.recovery import recover, take_outcome
+from cuecard.graph.rounds import has_rounds, scripted_round, take_reading
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import EXCHANGE_KEYS, TurnState, Update, cleared
 
@@ -18,18 +21,18 @@ from cuecard.graph.state import EXCHANGE_KEYS, TurnState, Update, cleared
 async def execute(state: TurnState, runtime: TurnRuntime) -> Update:
     if state.get("continued") and _is_pending(state):
         return cleared(state, "continued", "outcome")
-    turn = LiveTurn(state, runtime)
+    turn, update = LiveTurn(state, runtime), Update()
     if _take_call(turn):
         turn.dialogue.matching = None
         await recover(turn)
     elif turn.dialogue.matching:
         _take_match(turn, list(map(restore_command, state.get("commands", ()))))
     elif "commands" in state:
-        _take_commands(turn, list(map(restore_command, state["commands"])))
+        update = _take_commands(turn, list(map(restore_command, state["commands"])))
     elif "composing" in state:
         _take_replies(turn)
     asked = _advance(turn)
-    return cleared(state, *EXCHANGE_KEYS) | turn.changes() | asked
+    return cleared(state, *EXCHANGE_KEYS) | update | turn.changes() | asked
 
 
 def _is_pending(state: TurnState) -> bool:
@@ -54,10 +57,17 @@ def _take_call(turn: LiveTurn) -> bool:
     return bool(fault)
 
 
-def _take_commands(turn: LiveTurn, commands: list[Command]) -> None:
-    dialogue, reader = turn.dialogue, turn.resources.reader
+def _take_commands(turn: LiveTurn, commands: list[Command]) -> Update:
     turn.record.reader = turn.record.reader or "given"
+    if has_rounds(turn):
+        return take_reading(turn, commands, partial(_carry_out, turn))
     turn.record.proposed += map(str, commands)
+    _carry_out(turn, commands)
+    return {}
+
+
+def _carry_out(turn: LiveTurn, commands: list[Command]) -> None:
+    dialogue, reader = turn.dialogue, turn.resources.reader
     apply(dialogue, screen(dialogue, commands, lambda: hears_yes(dialogue, reader, turn.message)), reader)
 
 
@@ -89,6 +99,8 @@ def _advance(turn: LiveTurn) -> Update:
     need = advance(dialogue)
     if isinstance(need, Request):
         return {"call": need.dump()}
+    if isinstance(need, Open) and need.kind in ("round", "sign in", "guideline") and dialogue.script:
+        return _take_commands(turn, scripted_round(dialogue)) | _advance(turn)
     if isinstance(need, Open):
         return _compose(turn, need)
     if dialogue.unread:
@@ -99,9 +111,11 @@ def _advance(turn: LiveTurn) -> Update:
 
 def _compose(turn: LiveTurn, need: Open) -> Update:
     dialogue, record, update = turn.dialogue, turn.record, Update()
-    if need.kind in ("interview plan", "match", "final update"):
+    if need.kind in ("interview plan", "match", "final update", "round", "sign in"):
         return {"needs": "final_update" if need.kind == "final update" else "plan"}
-    if need.kind == "guideline" or (need.kind != "interview" and _is_overtaken(turn)):
+    if need.kind == "guideline" or (
+        need.kind not in ("interview", "answer", "preface") and _is_overtaken(turn)
+    ):
         update = cleared(turn.state, "planned")
     if need.kind == "guideline":
         dialogue.rounds += 1

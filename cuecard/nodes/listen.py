@@ -9,6 +9,7 @@ from cuecard.dialogue.hearing import pressed_payload, read_locally, read_plain_p
 from cuecard.dialogue.plain_buttons import as_answer, is_lost
 from cuecard.dialogue.shared_words import clarified
 from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.rounds import first_round, has_rounds
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
 from cuecard.language.reader import Reading
@@ -22,6 +23,9 @@ async def listen(state: TurnState, runtime: TurnRuntime) -> Update:
     commands = await _as_given(turn)
     if commands is None:
         commands = await _as_read(turn)
+        if has_rounds(turn):
+            commands = await run_io(partial(first_round, turn, commands))
+            turn.record.reader = "local" if commands else None
     return turn.changes() if commands is None else with_commands(turn, commands)
 
 

@@ -6,6 +6,7 @@ from cuecard.core.bridge import run_io
 from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, Command, SearchAndReply
 from cuecard.core.errors import ModelError
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.proposals.sign_in import signing_in
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
@@ -14,6 +15,7 @@ from cuecard.planning.answers import read_plan, with_commands
 from cuecard.planning.interview import brief_interview, read_interview
 from cuecard.planning.matching import match_options
 from cuecard.planning.message import brief
+from cuecard.planning.policy import brief_policy, brief_sign_in, read_policy, read_sign_in
 from cuecard.replies.knowledge import look_up
 
 RETRIES = 2
@@ -27,6 +29,8 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
         return with_commands(turn, await match_options(turn))
     run = InterviewRun.of(dialogue, dialogue.interviewing) if dialogue.interviewing else None
     turn.preamble()
+    if signing_in(dialogue) or (turn.definition.policy and not run):
+        return await _plan_round(turn)
     update = await look_up(turn)
     messages, schema = await run_io(partial(brief_interview, turn, run) if run else partial(brief, turn))
     last_try = len(dialogue.complaints) >= RETRIES
@@ -51,6 +55,29 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     dialogue.complaints, dialogue.drafted = [], bool(found.draft) and not run
     planned = {"draft": found.draft, "source": found.source, "calls": len(record.tool_calls)}
     return update | with_commands(turn, commands) | {"planned": planned}
+
+
+async def _plan_round(turn: LiveTurn) -> Update:
+    """One round of a policy, or the reading of what signs a customer in."""
+    dialogue, record, is_sign_in = turn.dialogue, turn.record, bool(signing_in(turn.dialogue))
+    assert turn.chat
+    update = {} if is_sign_in else await look_up(turn)
+    task, write, read = (
+        ("sign_in", brief_sign_in, read_sign_in) if is_sign_in else ("policy", brief_policy, read_policy)
+    )
+    messages, schema = await run_io(partial(write, turn))
+    last_try = len(dialogue.complaints) >= RETRIES
+    try:
+        found = read(turn, await turn.chat.ask(task, messages, schema, record), lenient=last_try)
+    except BadAnswerError as error:
+        if last_try:
+            raise
+        dialogue.complaints.append(str(error))
+        return update | turn.changes()
+    record.reader, record.reasoning = "model", f"{record.reasoning} {found.reasoning}".strip()
+    dialogue.complaints, dialogue.rounds = [], dialogue.rounds + (not is_sign_in)
+    planned = {"draft": found.draft, "source": found.source, "calls": len(record.tool_calls)}
+    return update | with_commands(turn, found.commands) | {"planned": planned}
 
 
 def _after_tools(turn: LiveTurn, commands: list[Command]) -> list[Command]:

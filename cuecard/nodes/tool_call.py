@@ -14,16 +14,26 @@ from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import RawResult, TurnState, Update
 from cuecard.language.chat import count_usage
+from cuecard.tools.proposals.checking import CallChecker
+from cuecard.tools.proposals.identity import identify
 
 
 async def tool_call(state: TurnState, runtime: TurnRuntime) -> Update:
     """A write cannot be made again, so its result is typed at once. A read's goes to `adapter` raw."""
     turn, request = LiveTurn(state, runtime), _request(state)
     turn.preamble()
-    runtime.emit({"type": "progress", "tool": request.tool})
+    is_batch = request.purpose in ("look_up", "check")
+    reads = [call["tool"] for call in request.args["calls"]] if request.purpose == "look_up" else []
+    for name in dict.fromkeys(reads) if is_batch else [request.tool]:
+        runtime.emit({"type": "progress", "tool": name})
     if isinstance(callbacks := get_config().get("callbacks"), BaseCallbackManager):
         callbacks.add_handler(_Meter(turn.record))
-    outcome = await turn.caller().call(turn.resources.tools[request.tool], request)
+    if is_batch:
+        outcome = await CallChecker(turn.caller()).answer(request)
+    elif request.purpose == "sign_in":
+        outcome = await identify(turn.caller(), request)
+    else:
+        outcome = await turn.caller().call(turn.resources.tools[request.tool], request)
     update = turn.changes(session=False)
     if outcome.typed or outcome.data is None:
         return update | {"outcome": replace(outcome, typed=True).dump()}

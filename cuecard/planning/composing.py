@@ -8,6 +8,7 @@ from cuecard.core.errors import ModelError
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
+from cuecard.planning.policy import brief_policy
 from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.candidates import FilledReply
 from cuecard.replies.knowledge import approved_replies, conversation, knowledge
@@ -31,6 +32,8 @@ async def ask(turn: LiveTurn, task: str, brief: Brief) -> tuple[dict[str, Any], 
 
 def brief_draft(turn: LiveTurn) -> Brief:
     dialogue, definition, guidelines = turn.dialogue, turn.definition, turn.record.guidelines
+    if definition.policy and not dialogue.interviewing:
+        return brief_policy(turn, only_draft=True)
     instructions = [action for name in guidelines if (action := definition.guidelines[name].action)]
     if dialogue.interviewing:
         interview = definition.interviews[dialogue.interviewing.name]

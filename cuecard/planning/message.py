@@ -72,7 +72,7 @@ def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
         flows=listed_flows(turn, flows),
         later=listed_flows(turn, later),
         **open_flows(turn, flows),
-        state=_state(turn, now),
+        state=state_lines(turn, now),
         again=turn.dialogue.rounds > 0,
         complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
     )
@@ -171,7 +171,7 @@ def _slots(turn: LiveTurn, flow: str) -> list[tuple[str, str]]:
     ]
 
 
-def _state(turn: LiveTurn, now: Situation) -> list[str]:
+def state_lines(turn: LiveTurn, now: Situation) -> list[str]:
     dialogue = turn.dialogue
 
     def masked(slots: Any) -> str:

@@ -11,6 +11,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.guidelines import may_choose, variants
 from cuecard.dialogue.guards.slot_evidence import evidence
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.proposals.view import in_view
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
@@ -58,8 +59,9 @@ def _passages(documents: Documents, message: str) -> list[Passage]:
 
 
 def live_calls(turn: LiveTurn) -> list[Fetched]:
-    calls = turn.dialogue.session.fetched
-    return [c for c in calls if not c.expired and c.data is not None and not c.lasting][-OBSERVATIONS:]
+    """All that a policy has in view, or else the latest results."""
+    calls = [call for call in in_view(turn.dialogue) if call.data is not None]
+    return calls if turn.definition.policy else calls[-OBSERVATIONS:]
 
 
 def approved_replies(turn: LiveTurn, guidelines: list[str]) -> list[tuple[str, str]]:
@@ -98,11 +100,11 @@ def conversation(turn: LiveTurn, last: int | None = None) -> list[tuple[str, str
     return said[-last:] if last else said
 
 
-def knowledge(turn: LiveTurn) -> dict[str, Any]:
+def knowledge(turn: LiveTurn, observed: list[Fetched] | None = None) -> dict[str, Any]:
     """The values of `knowledge.jinja` and `conversation.jinja`, and the assistant's own."""
     dialogue, definition = turn.dialogue, turn.definition
     about = {name: variable.description for name, variable in definition.variables.items()}
-    known = {"name": turn.dialogue.context.profile.get("name"), **dialogue.std["variables"]}
+    known = {"name": dialogue.profile.get("name"), **dialogue.std["variables"]}
     if dialogue.preferences.slots:
         known["earlier choices, for style only; never a slot's value"] = dialogue.preferences.slots
     observations = [
@@ -110,7 +112,7 @@ def knowledge(turn: LiveTurn) -> dict[str, Any]:
             _as_called(dialogue, call),
             turn.resources.calibrator.focus(turn.observation(call.tool, call.data), turn.message).text,
         )
-        for call in live_calls(turn)
+        for call in (live_calls(turn) if observed is None else observed)
     ]
     return {
         "name": definition.name,
@@ -137,6 +139,11 @@ def reply_evidence(turn: LiveTurn) -> Evidence:
     guidelines = [dialogue.definition.guidelines[name] for name in turn.record.guidelines]
     approved = [text for _, text in approved_replies(turn, turn.record.guidelines)]
     approved += [candidate["reply"]["text"] for candidate in turn.state.get("candidates", ())]
+    if policy := dialogue.definition.policy:
+        tools = dialogue.resources.tools
+        approved += [policy.text or "", *(tools[name].details for name in dialogue.resources.policy_tools)]
+        waiting = [line for frame in dialogue.session.stack for line in frame.context.get("lines", ())]
+        approved += [*dialogue.grounds, *waiting]
     if dialogue.interviewing:
         run = InterviewRun.of(dialogue, dialogue.interviewing)
         interview, pace = run.definition, run.pace

@@ -127,6 +127,10 @@ def tool(function: Any = None, /, **declared: Any) -> Any:
         timeout: The seconds to wait for a call. The default is 15.
         bind: Arguments taken from the trusted context, such as `{"customer_id": "std.customer.id"}`.
         requires: Preconditions that must hold before it is called.
+        public: It serves anyone: it needs no sign-in, and what it returns is no one customer's.
+        ids: The arguments, or fields inside them, that refer to records. By default their names decide.
+        preview: A function of a write's arguments, whose result its confirmation shows.
+        title: What a confirmation calls it, if not its name.
         observation: A pydantic model that declares the result's fields.
         transform: A function that reshapes the raw result before it is read.
         name: The tool's name, if not the function's.

@@ -15,7 +15,7 @@ from cuecard.core.codec import plain
 from cuecard.core.masking import where_raised
 from cuecard.core.record import Reply
 from cuecard.tools.api import NotRunError, Refusal, Result, ToolContext
-from cuecard.tools.tool import Tool
+from cuecard.tools.tool import Tool, causes_of
 
 log = logging.getLogger("cuecard")
 
@@ -32,8 +32,7 @@ async def call(
     try:
         args = tool.validated(request.args)
     except ValidationError as error:
-        causes = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        return Outcome("failed", error=f"Its arguments are not valid ({causes}).")
+        return Outcome("failed", error=f"Its arguments are not valid ({causes_of(error)}).")
     if request.key is None:
         return await allowed() or await _run(tool, args, context)
     # The journal comes first: a write that is already done may well have made its preconditions false.

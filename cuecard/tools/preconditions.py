@@ -41,22 +41,39 @@ class Caller:
     context: Callable[[], ToolContext]
     observations: list[Observation]
     """Takes each result that is typed here."""
+    log: list[ToolCall] | None = None
+    """Takes the entries of calls that run beside others, in place of the turn's record."""
+
+    @property
+    def entries(self) -> list[ToolCall]:
+        return self.dialogue.turn.tool_calls if self.log is None else self.log
+
+    def bound(self, tool: Tool, request: Request) -> Request:
+        """The request with the arguments that only the trusted side may give."""
+        std = {"std": self.dialogue.std}
+        bound = {name: lookup(std, path.split(".")) for name, path in tool.settings.bind.items()}
+        return replace(request, args=request.args | bound)
+
+    async def consult(self, read: Tool, guarded: Request) -> Outcome:
+        """A fresh read with a bound request's arguments, such as its preview."""
+        try:
+            return await self._read(read, guarded, 0)
+        except _UnmetError as unmet:
+            return unmet.outcome
 
     async def call(self, tool: Tool, request: Request, depth: int = 0) -> Outcome:
         """Bind, check, call and record. A write's result comes back typed, and a read's raw."""
-        started, std = time.perf_counter(), {"std": self.dialogue.std}
-        bound = {name: lookup(std, path.split(".")) for name, path in tool.settings.bind.items()}
-        request = replace(request, args=request.args | bound)
+        started, request = time.perf_counter(), self.bound(tool, request)
         entry = ToolCall(name=tool.name, args=plain(request.args), write=request.key is not None)
-        if any(value in (None, "") for value in bound.values()):
+        if any(value in (None, "") for value in map(request.args.get, tool.settings.bind)):
             outcome = Outcome("refused", replies=[Reply(text="", response="utter_identity_needed")])
         else:
-            allowed = partial(self._preconditions, tool, request, depth)
+            allowed = partial(self.barred, tool, request, depth)
             typed = partial(self.typed, tool, request, entry)
             outcome = await call(tool, request, self.context(), self.journal, allowed, typed)
         entry.outcome, entry.replayed, entry.error = outcome.status, outcome.replayed, outcome.error
         entry.ms = round((time.perf_counter() - started) * 1000, 2)
-        self.dialogue.turn.tool_calls.append(entry)
+        self.entries.append(entry)
         return outcome
 
     async def typed(self, tool: Tool, request: Request, entry: ToolCall, outcome: Outcome) -> Outcome:
@@ -95,13 +112,14 @@ class Caller:
         entry.raw = tool.adapter.storable(observation)
         return observation
 
-    async def _preconditions(self, tool: Tool, request: Request, depth: int) -> Outcome | None:
+    async def barred(self, tool: Tool, request: Request, depth: int = 0) -> Outcome | None:
         """None if the call may go ahead. Whatever cannot be established counts against it."""
         values: dict[str, Any] = {"args": request.args}
         for index, rule in enumerate(tool.settings.requires):
             try:
                 if not await self._holds(rule, tool.checks.get(index), request, values, depth):
                     replies = [Reply(text="", response=rule.utter)]
+                    values["unmet"] = rule.wording
                     return Outcome("refused", replies=replies, values=values, ask=rule.ask)
             except _UnmetError as unmet:
                 return unmet.outcome
@@ -147,7 +165,7 @@ class Caller:
             args = {name: known[name] for name in tool.signature.parameters if name in known}
         request = Request(tool.name, args, tool.name, guarded.run)
         outcome = await self.call(tool, request, depth + 1)
-        entry = self.dialogue.turn.tool_calls[-1]
+        entry = self.entries[-1]
         if outcome.status == "refused":
             raise _UnmetError(outcome)
         if isinstance(outcome.data, bool):

@@ -1,7 +1,7 @@
 """A function or a LangChain tool behind one interface."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from functools import cached_property, partial
 from typing import Annotated, Any, get_args, get_origin
@@ -20,7 +20,10 @@ _ARGUMENTS = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True
 
 
 class Tool:
-    def __init__(self, target: Any, settings: Mapping[str, ToolSettings]) -> None:
+    def __init__(
+        self, target: Any, settings: Mapping[str, ToolSettings], identity: str | None = None
+    ) -> None:
+        """`identity` names the parameter, if the tool has it, that is given the customer's id."""
         self.target = target
         self.langchain = is_langchain(target)
         if not (self.langchain or (callable(target) and hasattr(target, "__name__"))):
@@ -37,8 +40,14 @@ class Tool:
         )
         self._adapters: dict[str, TypeAdapter[Any]] = {}
         self.settings = ToolSettings(**declared | written)
+        if identity and identity in self._names and identity not in self.settings.bind:
+            bind = self.settings.bind | {identity: "std.customer.id"}
+            self.settings = self.settings.model_copy(update={"bind": bind})
+        preview = self.settings.preview
+        self.preview = _as_read(preview, identity) if callable(preview) else None
+        """Its preview, if that is a function."""
         self.checks = {
-            index: Tool(tool(partial_of(rule.condition), read_only=True), {})
+            index: _as_read(rule.condition, identity)
             for index, rule in enumerate(self.settings.requires)
             if callable(rule.condition)
         }
@@ -59,9 +68,27 @@ class Tool:
         # Nothing but the trusted context can supply these, so nothing else gets to see them.
         for name in (self._context_parameter or "", *self.settings.bind):
             parameters.pop(name, None)
-        return Signature(
-            self.settings, parameters, description.partition("\n\n")[0], self._schema, self._check
-        )
+        for stray in sorted(set(self.settings.ids or ()) - self._keys()):
+            raise TypeError(f"`ids` names '{stray}', which it does not take. {suggest(stray, self._keys())}")
+        summary = description.partition("\n\n")[0]
+        return Signature(self.settings, parameters, summary, self._schema, self._check, description)
+
+    @property
+    def is_scoped(self) -> bool:
+        """Whether it is told who the customer is, and so can keep to their records."""
+        is_bound = any(path.startswith("std.customer.") for path in self.settings.bind.values())
+        return is_bound or self._context_parameter is not None
+
+    def schema_fault(self, args: Mapping[str, Any]) -> str | None:
+        """What is wrong with the arguments of a tool that has only a JSON Schema, as an MCP server's has."""
+        if self._model is not None:
+            return None
+        from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
+        from jsonschema.exceptions import best_match  # type: ignore[import-untyped]
+
+        error = best_match(Draft202012Validator(self._json_schema).iter_errors(self.validated(args)))
+        where = ".".join(map(str, error.absolute_path)) if error else ""
+        return f"Its arguments are not valid ({where}{where and ': '}{error.message})." if error else None
 
     def validated(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments as the tool's own types, or a `ValidationError`. An empty slot means the default."""
@@ -87,6 +114,19 @@ class Tool:
         strict = self.target.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
         blocking = is_blocking() and getattr(strict, "func", True) is not None
         return partial(strict.invoke if blocking else strict.ainvoke, args)
+
+    @property
+    def _names(self) -> Collection[str]:
+        return self._json_schema.get("properties", {}).keys() if self.langchain else self._parameters.keys()
+
+    def _keys(self) -> set[str]:
+        """The names of its arguments, and of the fields inside them."""
+        found: set[str] = set()
+        waiting: list[Any] = [self._json_schema] if self.settings.ids else []
+        for part in waiting:
+            found |= set(part.get("properties", ())) if isinstance(part, dict) else set()
+            waiting += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+        return found
 
     @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:
@@ -162,3 +202,11 @@ class Tool:
             # Inside a union, any type may be given a configuration, a model's too.
             self._adapters[name] = TypeAdapter(kind | None, config=_ARGUMENTS)
         return self._adapters[name]
+
+
+def _as_read(function: Any, identity: str | None) -> Tool:
+    return Tool(tool(partial_of(function), read_only=True), {}, identity)
+
+
+def causes_of(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())

@@ -99,6 +99,39 @@ utter_ask_call_confirmed:
   template: >-
     Shall I go ahead and {{ context.title }}{% for name, value in context.shown %}{{ " (" if loop.first else ", " }}{{
     name }}: {{ value }}{{ ")" if loop.last else "" }}{% endfor %}?
+utter_confirm_calls:
+  template: |-
+    {% if context.is_own %}{{ context.lines[0] }}{% else %}
+    Here is what I will do:
+    {% for line in context.lines %}
+    {{ loop.index ~ ". " if loop.length > 1 else "" }}{{ line }}
+    {% endfor %}
+    Shall I go ahead?{% endif %}
+utter_call_line:
+  template: |-
+    {{ call.title[0] | upper }}{{ call.title[1:] }}
+    {% for name, value in call.shown %}
+       - {{ name }}: {{ value }}
+    {% endfor %}
+    {% if call.note %}   - {{ call.note }}{% endif %}
+utter_call_summary: {template: "{{ call.title }}{% if call.subject %} ({{ call.subject }}){% endif %}"}
+utter_call_made: "Done: {call}."
+utter_call_not_made: "Not done: {call}."
+utter_call_unknown: >-
+  I can't tell whether this went through: {call}. Please don't try it again: I've flagged it for a colleague to check.
+utter_calls_not_tried: {template: "So I stopped there, and have not done this: {{ calls | join('; ') }}."}
+utter_calls_left_out: {template: "Left out: {{ calls | join('; ') }}."}
+utter_nothing_changed: I haven't changed anything.
+utter_could_not_finish: Sorry, I couldn't work that out. Could you tell me one thing at a time?
+utter_model_needed: I need a chat model to help with that, and none has been set up.
+utter_button_only: "Only {number}"
+utter_ask_sign_in:
+  template: >-
+    First I need to know who you are. Please give me {% for way in ways %}{{ "" if loop.first else ", or " }}your {{
+    way | listed }}{% endfor %}.
+utter_sign_in_needs: {template: "Thank you. I also need your {{ lacking | listed }}."}
+utter_sign_in_failed: {template: "{{ reason or 'Sorry, I could not find an account with those details.' }}"}
+utter_sign_in_locked: Sorry, there have been too many tries, so I can't sign you in during this conversation.
 utter_call_declined: All right, I haven't done anything.
 utter_call_done: That's done.
 utter_missing_params: {template: "To do that I need your {{ std.missing_params | listed }}."}

@@ -96,7 +96,7 @@ flows:
       - action: action_remark
 
   pattern_tool_call:
-    description: Call a guideline's tool, with consent if it writes, and reply with what it returned.
+    description: Make the calls that a model proposed, with consent if they write, and tell how they ended.
     steps:
       - noop: true
         next: [{if: context.needs_consent, then: confirm}, {else: call}]
@@ -106,6 +106,21 @@ flows:
         next: [{if: slots.call_confirmed, then: call}, {else: [{action: utter_call_declined, next: END}]}]
       - {id: call, action: action_call_tool}
       - action: action_reply
+
+  pattern_proposal:
+    description: One round of a policy. Look things up, check the writes, and ask the customer or the model.
+    steps:
+      - action: action_require_sign_in
+      - action: action_look_up
+      - action: action_check_calls
+      - action: action_conclude
+
+  pattern_sign_in:
+    description: Identify the customer, while the request that needs it waits.
+    steps:
+      - id: move
+        action: action_sign_in
+        next: [{if: context.waits, then: move}, {else: END}]
 
   pattern_followup:
     description: Run the action that a tool asked for.

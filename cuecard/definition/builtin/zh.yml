@@ -82,6 +82,37 @@ utter_ask_call_confirmed:
   template: >-
     确认要执行“{{ context.title }}”吗？{% for name, value in context.shown %}{{ "（" if loop.first else "，" }}{{
     name }}：{{ value }}{{ "）" if loop.last else "" }}{% endfor %}
+utter_confirm_calls:
+  template: |-
+    {% if context.is_own %}{{ context.lines[0] }}{% else %}
+    我将为您办理：
+    {% for line in context.lines %}
+    {{ loop.index ~ ". " if loop.length > 1 else "" }}{{ line }}
+    {% endfor %}
+    确认办理吗？{% endif %}
+utter_call_line:
+  template: |-
+    {{ call.title }}
+    {% for name, value in call.shown %}
+       - {{ name }}：{{ value }}
+    {% endfor %}
+    {% if call.note %}   - {{ call.note }}{% endif %}
+utter_call_summary: {template: "{{ call.title }}{% if call.subject %}（{{ call.subject }}）{% endif %}"}
+utter_call_made: "已办理：{call}。"
+utter_call_not_made: "未办理：{call}。"
+utter_call_unknown: "无法确定这一项是否办理成功：{call}。请不要重复操作，我已提交给同事核实。"
+utter_calls_not_tried: {template: "因此我停了下来，以下事项没有办理：{{ calls | join('；') }}。"}
+utter_calls_left_out: {template: "以下事项不办理：{{ calls | join('；') }}。"}
+utter_nothing_changed: 我没有做任何更改。
+utter_could_not_finish: 抱歉，我没能处理好。可以一件一件地告诉我吗？
+utter_model_needed: 处理这个问题需要对话模型，但目前还没有配置。
+utter_button_only: "只办第 {number} 项"
+utter_ask_sign_in:
+  template: >-
+    我需要先确认您的身份。请提供{% for way in ways %}{{ "" if loop.first else "，或者" }}您的{{ way | listed }}{% endfor %}。
+utter_sign_in_needs: {template: "谢谢。还需要您的{{ lacking | listed }}。"}
+utter_sign_in_failed: {template: "{{ reason or '抱歉，没有找到与这些信息对应的账户。' }}"}
+utter_sign_in_locked: 抱歉，尝试次数过多，本次对话中无法再为您登录。
 utter_call_declined: 好的，我没有执行任何操作。
 utter_call_done: 已经办好了。
 utter_missing_params: {template: "办理前需要您提供{{ std.missing_params | listed }}。"}

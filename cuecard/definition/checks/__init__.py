@@ -5,6 +5,7 @@ from cuecard.definition.checks.checker import Checker, RasaActions, Signature
 from cuecard.definition.checks.consent import check_consent
 from cuecard.definition.checks.flows import check_flow
 from cuecard.definition.checks.parts import check_guideline, check_response, check_slot, check_tool
+from cuecard.definition.checks.policy import check_policy
 from cuecard.definition.flows import Conduct
 
 __all__ = ["Checker", "RasaActions", "Signature", "check"]
@@ -35,5 +36,6 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
             checker.report(("interviews", name), f"A flow is also called '{name}'.", "Rename one.")
     if definition.start:
         checker.exists(("start",), "flow", definition.start, definition.flows)
+    check_policy(checker)
     check_consent(checker)
     return list(dict.fromkeys(checker.problems))

@@ -33,6 +33,8 @@ class Signature:
     """Each argument's JSON Schema."""
     check: Callable[[Mapping[str, Any], datetime], tuple[dict[str, Any], list[str]]]
     """Splits arguments into the valid ones, typed, and the names of the rest."""
+    details: str = ""
+    """The whole description, of which `description` is the first paragraph."""
 
     @property
     def choices(self) -> set[str]:

@@ -16,6 +16,7 @@ from cuecard.dialogue.flows.handoff import hand_over
 from cuecard.dialogue.guards.guidelines import variants
 from cuecard.dialogue.manners import closing
 from cuecard.dialogue.options import OptionLabels
+from cuecard.dialogue.proposals import confirmation, sign_in, steps
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.language.display import join
 
@@ -176,6 +177,8 @@ def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Ope
 @builtin
 def action_call_tool(dialogue: Dialogue, frame: Frame) -> Request | None:
     context = frame.context
+    if "calls" in context:
+        return confirmation.next_request(dialogue, frame)
     if not context["args_valid"]:
         return None
     return calls.request(dialogue, frame, Action(action=context["tool"]), args=context["args"])
@@ -184,6 +187,9 @@ def action_call_tool(dialogue: Dialogue, frame: Frame) -> Request | None:
 @builtin
 def action_reply(dialogue: Dialogue, frame: Frame) -> Open | None:
     """One reply covers all the calls of a message, so the last of them asks for it."""
+    if "calls" in frame.context:
+        confirmation.finish(dialogue, frame)
+        return None
     kept = [name for name in frame.context["guidelines"] if name in dialogue.definition.guidelines]
     dialogue.turn.guidelines = list(dict.fromkeys([*dialogue.turn.guidelines, *kept]))
     more = any(other.flow == frame.flow and other.status == "queued" for other in dialogue.session.stack)
@@ -238,6 +244,14 @@ def action_unsupported(dialogue: Dialogue, frame: Frame) -> None:
     raise RenderError("MCP tools and sub-agents are not supported")
 
 
+for _step in (
+    steps.action_require_sign_in,
+    steps.action_look_up,
+    steps.action_check_calls,
+    steps.action_conclude,
+    sign_in.action_sign_in,
+):
+    builtin(_step)
 ACTIONS["action_cancel_interrupted_flows"] = action_cancel_flow
 # Rasa's patterns name these for work that the engine does by itself, or has no need of.
 for _name in (

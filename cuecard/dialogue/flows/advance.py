@@ -31,6 +31,7 @@ from cuecard.dialogue.flows.frames import (
 from cuecard.dialogue.flows.read_back import read_back
 from cuecard.dialogue.guards.screened import UNSUPPORTED
 from cuecard.dialogue.interview.frame import conduct
+from cuecard.dialogue.proposals.sign_in import waits_for_sign_in
 
 Need = Request | Open
 
@@ -146,6 +147,8 @@ def _values(dialogue: Dialogue, frame: Frame, step: SetSlots) -> dict[str, Any]:
 
 
 def _begin(dialogue: Dialogue, frame: Frame) -> None:
+    if waits_for_sign_in(dialogue, frame):
+        return
     if frame.flow == "pattern_stuck":
         dialogue.session.misses = 0
     if frame.status == "queued" and frame.context.get("guarded"):

@@ -291,4 +291,4 @@ def _buttons(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Button]:
     buttons = [button(title, SetSlot(step.collect, value)) for title, value in choices]
     if step.optional:
         buttons.append(button(dialogue.render("utter_button_skip").text, SkipQuestion()))
-    return buttons
+    return [*buttons, *(Button(**more) for more in frame.context.get("more_buttons", ()))]

@@ -46,7 +46,7 @@ def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:
         transcript.append(("customer", mask(message, dialogue.turn.secrets)))
     flow = dialogue.active.flow if dialogue.active else None
     summary = _summary(dialogue, slots, transcript)
-    handoff = Handoff(summary, slots, transcript, flow, dialogue.context.profile["id"], dialogue.thread)
+    handoff = Handoff(summary, slots, transcript, flow, dialogue.profile["id"], dialogue.thread)
     return Request(
         HANDOFF, {"handoff": handoff}, HANDOFF, frame.run, "handoff", f"{dialogue.session.uid}/{frame.run}"
     )

@@ -55,7 +55,7 @@ def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
     else:
         _done(dialogue, frame, asked, outcome)
         if asked.purpose in ("step", "validate") and dialogue.frame(frame.run):
-            _steer(dialogue, frame, outcome)
+            steer(dialogue, frame, outcome)
 
 
 def expire(dialogue: Dialogue, keep_slots: list[str] | None = None) -> None:
@@ -122,7 +122,7 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
         if not tidies:
             dialogue.share(slot)
     if asked.purpose == "generate":
-        _relay(dialogue, frame, outcome)
+        relay(dialogue, frame, outcome)
         return review.generated(dialogue, frame, asked, outcome.data)
     # What the customer supplies stays theirs, even if a tool has tidied it.
     lasts = asked.key or not dialogue.resources.tools[asked.tool].settings.expires
@@ -135,7 +135,7 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
     if asked.purpose == "refresh":
         return None
     dialogue.supplied += outcome.responses
-    _relay(dialogue, frame, outcome)
+    relay(dialogue, frame, outcome)
     if asked.purpose == "ask":
         dialogue.wait(frame)
     elif asked.purpose == "apply":
@@ -145,7 +145,7 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
     return None
 
 
-def _steer(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
+def steer(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
     """What a tool asks of the conversation itself."""
     if outcome.restart:
         kept = {slot: dialogue.slot(slot) for slot in outcome.slots}
@@ -182,7 +182,7 @@ def _refused(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome)
     if asked.purpose != "refresh" or frame.review:
         _forget(dialogue, asked, outcome)
     outcome.replies = outcome.replies or [Reply(text="", response="utter_refused")]
-    _relay(dialogue, frame, outcome)
+    relay(dialogue, frame, outcome)
     frame.consent = None
     waiting = asked.tool.removeprefix("validate_") if asked.purpose == "validate" else None
     slot = outcome.ask or waiting
@@ -219,7 +219,7 @@ def _undone(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) 
         dialogue.turn.flags.append(f"{asked.tool} did not undo its step: {outcome.error or outcome.status}")
 
 
-def _relay(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
+def relay(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
     """Say what the tool wants said. Its own words are text, never a template."""
     for reply in outcome.replies:
         if reply.response and not reply.text:

@@ -20,7 +20,9 @@ def reconcile(dialogue: Dialogue) -> None:
             _restart_or_cancel(dialogue, frame)
         elif frame.terms and frame.terms != dialogue.resources.terms(frame):
             # What the customer was asked to agree to is not what would now be done.
-            if is_pattern(frame.flow):
+            if "calls" in frame.context:
+                _restart_or_cancel(dialogue, frame)
+            elif is_pattern(frame.flow):
                 dialogue.session.asking, frame.consent = None, None
             else:
                 _restart_or_cancel(dialogue, frame)
@@ -53,7 +55,10 @@ def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
         _drop_invalid_answers(dialogue, frame)
         start = dialogue.definition.programs[frame.flow].start
         frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
-    if not is_pattern(frame.flow):
+    if "calls" in frame.context:
+        names = [call["tool"].replace("_", " ") for call in frame.context["calls"]]
+        dialogue.notices.append({"flow_name": dialogue.show(list(dict.fromkeys(names))), "restarted": False})
+    elif not is_pattern(frame.flow):
         restarted = frame in dialogue.session.stack
         dialogue.notices.append({"flow_name": dialogue.title(frame.flow), "restarted": restarted})
 

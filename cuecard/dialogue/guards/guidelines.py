@@ -107,14 +107,23 @@ def shows_arguments(dialogue: Dialogue, tool: str) -> bool:
     return responses[question] is builtin_responses(dialogue.definition.language)[question]
 
 
+def may_call(dialogue: Dialogue, command: CallTool) -> str | None:
+    """Why a model may not make this call, if it may not. The policy or a guideline must offer the tool."""
+    guided = [dialogue.definition.guidelines[name].tools for name in dialogue.turn.guidelines]
+    if not any(command.tool in tools for tools in (dialogue.resources.policy_tools, *guided)):
+        return (
+            "no guideline that applies has this tool"
+            if not dialogue.definition.policy
+            else "it is not offered now"
+        )
+    return None if isinstance(command.value, dict) else "its arguments must be given by name"
+
+
 def propose(dialogue: Dialogue, command: CallTool, traced: Callable[[Any], bool]) -> Proposal | str:
     """The call as it may be made, or why it may not."""
-    name, guidelines = command.tool, dialogue.definition.guidelines
-    if not any(name in guidelines[guideline].tools for guideline in dialogue.turn.guidelines):
-        return "no guideline that applies has this tool"
-    if not isinstance(command.value, dict):
-        return "its arguments must be given by name"
-    signature = dialogue.resources.tools[name]
+    if why := may_call(dialogue, command):
+        return why
+    name, signature = command.tool, dialogue.resources.tools[command.tool]
     given = {k: v for k, v in command.value.items() if k in signature.parameters and v not in (None, "")}
     for argument, value in given.items():
         dialogue.guard_secret(argument, value)

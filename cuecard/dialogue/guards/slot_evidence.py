@@ -22,7 +22,7 @@ def evidence(dialogue: Dialogue) -> Evidence:
     session, found = dialogue.session, Evidence(dialogue.now, dialogue.locale)
     definition = dialogue.definition
     found.add([definition.name, definition.description, dialogue.std["variables"]], by="author")
-    found.add(dialogue.context.profile)
+    found.add(dialogue.profile)
     interview = dialogue.active and dialogue.active.interview
     for said in interview.transcript if interview else session.history:
         if said.speaker != "assistant":

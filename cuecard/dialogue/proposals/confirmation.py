@@ -1,0 +1,151 @@
+"""One confirmation for several calls, and running them after the yes. Both are `pattern_tool_call`'s."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cuecard.core.calls import Request
+from cuecard.core.codec import plain
+from cuecard.core.commands import AcceptCalls
+from cuecard.core.session import Frame
+from cuecard.core.templates import RenderError
+from cuecard.dialogue.dialogue import Dialogue, button
+from cuecard.dialogue.flows.frames import end, rewind
+
+CONFIRMATION = "pattern_tool_call"
+MOST_BUTTONS = 5
+
+Call = dict[str, Any]
+"""A checked call: `tool`, `args` and `number`, with all that the confirmation shows of them."""
+
+
+def waiting_proposal(dialogue: Dialogue, below: Frame | None = None) -> Frame | None:
+    """The confirmation that waits on top of the stack, or just beneath `below`."""
+    frames = [frame for frame in dialogue.session.stack if frame is not below]
+    frame = frames[-1] if frames else None
+    is_one = frame and frame.flow == CONFIRMATION and "calls" in frame.context
+    return frame if frame and is_one and frame.phase in ("asked", "fill") else None
+
+
+def is_about_the_same(new: Mapping[str, Any], old: Call) -> bool:
+    """Whether it is the same tool for the same thing, such as one order."""
+    target = old.get("target")
+    return bool(
+        new["tool"] == old["tool"]
+        and (not target or plain(new["args"].get(target)) == plain(old["args"][target]))
+    )
+
+
+def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> bool:
+    """Put checked calls on the stack. True if the customer is going to be asked."""
+    tools = dialogue.resources.tools
+    asked = [call["tool"] for call in calls if tools[call["tool"]].settings.needs_consent]
+    numbered = [call | {"number": number} for number, call in enumerate(calls)]
+    wording = _wording(dialogue, numbered) if asked else {}
+    frame = dialogue.push(CONFIRMATION, calls=numbered, needs_consent=bool(asked), again=again, **wording)
+    frame.context |= {"tool": [*asked, calls[0]["tool"]][0], "question": "utter_confirm_calls"}
+    return bool(asked)
+
+
+def _wording(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:
+    positions = range(1, len(calls) + 1) if 1 < len(calls) <= MOST_BUTTONS else ()
+    only = [
+        button(dialogue.render("utter_button_only", None, number=at).text, AcceptCalls([at]))
+        for at in positions
+    ]
+    return {
+        "lines": [describe(dialogue, call) for call in calls],
+        "is_own": len(calls) == 1 and f"utter_confirm_{calls[0]['tool']}" in dialogue.definition.responses,
+        "more_buttons": [each.model_dump() for each in only],
+    }
+
+
+def values_of(dialogue: Dialogue, call: Call) -> dict[str, Any]:
+    """What a template about a call may read."""
+    signature = dialogue.resources.tools[call["tool"]]
+    title = signature.settings.title or call["tool"].replace("_", " ")
+    about = {"title": title, **{key: call[key] for key in ("shown", "subject", "note")}}
+    args = dict.fromkeys(signature.parameters) | call["args"]
+    return {**args, "labels": dict.fromkeys(args) | call["labels"], "preview": call["preview"], "call": about}
+
+
+def describe(dialogue: Dialogue, call: Call) -> str:
+    own = f"utter_confirm_{call['tool']}"
+    name = own if own in dialogue.definition.responses else "utter_call_line"
+    return dialogue.render(name, None, **values_of(dialogue, call)).text
+
+
+def summary(dialogue: Dialogue, call: Call) -> str:
+    return dialogue.render("utter_call_summary", None, **values_of(dialogue, call)).text
+
+
+def key_of(dialogue: Dialogue, frame: Frame, call: Call) -> str:
+    """A call keeps its number in the proposal, whichever of the others are accepted."""
+    return f"{dialogue.session.uid}/{frame.run}/call/{call['number']}"
+
+
+def next_request(dialogue: Dialogue, frame: Frame) -> Request | None:
+    """After the yes: read again what the question showed, compare, and then make each call in turn."""
+    context = frame.context
+    calls: list[Call] = context["calls"]
+    if context["needs_consent"] and not (frame.consent and frame.consent.given):
+        raise RenderError("its writes were reached with no confirmation")
+    if context["needs_consent"] and (request := _look_again(dialogue, frame, calls)):
+        return request
+    if context.pop("changed", False):
+        _ask_again(dialogue, frame)
+        return None
+    call = next((call for call in calls if "status" not in call), None)
+    if call is None or context.get("stopped"):
+        return None
+    return Request(
+        call["tool"], call["args"], call["tool"], frame.run, "proposal", key_of(dialogue, frame, call)
+    )
+
+
+def _look_again(dialogue: Dialogue, frame: Frame, calls: list[Call]) -> Request | None:
+    stage = frame.context["stage"] = frame.context.get("stage", 0) + 1
+    sources = {str(source): source | {"trusted": True} for call in calls for source in call["sources"]}
+    reads = [read for read in sources.values() if read["tool"] in dialogue.resources.tools]
+    if stage == 1 and reads:
+        return Request("look_up", {"calls": reads}, "look_up", frame.run, "look_up")
+    if "rechecked" in frame.context:
+        return None
+    again = [{"tool": call["tool"], "args": call["args"], "trusted": True} for call in calls]
+    args = {"calls": again, "unless_begun": key_of(dialogue, frame, calls[0])}
+    return Request("check", args, "check", frame.run, "check")
+
+
+def _ask_again(dialogue: Dialogue, frame: Frame) -> None:
+    assert frame.consent
+    for key in ("stage", "rechecked", "left_out"):
+        frame.context.pop(key, None)
+    frame.context |= _wording(dialogue, frame.context["calls"])
+    rewind(dialogue, frame, frame.consent.place)
+    dialogue.say(dialogue.render("utter_values_changed"))
+
+
+def tell_the_rest(dialogue: Dialogue, frame: Frame) -> None:
+    """Name the calls that were not made."""
+    untried = [call for call in frame.context["calls"] if "status" not in call]
+    for name, calls in (
+        ("utter_calls_not_tried", untried),
+        ("utter_calls_left_out", frame.context.get("left_out")),
+    ):
+        if calls:
+            dialogue.say(dialogue.render(name, None, calls=[summary(dialogue, call) for call in calls]))
+    frame.context |= {
+        "calls": [call for call in frame.context["calls"] if call not in untried],
+        "left_out": [],
+    }
+
+
+def finish(dialogue: Dialogue, frame: Frame) -> None:
+    """Offer more help, unless the model or another frame has more to say."""
+    tell_the_rest(dialogue, frame)
+    end(dialogue, frame, "completed", quietly=True)
+    if any(other.flow == "pattern_proposal" for other in dialogue.session.stack):
+        return
+    if frame.context.get("again"):
+        dialogue.push("pattern_proposal", again=True)
+    elif not dialogue.session.stack:
+        dialogue.push("pattern_completed", previous_flow_name="")

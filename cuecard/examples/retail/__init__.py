@@ -1,0 +1,1 @@
+"""A home-goods shop whose whole assistant is a policy and tools."""

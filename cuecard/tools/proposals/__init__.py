@@ -1,0 +1,1 @@
+"""What code does with a model's calls before anyone is asked: whose ids they are, and what those name."""

@@ -1,0 +1,48 @@
+"""Whom a sign-in tool's result identifies. Whatever is not clearly a customer is a wrong guess."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cuecard.core.calls import Outcome, Request
+from cuecard.tools.adapter.vocabulary import kind_of
+from cuecard.tools.preconditions import Caller
+from cuecard.tools.proposals.ids import Ownership, is_code
+from cuecard.tools.writes.signs import SignReader
+
+
+async def identify(caller: Caller, request: Request) -> Outcome:
+    """Call the tool. The outcome's `values` are the customer's profile, or empty."""
+    tool, sign_in = caller.tools[request.tool], caller.dialogue.definition.sign_in
+    assert sign_in
+    outcome = await caller.call(tool, request)
+    if not isinstance(outcome.data, bool):
+        outcome = await caller.typed(tool, request, caller.entries[-1], outcome)
+    if outcome.status != "done":
+        return Outcome(outcome.status, replies=outcome.replies, error=outcome.error, typed=True)
+    signs = SignReader(tool.name, request.args).signs(outcome.data)
+    profile = (
+        {}
+        if any(s.kind != "pending" for s in signs)
+        else _profile(outcome.data, request.args, sign_in.argument)
+    )
+    if not profile:
+        caller.entries[-1].outcome = "refused"
+    return Outcome("done" if profile else "refused", values=profile, typed=True)
+
+
+def _profile(data: Any, args: Mapping[str, Any], argument: str) -> dict[str, Any]:
+    if isinstance(data, list) and len(data) == 1:
+        data = data[0]
+    if data is True:
+        data = args.get(argument)
+    if not isinstance(data, dict):
+        is_id = is_code(data) and len(str(data).split()) == 1
+        return {"id": data} if is_id else {}
+    people = Ownership(argument=argument)
+    keys = [argument, "id", *(key for key in data if people.named({key: data[key]}))]
+    found = next((data[key] for key in keys if is_code(data.get(key))), None)
+    if found is None:
+        inner = [value for value in data.values() if isinstance(value, dict)]
+        return _profile(inner[0], args, argument) if len(inner) == 1 else {}
+    single = {k: v for k, v in data.items() if not isinstance(v, dict | list) and kind_of(k) != "secret"}
+    return single | {"id": found}
