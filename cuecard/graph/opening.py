@@ -40,7 +40,10 @@ async def start_over(turn: LiveTurn, session: Json | None) -> None:
     record, seen = turn.record, turn.dialogue.session.seen
     record.replies, record.commands, record.events, record.guidelines = [], [], [], []
     record.cards, record.checklist, record.interview = [], [], None
+    # Who has signed in, and each wrong guess, outlast a failed turn.
+    identity = turn.dialogue.session.sign_in
     turn.dialogue = turn.new_dialogue(session)
+    turn.dialogue.session.sign_in = identity
     _take_message(turn)
     turn.dialogue.session.seen = seen
     await open_dialogue(turn)

@@ -71,7 +71,9 @@ class Tool:
         for stray in sorted(set(self.settings.ids or ()) - self._keys()):
             raise TypeError(f"`ids` names '{stray}', which it does not take. {suggest(stray, self._keys())}")
         summary = description.partition("\n\n")[0]
-        return Signature(self.settings, parameters, summary, self._schema, self._check, description)
+        return Signature(
+            self.settings, parameters, summary, self._schema, self._check, description, self.target
+        )
 
     @property
     def is_scoped(self) -> bool:

@@ -35,6 +35,8 @@ class Signature:
     """Splits arguments into the valid ones, typed, and the names of the rest."""
     details: str = ""
     """The whole description, of which `description` is the first paragraph."""
+    target: Any = None
+    """The function or LangChain tool."""
 
     @property
     def choices(self) -> set[str]:

@@ -30,7 +30,7 @@ def policy_tools(definition: Definition, tools: Mapping[str, Signature]) -> list
             settings.preview,
             *(rule.condition for rule in settings.requires if callable(rule.condition)),
         ]
-        taken |= {getattr(helper, "__name__", helper) for helper in helpers}
+        taken |= {name for name, tool in tools.items() if name in helpers or tool.target in helpers}
     return [name for name in tools if name not in taken and not name.startswith(_FOR_FLOWS)]
 
 

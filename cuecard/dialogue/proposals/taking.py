@@ -74,7 +74,7 @@ class _Round:
         self.writes = [call for call in self.calls if call not in self.reads]
 
     def _allowed_calls(self) -> list[dict[str, Any]]:
-        dialogue = self.dialogue
+        dialogue, is_whole = self.dialogue, True
         calls: list[dict[str, Any]] = []
         for command in (command for command in self.commands if isinstance(command, c.CallTool)):
             call = {"tool": command.tool, "args": command.value}
@@ -83,11 +83,10 @@ class _Round:
             )
             if why:
                 refuse(dialogue, command, why)
-                self.again = True
+                self.again, is_whole = True, False
             elif call not in calls:
                 calls.append(call)
         # Without a call that the model meant, the others would be another proposal.
-        is_whole = not self.again or c.LookAgain() in self.commands
         self.drafted &= is_whole
         return [
             call for call in calls if is_whole or dialogue.resources.tools[call["tool"]].settings.read_only
