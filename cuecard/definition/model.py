@@ -73,7 +73,9 @@ class Limits(Part):
     model_seconds: float = Field(default=60, gt=0)
     """How long one model call may take."""
     model_tokens: int = Field(default=1024, ge=1)
-    """The cap on the tokens of a model's answer."""
+    """The cap on the tokens of a model's answer. A model that thinks is given more, for its thinking."""
+    concurrent_model_calls: int | None = Field(default=None, ge=1)
+    """How many model calls may be under way at once. By default, as many as the server takes."""
     consent_seconds: float = Field(default=86_400, gt=0)
     """How long a confirmation may wait for its yes before it must be asked again."""
     field_seconds: float = Field(default=900, gt=0)
@@ -105,6 +107,8 @@ class Definition(Part):
     """How closely replies keep to approved responses: `fluid` least, `strict` most."""
     consent: ConsentRule = "understood"
     """`plain` takes only a button or a plain yes for consent. `understood` also takes a model's reading."""
+    model_settings: dict[str, Any] = Field(default_factory=dict)
+    """For a chat model that is given by name: `temperature`, `enable_thinking`, `headers` and the like."""
     embeddings: str | None = None
     """The embedding model's name on the hub, or its folder."""
     spacy_pipeline: str | None = None
