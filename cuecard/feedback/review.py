@@ -16,7 +16,14 @@ from cuecard.language.evidence import Evidence
 from cuecard.replies.knowledge import PASSAGES
 from cuecard.stores.turns import Stored
 from cuecard.tools.calibrator.topics import ROW
-from cuecard.tools.checks import Finding, check_drift, check_hallucination, check_omission, count_facts
+from cuecard.tools.checks import (
+    Background,
+    Finding,
+    check_drift,
+    check_hallucination,
+    check_omission,
+    count_facts,
+)
 
 
 class Audit:
@@ -37,11 +44,17 @@ class Audit:
             self.resources.definition.spacy_pipeline,
             [seen for _, seen in self._observed],
         )
+        writes = [call.name for call in self.turn.tool_calls if call.write and call.outcome == "done"]
+        writes += [call.tool for call in self.dialogue.session.fetched if call.write]
+        known = Background(done=writes, citations=self.turn.citations)
+        cleared = {doubt.text for log in self.turn.compositions for doubt in log.cleared}
         invented = [
             finding
             for reply in self.generated
             if not self._was_supported(reply)
-            for finding in check_hallucination(reply.text, self._evidence, observations, pipeline=pipeline)
+            for finding in check_hallucination(
+                reply.text, self._evidence, observations, pipeline=pipeline, background=known
+            )
         ]
         facts = sum(count_facts(reply.text, self._evidence, pipeline=pipeline) for reply in self.generated)
         # A model may also pick an approved reply that tells another state than the record's.
@@ -50,7 +63,8 @@ class Audit:
         drifted = [
             finding
             for reply in (*self.generated, *picked)
-            for finding in check_drift(reply.text, self._evidence, observations)
+            for finding in check_drift(reply.text, self._evidence, observations, background=known)
+            if finding.text not in cleared
         ]
         omitted, due = self._omissions()
         findings = [*invented, *(finding for finding, _ in omitted), *drifted]
@@ -124,6 +138,7 @@ class Audit:
             [[name, term.description, term.synonyms] for name, term in definition.glossary.items()],
             [[passage.source, passage.text] for passage in passages],
             self.dialogue.now,
+            by="author",
         )
 
 

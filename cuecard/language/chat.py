@@ -16,6 +16,7 @@ from cuecard.core.classes import is_a
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Turn
 from cuecard.definition.model import Limits
+from cuecard.language.citations import without_marks
 from cuecard.language.secrets import Placeholders
 
 if TYPE_CHECKING:
@@ -102,9 +103,8 @@ class Chat:
         if not self.may_ask(turn):
             raise ModelError(f"The turn has made its {self.most_calls} model calls (`limits.model_calls`).")
         placeholders = Placeholders(turn.secrets)
-        answer: dict[str, Any] = placeholders.resolve(
-            await self._answer(task, placeholders.hide(prompt), schema, turn)
-        )
+        marked = placeholders.resolve(await self._answer(task, placeholders.hide(prompt), schema, turn))
+        answer: dict[str, Any] = without_marks(marked, turn.citations)
         return answer
 
     async def _answer(

@@ -15,6 +15,7 @@ Kind = Literal[
     "id", "name", "cardinal", "ordinal", "percent", "money", "date", "time", "datetime", "duration", "range"
 ]
 NUMBERS = frozenset({"cardinal", "ordinal", "percent", "money"})
+AMOUNTS = frozenset({"percent", "money"})
 MOMENTS = frozenset({"date", "time", "datetime", "duration", "range"})
 
 # "4.5" and "9:10" are one word each, so that neither says "5" or "10".

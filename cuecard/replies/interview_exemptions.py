@@ -4,7 +4,16 @@ import re
 
 from cuecard.definition.interviews import Interview
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import MOMENTS, Fact, find_facts, has_phrase, has_question, numbers_in, tokens
+from cuecard.language.facts import (
+    AMOUNTS,
+    MOMENTS,
+    Fact,
+    find_facts,
+    has_phrase,
+    has_question,
+    numbers_in,
+    tokens,
+)
 from cuecard.language.names import is_ordinary, lemma, word_set
 from cuecard.language.sentences import sentence_spans
 from cuecard.language.wording import wording
@@ -29,6 +38,8 @@ def is_claim(finding: Finding, text: str, evidence: Evidence, interview: Intervi
     facts = find_facts(said, evidence.now, locale)
     if not facts:
         return not (offered or _is_mention(said, sentence))
+    if facts[0].kind not in AMOUNTS and all(map(evidence.holds, facts)):
+        return False  # An interview is there to take the customer's word.
     if "/" in said and len(score := numbers_in(said.replace("/", " / "), locale)) == 2:
         return not all(map(evidence.holds, score))
     if facts[0].kind in MOMENTS:
@@ -45,10 +56,12 @@ def _counts_steps(fact: Fact, after: str, interview: Interview, locale: str) -> 
     ):
         return True
     counted = tokens(_RANGE_END.sub("", after))
-    if not counted or counted[0] in word_set("en", "filler"):
+    filler = word_set("en", "filler")
+    if not counted or counted[0] in filler:
         return False
     brief = [interview.description, *interview.rules, interview.conversation_flow, interview.context]
-    return lemma(counted[0]) in map(lemma, tokens(" ".join(brief)))
+    # An adjective may stand before what is counted.
+    return not set(map(lemma, counted[:2])).isdisjoint(map(lemma, set(tokens(" ".join(brief))) - filler))
 
 
 def _is_mention(word: str, sentence: str) -> bool:

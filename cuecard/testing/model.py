@@ -20,7 +20,7 @@ class Call:
     """One question put to the model."""
 
     task: str
-    """`plan`, `match`, `draft`, `select`, `recompose`, `interview` or `final_update`, or else empty."""
+    """`plan`, `match`, `draft`, `select`, `recompose`, `check`, `interview` or `final_update`, or empty."""
     messages: list[BaseMessage]
     """The messages that the model was sent."""
 
@@ -51,7 +51,8 @@ class ScriptedModel(BaseChatModel):
 
     An answer is text, a dict (sent as JSON), an `AIMessage`, an exception to raise or a function of the call.
     A turn survives a model's failure, so use the model in a `with` block, or call `assert_done`, to hear of a
-    call that the script did not expect or an answer that was never used.
+    call that the script did not expect or an answer that was never used. A list need not answer the `check`
+    call: unless its next answer has `verdicts`, every doubt stands.
 
     Args:
         script: The answers in order, or one function that answers every `Call`.
@@ -115,6 +116,9 @@ class ScriptedModel(BaseChatModel):
     def _llm_type(self) -> str:
         return "scripted"
 
+    def _has_verdicts(self) -> bool:
+        return any(isinstance(answer, dict) and "verdicts" in answer for answer in self._answers[:1])
+
     def _generate(
         self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
@@ -126,6 +130,8 @@ class ScriptedModel(BaseChatModel):
         call = Call(run_manager.metadata.get("cuecard_task", "") if run_manager else "", messages)
         with self._lock:
             self._calls.append(call)
+            if call.task == "check" and not (self._respond or self._has_verdicts()):
+                self._answers.insert(0, {"verdicts": []})
             if not (self._respond or self._answers):
                 self._unexpected.append(call)
                 self.assert_done()

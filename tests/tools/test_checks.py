@@ -111,12 +111,12 @@ def test_a_faithful_reply_passes_in_any_wording(reply, observations):
         ("Call 555-010-4478.", ORDER, "555-010-4478"),
         ("Write to help@example.com.", ORDER, "help@example.com"),
         ("It is for Mia Smith.", ORDER, "Mia Smith"),
-        ("Sarah will ring you.", ORDER, "Sarah"),
+        ("Sarah is your agent.", ORDER, "Sarah"),
         ("I found 2 rooms.", ROOMS, "2"),
         ("Aster has 3 stars.", ROOMS, "3"),
         ("招牌菜有清蒸鲈鱼、红烧排骨。", SHOP, "红烧排骨"),
         ("评分是四点八分，", observe({"评分": 4.5}), "四点八分"),
-        ("李雷会联系您。", SHOP, "李雷"),
+        ("李雷是您的客服。", SHOP, "李雷"),
     ],
 )
 def test_an_unsupported_fact_is_found_with_its_place(reply, observations, wrong):

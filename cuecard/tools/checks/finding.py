@@ -25,6 +25,8 @@ class Finding:
     """Where the words are in the reply; None for an omission."""
     end: int | None = None
     """Where the words end in the reply; None for an omission."""
+    doubt: bool = False
+    """It rests on what the words mean, so a model may overrule it. Until one does, it stands."""
 
 
 def reason(key: str, evidence: Evidence, field: Field | None = None, **parts: str) -> str:

@@ -1,20 +1,26 @@
-"""Numbers, money, times, ids and names of a reply that the evidence does not support."""
+"""What a reply states that the evidence does not support."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
 
 from cuecard.core.observation import Observation
-from cuecard.language.evidence import Evidence, key_words
-from cuecard.language.facts import NUMBERS, Fact, numbers_in, padded, tokens
+from cuecard.language.evidence import Evidence
+from cuecard.language.facts import AMOUNTS, MOMENTS, NUMBERS, Fact, numbers_in, tokens
 from cuecard.language.names import word_set
+from cuecard.tools.checks.arithmetic import Sums
+from cuecard.tools.checks.background import NO_BACKGROUND, Background
+from cuecard.tools.checks.backing import affirmed, is_hearsay
+from cuecard.tools.checks.cited import placed
+from cuecard.tools.checks.counts import is_count
+from cuecard.tools.checks.deeds import unbacked
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.naming import unsupported_names
 from cuecard.tools.checks.reading import REACH, ParsedReply, read
-from cuecard.tools.checks.states import state_claims
+from cuecard.tools.checks.records import Records
 
 # How far "about 1,500" may be from the true figure.
 _ROUGHLY = Decimal("0.05")
@@ -23,17 +29,64 @@ _ID_PART = 4
 
 
 def check_hallucination(
-    reply: str, evidence: Evidence, observations: Sequence[Observation] = (), *, pipeline: str | None = None
+    reply: str,
+    evidence: Evidence,
+    observations: Sequence[Observation] = (),
+    *,
+    pipeline: str | None = None,
+    background: Background = NO_BACKGROUND,
 ) -> list[Finding]:
-    """The reply's facts that neither the evidence nor the observations support, in order."""
-    reading = read(reply, evidence.now, evidence.locale)
+    """The reply's facts, deeds and promises that nothing supports, in order. See `check_reply`."""
+    reading, records = read(reply, evidence.now, evidence.locale), Records(observations, evidence)
     evidence = evidence.including(*(part for observation in observations for part in _told(observation)))
-    facts = [fact for fact in reading.facts if not _supported(fact, reading, evidence)]
-    facts += unsupported_names(reading, evidence, pipeline)
-    return [
-        Finding("hallucination", f.text, reason("unsupported", evidence, text=f.text), None, f.start, f.end)
-        for f in sorted(facts, key=lambda fact: fact.start)
+    findings = [
+        *_figures(reading, evidence, records, background),
+        *(_finding("unsupported", name, evidence) for name in unsupported_names(reading, evidence, pipeline)),
+        *(_finding("hearsay", name, evidence) for name in affirmed(reading, evidence)),
+        *unbacked(reading, evidence, records, background),
     ]
+    return sorted(findings, key=lambda finding: finding.start or 0)
+
+
+def _finding(key: str, fact: Fact, evidence: Evidence, *, doubt: bool = True) -> Finding:
+    why = reason(key, evidence, text=fact.text)
+    return Finding("hallucination", fact.text, why, None, fact.start, fact.end, doubt)
+
+
+def _figures(
+    reading: ParsedReply, evidence: Evidence, records: Records, background: Background
+) -> Iterator[Finding]:
+    """The numbers, times and ids that are neither the business's, nor worked out, nor given as hearsay."""
+    business, asked = evidence.only("business", "author"), evidence.only("business", "author", "request")
+    open_facts = [
+        fact
+        for fact in reading.facts
+        if not _supported(fact, reading, business if fact.kind in AMOUNTS else asked)
+        and not is_count(fact, reading, records)
+    ]
+    if not open_facts:
+        return
+    said = [fact for fact in open_facts if _supported(fact, reading, evidence)]
+    stated = [fact for fact in reading.facts if fact in said or fact not in open_facts]
+    sums = Sums(reading.text, stated, records, evidence)
+    workings = [each for each in placed(background.citations, reading.text) if each.source.startswith("=")]
+    for fact in open_facts:
+        if fact.kind == "money" and _other_currency(fact, evidence):
+            yield _finding("unsupported", fact, evidence, doubt=False)
+        elif any(sums.cited(fact, each.source) for each in workings) or (
+            fact not in said and sums.shown(fact)
+        ):
+            sums.accept(fact)
+        elif fact not in said:
+            yield _finding("unsupported", fact, evidence, doubt=_is_loose(fact) or sums.possible(fact))
+        elif not is_hearsay(fact, reading):
+            yield _finding("hearsay", fact, evidence)
+
+
+def _is_loose(fact: Fact) -> bool:
+    """Whether it may be a manner of speaking, or a day reckoned from another, which code cannot tell."""
+    reckoned = fact.kind in MOMENTS - {"time", "datetime"}
+    return reckoned or (fact.kind not in AMOUNTS and not any(map(str.isdigit, fact.text)))
 
 
 def count_facts(reply: str, evidence: Evidence, *, pipeline: str | None = None) -> int:
@@ -58,11 +111,7 @@ def _supported(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     if evidence.holds(fact):
         return True
     if fact.kind in NUMBERS:
-        return (
-            _derived(fact, reading, evidence)
-            or _counts(fact, reading, evidence)
-            or _quoted(fact, reading, evidence)
-        )
+        return _derived(fact, reading, evidence) or _quoted(fact, reading, evidence)
     return fact.kind != "id" and _implied_time(fact, reading, evidence)
 
 
@@ -72,10 +121,8 @@ def _other_currency(fact: Fact, evidence: Evidence) -> bool:
         text for s in evidence.sources if "currency" in s.key_words for text in s.texts if len(text) == 3
     }
     signs = {sign for code in named if code.isupper() and (sign := _sign(code))}
-    quoted = (
-        any(fact.unit in m.numbers.get(fact.readings[0], ()) for m in evidence.meanings()) if signs else True
-    )
-    return not quoted and _sign(fact.unit or "") not in signs
+    written = (unit for m in evidence.meanings() for unit in m.numbers.get(fact.readings[0], ()))
+    return bool(signs) and _sign(fact.unit or "") not in signs and fact.unit not in written
 
 
 @cache
@@ -104,38 +151,6 @@ def _derived(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     return (rough or exponent <= -2) and any(
         abs(number - value) <= margin for meanings in evidence.meanings() for number in meanings.numbers
     )
-
-
-def _counts(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
-    """The number of records found, or of some of them."""
-    if fact.kind != "cardinal" or reading.after("measures", fact.end):
-        return False
-    value, end = fact.readings[0], reading.clause(fact.start)[1]
-    lists = [items for source in evidence.sources for items in source.lists if len(items) >= value >= 0]
-    if not lists or value % 1:
-        return False
-    if reading.before("some", fact.start) or reading.after("some_after", fact.end):
-        return True
-    if not reading.text[fact.end : end].lstrip(" *")[:1].isalpha() and not reading.before(
-        "counting", fact.start
-    ):
-        return False
-    # A condition that the check cannot apply, as in "2 rooms under $100", may leave any number of them.
-    narrowed = reading.has("roughly", fact.end, end) or any(
-        fact.end <= c.start < end for c in state_claims(reading)
-    )
-    described = padded(reading.text[fact.end : end])
-    return narrowed or any(value == len(items) or value in _groups(items, described) for items in lists)
-
-
-def _groups(items: Sequence[object], described: str) -> Iterator[int]:
-    """How many records share each value, or each true field, that the words after a count mention."""
-    records = (item.items() for item in items if isinstance(item, Mapping))
-    shared = Counter(pair for pairs in records for pair in pairs if isinstance(pair[1], str | int))
-    for (key, value), count in shared.items():
-        words = key_words(str(key))[-1:] if value is True else tokens(str(value))
-        if f" {' '.join(words)} " in described:
-            yield count
 
 
 def _quoted(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
@@ -167,7 +182,9 @@ def _implied_time(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
     ]
     if len(numbers) == 1 and evidence.holds(numbers[0]):
         # A field such as `wait_minutes: 7` leaves its unit to its name, and "at 2" may be no time at all.
-        counted = reading.after("measures", fact.start + numbers[0].end)
+        counted = reading.after("measures", fact.start + numbers[0].end) and _has_measure(
+            numbers[0], said[-1], evidence
+        )
         if counted or (fact.kind == "time" and len(fact.readings) > 1 and len(said) == 2):
             return True
     match fact.kind, fact.readings:
@@ -176,7 +193,8 @@ def _implied_time(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
             units = (timedelta(minutes=1), timedelta(hours=1), timedelta(days=1))
             spans = (Decimal(str(length / unit)) for unit in units if length >= unit)
             bare = (replace(fact, kind="cardinal", readings=(span,), unit="bare") for span in spans)
-            return any(map(evidence.holds, bare)) or any(day - today == length for day in days)
+            typed = any(source.typed.hold(span) for span in bare for source in evidence.sources)
+            return typed or any(day - today == length for day in days)
         case "range", _ if numbers:
             return all(map(evidence.holds, numbers))
         case "range", ranges:
@@ -186,6 +204,12 @@ def _implied_time(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
             # With no day at stake, "today" is a manner of speaking.
             return readings == (today,) and not numbers and not days
     return False
+
+
+def _has_measure(number: Fact, unit: str, evidence: Evidence) -> bool:
+    """Whether a field holds the number, or a text has it in this unit: "5 working days" is no "5 years"."""
+    written = re.compile(rf" {number.readings[0]} (?:\S+ ){{0,3}}{re.escape(unit.removesuffix('s'))}")
+    return any(source.typed.hold(number) or written.search(source.words) for source in evidence.sources)
 
 
 def _within(day: date, start: date | None, end: date | None) -> bool:

@@ -7,15 +7,14 @@ from decimal import Decimal
 from functools import lru_cache
 
 from cuecard.core.observation import Field
-from cuecard.language.evidence import Evidence, key_words
+from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, find_facts, tokens
 from cuecard.language.meanings import Meanings
-from cuecard.language.names import HAN, segment
 from cuecard.language.numerals import fold
 from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.reading import ParsedReply, phrases
+from cuecard.tools.checks.senses import stem, words_of
 
-_CHINESE = re.compile(f"[{HAN}]")
 _FIGURE = re.compile(r"\W?\d[\d\W]{0,9}")
 _LONGEST_VALUE = 80
 
@@ -29,6 +28,9 @@ def mentions(field: Field, reading: ParsedReply, evidence: Evidence) -> Iterator
     if not isinstance(value, str) or _FIGURE.fullmatch(value):
         meanings = _meanings(value, evidence)
         found = [fact for fact in reading.facts if meanings.hold(fact)]
+    elif ids := [fact for fact in reading.facts if fact.kind == "id"]:
+        # A phone number or a code is the same however it is spaced.
+        found = [fact for fact in ids if "".join(tokens(fact.text)) == "".join(tokens(value))]
     yield from found
     if isinstance(value, str) and not found and len(value) > 1 and (words := fold(value)) in reading.folded:
         for match in re.finditer(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])(?![.,:]\d)", reading.folded):
@@ -59,13 +61,8 @@ def names_of(field: Field) -> list[frozenset[str]]:
 @lru_cache(maxsize=1024)
 def name_words(name: str) -> frozenset[str]:
     """The stems of a field's name, without words that any field could have."""
-    words = [name[a:b] for a, b, _ in segment(name)] if _CHINESE.search(name) else key_words(name)
-    return frozenset(stem(word) for word in words if word not in phrases("vague_labels") and tokens(word))
-
-
-def stem(word: str) -> str:
-    """Enough of a word to match its other forms: "arrives" and "arrival", "fee" and "fees"."""
-    return word.removesuffix("s")[:5] if word.isascii() and word.isalpha() else word
+    idle = phrases("vague_labels") | phrases("linking_words") | phrases("articles")
+    return frozenset(stem(word) for word in words_of(name) if word not in idle)
 
 
 def heard(words: frozenset[str], text: str) -> frozenset[str]:

@@ -23,6 +23,7 @@ from cuecard.tools.checks.reading import REACH, ParsedReply, Span, cue
 _CHINESE = re.compile(f"[{HAN}]+")
 _NEXT_WORD = re.compile(r"""[\s"'“‘*]+([a-z]+)\b""")
 _LIST_MARK = re.compile(r"、|, ?")
+_SHORT_WORD = 3
 _LONGEST_NAME = 12  # in words
 
 
@@ -102,7 +103,11 @@ def _is_heading(text: str, name: Name) -> bool:
 
 
 def _called(reading: ParsedReply, evidence: Evidence) -> Iterator[Span]:
-    """A name without a capital, after words such as "is called"."""
+    """A name without a capital, where no dictionary has it or after words such as "is called"."""
+    for match in cue("before_names").finditer(reading.folded):
+        word = _NEXT_WORD.match(reading.text, match.end())
+        if word and len(word[1]) > _SHORT_WORD and not evidence.says(word[1]) and not is_ordinary(word[1]):
+            yield word.span(1)
     for match in cue("naming").finditer(reading.folded):
         word = _NEXT_WORD.match(reading.text, match.end())
         if not word or word[1] in word_set("en", "openers") or reading.before("callers", match.start()):

@@ -7,8 +7,9 @@ from cuecard.core.observation import Field, Observation
 from cuecard.language.evidence import SHORT_VALUE, Evidence
 from cuecard.language.facts import tokens
 from cuecard.tools.checks.finding import Finding, reason, shown_of
-from cuecard.tools.checks.mentions import heard, mentions, names_of, stem
+from cuecard.tools.checks.mentions import heard, mentions, names_of
 from cuecard.tools.checks.reading import ParsedReply, read
+from cuecard.tools.checks.senses import stem
 from cuecard.tools.checks.states import state_claims, state_of
 
 

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from cuecard.language.facts import NUMBERS, Fact, blank, find_facts
-from cuecard.language.names import HAN
+from cuecard.language.names import HAN, segment
 from cuecard.language.negation import negations
 from cuecard.language.numerals import LANGUAGES, fold
 from cuecard.language.sentences import SENTENCE_END, is_question
@@ -82,7 +82,21 @@ class ParsedReply:
 
     def has(self, key: str, start: int, end: int) -> bool:
         """Whether a phrase of this list stands between the offsets."""
-        return bool(cue(key).search(self.folded, start, end))
+        return any(self._is_word(*match.span()) for match in cue(key).finditer(self.folded, start, end))
+
+    def trimmed(self, start: int, end: int) -> str:
+        """The words up to the end of a clause, without the mark or the conjunction that ends it."""
+        last = cue("clause_breaks", "$").search(self.folded, start, end)
+        return self.text[start : last.start() if last else end].rstrip(" ,;:.!?\n(，；：。！？（")
+
+    def _is_word(self, start: int, end: int) -> bool:
+        """False for a Chinese character inside a noun or an adjective: the 不 of 不足, the 会 of 会员."""
+        return end - start > 1 or start not in self._inside_words
+
+    @cached_property
+    def _inside_words(self) -> frozenset[int]:
+        words = segment(self.text) if _CHINESE.search(self.text) else ()
+        return frozenset(at for a, b, tag in words if b - a > 1 for at in range(a + (tag[0] in "vdcr"), b))
 
     def sentence(self, at: int) -> Span:
         """The sentence around an offset."""
@@ -124,7 +138,7 @@ def _around(bounds: list[int], at: int) -> Span:
     return max(bounds[index - 1], at - 5 * REACH), min(bounds[index], at + 5 * REACH)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _read(text: str, now: datetime, zone: object, locale: str) -> ParsedReply:
     return ParsedReply(text, now, locale)
 

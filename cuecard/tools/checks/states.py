@@ -9,6 +9,7 @@ from cuecard.core.observation import Field
 from cuecard.language.evidence import key_words
 from cuecard.language.numerals import LANGUAGES, fold
 from cuecard.language.wording import wording
+from cuecard.tools.checks.backing import is_reported
 from cuecard.tools.checks.reading import ParsedReply, cue, pattern, split
 
 _LONGEST_STATUS = 40
@@ -80,13 +81,16 @@ def claims(reading: ParsedReply, meanings: Mapping[str, str], phrases: re.Patter
     for match in phrases.finditer(reading.folded):
         meaning = meanings.get(match[0]) or meanings.get(re.sub("[_-]", " ", match[0]))
         if meaning and not hedged(reading, *match.span()):
-            yield Claim(meaning, *match.span(), denied(reading, match.start()))
+            # A phrase such as 已取消 has its own auxiliary, so a negation further off is another verb's.
+            whole = reading.after("perfect", match.start()) and not reading.before("negations", match.start())
+            yield Claim(meaning, *match.span(), not whole and denied(reading, match.start()))
 
 
 def hedged(reading: ParsedReply, start: int, end: int) -> bool:
-    """Whether the words are in a question, a condition or a forecast."""
+    """Whether the words are in a question, a condition or a forecast, or given as the customer's."""
     return (
         reading.asks(start)
+        or is_reported(reading, start)
         or reading.has("hedges", _lead(reading, start), start)
         or reading.after("hedges_after", end)
     )

@@ -1,0 +1,91 @@
+"""The narrow model check. It can only clear a doubt of the local check, and must show its grounds."""
+
+import zlib
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+
+from cuecard.core.bridge import run_io
+from cuecard.core.errors import ModelError
+from cuecard.core.record import Check
+from cuecard.graph.live_turn import LiveTurn
+from cuecard.language.evidence import Evidence
+from cuecard.language.facts import numbers_in, tokens
+from cuecard.language.wording import wording
+from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
+from cuecard.replies.checking import background, grounds
+from cuecard.replies.knowledge import knowledge
+from cuecard.tools.checks.arithmetic import rounds_to, worked_out
+from cuecard.tools.checks.finding import reason
+
+# A draft with more doubts than these is better written again.
+MOST_DOUBTS = 6
+_SCHEMA = record(
+    verdicts=many(
+        record(
+            doubt={"type": "integer"},
+            verdict=one_of("supported", "no_claim", "unsupported"),
+            basis=or_null(TEXT),
+        )
+    )
+)
+
+
+async def cleared(turn: LiveTurn, text: str, findings: Sequence[Check]) -> list[Check]:
+    """The findings that the model overrules. It is asked only if that could save the draft."""
+    doubts = [finding for finding in findings if finding.kind != "omission"]
+    worth_asking = 0 < len(doubts) <= MOST_DOUBTS and all(finding.doubt for finding in doubts)
+    if not (worth_asking and turn.chat and turn.chat.may_ask(turn.record)):
+        return []
+    # A model that would clear anything is known by its clearing a claim that was made up for it.
+    decoy, sentence = _decoy(turn)
+    asked = list(doubts)
+    asked.insert(place := zlib.crc32(text.encode()) % (len(doubts) + 1), decoy)
+    messages, sources = await run_io(partial(_brief, turn, f"{text} {sentence}", asked))
+    try:
+        answer = await turn.chat.ask("check", messages, _SCHEMA, turn.record)
+    except ModelError as error:
+        turn.record.errors.append(f"check: {error}")
+        return []
+    verdicts = _by_number(answer)
+    if verdicts.get(place + 1, {}).get("verdict") != "unsupported":
+        return []
+    numbered = enumerate(asked, 1)
+    return [doubt for number, doubt in numbered if _clears(verdicts.get(number, {}), doubt, sources)]
+
+
+def _decoy(turn: LiveTurn) -> tuple[Check, str]:
+    blank = Evidence(turn.dialogue.now, turn.dialogue.locale)
+    words = wording(blank.locale, "checks")["decoy"]
+    why = reason("unsupported", blank, text=words["text"])
+    return Check(kind="hallucination", text=words["text"], reason=why), words["sentence"]
+
+
+def _brief(turn: LiveTurn, reply: str, doubts: list[Check]) -> tuple[list[BaseMessage], Evidence]:
+    """The prompt, and all in it that a verdict may rest on."""
+    known, evidence, done = knowledge(turn), grounds(turn), background(turn).done
+    shown = {passage.text for passage in turn.passages}
+    authored = (text for source in evidence.only("author").sources for text in source.texts)
+    statements = [text for text in dict.fromkeys(authored) if text and text not in shown]
+    messages = prompt("check", **known, statements=statements, done=done, reply=reply, doubts=doubts)
+    sent = [text for speaker, text in known["conversation"] if speaker != "customer"]
+    return messages, evidence.including(known["observations"], known["now"], done, sent)
+
+
+def _by_number(answer: dict[str, Any]) -> dict[int, dict[str, Any]]:
+    listed = answer.get("verdicts")
+    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    return {int(number): entry for entry in entries if (number := str(entry.get("doubt"))[:3]).isdecimal()}
+
+
+def _clears(entry: dict[str, Any], doubt: Check, sources: Evidence) -> bool:
+    basis = str(entry.get("basis") or "")
+    if entry.get("verdict") != "supported":
+        return entry.get("verdict") == "no_claim"
+    if not basis.startswith("="):
+        return bool(tokens(basis)) and sources.only("business", "author").says(basis)
+    result = worked_out(basis, sources.supports)
+    stated = numbers_in(doubt.text, sources.locale)
+    return result is not None and any(rounds_to(result, number.readings[0]) for number in stated)

@@ -1,0 +1,162 @@
+"""Figures that follow from the evidence: sums, differences, products and counts."""
+
+import ast
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from decimal import ROUND_HALF_UP, Decimal, DecimalException
+from functools import cached_property
+from itertools import combinations, product
+
+from cuecard.language.evidence import Evidence
+from cuecard.language.facts import NUMBERS, Fact, numbers_in
+from cuecard.tools.checks.records import Records, number_of
+
+_OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+_SIGNS = str.maketrans("×x÷−（）", "**/-()")
+_NOT_ARITHMETIC = re.compile(r"[^\d.+*/()%-]")
+# Sums may use these without a source: a whole, percent, and the units of the clock and the calendar.
+_CONSTANTS = frozenset(map(Decimal, (1, 7, 12, 24, 60, 100)))
+# Among more numbers than these, some pair gives almost any figure.
+_MOST_OPERANDS = 40
+_MANY = 100
+_CENT = Decimal("0.01")
+
+
+def worked_out(expression: str, known: Callable[[Decimal], bool]) -> Decimal | None:
+    """The value of `=2*300+15`, or None unless it is arithmetic on numbers that are `known`."""
+    written = expression.strip("= ").partition("=")[0].translate(_SIGNS)
+    try:
+        tree = ast.parse(_NOT_ARITHMETIC.sub("", written).replace("%", "/100"), mode="eval").body
+        operands = [Decimal(str(n.value)) for n in ast.walk(tree) if isinstance(n, ast.Constant)]
+        if not isinstance(tree, ast.BinOp) or not any(map(known, operands)):
+            return None
+        return _value(tree) if all(n in _CONSTANTS or known(n) for n in operands) else None
+    except (SyntaxError, ValueError, KeyError, DecimalException):
+        return None
+
+
+def _value(node: ast.expr) -> Decimal:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return Decimal(str(number))
+        case ast.UnaryOp(op=ast.USub()):
+            return -_value(node.operand)
+        case ast.BinOp():
+            return _OPERATORS[type(node.op)](_value(node.left), _value(node.right))
+    raise ValueError("Not arithmetic.")
+
+
+def rounds_to(result: Decimal, stated: Decimal) -> bool:
+    """Whether a result is the stated figure, sign aside, to the cent."""
+    return abs(abs(result) - abs(stated)) <= _CENT / 2
+
+
+class Sums:
+    """The figures that a reply may have worked out, from those that it states and those that it was given."""
+
+    def __init__(self, reply: str, stated: Sequence[Fact], records: Records, evidence: Evidence) -> None:
+        self._reply, self._stated, self._records = reply, list(stated), records
+        self._business, self._said = evidence.only("business", "author"), evidence.only("customer", "request")
+
+    def accept(self, fact: Fact) -> None:
+        """Let later figures build on this one."""
+        self._stated.append(fact)
+
+    def cited(self, fact: Fact, expression: str) -> bool:
+        """Whether the draft's own working gives the figure. Not all of it may be the customer's."""
+
+        def known(number: Decimal) -> bool:
+            return number in self._counts or _has(self._business, number) or _has(self._said, number)
+
+        result = worked_out(expression, known)
+        if result is None or not any(rounds_to(result, value) for value in self._values(fact)):
+            return False
+        # "900*1" would make the customer's figure the business's.
+        return not _has(self._said, result) or worked_out(expression, self._is_own) is not None
+
+    def shown(self, fact: Fact) -> bool:
+        """Whether the figure is a column's total, or follows from what the reply or the customer states."""
+        if fact.kind not in NUMBERS or not (value := abs(fact.readings[0])):
+            return False
+        alike = [abs(f.readings[0]) for f in self._stated if f.kind == fact.kind and f is not fact]
+        if value in self._records.totals or value in _combined(alike):
+            return True
+        # "You are $15 short of $75", to someone who has spent $60.
+        theirs = [abs(f.readings[0]) for f in self._asked if f.kind == fact.kind]
+        if any(value in (own + other, abs(own - other)) for own, other in product(alike, theirs)):
+            return True
+        prices = [abs(f.readings[0]) for f in self._stated if f.kind == "money"] or self._prices
+        rates = [f.readings[0] / 100 for f in self._stated if f.kind == "percent"]
+        factors = [*self._quantities, *(1 + sign * rate for rate in rates for sign in (1, -1)), *rates]
+        return any(_cents(price * factor) == value for price, factor in product(prices, factors))
+
+    def possible(self, fact: Fact) -> bool:
+        """Whether some two numbers of the evidence give the figure, which may be chance."""
+        if fact.kind not in NUMBERS:
+            return False
+        value, numbers = abs(fact.readings[0]), [*self._prices, *self._quantities]
+        numbers += [n for m in self._said.meanings() for n in m.numbers][:_MOST_OPERANDS]
+        return value in _combined(numbers) or any(a * b == value for a, b in combinations(numbers, 2))
+
+    def _is_own(self, number: Decimal) -> bool:
+        return _has(self._business, number)
+
+    def _values(self, fact: Fact) -> Iterator[Decimal]:
+        yield from (n.readings[0] for n in numbers_in(fact.text, self._business.locale))
+
+    @cached_property
+    def _asked(self) -> list[Fact]:
+        """The numbers of the customer's last message."""
+        last = [text for source in self._said.only("customer").sources[:1] for text in source.texts]
+        return numbers_in(" ".join(last), self._said.locale)[:_MOST_OPERANDS]
+
+    @cached_property
+    def _quantities(self) -> list[Decimal]:
+        """The small whole numbers of the reply, such as the two of "two nights"."""
+        found = (n.readings[0] for n in numbers_in(self._reply, self._said.locale) if n.kind == "cardinal")
+        return [number for number in found if 1 < number < _MANY and not number % 1][:_MOST_OPERANDS]
+
+    @cached_property
+    def _counts(self) -> set[Decimal]:
+        lengths = {Decimal(len(items)) for items in self._records.lists}
+        return lengths | set(self._quantities)
+
+    @cached_property
+    def _prices(self) -> list[Decimal]:
+        """The amounts that the business has given, if they are few."""
+        amounts = {abs(n) for cell in self._records.amounts if (n := number_of(cell.field))}
+        if len(amounts) <= _MOST_OPERANDS:
+            units: dict[Decimal, set[str | None]] = defaultdict(set)
+            for source in self._business.sources:
+                for number, found in source.written.numbers.items():
+                    units[number] |= found
+            amounts |= {number for number, found in units.items() if found - {None, "time"}}
+        return sorted(amounts) if len(amounts) <= _MOST_OPERANDS else []
+
+
+def _has(evidence: Evidence, number: Decimal) -> bool:
+    forms = (number, -number, number * 100, number / 100) if abs(number) < 1 else (number, -number)
+    return any(
+        form in meanings.numbers or (form > 1 and form / 100 in meanings.numbers and form < 100)
+        for meanings in evidence.meanings()
+        for form in forms
+    )
+
+
+def _combined(numbers: Sequence[Decimal]) -> set[Decimal]:
+    """The sum and the difference of each two, and the sum of each run of neighbours."""
+    numbers = numbers[: 2 * _MOST_OPERANDS]
+    pairs = {result for a, b in combinations(numbers, 2) for result in (a + b, abs(a - b))}
+    runs = (numbers[first:last] for first, last in combinations(range(len(numbers) + 1), 2))
+    return pairs | {sum(run, Decimal()) for run in runs if len(run) > 2}
+
+
+def _cents(amount: Decimal) -> Decimal:
+    return amount.quantize(_CENT, ROUND_HALF_UP) if amount.adjusted() < 20 else amount

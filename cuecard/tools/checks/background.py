@@ -1,0 +1,23 @@
+"""What a reply may rest on besides the evidence and the observations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cuecard.core.record import Citation
+
+
+@dataclass(frozen=True)
+class Background:
+    """What has been done and said so far, and what the draft gives as its sources."""
+
+    done: Sequence[str] = ()
+    """Each write that has succeeded, with its values, such as `cancel_order(A17) Cancel an order.`"""
+    possible: Sequence[str] = ()
+    """The name of each write that the assistant has."""
+    conversation: Sequence[tuple[str, str]] = ()
+    """Each earlier message after its speaker, `customer` or `assistant`. It tells which record "it" is."""
+    citations: Sequence[Citation] = ()
+    """The marks that were taken out of the draft."""
+
+
+NO_BACKGROUND = Background()
