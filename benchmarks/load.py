@@ -33,7 +33,7 @@ from benchmarks.databases import local_cluster, scratch_database
 from benchmarks.harness import run, share
 from cuecard import Assistant
 from cuecard.app.server import Capacity, create_app, running
-from cuecard.app.server.service import new_secret
+from cuecard.app.server.tokens import new_secret
 from cuecard.desk import Archive
 from cuecard.testing.model import Call, ScriptedModel, plan
 

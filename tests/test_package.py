@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -24,3 +26,15 @@ print(*{"chromadb", "spacy", "dateparser", "langchain_openai", "fastapi", "torch
 @pytest.mark.parametrize("name", examples())
 def test_each_example_loads_with_no_warning(name):
     assert cuecard.Assistant.load(name).warnings == []
+
+
+def test_nothing_tells_users_to_install_the_bare_name():
+    root = Path(__file__).parent.parent
+    files = [
+        *root.glob("*.md"),
+        *root.glob("docs/*.md"),
+        *root.glob("notebooks/*.ipynb"),
+        *root.glob("cuecard/**/*.py"),
+    ]
+    bare = re.compile(r"""(?:install|add) [\\'"]*cuecard(?:\[[\w,{}]*\])?(?! @|\[)""")
+    assert [file.name for file in files if bare.search(file.read_text("utf-8"))] == []

@@ -39,6 +39,13 @@ def serve(
     max_model_calls: Annotated[
         int | None, Option(min=1, metavar="N", help="At once, in each worker.")
     ] = None,
+    token_hours: Annotated[
+        float, Option(min=0.01, metavar="N", help="How long a session's token lasts.")
+    ] = 24,
+    keep_days: Annotated[
+        float | None,
+        Option(metavar="N", help="Erase a session this long after its last turn. Default: never."),
+    ] = None,
     timeout: options.Timeout = None,
 ) -> None:
     """Serve the HTTP API and the inspector."""
@@ -48,7 +55,8 @@ def serve(
 
     from cuecard.app.server import Capacity, running
     from cuecard.app.server.application import checked_origin
-    from cuecard.app.server.service import checked_key, new_secret
+    from cuecard.app.server.service import checked_key
+    from cuecard.app.server.tokens import new_secret
 
     limits = {"turns": max_turns, "model_calls": max_model_calls}
     settings = running.ServerSettings(
@@ -62,6 +70,8 @@ def serve(
         origins=list(map(checked_origin, origin or ())),
         hosts=[*LOOPBACK_NAMES, host, *(allow_host or ())] if local or allow_host else None,
         capacity=Capacity(**{name: value for name, value in limits.items() if value}),
+        token_seconds=token_hours * 3600,
+        keep_days=keep_days,
     )
     with running.listen(host, port) as listener, settings.open() as desk:
         for warning in desk.assistant.warnings:

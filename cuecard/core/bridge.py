@@ -1,6 +1,6 @@
 """Write logic once, as `async def`, and serve blocking callers with it too.
 
-The logic does its I/O through `either`, `pause` and `within`. Under `run_sync` those block instead of
+The logic does its I/O through `run_io`, `pause` and `within`. Under `run_sync` those block instead of
 suspending, so no event loop is needed, and it works inside one that is already running (Jupyter's).
 """
 
@@ -8,13 +8,17 @@ import asyncio
 import inspect
 import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+import weakref
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator
 from concurrent.futures import Future
+from contextlib import closing, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+MOST_OVERDUE = 32
 
 _blocking: ContextVar[bool] = ContextVar("cuecard_blocking", default=False)
 
@@ -30,7 +34,7 @@ def run_sync(logic: Coroutine[Any, Any, T]) -> T:
     finally:
         _blocking.reset(token)
         logic.close()
-    raise RuntimeError("Logic under run_sync may wait only through either(), pause() or within().")
+    raise RuntimeError("Logic under run_sync may wait only through run_io(), pause() or within().")
 
 
 def is_blocking() -> bool:
@@ -54,44 +58,104 @@ async def pause(seconds: float) -> None:
     await run_io(lambda: time.sleep(seconds), lambda: asyncio.sleep(seconds))
 
 
-async def within(seconds: float, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Call someone else's function, sync or async, and raise `TimeoutError` after `seconds`.
+class StuckError(TimeoutError):
+    """The function was not called, because too many earlier calls of it have never returned."""
 
-    A coroutine is cancelled at the deadline. A thread cannot be, so it is left to finish unheard.
+
+class Lanes:
+    """Calls other people's functions with a time-out, and keeps one that hangs from harming the rest.
+
+    Each assistant has its own. Its coroutines, when a blocking caller waits for them, share one event loop,
+    because async clients are bound to the loop that first used them.
     """
-    return await run_io(
-        lambda: _wait(seconds, function, args, kwargs), lambda: _await(seconds, function, args, kwargs)
-    )
+
+    def __init__(self) -> None:
+        self._overdue: dict[Hashable, set[Future[Any]]] = {}
+        self._lock = threading.RLock()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    async def call(self, lane: Hashable, seconds: float, function: Callable[[], Any]) -> Any:
+        """Call a function, sync or async, and raise `TimeoutError` after `seconds`.
+
+        A coroutine is cancelled at the deadline. A thread cannot be, so it is left to finish unheard. While
+        `MOST_OVERDUE` threads of this `lane` have not, the call is refused with a `StuckError`.
+        """
+        if len(self._overdue.get(lane, ())) >= MOST_OVERDUE:
+            raise StuckError(f"It was not called: {MOST_OVERDUE} earlier calls are still hanging.")
+        return await run_io(
+            lambda: self._wait(lane, seconds, function), lambda: self._await(lane, seconds, function)
+        )
+
+    def _wait(self, lane: Hashable, seconds: float, function: Callable[[], Any]) -> Any:
+        deadline = time.monotonic() + seconds
+        with self._on_thread(lane, function) as future:
+            result = future.result(seconds)
+        if not inspect.iscoroutine(result):
+            return result
+        task = asyncio.run_coroutine_threadsafe(_before(deadline, result), self._own_loop())
+        try:
+            return task.result(deadline - time.monotonic())
+        finally:
+            task.cancel()
+
+    async def _await(self, lane: Hashable, seconds: float, function: Callable[[], Any]) -> Any:
+        async with asyncio.timeout(seconds):
+            if inspect.iscoroutinefunction(function):
+                return await function()
+            with self._on_thread(lane, function) as future:
+                result = await asyncio.wrap_future(future)
+            return await result if inspect.iscoroutine(result) else result
+
+    @contextmanager
+    def _on_thread(self, lane: Hashable, function: Callable[[], Any]) -> Iterator[Future[Any]]:
+        future = on_thread(function)
+        try:
+            yield future
+        finally:
+            if not future.done():
+                with self._lock:
+                    self._overdue.setdefault(lane, set()).add(future)
+                future.add_done_callback(partial(self._returned, lane))
+
+    def _returned(self, lane: Hashable, future: Future[Any]) -> None:
+        with self._lock:
+            self._overdue[lane].remove(future)
+            if not self._overdue[lane]:
+                del self._overdue[lane]
+
+    def _own_loop(self) -> asyncio.AbstractEventLoop:
+        with self._lock:
+            if self._loop is None:
+                self._loop = loop = _started_loop("cuecard-loop")
+                weakref.finalize(self, loop.call_soon_threadsafe, loop.stop).atexit = False
+            return self._loop
 
 
-def _wait(seconds: float, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    result = _on_thread(function, args, kwargs).result(seconds)
-    if not inspect.iscoroutine(result):
-        return result
-    # One loop for all blocking callers, because async clients are bound to the loop that first used them.
-    task = asyncio.run_coroutine_threadsafe(result, background_loop("cuecard-loop"))
-    try:
-        return task.result(seconds)
-    finally:
-        task.cancel()
+_SHARED = Lanes()
 
 
-async def _await(seconds: float, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    async with asyncio.timeout(seconds):
-        if inspect.iscoroutinefunction(function):
-            return await function(*args, **kwargs)
-        result = await asyncio.wrap_future(_on_thread(function, args, kwargs))
-        return await result if inspect.iscoroutine(result) else result
+async def within(seconds: float, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """`Lanes.call` for what belongs to no one assistant. A method's lane is its object."""
+    lane = id(getattr(function, "__self__", function))
+    return await _SHARED.call(lane, seconds, partial(function, *args, **kwargs))
 
 
-def _on_thread(function: Callable[..., Any], args: Any, kwargs: Any) -> Future[Any]:
+async def _before(deadline: float, call: Coroutine[Any, Any, T]) -> T:
+    """A call that has waited behind a blocked loop must not start once its caller has given up."""
+    if time.monotonic() >= deadline:
+        call.close()
+        raise TimeoutError
+    return await call
+
+
+def on_thread(function: Callable[[], T]) -> Future[T]:
     """A daemon thread for each call: a pool would fill with calls that hang, and block the exit."""
-    future: Future[Any] = Future()
+    future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
     def call() -> None:
         try:
-            future.set_result(function(*args, **kwargs))
+            future.set_result(function())
         except Exception as error:
             future.set_exception(error)
         except BaseException as error:
@@ -104,6 +168,14 @@ def _on_thread(function: Callable[..., Any], args: Any, kwargs: Any) -> Future[A
 @cache
 def background_loop(name: str) -> asyncio.AbstractEventLoop:
     """The event loop of this name, on a thread of its own for the life of the process."""
+    return _started_loop(name)
+
+
+def _started_loop(name: str) -> asyncio.AbstractEventLoop:
+    def run() -> None:
+        with closing(loop):
+            loop.run_forever()
+
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True, name=name).start()
+    threading.Thread(target=run, daemon=True, name=name).start()
     return loop

@@ -71,3 +71,8 @@ def suggest(name: object, known: Iterable[str], otherwise: str = "") -> str:
     """The fix for a misspelt name: the nearest valid one, if any is near."""
     nearest = get_close_matches(str(name), list(known), n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else otherwise
+
+
+def install_extra(name: str) -> str:
+    """The fix for a missing extra. cuecard is in no registry, so its bare name would install a stranger's."""
+    return f"In a clone of cuecard, run: pip install '.[{name}]'"

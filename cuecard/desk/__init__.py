@@ -6,6 +6,7 @@ from cuecard.desk.checkpointer import Checkpointer
 from cuecard.desk.desk import Desk
 from cuecard.desk.locks import BusyError
 from cuecard.desk.session import Session
+from cuecard.desk.unknown_writes import UnknownWrite
 from cuecard.stores.sessions import SessionInfo
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "Session",
     "SessionError",
     "SessionInfo",
+    "UnknownWrite",
 ]

@@ -13,10 +13,11 @@ from langgraph.store.base import BaseStore
 from cuecard.core.bridge import run_sync
 from cuecard.core.codec import plain
 from cuecard.core.context import Context
-from cuecard.core.errors import SessionError, StoreError
+from cuecard.core.errors import CuecardError, SessionError, StoreError
 from cuecard.core.record import Turn
 from cuecard.core.session import FORMAT
 from cuecard.desk.checkpointer import Checkpointer
+from cuecard.desk.unknown_writes import UnknownWrite, unknown_writes
 from cuecard.stores import preferences, sessions, turns
 from cuecard.stores.sessions import SessionInfo
 from cuecard.stores.turns import RETOLD
@@ -86,6 +87,10 @@ class Archive:
         moment = datetime.fromisoformat(before) if isinstance(before, str) else before
         return sessions.listing(self.db, flagged, waiting, customer, limit, moment)
 
+    def unsettled(self, limit: int = 100) -> list[UnknownWrite]:
+        """The writes of unknown outcome, oldest first, at most `limit`. A session's `settle` closes one."""
+        return unknown_writes(self.db, self.now(), limit)
+
     def exists(self, id: str) -> bool:
         id = str(id)
         return id.isprintable() and bool(self.db.query("SELECT 1 FROM sessions WHERE id = ?", [id]))
@@ -110,6 +115,15 @@ class Archive:
         self.db.shred()
         return deleted
 
+    def delete_idle(self, days: float) -> int:
+        """Erase the sessions whose last turn is over `days` old, and count them. Preferences stay."""
+        oldest, deleted = datetime.now(UTC) - timedelta(days=checked_days(days)), 0
+        while idle := self.sessions(before=oldest):
+            deleted += sum(run_sync(self._delete(info.id, oldest.timestamp())) for info in idle)
+        if deleted:
+            self.db.shred()
+        return deleted
+
     def preferences(self, customer: str) -> dict[str, Any]:
         """What each assistant has learned of the customer: `runs`, `slots` and each flow's last choices."""
         return preferences.remembered(self.store, sessions.checked_id(customer, "customer"))
@@ -120,8 +134,11 @@ class Archive:
         self.db.shred()
         return known
 
-    async def _delete(self, id: str) -> bool:
+    async def _delete(self, id: str, unless_used_since: float | None = None) -> bool:
         def erase(_: bool) -> bool:
+            row = sessions.load(self.db, id) if unless_used_since else None
+            if row and unless_used_since and row.updated >= unless_used_since:
+                return False
             with self.db.transaction() as db:
                 return sessions.delete(db, id)
 
@@ -129,9 +146,9 @@ class Archive:
             return deleted
 
     def healthy(self) -> bool:
-        """Whether the database answers."""
+        """Whether the database can be read and written."""
         try:
-            self.db.query("SELECT 1 FROM sessions LIMIT 1")
+            sessions.probe(self.db)
         except StoreError:
             return False
         return True
@@ -220,6 +237,12 @@ class History:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.id}>"
+
+
+def checked_days(days: float) -> float:
+    if isinstance(days, bool) or not (isinstance(days, int | float) and 0 < days < 100_000):
+        raise CuecardError(f"Sessions are kept for a number of days above 0, not {days!r}.")
+    return days
 
 
 def lines(turn: Turn) -> list[Line]:

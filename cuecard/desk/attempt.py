@@ -22,6 +22,7 @@ from cuecard.stores import sessions, turns
 from cuecard.stores.database import Connection, Database
 from cuecard.stores.late_secrets import mask_earlier_turns
 from cuecard.stores.sessions import Row
+from cuecard.stores.shelf import Shelf
 from cuecard.stores.turns import RETOLD
 from cuecard.stores.writes import Writes
 
@@ -76,10 +77,13 @@ class Attempt(Keeper):
 
     def __init__(self, db: Database, row: Row, contact: Contact, at: datetime) -> None:
         self.row, self.contact, self.at = row, contact, at
+        self.shelf = Shelf(db) if db.lasts else None
         self.writes = Writes(db, row, at.timestamp(), self._describe, lambda: self.turn.secrets)
         self.turn = Turn(message=contact.text, at=at.isoformat())
         """The record so far, or once `state` is set, the whole."""
         self.state: dict[str, Any] | None = None
+        self.is_owed = self.writes.recovers
+        """Its replies tell how a write ended, so the customer must hear them whoever the caller is."""
 
     async def load(self, messages: Sequence[AnyMessage]) -> Json:
         state, head = self.row.head.state, self.row.head
@@ -117,7 +121,7 @@ class Attempt(Keeper):
         unheard = row.head.unheard
         if heard and unheard:
             turn.replies, unheard = [*(Reply(**reply) for reply in unheard), *turn.replies], []
-        elif writes.recovers and not heard:
+        elif self.is_owed and not heard:
             retold = [
                 r.model_copy(update={"metadata": r.metadata | {RETOLD: turn.number}}) for r in turn.replies
             ]

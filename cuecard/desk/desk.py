@@ -11,14 +11,14 @@ from uuid import uuid4
 
 from langgraph.store.base import BaseStore
 
-from cuecard.core.bridge import within
+from cuecard.core.chores import Chore
 from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
 from cuecard.definition.model import Definition
 from cuecard.desk import rewind
-from cuecard.desk.archive import Archive
+from cuecard.desk.archive import Archive, checked_days
 from cuecard.desk.graph import Builder
-from cuecard.desk.runner import Runner
+from cuecard.desk.runner import SWEEP_SECONDS, Runner
 from cuecard.desk.session import Session
 from cuecard.feedback import Feedback, Sinks
 from cuecard.graph.runtime import HasResources
@@ -63,6 +63,7 @@ class Desk(Archive):
         on_report: Functions and webhook URLs that are given each feedback report.
         store: A LangGraph store for preferences, in place of the one in the same database.
         raw_days: How long tools' raw results are kept.
+        keep_days: Erase a session this long after its last turn. None keeps all.
         lock_seconds: How long a turn waits for its session before a `BusyError`.
     """
 
@@ -80,9 +81,11 @@ class Desk(Archive):
         on_report: Sinks = None,
         store: BaseStore | None = None,
         raw_days: float = 30,
+        keep_days: float | None = None,
         lock_seconds: float = 60,
     ) -> None:
         self.assistant = assistant
+        days = None if keep_days is None else checked_days(keep_days)
         if builder and (model or base_url or not local_reader):
             raise TypeError("A builder has its own model, base_url and local_reader. Give them to builder().")
         builder = builder or assistant.builder(model, base_url=base_url, local_reader=local_reader)
@@ -97,14 +100,19 @@ class Desk(Archive):
             self.listeners.append(lambda _, turn: on_turn(turn))
         self.feedback = Feedback(self, on_report)
         self._runner = Runner(self, self.graph, self._tell)
+        self._retention = None
+        if days:
+            self._retention = Chore("Erasing idle sessions", SWEEP_SECONDS, partial(self.delete_idle, days))
+            self._retention.start()
 
-    async def _tell(self, id: str, turn: Turn) -> None:
+    async def _tell(self, session: str, turn: Turn) -> None:
+        lanes = self.assistant.resources.lanes
         for listener in [*self.quick_listeners, *self.listeners]:
             try:
                 if listener in self.quick_listeners:
-                    listener(id, turn)
+                    listener(session, turn)
                 else:
-                    await within(LISTENER_SECONDS, listener, id, turn)
+                    await lanes.call(id(listener), LISTENER_SECONDS, partial(listener, session, turn))
             except Exception:
                 logging.getLogger("cuecard").exception("A listener raised")
 
@@ -162,8 +170,14 @@ class Desk(Archive):
     async def afind(self, id: str) -> Session | None:
         return await asyncio.to_thread(self.find, id)
 
+    def healthy(self) -> bool:
+        """Whether the database can be read and written, and there is a model to read customers' messages."""
+        return super().healthy() and (self.chat is not None or self.assistant.resources.embedder.works())
+
     def close(self) -> None:
         """Turns that are under way finish first."""
+        if self._retention:
+            self._retention.stop()
         self._runner.join()
         self.locks.wait_until_free()
         self.feedback.close()

@@ -17,15 +17,16 @@ from langgraph.types import Command
 
 from cuecard.core.bridge import run_io
 from cuecard.core.context import Context
-from cuecard.core.errors import CuecardError, StoreError, WaitingError
+from cuecard.core.errors import CuecardError, SessionError, StoreError, WaitingError
 from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import Attempt, Contact, Emit
 from cuecard.desk.pauses import HeldCheckpoints
+from cuecard.desk.unknown_writes import tell_outcome
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.graph.compiled import TurnGraph
-from cuecard.stores import checkpoints, sessions, turns
+from cuecard.stores import checkpoints, sessions, turns, writes
 from cuecard.stores.sessions import Row
 from cuecard.stores.turns import RETOLD
 
@@ -138,6 +139,29 @@ class Runner:
 
         return await self.locked(id, Contact(context=context), action)
 
+    async def settle(self, id: str, write: str, happened: bool, text: str | None) -> Turn:
+        async def action(row: Row, told: Told) -> Turn:
+            if row.waiting:
+                raise WaitingError(f"A turn of the session '{id}' waits for an answer. Resume it first.")
+            return await run_io(partial(store, row, told))
+
+        def store(row: Row, told: Told) -> Turn:
+            attempt = Attempt(self._db, row, Contact(), self.archive.now())
+            dialogue = self._dialogue(row, attempt.contact, attempt.turn)
+            tell_outcome(dialogue, row.head.secrets, happened, text)
+            attempt.state, attempt.is_owed = dialogue.session.dump(), True
+            with self._db.transaction() as db:
+                if not writes.settle(db, row.family, write, happened=happened):
+                    raise SessionError(f"The session '{id}' has no write '{write}' of unknown outcome.")
+                told.append(attempt.store(db, heard=False))
+            return attempt.turn
+
+        return await self.locked(id, Contact(), action)
+
+    def _dialogue(self, row: Row, contact: Contact, turn: Turn) -> Dialogue:
+        resources, session = self._settings.assistant.resources, SessionState.restore(row.head.state)
+        return Dialogue(resources.for_dialogue, session, self._context(row, contact), turn)
+
     async def _run(self, row: Row, contact: Contact, emit: Emit | None, input: Any) -> Attempt:
         """Run the graph to the turn's end, or else store where it has paused."""
         attempt = Attempt(self._db, row, contact, self.archive.now())
@@ -188,8 +212,7 @@ class Runner:
         """An answer that is no turn, since the turn is not over."""
         assert row.waiting
         turn = Turn(number=row.turns, waiting=row.waiting["for"])
-        resources, session = self._settings.assistant.resources, SessionState.restore(row.head.state)
-        dialogue = Dialogue(resources.for_dialogue, session, self._context(row, contact), turn)
+        dialogue = self._dialogue(row, contact, turn)
         turn.replies, turn.flow = (
             [dialogue.render(response)],
             dialogue.active.flow if dialogue.active else None,
@@ -232,7 +255,8 @@ class Runner:
             self._sweep_at = time.monotonic() + SWEEP_SECONDS
             try:
                 with self._db.transaction() as db:
-                    turns.forget_raw(db, self.archive.raw_since())
+                    if turns.forget_raw(db, self.archive.raw_since()):
+                        self._sweep_at = 0.0
             except StoreError:
                 log.exception("Old raw results could not be deleted")
 

@@ -139,6 +139,19 @@ class Session(History):
     async def aresume(self, value: Any = None, **context: Any) -> Turn:
         return await self._kept(self._runner.resume(self.id, value, _checked(context)))
 
+    def settle(self, write: str, happened: bool, text: str | None = None) -> Turn:
+        """Say how a write of unknown outcome ended. The customer is told in a turn of its own.
+
+        Args:
+            write: Its `id`, from the desk's `unsettled()`.
+            happened: Whether it took effect.
+            text: What the customer is told, in place of the approved response.
+        """
+        return run_sync(self._settle(write, happened, text))
+
+    async def asettle(self, write: str, happened: bool, text: str | None = None) -> Turn:
+        return await self._kept(self._settle(write, happened, text))
+
     def rate(self, n: int, good: bool, comment: str | None = None) -> FeedbackReport:
         """The customer's verdict on turn `n`. The turn is checked, and the report filed and sent on.
 
@@ -182,6 +195,12 @@ class Session(History):
         if event.get("review", "auto") not in ("auto", "manual"):
             raise SessionError(f"The review mode is 'auto' or 'manual', not {event['review']!r}.")
         return await self._run(Contact(context=_checked(context | event)))
+
+    async def _settle(self, write: str, happened: bool, text: str | None) -> Turn:
+        if not isinstance(happened, bool):
+            raise TypeError(f"`happened` is True or False, not {happened!r}.")
+        words = None if text is None else _storable(text).strip()
+        return await self._runner.settle(self.id, checked_id(write, "write"), happened, words)
 
     async def _kept(self, logic: Coroutine[Any, Any, T]) -> T:
         return await asyncio.shield(self._runner.detach(logic))

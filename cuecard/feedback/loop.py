@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Protocol
 
+from cuecard.core.chores import Chore
 from cuecard.core.codec import well_formed
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError
@@ -29,6 +30,7 @@ from cuecard.stores.feedback import FeedbackReport, Trigger
 from cuecard.stores.sessions import Row
 
 FLUSH_SECONDS = 3.0
+RETRY_SECONDS = 15
 LONGEST_COMMENT = 2000
 
 _CODE = re.compile(r"(?:[a-zA-Z_-]|\d|(?<=\d) (?=\d))+")
@@ -51,9 +53,15 @@ class Feedback:
     """`sinks` are functions of a report, sync or async, and webhook URLs. Each has `sink_seconds`."""
 
     def __init__(self, desk: Host, sinks: Sinks = None, *, sink_seconds: float = SINK_SECONDS) -> None:
-        self._desk, self._outlets = desk, outlets(sinks, sink_seconds)
+        self._desk, self._outlets = (
+            desk,
+            outlets(desk.db, desk.assistant.resources.lanes, sinks, sink_seconds),
+        )
         self._signals = Backlog("The check for implicit signals")
         desk.quick_listeners.append(self.listen)
+        self._retries = Chore("Sending undelivered reports", RETRY_SECONDS, self.retry)
+        if self._outlets:
+            self._retries.start()
 
     def rate(
         self, session_id: str, turn_number: int, good: bool, comment: str | None = None
@@ -89,13 +97,19 @@ class Feedback:
         if turn.number > 1 and turn.message and turn.reader != "button":
             self._signals.add(partial(self._consider, session_id, turn))
 
+    def retry(self) -> None:
+        """Send again the undelivered reports whose time has come. A desk does so by itself."""
+        for outlet in self._outlets:
+            outlet.send_due()
+
     def flush(self, seconds: float = FLUSH_SECONDS) -> bool:
         """Wait for signals to be checked and reports to be delivered. False if the time ran out."""
         deadline = time.monotonic() + seconds
         return all(backlog.wait(deadline) for backlog in self._backlogs())
 
     def close(self, seconds: float = FLUSH_SECONDS) -> None:
-        """What is still undelivered after `seconds` is dropped. Filed reports stay in the database."""
+        """What is still undelivered after `seconds` is left to the next desk with the same sinks."""
+        self._retries.stop()
         self.flush(seconds)
         for backlog in self._backlogs():
             backlog.close()
@@ -135,9 +149,9 @@ class Feedback:
         )
 
     def _file(self, report: FeedbackReport) -> FeedbackReport:
-        if feedback.file(self._desk.db, report):
+        if id := feedback.file(self._desk.db, report, [outlet.id for outlet in self._outlets]):
             for outlet in self._outlets:
-                outlet.send(report)
+                outlet.send(id, report)
         return report
 
     def _masked(self, row: Row, comment: str, shown: str) -> str:

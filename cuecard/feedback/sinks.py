@@ -1,14 +1,18 @@
 """Where reports go: callbacks, and webhooks in the shape that Slack's incoming webhooks take."""
 
 import html
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
+from hashlib import sha256
 from typing import Any
 from urllib.parse import urlsplit
 
-from cuecard.core.bridge import run_sync, within
+from cuecard.core.bridge import Lanes, run_sync
 from cuecard.core.errors import CuecardError
-from cuecard.feedback.backlog import Backlog
+from cuecard.feedback.backlog import MOST_WAITING, Backlog, log
+from cuecard.stores import deliveries
+from cuecard.stores.database import Database
 from cuecard.stores.feedback import FeedbackReport
 
 Sink = Callable[[FeedbackReport], Any] | str
@@ -29,24 +33,48 @@ _TRIGGERS = {
 class Outlet:
     """One sink with a backlog of its own, so that a slow one holds up no other."""
 
-    def __init__(self, sink: Sink, seconds: float = SINK_SECONDS) -> None:
-        self._seconds = seconds
+    def __init__(
+        self, db: Database, lanes: Lanes, sink: Sink, position: int, seconds: float = SINK_SECONDS
+    ) -> None:
+        self._db, self._lanes, self._seconds = db, lanes, seconds
         if callable(sink):
             self._deliver, name = sink, getattr(sink, "__name__", type(sink).__name__)
         else:
             # A webhook's path is its password, so messages name only the host.
             self._deliver, name = partial(_post, sink, seconds), _host(sink)
+        self.id = f"{position} {name}" if callable(sink) else sha256(sink.strip().encode()).hexdigest()
+        """The same in every worker, and after a restart."""
         self.backlog = Backlog(f"The report sink {name}")
 
-    def send(self, report: FeedbackReport) -> None:
-        copy = report.model_copy(deep=True)
-        self.backlog.add(lambda: run_sync(within(self._seconds, self._deliver, copy)))
+    def send(self, id: str, report: FeedbackReport) -> None:
+        """Make the first attempt at a report that has been filed under this id."""
+        self.backlog.add(partial(self._attempt, id, report.model_dump_json(), 1))
+
+    def send_due(self) -> None:
+        """Take up the reports that an earlier attempt, in any worker, did not deliver."""
+        if self.backlog.wait(0):
+            for id in deliveries.due(self._db, self.id, time.time(), MOST_WAITING // 2):
+                self.backlog.add(partial(self._retry, id))
+
+    def _retry(self, id: str) -> None:
+        if claimed := deliveries.claim(self._db, id, self.id, time.time()):
+            self._attempt(id, *claimed)
+
+    def _attempt(self, id: str, body: str, attempt: int) -> None:
+        try:
+            deliver = partial(self._deliver, FeedbackReport.model_validate_json(body))
+            run_sync(self._lanes.call(self, self._seconds, deliver))
+        except Exception as error:
+            if attempt < deliveries.MOST_ATTEMPTS:
+                raise
+            log.error("%s is given up on for the report %s: %r", self.backlog.name, id, error)
+        deliveries.remove(self._db, id, self.id, body)
 
 
-def outlets(sinks: Sinks, seconds: float = SINK_SECONDS) -> list[Outlet]:
+def outlets(db: Database, lanes: Lanes, sinks: Sinks, seconds: float = SINK_SECONDS) -> list[Outlet]:
     several = isinstance(sinks, Iterable) and not isinstance(sinks, str) and not callable(sinks)
     listed: Any = sinks if several else [] if sinks is None else [sinks]
-    return [Outlet(sink, seconds) for sink in listed]
+    return [Outlet(db, lanes, sink, position, seconds) for position, sink in enumerate(listed)]
 
 
 def slack_message(report: FeedbackReport) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """The state as objects to work with, and the way back to an update of JSON values."""
 
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from langgraph.errors import GraphBubbleUp
 
-from cuecard.core.bridge import within
 from cuecard.core.codec import decode, encode
 from cuecard.core.observation import Observation
 from cuecard.core.record import Turn
@@ -116,7 +115,8 @@ class LiveTurn:
         if name not in self.resources.hooks:
             return None
         try:
-            return await within(HOOK_SECONDS, self.resources.hooks[name], self.tool_context(), *args)
+            call = partial(self.resources.hooks[name], self.tool_context(), *args)
+            return await self.resources.lanes.call(name, HOOK_SECONDS, call)
         except GraphBubbleUp:
             raise
         except Exception as error:
@@ -145,4 +145,5 @@ class LiveTurn:
             history=[(said.speaker, said.text) for said in dialogue.session.history],
             stack=positions(dialogue),
             channel=context.channel,
+            shelf=self.runtime.keeper.shelf,
         )

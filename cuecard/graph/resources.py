@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from cuecard.core.bridge import Lanes
 from cuecard.definition.base import MODES
 from cuecard.definition.builtin import with_builtins
 from cuecard.definition.model import Definition
@@ -35,6 +36,13 @@ class Resources:
     documents: Documents | None = None
     hooks: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     earlier_index: Index | None = None
+    lanes: Lanes = field(default_factory=Lanes)
+    """Runs the author's functions, apart from those of other assistants."""
+
+    def __post_init__(self) -> None:
+        for tool in self.tools.values():
+            for each in filter(None, (tool, tool.happened, *tool.checks.values())):
+                each.lanes = self.lanes
 
     def with_definition(self, definition: Definition) -> "Resources":
         """A kit for changed responses. Turns under way keep this one; the index embeds only what is new."""

@@ -18,6 +18,7 @@ from cuecard.graph.resources import Resources
 from cuecard.graph.state import Json, Update, opaque, revealed
 from cuecard.language.chat import Chat
 from cuecard.stores.journal import MemoryJournal, StoreJournal
+from cuecard.stores.shelf import Shelf
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
@@ -43,6 +44,8 @@ class GraphSettings:
 
 class Keeper:
     """Keeps a session, or its journal, somewhere other than the graph's state. This one keeps nothing."""
+
+    shelf: Shelf | None = None
 
     async def load(self, messages: Sequence[AnyMessage]) -> Json:
         """`session` and `sealed`, for a turn whose state has no session."""

@@ -1,9 +1,11 @@
 """The few of many things that a message is nearest to, so that a prompt need not show them all."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
+from cuecard.core.errors import ModelError
 from cuecard.language.embeddings import Embedder
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.ranking import Ranker, meaning_vector, rows_of
@@ -28,10 +30,17 @@ class Shortlist:
         return list(dict.fromkeys([*whole[:1], *parts, *whole]))[:limit]
 
     def _ranked(self, message: str) -> Iterator[str]:
-        vectors, ranker = self._fitted
-        scores = vectors @ meaning_vector(self._embedder, message) + ranker.spelling(message)
+        ranker = self._ranker
+        scores = ranker.spelling(message)
+        # While the embedding model is down, spelling alone still gives the chat model a list to choose from.
+        with suppress(ModelError):
+            scores = scores + self._vectors @ meaning_vector(self._embedder, message)
         return (ranker.ids[row] for row in ranker.best_rows(range(len(scores)), scores))
 
     @cached_property
-    def _fitted(self) -> tuple[Vectors, Ranker]:
-        return self._embedder.embed([text for _, text in self._rows], keep=True), Ranker(self._rows)
+    def _vectors(self) -> Vectors:
+        return self._embedder.embed([text for _, text in self._rows], keep=True)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self._rows)

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from cuecard.core.errors import CuecardError
+from cuecard.core.errors import CuecardError, install_extra
 from cuecard.pictures.diagram import Diagram
 from cuecard.pictures.mermaid import mermaid
 from cuecard.pictures.svg import svg
@@ -37,7 +37,7 @@ class Picture:
     def png(self) -> bytes:
         """The picture as a PNG, drawn with the installed fonts. It needs the `png` extra."""
         if not find_spec("resvg_py"):
-            raise CuecardError("A PNG needs the extra: pip install 'cuecard[png]'. An SVG needs nothing.")
+            raise CuecardError(f"A PNG needs an extra, unlike an SVG. {install_extra('png')}")
         from xml.etree.ElementTree import fromstring
 
         from resvg_py import svg_to_bytes

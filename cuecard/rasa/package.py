@@ -17,6 +17,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from cuecard.core.bridge import background_loop
+from cuecard.core.errors import install_extra
 from cuecard.tools.api import NotRunError
 
 IMPORT_SECONDS = 120
@@ -31,7 +32,7 @@ class Package:
         if not (self._local or (root not in _imported and root and find_spec(root))):
             raise NotRunError(f"the project has no module '{name}'")
         if not find_spec("rasa_sdk"):
-            raise NotRunError("rasa-sdk is not installed (pip install 'cuecard[rasa]')")
+            raise NotRunError(f"rasa-sdk is not installed ({install_extra('rasa')})")
         try:
             self._executor = asyncio.run_coroutine_threadsafe(self._load(root), _loop()).result(
                 IMPORT_SECONDS

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cuecard.core.errors import StoreError
+from cuecard.core.errors import StoreError, install_extra
 from cuecard.stores.database import Database
 from cuecard.stores.sqlite import Sqlite
 
@@ -19,5 +19,5 @@ def open_database(db: str | Path | None, *, create: bool = True) -> Database:
     try:
         from cuecard.stores.postgres import Postgres
     except ImportError as error:
-        raise StoreError("PostgreSQL needs its driver: pip install 'cuecard[postgres]'.") from error
+        raise StoreError(f"PostgreSQL needs its driver. {install_extra('postgres')}") from error
     return Postgres(str(db), create=create)

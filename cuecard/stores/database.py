@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from cuecard.core.errors import StoreError
 
-FORMAT = 2
+FORMAT = 3
 
 _FORMAT_1 = """
 CREATE TABLE sessions (
@@ -69,6 +69,16 @@ CREATE INDEX checkpoint_writes_sealed ON checkpoint_writes (thread, namespace, i
 """
 """`dropped` holds the row of a turn that a fork of the thread has taken out of the session."""
 
+_FORMAT_3 = """
+CREATE TABLE deliveries (
+    report TEXT NOT NULL REFERENCES feedback ON DELETE CASCADE, sink TEXT NOT NULL, attempts INTEGER NOT NULL,
+    due DOUBLE PRECISION NOT NULL, PRIMARY KEY (report, sink)
+);
+CREATE INDEX deliveries_by_time ON deliveries (sink, due);
+CREATE TABLE shelf (name TEXT PRIMARY KEY, body BYTEA NOT NULL);
+CREATE INDEX journal_unknown ON journal (at) WHERE status = 'unknown'
+"""
+
 
 class Cursor(Protocol):
     @property
@@ -89,6 +99,8 @@ class Database(ABC):
     """For messages. It never holds a password."""
     failures: type[Exception]
     closed = False
+    lasts = True
+    """It outlives the process."""
     is_remote = False
     """Even freeing a lock may have to wait."""
 
@@ -139,7 +151,7 @@ class Database(ABC):
 
 def migrate(connection: Connection, found: int) -> None:
     """From format `found`, which is 0 for a new database. In a transaction, it is safe to kill."""
-    for schema in (_FORMAT_1, _FORMAT_2)[found:]:
+    for schema in (_FORMAT_1, _FORMAT_2, _FORMAT_3)[found:]:
         for statement in schema.split(";"):
             connection.execute(statement)
 

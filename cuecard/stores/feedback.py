@@ -1,12 +1,14 @@
 """Reports on stored turns. They hold only masked text, and are deleted with their turn."""
 
 import json
+import time
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field, computed_field
 
 from cuecard.core.record import Check, Entry
+from cuecard.stores import deliveries
 from cuecard.stores.database import Database
 
 Trigger = Literal["rating", "disputed", "asked_again", "check"]
@@ -50,14 +52,17 @@ class FeedbackReport(Entry):
         return bool(self.findings) or (self.trigger != "check" and not self.good)
 
 
-def file(db: Database, report: FeedbackReport) -> bool:
-    """Store it in place of the turn's earlier report with this trigger. False if that said the same."""
+def file(db: Database, report: FeedbackReport, sinks: list[str]) -> str | None:
+    """Store it, as due at `sinks`, in place of the turn's earlier report with this trigger.
+
+    Returns its id, or None if that report said the same.
+    """
     key = json.dumps([report.session, report.turn, report.trigger])
     with db.transaction() as connection:
         found = connection.execute("SELECT body FROM feedback WHERE id = ?", [key]).fetchone()
         earlier = found and FeedbackReport.model_validate_json(found[0])
         if earlier and (earlier.good, earlier.comment) == (report.good, report.comment):
-            return False
+            return None
         connection.execute(
             "INSERT INTO feedback VALUES (?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (id) DO UPDATE SET at = excluded.at, body = excluded.body",
@@ -70,7 +75,8 @@ def file(db: Database, report: FeedbackReport) -> bool:
                 report.model_dump_json(),
             ],
         )
-    return True
+        deliveries.add(connection, key, sinks, time.time())
+    return key
 
 
 def read(db: Database, session: str | None = None, since: datetime | None = None) -> list[FeedbackReport]:

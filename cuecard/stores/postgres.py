@@ -1,10 +1,12 @@
-"""The database of many machines. Everything lies in a schema named `cuecard`."""
+"""The database of many machines. Everything lies in a schema named `cuecard`.
 
-import selectors
+Nothing outlasts a transaction on the server, neither a setting nor a prepared statement nor a lock, so a
+pooler may give each transaction another connection.
+"""
+
 import threading
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -13,25 +15,27 @@ from psycopg.pq import TransactionStatus
 
 from cuecard.core.errors import StoreError
 from cuecard.stores.database import FORMAT, Connection, Cursor, Database, lock_number, migrate
+from cuecard.stores.postgres_links import Dialer, Link
 
 CONNECTIONS = 8
 """For each desk, besides the one that holds its locks."""
 WAIT_SECONDS = 10
-RETRY_SECONDS = 0.25
-"""After a failed connection, callers get its error for this long instead of queueing to fail."""
 DEFAULTS = {
     "connect_timeout": "5",
     "application_name": "cuecard",
     "tcp_user_timeout": "15000",
     "keepalives_idle": "10",
 }
-SETTINGS = (
-    "SET search_path = cuecard; SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '30s';"
+# The server gives up on a statement before the client does, so a client's time-out means a silent server.
+_LIMITS = "SET LOCAL search_path = cuecard; SET LOCAL statement_timeout = '8s';"
+_BEGIN = f"BEGIN; {_LIMITS} SET LOCAL idle_in_transaction_session_timeout = '30s'"
+_BEGIN_LOCKING = (
+    # At this level an open transaction keeps no snapshot, so it does not hold vacuum back.
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;"
     # A machine that loses power closes no socket, and its locks must not outlive it by hours.
-    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
+    "SET LOCAL tcp_keepalives_idle = 10; SET LOCAL tcp_keepalives_interval = 5;"
+    "SET LOCAL tcp_keepalives_count = 3;"
 )
-
-Link = psycopg.Connection[Any]
 
 
 class Postgres(Database):
@@ -44,14 +48,13 @@ class Postgres(Database):
     is_remote = True
 
     def __init__(self, url: str, *, create: bool = True) -> None:
-        self._options = _options(url)
-        host, port, database = (self._options.get(key) for key in ("host", "port", "dbname"))
+        options = _options(url)
+        host, port, database = (options.get(key) for key in ("host", "port", "dbname"))
         self.name = f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
         self._idle: list[Link] = []
         self._free = threading.BoundedSemaphore(CONNECTIONS)
-        self._down: tuple[float, str] = (0, "")
-        self._locker: Link | None = None
-        self._locking = threading.Lock()
+        self._dialer = Dialer(options)
+        self._locks = _AdvisoryLocks(self._dialer)
         try:
             self._set_up(create)
         except BaseException:
@@ -78,28 +81,6 @@ class Postgres(Database):
             migrate(db, 0)
             db.execute(f"CREATE TABLE cuecard_format AS SELECT {FORMAT} AS version")
 
-    def _connect(self) -> Link:
-        until, cause = self._down
-        if time.monotonic() < until:
-            raise psycopg.OperationalError(cause)
-        try:
-            link = psycopg.connect(autocommit=True, **self._options)
-        except psycopg.OperationalError as error:
-            self._down = time.monotonic() + RETRY_SECONDS, str(error)
-            raise
-        link.execute(SETTINGS)
-        return link
-
-    def _working(self, link: Link | None) -> Link:
-        """An idle connection has something to read only when the server has hung up."""
-        if link and not link.closed:
-            with selectors.DefaultSelector() as selector:
-                selector.register(link.fileno(), selectors.EVENT_READ)
-                if not selector.select(0):
-                    return link
-            link.close()
-        return self._connect()
-
     @contextmanager
     def _connection(self, *, atomic: bool) -> Iterator[Connection]:
         if not self._free.acquire(timeout=WAIT_SECONDS):
@@ -108,9 +89,18 @@ class Postgres(Database):
         try:
             with suppress(IndexError):
                 link = self._idle.pop()
-            link = self._working(link)
-            with link.transaction() if atomic else nullcontext():
-                yield _Dialect(link)
+            link = self._dialer.working(link)
+            if not atomic:
+                yield _Statement(link)
+                return
+            link.execute(_BEGIN)
+            try:
+                yield _Transaction(link)
+            except Exception:
+                with suppress(psycopg.Error):
+                    link.rollback()
+                raise
+            link.commit()
         finally:
             if link and not self.closed and link.info.transaction_status == TransactionStatus.IDLE:
                 self._idle.append(link)
@@ -119,33 +109,93 @@ class Postgres(Database):
             self._free.release()
 
     def try_lock(self, name: str) -> bool:
-        with self.explained(), self._locking:
-            self._locker = self._working(self._locker)
-            cursor = self._locker.execute("SELECT pg_try_advisory_lock(%s)", [lock_number(name)])
-            return bool(cursor.fetchall()[0][0])
+        with self.explained():
+            return self._locks.take(lock_number(name))
 
     def unlock(self, name: str) -> None:
         # A connection that has failed has lost its locks already.
-        with self._locking, suppress(psycopg.OperationalError):
-            if self._locker:
-                self._locker.execute("SELECT pg_advisory_unlock(%s)", [lock_number(name)])
+        with suppress(psycopg.Error):
+            self._locks.release(lock_number(name))
 
     def shred(self) -> None:
         """Dead rows are autovacuum's to remove."""
 
     def close(self) -> None:
         self.closed = True
-        with self._locking:
-            for link in filter(None, [self._locker, *self._idle]):
-                link.close()
+        self._locks.close()
+        for link in self._idle:
+            link.close()
 
 
-class _Dialect:
+class _AdvisoryLocks:
+    """All on one connection, which stays in a transaction for as long as it holds any.
+
+    That keeps it on one connection behind a pooler, and the pooler closes that if this process dies.
+    """
+
+    def __init__(self, dialer: Dialer) -> None:
+        self._dialer, self._mutex = dialer, threading.Lock()
+        self._link: Link | None = None
+        self._held: set[int] = set()
+
+    def take(self, number: int) -> bool:
+        with self._using():
+            link = self._dialer.working(self._link)
+            if link is not self._link:
+                self._link, self._held = link, set()
+            begin = "" if self._held else _BEGIN_LOCKING
+            taken = bool(_last(link.execute(f"{begin} SELECT pg_try_advisory_lock({number})")).fetchone()[0])
+            if taken:
+                self._held.add(number)
+            elif not self._held:
+                link.commit()
+            return taken
+
+    def release(self, number: int) -> None:
+        with self._using():
+            if self._link and number in self._held:
+                self._held.remove(number)
+                self._link.execute(f"SELECT pg_advisory_unlock({number}); {'' if self._held else 'COMMIT'}")
+
+    def close(self) -> None:
+        with self._mutex:
+            if self._link:
+                self._link.close()
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        """After a failure it is not known which locks are held, so all are given up."""
+        with self._mutex:
+            try:
+                yield
+            except BaseException:
+                if self._link:
+                    self._link.close()
+                self._held = set()
+                raise
+
+
+class _Transaction:
     def __init__(self, link: Link) -> None:
         self._link = link
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Cursor:
-        return self._link.execute(sql.replace("%", "%%").replace("?", "%s"), parameters)
+        return self._link.execute(_placeholders(sql), parameters)
+
+
+class _Statement(_Transaction):
+    """A statement and its settings go in one message, which the server runs as one transaction."""
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Cursor:
+        return _last(psycopg.ClientCursor(self._link).execute(_LIMITS + _placeholders(sql), parameters))
+
+
+def _placeholders(sql: str) -> str:
+    return sql.replace("%", "%%").replace("?", "%s")
+
+
+def _last(cursor: psycopg.Cursor[Any]) -> Cursor:
+    return cursor.set_result(-1)
 
 
 def _options(url: str) -> dict[str, Any]:

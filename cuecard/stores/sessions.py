@@ -142,6 +142,13 @@ def set_meta(db: Connection, id: str, meta: Mapping[str, Any]) -> None:
     db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
 
 
+def swap_meta(db: Database, id: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    """Replace the meta, unless it is no longer `old`."""
+    with db.transaction() as connection:
+        query = "UPDATE sessions SET meta = ? WHERE id = ? AND meta = ?"
+        return bool(connection.execute(query, [json.dumps(dict(new)), id, json.dumps(dict(old))]).rowcount)
+
+
 def merged(id: str, stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """`given` over `stored`. A guest may become a customer, but one customer never becomes another."""
     settings = stored | given
@@ -231,6 +238,13 @@ def delete(db: Connection, id: str) -> bool:
             [family, family],
         )
     return bool(found)
+
+
+def probe(db: Database) -> None:
+    """Add a session and take it away again, which fails on a standby, a locked file or a full disk."""
+    with db.transaction() as connection:
+        create(connection, id := uuid4().hex, {})
+        connection.execute("DELETE FROM sessions WHERE id = ?", [id])
 
 
 def _now() -> int:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from cuecard.core.errors import StoreError
@@ -25,6 +25,7 @@ class Sqlite(Database):
     def __init__(self, path: str | Path | None) -> None:
         file = None if path in (None, ":memory:") else Path(str(path)).expanduser().resolve()
         self.name = str(path) if file else "in memory"
+        self.lasts = file is not None
         self._mutex = threading.RLock()
         with self.explained():
             if file:
@@ -69,13 +70,16 @@ class Sqlite(Database):
 
     @contextmanager
     def _connection(self, *, atomic: bool) -> Iterator[Connection]:
-        with self._mutex:
-            if not atomic:
+        # Behind a file that another program has locked, each thread in the queue would wait its own time.
+        if not self._mutex.acquire(timeout=BUSY_SECONDS):
+            raise TimeoutError(f"it stayed busy for {BUSY_SECONDS} s")
+        try:
+            if atomic:
+                self._db.execute("BEGIN IMMEDIATE")
+            with self._db if atomic else nullcontext():
                 yield self._db
-                return
-            self._db.execute("BEGIN IMMEDIATE")
-            with self._db:
-                yield self._db
+        finally:
+            self._mutex.release()
 
     def try_lock(self, name: str) -> bool:
         with self.explained():

@@ -8,6 +8,7 @@ from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.stores.database import Connection, Database, pack, unpack
 
+BATCH = 2000
 RETOLD = "retold"
 """The key in a reply's metadata that names the interrupted turn which it comes from."""
 
@@ -73,11 +74,20 @@ def raw_of(db: Database, session: str, number: int, since: float) -> list[Any]:
     return next((unpack(body) for (body,) in db.query(query, [session, number, since])), [])
 
 
-def forget_raw(db: Connection, before: float) -> None:
-    """The journal holds results too. An unfinished turn still needs its own."""
-    db.execute("DELETE FROM raw_results WHERE at < ?", [before])
-    db.execute(
-        "UPDATE journal SET body = NULL WHERE at < ? AND body IS NOT NULL AND NOT EXISTS "
-        "(SELECT 1 FROM sessions WHERE sessions.family = journal.family AND pending IS NOT NULL)",
-        [before],
-    )
+def forget_raw(db: Connection, before: float) -> bool:
+    """Forget a batch, and say whether there may be more.
+
+    The journal holds results too. An unfinished turn still needs its own.
+    """
+    results = db.execute(
+        "DELETE FROM raw_results WHERE (session, turn) IN "
+        "(SELECT session, turn FROM raw_results WHERE at < ? LIMIT ?)",
+        [before, BATCH],
+    ).rowcount
+    entries = db.execute(
+        "UPDATE journal SET body = NULL WHERE (family, key) IN (SELECT family, key FROM journal "
+        "WHERE at < ? AND body IS NOT NULL AND NOT EXISTS "
+        "(SELECT 1 FROM sessions WHERE sessions.family = journal.family AND pending IS NOT NULL) LIMIT ?)",
+        [before, BATCH],
+    ).rowcount
+    return BATCH in (results, entries)

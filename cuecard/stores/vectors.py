@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import atexit
 import shutil
+import sys
 import tempfile
 import threading
 import uuid
 import weakref
 from collections.abc import Callable, Mapping
 from functools import cache
+from importlib import import_module
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from cuecard.core.bridge import run_sync, within
+from cuecard.core.bridge import Lanes, run_sync
 from cuecard.core.errors import StoreError
 from cuecard.language.embeddings.cache import Vectors, digest
 
@@ -29,6 +31,7 @@ T = TypeVar("T")
 BATCH = 2000
 TIMEOUT_SECONDS = 20.0
 
+_SERVERS = Lanes()
 _starting = threading.Lock()
 
 
@@ -77,12 +80,12 @@ class VectorStore:
 
     def _open(self, dimensions: int) -> Collection:
         with _starting:
-            from chromadb import HttpClient
-            from chromadb.config import Settings
-
+            chroma = _chroma()
             client = None if self._url else _embedded()
         if client is None:
-            client = HttpClient(str(self._url), settings=Settings(anonymized_telemetry=False))
+            # The environment may hold the server's credentials. A `.env` file is the host application's.
+            settings = chroma.Settings(_env_file=None, anonymized_telemetry=False)
+            client = chroma.HttpClient(str(self._url), settings=settings)
             name = f"cuecard-{digest(self._name)}-{dimensions}"
         else:
             name = uuid.uuid4().hex
@@ -93,7 +96,9 @@ class VectorStore:
 
     def _guarded(self, call: Callable[[], T]) -> T:
         try:
-            return _in_time(call) if self._url else call()
+            # Chroma's HTTP client has no time-out to set, so it waits in a thread that can be left behind.
+            result: T = run_sync(_SERVERS.call(self._url, TIMEOUT_SECONDS, call)) if self._url else call()
+            return result
         except Exception as error:  # Chroma raises its own errors, httpx's and plain ValueErrors.
             # The next call starts afresh, which also refills a server that came back empty.
             self._collection = None
@@ -108,15 +113,26 @@ def _embedded() -> ClientAPI:
     Processes cannot share a folder safely. Nor will Chroma's in-memory client do: a process has only one,
     and it refuses a second set of settings, which would break a host that uses Chroma too.
     """
-    from chromadb import PersistentClient
-    from chromadb.config import Settings
-
+    chroma = _chroma()
     folder = tempfile.mkdtemp(prefix="cuecard-chroma-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return PersistentClient(folder, Settings(anonymized_telemetry=False))
+    # Unlike the constructor, this reads neither the environment nor a `.env` file.
+    client: ClientAPI = chroma.PersistentClient(
+        folder, chroma.Settings.model_construct(anonymized_telemetry=False)
+    )
+    return client
 
 
-def _in_time(call: Callable[[], T]) -> T:
-    """Chroma's HTTP client has no time-out to set, so it waits in a thread that can be left behind."""
-    result: T = run_sync(within(TIMEOUT_SECONDS, call))
-    return result
+def _chroma() -> Any:
+    """Importing Chroma reads `./.env`, and fails on a host's line such as `MIGRATIONS=true`."""
+    try:
+        return import_module("chromadb")
+    except ValueError:
+        config = sys.modules["chromadb.config"]
+        config.Settings.model_config["env_file"] = None
+        for name in [name for name in sys.modules.copy() if name.startswith("chromadb.")]:
+            if sys.modules[name] is not config:
+                del sys.modules[name]
+        chroma = import_module("chromadb")
+        vars(chroma)["config"] = config
+        return chroma

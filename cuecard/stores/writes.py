@@ -109,6 +109,24 @@ class Writes:
         return None
 
 
+def unknown(db: Database) -> list[tuple[str, str, str, str, float, Outcome]]:
+    """The family, key, uid, tool, time and entry of the writes that nobody knows the end of, oldest first."""
+    rows = db.query(
+        "SELECT family, key, uid, tool, at, body FROM journal WHERE status = 'unknown' ORDER BY at"
+    )
+    return [
+        (family, key, uid, tool, at, _outcome("unknown", body)) for family, key, uid, tool, at, body in rows
+    ]
+
+
+def settle(db: Connection, family: str, key: str, *, happened: bool) -> bool:
+    """Enter what a person has found out. False if the write's outcome is not unknown."""
+    found = db.execute(_SELECT, [family, key]).fetchone()
+    body = found and found[3] and pack({"args": unpack(found[3]).get("args", {})})
+    query = "UPDATE journal SET status = ?, body = ? WHERE family = ? AND key = ? AND status = 'unknown'"
+    return bool(db.execute(query, ["done" if happened else "failed", body, family, key]).rowcount)
+
+
 def outcomes(db: Database, family: str, keys: list[str]) -> list[tuple[str, Outcome]]:
     """The tool and the outcome of each of these writes."""
     rows = (row for key in keys for row in db.query(_SELECT, [family, key]))

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from cuecard.core.classes import is_a
 from cuecard.core.record import Position, Reply
+from cuecard.stores.shelf import Shelf
 
 T = TypeVar("T")
 
@@ -50,6 +51,8 @@ class ToolContext:
     """The open flows, topmost first."""
     channel: str | None = None
     """The channel that the customer is using, if it is known."""
+    shelf: Shelf | None = None
+    """A place for small data in the sessions' database, if that is a file or a server."""
 
 
 @dataclass
@@ -105,6 +108,7 @@ def tool(
     read_only: bool = ...,
     confirm: bool = ...,
     idempotent: bool = ...,
+    happened: Callable[..., Any] | None = ...,
     timeout: float = ...,
     bind: Mapping[str, str] = ...,
     requires: Sequence[Any] = ...,
@@ -123,6 +127,8 @@ def tool(function: Any = None, /, **declared: Any) -> Any:
         confirm: False lets a write run with no confirmation.
         follow_ups: False keeps a new value, given after its flow has ended, from repeating such a write.
         idempotent: After a crash it may be called again with the same `context.idempotency_key`.
+        happened: A function of the same arguments that asks whether a write of unknown outcome took effect.
+            It returns the write's result or True if so, False if not, and None if it cannot tell.
         expires: False keeps the slots that a read sets, so that it never runs again merely to renew them.
         timeout: The seconds to wait for a call. The default is 15.
         bind: Arguments taken from the trusted context, such as `{"customer_id": "std.customer.id"}`.

@@ -9,7 +9,7 @@ from typing import Any
 from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
-from cuecard.core.bridge import run_io, within
+from cuecard.core.bridge import StuckError, run_io
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
 from cuecard.core.masking import where_raised
@@ -35,6 +35,7 @@ async def call(
         return Outcome("failed", error=f"Its arguments are not valid ({causes_of(error)}).")
     if request.key is None:
         return await allowed() or await _run(tool, args, context)
+    context = replace(context, idempotency_key=request.key)
     # The journal comes first: a write that is already done may well have made its preconditions false.
     earlier = await run_io(partial(journal.begin, request))
     if earlier is not None:
@@ -42,16 +43,44 @@ async def call(
         if (earlier.status in ("refused", "failed") or earlier.rejected) and not same:
             # That attempt changed nothing, so it does not stand in the way of one with other values.
             return await call(tool, replace(request, key=f"{request.key}+"), context, journal, allowed, typed)
-        retry = earlier.status == "unknown" and tool.settings.idempotent and same
-        if not retry or await allowed():
+        is_open = earlier.status == "unknown" and same
+        if is_open and (found := await _looked_up(tool, args, context, is_over=not tool.settings.idempotent)):
+            return await _finished(tool, request, journal, await typed(replace(found, replayed=True)))
+        if not (is_open and tool.settings.idempotent) or await allowed():
             return await typed(replace(earlier, replayed=True, args=None if same else earlier.args))
     try:
         barred = None if earlier else await allowed()
-        outcome = await typed(barred or await _run(tool, args, replace(context, idempotency_key=request.key)))
+        outcome = await typed(barred or await _run(tool, args, context))
+        if outcome.status == "unknown" and (found := await _looked_up(tool, args, context, is_over=False)):
+            outcome = await typed(found)
     except GraphBubbleUp:
         if earlier is None:
             await run_io(partial(journal.suspend, request))
         raise
+    return await _finished(tool, request, journal, outcome)
+
+
+async def _looked_up(
+    tool: Tool, args: dict[str, Any], context: ToolContext, *, is_over: bool
+) -> Outcome | None:
+    """How a write of unknown outcome ended, if the tool has a way to ask and gets an answer.
+
+    Unless it `is_over`, the write may yet take effect, so only a yes counts.
+    """
+    if tool.happened is None:
+        return None
+    named = {name: value for name, value in args.items() if name in tool.happened.signature.parameters}
+    answer = await _run(tool.happened, named, context)
+    if answer.status != "done":
+        log.warning("Asking whether %s happened ended as %s", tool.name, answer.status)
+        return None
+    if answer.data is False and is_over:
+        return Outcome("failed", error="It was interrupted, and had no effect.", rejected=True)
+    # An empty list of matches must not be taken for a receipt.
+    return replace(answer, data=None if answer.data is True else answer.data) if answer.data else None
+
+
+async def _finished(tool: Tool, request: Request, journal: Journal, outcome: Outcome) -> Outcome:
     try:
         await run_io(partial(journal.finish, request, outcome))
     except Exception:
@@ -62,7 +91,7 @@ async def call(
 
 async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcome:
     try:
-        result = await within(tool.settings.timeout, tool.bound(args, context))
+        result = await tool.lanes.call(tool, tool.settings.timeout, tool.bound(args, context))
     except Refusal as refusal:
         source = "template" if refusal.response else "tool"
         reply = Reply(
@@ -72,7 +101,7 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
         return Outcome("refused", replies=replies, values=refusal.values, ask=refusal.ask)
     except GraphBubbleUp:
         raise
-    except NotRunError as error:
+    except (NotRunError, StuckError) as error:
         return Outcome("failed", error=str(error))
     except Exception as error:
         log.debug("The tool %s raised %s", tool.name, where_raised(error))

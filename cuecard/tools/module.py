@@ -19,7 +19,7 @@ def import_tools(file: Path) -> ModuleType:
     # As a package, it can import its neighbours with `from . import ledger`.
     spec = importlib.util.spec_from_file_location(name, file, submodule_search_locations=[str(file.parent)])
     assert spec
-    for loaded in [loaded for loaded in sys.modules if loaded.startswith(f"{name}.")]:
+    for loaded in [loaded for loaded in sys.modules.copy() if loaded.startswith(f"{name}.")]:
         del sys.modules[loaded]
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     sys.path.append(folder := str(file.parent.resolve()))

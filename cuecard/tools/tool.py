@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
-from cuecard.core.bridge import is_blocking
+from cuecard.core.bridge import Lanes, is_blocking
 from cuecard.core.codec import decode, encode, plain
 from cuecard.core.errors import suggest
 from cuecard.definition.checks import Signature
@@ -33,6 +33,12 @@ class Tool:
         )
         self.name: str = declared.pop("name", None) or (target.name if self.langchain else target.__name__)
         self.adapter = Adapter(declared.pop("observation", None), transform=declared.pop("transform", None))
+        happened = declared.pop("happened", None)
+        if not (happened is None or callable(happened)):
+            raise TypeError(f"`happened` is a function that looks the write up, not {happened!r}.")
+        self.happened: Tool | None = happened and Tool(tool(partial_of(happened), read_only=True), {})
+        """Asks whether a write of unknown outcome took effect."""
+        self.lanes = Lanes()
         written = (
             {key: getattr(own, key) for key in own.model_fields_set}
             if (own := settings.get(self.name))

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from benchmarks.databases import scratch_database
+from benchmarks.databases import pooler, scratch_database
 from cuecard import Assistant, ToolContext, tool
 
 
@@ -27,6 +27,12 @@ def postgres(postgres_database):
     return postgres_database
 
 
+@pytest.fixture
+def pooled(postgres):
+    with pooler(postgres) as url:
+        yield url or pytest.skip("The pooler is not tested: pgbouncer is not installed (see .ci/services).")
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def db(request, tmp_path):
     """Every test that takes this is part of the contract of both databases."""
@@ -44,8 +50,8 @@ class Shop:
     gate: threading.Event | None = None
     after_paying: Any = None
 
-    def assistant(self, idempotent=False, **keys):
-        @tool(idempotent=idempotent)
+    def assistant(self, idempotent=False, happened=None, **keys):
+        @tool(idempotent=idempotent, happened=happened)
         def pay(invoice: int, context: ToolContext):
             self.entered.set()
             assert not self.gate or self.gate.wait(10)

@@ -70,6 +70,51 @@ def test_an_unknown_outcome_is_told_and_flagged_and_never_retried(shop, desk, cr
     assert shop.paid == [7]
 
 
+@pytest.mark.parametrize(
+    ("answer", "response"),
+    [
+        ({"reference": "P-7"}, "utter_pay"),
+        (False, "utter_not_done"),
+        (None, "utter_outcome_unknown"),
+        ([], "utter_outcome_unknown"),
+        (ConnectionError(), "utter_outcome_unknown"),
+    ],
+)
+def test_a_tool_is_asked_whether_an_interrupted_write_happened(shop, worker, crash, answer, response):
+    def happened(invoice, context):
+        assert (invoice, context.idempotency_key) == (7, shop.keys[0])
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    desk = worker(shop.assistant(happened=happened))
+    shop.ask(session := desk.session(), 7)
+    with crash(journalled=False):
+        shop.yes(session, id="m")
+    assert shop.yes(session, id="m").replies[0].response == response and shop.paid == [7]
+    assert len(desk.unsettled()) == (response == "utter_outcome_unknown")
+
+
+@pytest.mark.parametrize(
+    ("answer", "response"), [({"reference": "P-7"}, "utter_pay"), (False, "utter_outcome_unknown")]
+)
+def test_right_after_a_write_has_raised_only_a_yes_counts(shop, worker, answer, response):
+    shop.after_paying, session = lambda: 1 / 0, worker(shop.assistant(happened=lambda: answer)).session()
+    shop.ask(session, 7)
+    assert shop.yes(session).replies[0].response == response
+
+
+def test_a_write_whose_customer_never_came_back_is_listed_and_settled(shop, worker, crash, monkeypatch):
+    desk = worker()
+    shop.ask(session := desk.session(), 7)
+    with crash(journalled=False):
+        shop.yes(session)
+    assert desk.unsettled() == []
+    monkeypatch.setattr("cuecard.desk.unknown_writes.RUNNING_SECONDS", 0)
+    session.settle(desk.unsettled()[0].id, True, "Invoice 7 is paid.")
+    assert session.tick().replies[-1].text == "Invoice 7 is paid."
+
+
 def test_an_idempotent_write_is_retried_with_its_key(shop, worker, crash):
     session = worker(shop.assistant(idempotent=True)).session()
     shop.ask(session, 7)
@@ -131,7 +176,7 @@ def outage(url):
 
 
 def test_an_outage_is_a_clear_error_and_service_resumes(shop, postgres, monkeypatch):
-    monkeypatch.setattr("cuecard.stores.postgres.RETRY_SECONDS", 0)
+    monkeypatch.setattr("cuecard.stores.postgres_links.RETRY_SECONDS", 0)
     with shop.assistant().open(db=postgres) as desk:
         session = desk.session()
         shop.ask(session, 7)
@@ -189,7 +234,7 @@ def test_a_file_that_is_not_ours_is_not_touched(tmp_path):
 def test_a_missing_driver_or_an_unknown_scheme_is_explained(monkeypatch):
     monkeypatch.delitem(sys.modules, "cuecard.stores.postgres", raising=False)
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(StoreError, match=r"cuecard\[postgres\]"):
+    with pytest.raises(StoreError, match=r"pip install '\.\[postgres\]'"):
         Archive("postgresql:///cuecard")
     with pytest.raises(StoreError, match="'mysql://' is not supported"):
         Archive("mysql:///cuecard")

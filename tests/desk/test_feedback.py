@@ -268,6 +268,33 @@ def test_sinks_that_hang_or_fail_hold_up_neither_a_turn_nor_each_other(depot, we
     assert "hidden-path" not in caplog.text
 
 
+def test_a_report_that_fails_is_sent_again_by_any_worker_until_it_arrives(depot, db, monkeypatch):
+    def sink(report):
+        attempts.append(report.comment)
+        if len(attempts) < 3:
+            raise ConnectionError
+
+    monkeypatch.setattr("cuecard.stores.deliveries.FIRST_WAIT", 0)
+    monkeypatch.setattr("cuecard.core.chores.Chore.start", lambda self: None)
+    attempts = []
+    with depot.assistant().open(db=db, on_report=sink) as desk:
+        desk.session("s").rate(desk.session("s").send("hello").number, False, "Bad.")
+    with depot.assistant().open(db=db, on_report=sink) as desk:
+        for _ in range(4):
+            desk.feedback.retry()
+            desk.feedback.flush()
+    assert attempts == ["Bad."] * 3
+
+
+def test_a_desk_sends_what_an_earlier_one_could_not(depot, tmp_path, monkeypatch):
+    monkeypatch.setattr("cuecard.stores.deliveries.FIRST_WAIT", 0)
+    with depot.assistant().open(db=tmp_path / "s.db", on_report=lambda _: 1 / 0) as desk:
+        desk.session("s").rate(desk.session("s").send("hello").number, False)
+    heard = threading.Event()
+    with depot.assistant().open(db=tmp_path / "s.db", on_report=lambda _: heard.set()):
+        assert heard.wait(10)
+
+
 def test_a_full_backlog_drops_work():
     release, done, backlog = threading.Event(), [], Backlog("It", size=2)
     for job in (release.wait, lambda: done.append(1), lambda: done.append(2)):

@@ -2,10 +2,10 @@
 
 from importlib.util import find_spec
 
-from cuecard.core.errors import CuecardError
+from cuecard.core.errors import CuecardError, install_extra
 
 if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client"))):
-    raise CuecardError("The HTTP API needs its extra: pip install 'cuecard[server]'.")
+    raise CuecardError(f"The HTTP API needs its extra. {install_extra('server')}")
 
 from cuecard.app.server.application import create_app
 from cuecard.app.server.capacity import Capacity

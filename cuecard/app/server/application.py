@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, PlainTextResponse
@@ -20,11 +19,11 @@ from cuecard.app.server.capacity import Capacity
 from cuecard.app.server.failures import Failure
 from cuecard.app.server.service import Service, Shared, operator
 from cuecard.app.server.shield import Shield
+from cuecard.app.server.tokens import TOKEN_SECONDS
 from cuecard.core.errors import CuecardError
 from cuecard.desk import Desk
 
 STATIC = Path(__file__).parent / "static"
-HEALTH_SECONDS = 2
 ABOUT = (
     "Send `Authorization: Bearer` with a session's token or the operator's key. A failure is a `Failure`. "
     "After a 429 or 503, wait for `Retry-After` and send the same request again."
@@ -41,13 +40,18 @@ def create_app(
     origins: Collection[str] = (),
     hosts: Collection[str] | None = None,
     capacity: Capacity | None = None,
+    token_seconds: float = TOKEN_SECONDS,
 ) -> FastAPI:
     """The API and the inspector of a desk, to run or to mount. The caller closes the desk.
 
     With `guests`, anyone may create a session that has no identity. Pages of `origins` may call from a
-    browser. With `hosts`, a request for any other host name is refused.
+    browser. With `hosts`, a request for any other host name is refused. A session's token lasts
+    `token_seconds`.
     """
-    service, allowed = Service(desk, key, guests, capacity or Capacity()), list(map(checked_origin, origins))
+    if not 0 < token_seconds < 1e10:
+        raise CuecardError(f"`token_seconds` is a number of seconds above 0, not {token_seconds!r}.")
+    service = Service(desk, key, guests, capacity or Capacity(), token_seconds)
+    allowed = list(map(checked_origin, origins))
     app = FastAPI(
         title=desk.assistant.definition.name,
         description=ABOUT,
@@ -91,17 +95,15 @@ def checked_origin(origin: str) -> str:
     raise CuecardError(f"'{origin}' is not an origin. Write it like https://shop.example.")
 
 
-@router.get("/health")
+@router.get("/health", response_model_exclude_none=True)
 async def health(service: Shared, response: Response) -> Health:
-    """503 while the database does not answer. It needs no token."""
-    try:
-        # Not on asyncio's threads, where it would queue behind the turns and call a busy server dead.
-        healthy = await asyncio.wait_for(run_in_threadpool(service.desk.healthy), HEALTH_SECONDS)
-    except TimeoutError:
-        healthy = False
-    response.status_code = 200 if healthy else 503
+    """503 while the database cannot be written, or no model can read a message. It needs no token."""
+    desk = service.desk
+    stores, embeds = await asyncio.gather(service.database_works(), service.embedder_works())
+    response.status_code = 200 if stores and (embeds or desk.chat) else 503
     return Health(
-        database="ok" if healthy else "unavailable",
+        database="ok" if stores else "unavailable",
+        embeddings=None if embeds else "failing",
         model="none" if not service.desk.chat else "failing" if service.gate.model_failing else "ok",
     )
 

@@ -1,8 +1,9 @@
 """What requests and answers hold. A request with any other field is refused."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, StrictBool
 
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Card, Reply, Task
@@ -62,6 +63,14 @@ class Resumption(Body):
     """What the waiting `interrupt()` returns."""
 
 
+class Settlement(Body):
+    write: Annotated[str, _usable(lambda id: checked_id(id, "write"))]
+    """Its `id` in the list of unsettled writes."""
+    happened: StrictBool
+    text: str | None = None
+    """What the customer is told, in place of the approved response."""
+
+
 class ReviewChoice(Body):
     mode: Literal["manual", "auto"]
 
@@ -75,6 +84,8 @@ class Opened(Body):
     id: str
     token: str
     """It opens this session and no other. Only its hash is kept."""
+    expires: datetime
+    """Renew the token before then."""
 
 
 class InterviewProgress(Body):
@@ -105,5 +116,7 @@ class PastTurn(PublicTurn):
 
 class Health(Body):
     database: Literal["ok", "unavailable"]
+    embeddings: Literal["failing"] | None = None
+    """Present while the embedding model does not answer."""
     model: Literal["ok", "failing", "none"]
     """Judged by this worker's latest call. Buttons and the local reader work while it fails."""

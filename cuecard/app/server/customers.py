@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from cuecard.app.server.bodies import Guest, Message, Opened, PastTurn, PublicTurn, Rating, ReviewChoice
 from cuecard.app.server.failures import RequestError
-from cuecard.app.server.service import Admitted, Service, Shared, Unlocked
+from cuecard.app.server.service import Admitted, Credentials, Service, Shared, Unlocked
 from cuecard.core.record import Reply, Turn
 from cuecard.desk import Session
 from cuecard.stores.turns import RETOLD
@@ -36,7 +36,14 @@ async def open_guest_session(service: Shared, guest: Guest | None = None) -> Ope
     """Create a session with no identity, if the server takes guests. It needs no token."""
     if not service.guests:
         raise RequestError("forbidden", "This server takes no guests. The operator creates sessions.")
-    return await service.open(locale=guest and guest.locale)
+    return await service.tokens.open(locale=guest and guest.locale)
+
+
+@router.post("/{id}/token")
+def renew_own_token(service: Shared, session: Unlocked, given: Credentials) -> Opened:
+    """Trade a token for a new one before it expires. The old one works until its own time is up."""
+    assert given
+    return service.tokens.renew(session, given.credentials)
 
 
 @router.post("/{id}/start", response_model=PublicTurn)

@@ -15,6 +15,7 @@ RETRY_SECONDS = 1
 STATUSES = {
     "bad_request": 400,
     "unauthorized": 401,
+    "token_expired": 401,
     "forbidden": 403,
     "not_found": 404,
     "wrong_method": 405,

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from cuecard.app.server.bodies import HumanReply, Identity, Opened, Resumption
+from cuecard.app.server.bodies import HumanReply, Identity, Opened, Resumption, Settlement
 from cuecard.app.server.customers import After
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared, Unlocked, operator
 from cuecard.core.record import Turn
-from cuecard.desk import SessionError, SessionInfo
+from cuecard.desk import SessionError, SessionInfo, UnknownWrite
 from cuecard.pictures.flows import flow_picture
 from cuecard.pictures.turns import graph_picture
 
@@ -64,7 +64,7 @@ def draw_flow(service: Shared, flow: str) -> str:
 @router.post("/sessions", status_code=201)
 async def open_session(service: Shared, identity: Identity | None = None) -> Opened:
     """Create a session for a customer whom you have identified, and pass them its id and token."""
-    return await service.open(**dict(identity or Identity()))
+    return await service.tokens.open(**dict(identity or Identity()))
 
 
 @router.get("/sessions")
@@ -122,10 +122,22 @@ async def resume(service: Shared, session: Unlocked, answer: Resumption) -> Turn
     return await service.run(session, partial(session.aresume, answer.value))
 
 
+@router.get("/unsettled")
+def list_unsettled(service: Shared, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> list[UnknownWrite]:
+    """The writes of unknown outcome, oldest first."""
+    return service.desk.unsettled(limit)
+
+
+@router.post(SESSION + "/settle")
+async def settle(service: Shared, session: Unlocked, found: Settlement) -> Turn:
+    """Say how a write of unknown outcome ended. The customer is told."""
+    return await service.run(session, partial(session.asettle, found.write, found.happened, found.text))
+
+
 @router.post(SESSION + "/token")
 def renew_token(service: Shared, session: Unlocked) -> Opened:
-    """Give the session a new token. The old one stops working."""
-    return service.renew(session)
+    """Give the session a new token. The old ones stop working."""
+    return service.tokens.replace(session)
 
 
 @router.patch(SESSION, status_code=204)

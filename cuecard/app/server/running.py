@@ -15,9 +15,10 @@ from uvicorn.supervisors import Multiprocess
 
 from cuecard.app.server.application import create_app
 from cuecard.app.server.capacity import Capacity
+from cuecard.app.server.failures import log
 from cuecard.app.server.metrics import SHARED_FOLDER
 from cuecard.assistant import Assistant
-from cuecard.core.errors import CuecardError
+from cuecard.core.errors import CuecardError, ModelError
 from cuecard.desk import Desk
 
 SETTINGS = "CUECARD_WORKER_SETTINGS"
@@ -37,12 +38,19 @@ class ServerSettings(BaseModel):
     origins: list[str]
     hosts: list[str] | None
     capacity: Capacity
+    token_seconds: float
+    keep_days: float | None
 
     def open(self) -> Desk:
         assistant = Assistant.load(self.source, **self.overrides)
         # A model that must be downloaded is fetched now, and not during a customer's first message.
-        assistant.resources.embedder.query(assistant.definition.name)
-        return assistant.open(self.model, self.db, base_url=self.base_url)
+        try:
+            assistant.resources.embedder.query(assistant.definition.name)
+        except ModelError as error:
+            if not (self.model or self.base_url):
+                raise
+            log.warning("Until it is back, the chat model reads every message. %s", error)
+        return assistant.open(self.model, self.db, base_url=self.base_url, keep_days=self.keep_days)
 
     def application(self, desk: Desk) -> FastAPI:
         """It closes the desk when the server stops, after the turns that are under way."""
@@ -54,7 +62,7 @@ class ServerSettings(BaseModel):
                 yield
 
         options = {name: getattr(self, name) for name in ("key", "guests", "origins", "hosts", "capacity")}
-        app = create_app(desk, **options)
+        app = create_app(desk, token_seconds=self.token_seconds, **options)
         app.router.lifespan_context = lifespan
         return app
 

@@ -2,28 +2,28 @@
 
 import asyncio
 import hmac
-import secrets
 import time
 from collections.abc import Awaitable, Callable
-from hashlib import sha256
-from typing import Annotated, Any
+from concurrent.futures import Future
+from functools import partial
+from typing import Annotated
 
 from fastapi import Depends, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from cuecard.app.server.bodies import Opened
 from cuecard.app.server.capacity import Capacity, Gate, seat
 from cuecard.app.server.failures import RequestError, explain, log
 from cuecard.app.server.metrics import Metrics
+from cuecard.app.server.tokens import Tokens, digest
+from cuecard.core.bridge import on_thread
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Turn
-from cuecard.desk import Desk, Session
+from cuecard.desk import Archive, Desk, Session
 
+HEALTH_SECONDS = 2
 SHORTEST_KEY = 16
 QUIET_SECONDS = 30
 """An outage fails every request alike, so its cause is logged once in this time."""
-TOKEN = "token_sha256"
-"""Its place in a session's meta. A token is 256 random bits, so a fast hash with no salt is enough."""
 
 
 def checked_key(key: str) -> str:
@@ -36,17 +36,28 @@ def checked_key(key: str) -> str:
     return key
 
 
-def new_secret() -> str:
-    return secrets.token_urlsafe(32)
+class Probe:
+    """One check at a time, on a thread of its own. On asyncio's it would queue behind the turns."""
 
+    def __init__(self, check: Callable[[], bool]) -> None:
+        self._check = check
+        self._running: Future[bool] | None = None
 
-def _digest(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()
+    async def __call__(self) -> bool:
+        if self._running is None or self._running.done():
+            self._running = on_thread(self._check)
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(self._running), HEALTH_SECONDS)
+        except TimeoutError:
+            return False
 
 
 class Service:
-    def __init__(self, desk: Desk, key: str, guests: bool, capacity: Capacity) -> None:
-        self.desk, self.guests, self._key = desk, guests, _digest(checked_key(key))
+    def __init__(self, desk: Desk, key: str, guests: bool, capacity: Capacity, token_seconds: float) -> None:
+        self.desk, self.guests, self._key = desk, guests, digest(checked_key(key))
+        self.tokens = Tokens(desk, token_seconds)
+        self.database_works = Probe(partial(Archive.healthy, desk))
+        self.embedder_works = Probe(desk.assistant.resources.embedder.works)
         self.gate, self.metrics = Gate(capacity), Metrics()
         self.tasks: set[asyncio.Task[None]] = set()
         """The event loop keeps only weak references."""
@@ -56,28 +67,15 @@ class Service:
             desk.chat.seat = seat
 
     def is_key(self, secret: str) -> bool:
-        return hmac.compare_digest(_digest(secret), self._key)
-
-    async def open(self, **settings: Any) -> Opened:
-        token = new_secret()
-        session = await self.desk.asession(meta={TOKEN: _digest(token)}, **settings)
-        return Opened(id=session.id, token=token)
-
-    def renew(self, session: Session) -> Opened:
-        token = new_secret()
-        session.set_meta(session.meta | {TOKEN: _digest(token)})
-        return Opened(id=session.id, token=token)
+        return hmac.compare_digest(digest(secret), self._key)
 
     def unlock(self, id: str, secret: str) -> Session:
-        """Without the key, a session that does not exist looks the same as a wrong token."""
         session = self.desk.find(id)
-        if self.is_key(secret):
-            if session:
-                return session
-            raise RequestError("not_found", "There is no such session.")
-        if session and hmac.compare_digest(_digest(secret), session.meta.get(TOKEN, "")):
+        if not self.is_key(secret):
+            return self.tokens.check(session, secret)
+        if session:
             return session
-        raise RequestError("unauthorized", "The token does not open this session.")
+        raise RequestError("not_found", "There is no such session.")
 
     async def run(self, session: Session, turn: Callable[[], Awaitable[Turn]]) -> Turn:
         with self.gate.turn(session.id):

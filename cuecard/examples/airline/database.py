@@ -1,12 +1,13 @@
 """The airline's SQLite database, in whole dollars. It is seeded on first use, relative to the clock."""
 
-import os
 import sqlite3
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import permutations
+
+from cuecard import ToolContext
+from cuecard.examples.storage import ExampleDatabase
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS methods (id TEXT PRIMARY KEY, customer TEXT, name TEXT, balance INTEGER);
@@ -39,19 +40,14 @@ RESERVATIONS = (
 
 
 class AirlineDatabase:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._db = sqlite3.connect(path, check_same_thread=False, timeout=30)
-        self._db.row_factory = sqlite3.Row
-        self._db.executescript(SCHEMA)
-        self._lock = threading.Lock()
+    def __init__(self) -> None:
+        self._database = ExampleDatabase("airline", SCHEMA, "AIRLINE_DB")
 
     @contextmanager
-    def transaction(self, now: datetime) -> Iterator[sqlite3.Connection]:
-        """Nobody else writes meanwhile, and an exception takes everything back."""
-        with self._lock, self._db as db:
-            db.execute("BEGIN IMMEDIATE")
+    def transaction(self, context: ToolContext) -> Iterator[sqlite3.Connection]:
+        with self._database.transaction(context) as db:
             if not db.execute("SELECT 1 FROM flights").fetchone():
-                _seed(db, now)
+                _seed(db, context.now)
                 db.commit()
                 db.execute("BEGIN IMMEDIATE")
             yield db

@@ -1,6 +1,5 @@
-"""The airline's tools. The database is in memory, unless AIRLINE_DB names a file."""
+"""The airline's tools. The database is beside the sessions, unless AIRLINE_DB names a file."""
 
-import os
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field, field_validator
@@ -11,7 +10,7 @@ from . import inventory, policy
 from .database import AirlineDatabase
 from .inventory import Row
 
-database = AirlineDatabase(os.environ.get("AIRLINE_DB", ":memory:"))
+database = AirlineDatabase()
 
 SIGNED_IN = {"customer": "std.customer.id"}
 
@@ -35,7 +34,7 @@ class Assistance(BaseModel):
 @tool(read_only=True, bind=SIGNED_IN)
 def wallet(customer: str, context: ToolContext) -> dict[str, list[Row]]:
     """The customer's payment methods on file."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         rows = db.execute("SELECT id, name, balance FROM methods WHERE customer = ?", [customer]).fetchall()
     if not rows:
         raise Refusal(response="utter_identity_needed")
@@ -46,7 +45,7 @@ def wallet(customer: str, context: ToolContext) -> dict[str, list[Row]]:
 def my_trips(customer: str, context: ToolContext) -> dict[str, list[Row]]:
     """The customer's reservations that have yet to leave."""
     shown = ("code", "origin", "destination", "departs")
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         rows = inventory.reservations(db, customer, context.now)
     return {"trips": [{key: row[key] for key in shown} for row in rows if row["departs"] > context.now]}
 
@@ -54,7 +53,7 @@ def my_trips(customer: str, context: ToolContext) -> dict[str, list[Row]]:
 @tool(read_only=True, bind=SIGNED_IN)
 def trip(reservation: str, customer: str, context: ToolContext) -> Row:
     """One of the customer's reservations, by its code."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         row = inventory.reservation(db, customer, reservation, context.now)
     bags_left = policy.BAGS_EACH * row["party"] - row["bags"]
     return row | {"open": policy.is_open(row["departs"], context.now), "bags_left": bags_left}
@@ -65,7 +64,7 @@ def search(
     origin: str, destination: str, day: date, context: ToolContext, other_than: datetime | None = None
 ) -> Row:
     """A day's flights that have a seat, apart from the one that leaves at `other_than`."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         found = inventory.flights(db, origin, destination, day, context.now)
     if not (flights := [flight for flight in found if flight["seats"] and flight["departs"] != other_than]):
         raise Refusal(response="utter_no_flights", ask="day")
@@ -89,7 +88,7 @@ PARTY_RULES = [
 @tool(read_only=True, requires=PARTY_RULES)
 def quote(flight: str, day: date, passengers: list[Passenger], context: ToolContext) -> dict[str, int]:
     """What a booking would cost."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         return {"total": inventory.fare_of(db, flight, day, len(passengers), context.now) * len(passengers)}
 
 
@@ -104,7 +103,7 @@ def book(
     context: ToolContext,
 ) -> dict[str, str]:
     """Book a flight and charge for it."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         fare = inventory.fare_of(db, flight, day, len(passengers), context.now)
         _require_agreed(total, fare * len(passengers))
         code = f"RS{1001 + db.execute('SELECT count(*) FROM reservations').fetchone()[0]}"
@@ -119,7 +118,7 @@ def book(
 @tool(read_only=True, bind=SIGNED_IN)
 def change_quote(reservation: str, flight: str, day: date, customer: str, context: ToolContext) -> Row:
     """What moving a reservation to another flight would cost."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         row = inventory.reservation(db, customer, reservation, context.now)
         return {"total": _rise(row, inventory.fare_of(db, flight, day, row["party"], context.now))}
 
@@ -135,7 +134,7 @@ def change(
     context: ToolContext,
 ) -> None:
     """Move a reservation to another flight, and charge any rise in the fare."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         row = inventory.reservation(db, customer, reservation, context.now)
         fare = inventory.fare_of(db, flight, day, row["party"], context.now)
         _require_agreed(total, _rise(row, fare))
@@ -157,7 +156,7 @@ def bag_quote(bags: int) -> dict[str, int]:
 @tool(bind=SIGNED_IN)
 def buy_bags(reservation: str, bags: int, payment: str, customer: str, context: ToolContext) -> None:
     """Add checked bags to a reservation and charge for them."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         row = inventory.reservation(db, customer, reservation, context.now)
         # Another session may have added bags since the precondition was read.
         if row["bags"] + bags > policy.BAGS_EACH * row["party"]:
@@ -169,14 +168,14 @@ def buy_bags(reservation: str, bags: int, payment: str, customer: str, context: 
 @tool(read_only=True, bind=SIGNED_IN)
 def refund_quote(reservation: str, customer: str, context: ToolContext) -> dict[str, int]:
     """What cancelling would cost, and what would be given back."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         return _refund(inventory.reservation(db, customer, reservation, context.now), context)
 
 
 @tool(bind=SIGNED_IN)
 def cancel(reservation: str, refund: int, customer: str, context: ToolContext) -> dict[str, int]:
     """Cancel a reservation and refund it."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         row = inventory.reservation(db, customer, reservation, context.now)
         _require_agreed(refund, _refund(row, context)["refund"])
         inventory.charge(db, customer, row["method"], row["code"], -refund)
@@ -189,7 +188,7 @@ def cancel(reservation: str, refund: int, customer: str, context: ToolContext) -
 @tool(bind=SIGNED_IN)
 def note_assistance(reservation: str, need: str, customer: str, context: ToolContext) -> None:
     """Tell the airport what help a passenger needs."""
-    with database.transaction(context.now) as db:
+    with database.transaction(context) as db:
         row = inventory.reservation(db, customer, reservation, context.now)
         db.execute("UPDATE reservations SET assistance = ? WHERE code = ?", [need, row["code"]])
 

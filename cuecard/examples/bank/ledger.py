@@ -1,10 +1,11 @@
 """A small ledger in SQLite, in whole cents. A customer's first visit opens two accounts and two cards."""
 
-import os
 import sqlite3
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from cuecard import ToolContext
+from cuecard.examples.storage import ExampleDatabase
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS accounts (
@@ -22,14 +23,12 @@ CARDS = {"debit": "4417", "credit": "9032"}
 
 
 class Ledger:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._db = sqlite3.connect(path, check_same_thread=False, timeout=30)
-        self._db.executescript(SCHEMA)
-        self._lock = threading.Lock()
+    def __init__(self) -> None:
+        self._database = ExampleDatabase("bank", SCHEMA, "BANK_LEDGER")
 
     @contextmanager
-    def transaction(self, customer: str) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._db as db:
+    def transaction(self, context: ToolContext, customer: str) -> Iterator[sqlite3.Connection]:
+        with self._database.transaction(context, customer) as db:
             accounts = [(customer, *account) for account in OPENING_CENTS.items()]
             db.executemany("INSERT OR IGNORE INTO accounts VALUES (?, ?, ?)", accounts)
             cards = [(customer, *card) for card in CARDS.items()]

@@ -1,6 +1,5 @@
-"""The bank's tools. The ledger is in memory, unless BANK_LEDGER names a file."""
+"""The bank's tools. The ledger is beside the sessions, unless BANK_LEDGER names a file."""
 
-import os
 import sqlite3
 from decimal import Decimal
 from typing import Any
@@ -9,27 +8,27 @@ from cuecard import Refusal, ToolContext, tool
 
 from .ledger import Ledger
 
-ledger = Ledger(os.environ.get("BANK_LEDGER", ":memory:"))
+ledger = Ledger()
 
 
 @tool(read_only=True)
 def get_balance(account: str, context: ToolContext) -> dict[str, Decimal]:
     """The balance of one of the customer's accounts."""
-    with ledger.transaction(_owner(context)) as db:
+    with ledger.transaction(context, _owner(context)) as db:
         return {"balance": _balance(db, context, account)}
 
 
 @tool(read_only=True)
 def check_funds(account: str, amount: Decimal, context: ToolContext) -> None:
     """Refuse an amount that the account cannot cover."""
-    with ledger.transaction(_owner(context)) as db:
+    with ledger.transaction(context, _owner(context)) as db:
         _require_funds(db, context, account, amount)
 
 
 @tool(idempotent=True)
 def transfer(recipient: str, amount: Decimal, account: str, context: ToolContext) -> dict[str, str]:
     """Send money. The idempotency key makes a repeated call return the first one's reference."""
-    with ledger.transaction(_owner(context)) as db:
+    with ledger.transaction(context, _owner(context)) as db:
         earlier = db.execute(
             "SELECT id FROM transfers WHERE request = ?", [context.idempotency_key]
         ).fetchone()
@@ -48,7 +47,7 @@ def transfer(recipient: str, amount: Decimal, account: str, context: ToolContext
 @tool(read_only=True)
 def find_card(card: str, context: ToolContext) -> dict[str, Any]:
     """The card's last digits, if it can still be blocked."""
-    with ledger.transaction(_owner(context)) as db:
+    with ledger.transaction(context, _owner(context)) as db:
         query = "SELECT last_digits, blocked FROM cards WHERE customer = ? AND card = ?"
         last_digits, blocked = db.execute(query, [_owner(context), card]).fetchone()
     if blocked:
@@ -59,7 +58,7 @@ def find_card(card: str, context: ToolContext) -> dict[str, Any]:
 @tool(idempotent=True)
 def block_card(card: str, context: ToolContext) -> None:
     """Block a card."""
-    with ledger.transaction(_owner(context)) as db:
+    with ledger.transaction(context, _owner(context)) as db:
         db.execute("UPDATE cards SET blocked = 1 WHERE customer = ? AND card = ?", [_owner(context), card])
 
 

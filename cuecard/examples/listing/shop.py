@@ -1,10 +1,11 @@
 """Merchants' listings in SQLite. Each accepted card is a revision, so undoing one is deleting its row."""
 
-import os
 import sqlite3
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from cuecard import ToolContext
+from cuecard.examples.storage import ExampleDatabase
 
 SCHEMA = """
 PRAGMA foreign_keys = ON;
@@ -23,16 +24,13 @@ SAMPLE = {"标题": "桂林三日游", "描述": "看山看水。", "行程": "�
 
 
 class Shop:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._db = sqlite3.connect(path, check_same_thread=False, timeout=30)
-        self._db.row_factory = sqlite3.Row
-        self._db.executescript(SCHEMA)
-        self._lock = threading.Lock()
+    def __init__(self) -> None:
+        self._database = ExampleDatabase("listing", SCHEMA, "LISTING_SHOP")
 
     @contextmanager
-    def transaction(self, merchant: str) -> Iterator[sqlite3.Connection]:
+    def transaction(self, context: ToolContext, merchant: str) -> Iterator[sqlite3.Connection]:
         """A merchant's first visit finds one plain listing, so that there is something to improve."""
-        with self._lock, self._db as db:
+        with self._database.transaction(context, merchant) as db:
             if not db.execute("SELECT 1 FROM listings WHERE merchant = ?", [merchant]).fetchone():
                 insert = "INSERT INTO listings VALUES (NULL, ?, 1, '桂林', '摄影', 3, '跟团游')"
                 listing = db.execute(insert, [merchant]).lastrowid

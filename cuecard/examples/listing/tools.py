@@ -1,6 +1,5 @@
-"""The listing tools. The shop is in memory, unless LISTING_SHOP names a file."""
+"""The listing tools. The shop is beside the sessions, unless LISTING_SHOP names a file."""
 
-import os
 import re
 import sqlite3
 from typing import Any
@@ -10,13 +9,13 @@ from cuecard import Refusal, Result, ToolContext, tool
 from .shop import Shop, contents
 from .writing import Trip, write
 
-shop = Shop(os.environ.get("LISTING_SHOP", ":memory:"))
+shop = Shop()
 
 
 @tool(confirm=False)
 def open_draft(context: ToolContext) -> dict[str, int | None]:
     """Start an empty draft, which no traveller can see."""
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         return {
             "listing": db.execute(
                 "INSERT INTO listings (merchant) VALUES (?)", [_merchant(context)]
@@ -27,7 +26,7 @@ def open_draft(context: ToolContext) -> dict[str, int | None]:
 @tool(idempotent=True)
 def discard_draft(listing: int, context: ToolContext) -> None:
     """Undo `open_draft`."""
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         query = "DELETE FROM listings WHERE id = ? AND merchant = ? AND NOT published"
         db.execute(query, [listing, _merchant(context)])
 
@@ -53,7 +52,7 @@ def rewrite_part(
     listing: int, part: str, context: ToolContext, instruction: str | None = None, previous: str | None = None
 ) -> Result:
     """Propose a new version of one part of a published listing."""
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         trip, current = _trip(_own(db, listing, context)), contents(db, listing).get(part)
     return write(part, trip, instruction, previous or current, context)
 
@@ -62,7 +61,7 @@ def save_part(listing: int, part: str, content: str, context: ToolContext) -> di
     """Save an accepted card."""
     if part == "价格" and not re.match(r"[^\d-]*[1-9]", content):
         raise Refusal(response="utter_bad_price")
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         row = [_own(db, listing, context)["id"], part, content]
         return {"revision": db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?)", row).lastrowid}
 
@@ -70,7 +69,7 @@ def save_part(listing: int, part: str, content: str, context: ToolContext) -> di
 @tool(idempotent=True)
 def withdraw_part(listing: int, revision: int, context: ToolContext) -> None:
     """Undo `save_part`."""
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         _own(db, listing, context)
         db.execute("DELETE FROM revisions WHERE id = ? AND listing = ?", [revision, listing])
 
@@ -78,7 +77,7 @@ def withdraw_part(listing: int, revision: int, context: ToolContext) -> None:
 @tool(idempotent=True)
 def publish(listing: int, destination: str, theme: str, days: int, kind: str, context: ToolContext) -> None:
     """Put a draft on sale."""
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         query = (
             "UPDATE listings SET published = 1, destination = ?, theme = ?, days = ?, kind = ? WHERE id = ?"
         )
@@ -88,7 +87,7 @@ def publish(listing: int, destination: str, theme: str, days: int, kind: str, co
 @tool(read_only=True)
 def find_listing(context: ToolContext) -> dict[str, Any]:
     """The merchant's latest published listing."""
-    with shop.transaction(_merchant(context)) as db:
+    with shop.transaction(context, _merchant(context)) as db:
         query = "SELECT * FROM listings WHERE merchant = ? AND published ORDER BY id DESC"
         row = db.execute(query, [_merchant(context)]).fetchone()
         parts = contents(db, row["id"])

@@ -1,10 +1,11 @@
-"""The shop's tools, over a few orders held in memory."""
+"""The shop's tools, over a few fixed orders. Tickets and returns are kept beside the sessions."""
 
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
 from cuecard import Refusal, ToolContext, tool
+from cuecard.examples.storage import ExampleDatabase
 
 ORDERS = {
     "F-1042": {"item": "two-person tent", "total": Decimal("189.00"), "tracking_number": "RM55821"},
@@ -12,8 +13,12 @@ ORDERS = {
 }
 SHIPMENTS = {"RM55821": ("out for delivery", 0), "RM55907": ("at our depot", 3)}
 STOCK = {"tent": (12, "189.00"), "stove": (0, "42.00"), "shell": (5, "129.00"), "boots": (31, "94.50")}
-tickets: list[tuple[str, str]] = []
-returns: list[str] = []
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS tickets (id INTEGER PRIMARY KEY, order_id TEXT, complaint TEXT);
+CREATE TABLE IF NOT EXISTS returns (id INTEGER PRIMARY KEY, order_id TEXT UNIQUE);
+"""
+
+database = ExampleDatabase("shop", SCHEMA, "SHOP_DB")
 
 
 @tool(read_only=True)
@@ -41,13 +46,16 @@ def check_stock(item: Literal["tent", "stove", "shell", "boots"]) -> dict[str, A
 def open_ticket(order_id: str, context: ToolContext) -> dict[str, str]:
     """Pass a complaint about an order to the team."""
     find_order(order_id)
-    tickets.append((order_id, "\n".join(text for speaker, text in context.history if speaker == "customer")))
-    return {"ticket_id": f"T-{300 + len(tickets)}"}
+    complaint = "\n".join(text for speaker, text in context.history if speaker == "customer")
+    with database.transaction(context) as db:
+        added = db.execute("INSERT INTO tickets VALUES (NULL, ?, ?)", [order_id, complaint])
+    return {"ticket_id": f"T-{300 + (added.lastrowid or 0)}"}
 
 
-def start_return(order_id: str) -> dict[str, str]:
+def start_return(order_id: str, context: ToolContext) -> dict[str, str]:
     """Book the return of an order."""
-    if order_id.upper() in returns:
+    with database.transaction(context) as db:
+        added = db.execute("INSERT OR IGNORE INTO returns VALUES (NULL, ?)", [order_id.upper()])
+    if not added.rowcount:
         raise Refusal("That order is already being returned.")
-    returns.append(order_id.upper())
-    return {"return_id": f"R-{700 + len(returns)}"}
+    return {"return_id": f"R-{700 + (added.lastrowid or 0)}"}

@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cuecard.core.bridge import Lanes, run_sync
 from cuecard.core.codec import well_formed
 from cuecard.core.errors import ModelError
 from cuecard.language.embeddings.cache import Vectors, cached
+from cuecard.language.embeddings.files import ENGLISH, MULTILINGUAL
 from cuecard.language.embeddings.identity import identify
 from cuecard.language.embeddings.local import LocalModel
+from cuecard.language.secrets import SecretFinder
 from cuecard.language.wording import language_of
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
-ENGLISH = "Xenova/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
 MAX_CHARACTERS = 2000
 RECENT = 512
+SERVICE_SECONDS = 15.0
+"""How long a model that is not cuecard's own may take over one request."""
+SERVICE_BATCH = 64
+REST_SECONDS = 30.0
+"""After a time-out, calls fail at once for this long, so that a turn does not wait again and again."""
 PROBE = "cuecard 0123456789"
 
+_FINDER = SecretFinder()
 _given: dict[int, Embedder] = {}
 _sharing = threading.Lock()
 
@@ -43,6 +51,14 @@ class Embedder:
         self._model = model
         self._recent: OrderedDict[tuple[str, bool], Vectors] = OrderedDict()
         self._lock = threading.Lock()
+        self._lanes, self._silent_until, self._worked = Lanes(), 0.0, False
+
+    def works(self) -> bool:
+        """Whether its last call was answered or, failing that, a new one is."""
+        with suppress(ModelError):
+            if not self._worked:
+                self._queries([PROBE])
+        return self._worked
 
     def embed(self, texts: Sequence[str], *, keep: bool = False) -> Vectors:
         """The unit vectors of some texts, one row for each.
@@ -53,7 +69,7 @@ class Embedder:
         """
         if not texts:
             return np.empty((0, self.embed([PROBE], keep=True).shape[1]), np.float32)
-        texts = [_clip(text) for text in texts]
+        texts = [_clip(text) if keep else self._private(text) for text in texts]
         if keep:
             return cached(self._key, texts, self._documents)
         return self._remembered(texts, self._documents, as_query=False)
@@ -65,7 +81,7 @@ class Embedder:
             text: The message.
         """
         differs = not isinstance(self._model, LocalModel)
-        vector: Vectors = self._remembered([_clip(text)], self._queries, as_query=differs)[0]
+        vector: Vectors = self._remembered([self._private(text)], self._queries, as_query=differs)[0]
         return vector
 
     @cached_property
@@ -75,13 +91,38 @@ class Embedder:
         # A model that no setting names can be told from another only by what it returns.
         return self.name if self._named else f"{self.name} {self.query(PROBE).round(3).tolist()}"
 
+    def _private(self, text: str) -> str:
+        """A model that is not cuecard's own may be a service, which is sent no card number or password."""
+        return _clip(text) if isinstance(self._model, LocalModel) else _FINDER.masked(_clip(text))
+
     def _documents(self, texts: Sequence[str]) -> Vectors:
-        return self._unit(self._checked(lambda: self._model.embed_documents(list(texts))), len(texts))
+        batches = (list(texts[at : at + SERVICE_BATCH]) for at in range(0, len(texts), SERVICE_BATCH))
+        return np.concatenate(
+            [self._unit(self._ask(self._model.embed_documents, batch), len(batch)) for batch in batches]
+        )
 
     def _queries(self, texts: Sequence[str]) -> Vectors:
-        return self._unit(
-            self._checked(lambda: [self._model.embed_query(text) for text in texts]), len(texts)
-        )
+        return self._unit([self._ask(self._model.embed_query, text) for text in texts], len(texts))
+
+    def _ask(self, method: Callable[[Any], Any], given: Any) -> Any:
+        call = partial(method, given)
+        try:
+            answer = self._checked(
+                call if isinstance(self._model, LocalModel) else partial(self._in_time, call)
+            )
+        except ModelError:
+            self._worked = False
+            raise
+        self._worked = True
+        return answer
+
+    def _in_time(self, call: Callable[[], Any]) -> Any:
+        if time.monotonic() >= self._silent_until:
+            try:
+                return run_sync(self._lanes.call(self.name, SERVICE_SECONDS, call))
+            except TimeoutError:
+                self._silent_until = time.monotonic() + REST_SECONDS
+        raise TimeoutError(f"it gave no answer in {SERVICE_SECONDS:g} s")
 
     def _remembered(
         self, texts: Sequence[str], embed: Callable[[Sequence[str]], Vectors], *, as_query: bool

@@ -41,6 +41,7 @@ class Talk:
     served: Served
     id: str
     token: str
+    expires: str = ""
 
     def call(self, method, path, **options):
         return self.served.call(method, f"/sessions/{self.id}{path}", self.token, **options)

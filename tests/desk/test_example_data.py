@@ -1,0 +1,40 @@
+"""The examples' business data lasts as the sessions do, and all workers share it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from cuecard import Assistant
+
+
+def send(example, db, *messages, session="s", customer="mia"):
+    """Each call is a worker that has just started."""
+    with Assistant.load(example).open(db=db) as desk:
+        return [desk.session(session, customer=customer).send(message) for message in messages][-1]
+
+
+def test_workers_share_one_balance_and_lose_no_transfer(db):
+    def pay(session):
+        return send("bank", db, "send 50 dollars to Bob", "yes", session=session).text
+
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(pay, "abc"))) == 3
+    assert "$2,250.00" in send("bank", db, "what's my checking balance?").text
+    assert "$2,400.00" in send("bank", db, "what's my checking balance?", session="t", customer="bob").text
+
+
+def test_a_listings_draft_outlasts_a_restart(db):
+    for message in ("帮我发个海南亲子 6 天自由行", "采用", "采用", "采用", "采用"):
+        send("listing", db, message)
+    assert "已上架" in send("listing", db, "确认").text
+
+
+def test_bags_that_were_bought_stay_bought(db):
+    send("airline", db, "add 2 bags to RS1001", "gift card", "yes")
+    assert send("airline", db, "add 1 bag to RS1001", session="t").replies[0].response == "utter_no_more_bags"
+
+
+def test_an_order_is_returned_once(db):
+    texts = [
+        send("shop", db, "/StartFlow(return_order)", "F-1042", "yes", session=session).text
+        for session in "ab"
+    ]
+    assert "R-701" in texts[0] and "already being returned" in texts[1]

@@ -1,0 +1,163 @@
+"""Whatever hangs or fails outside, a call ends, and nothing is done late."""
+
+import asyncio
+import gc
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from langchain_core.embeddings import Embeddings
+
+from benchmarks.databases import frozen, local_cluster
+from cuecard import Assistant, tool
+from cuecard.core import bridge
+from cuecard.core.errors import StoreError
+from cuecard.language.embeddings import embedder
+from cuecard.stores import sqlite
+from tests.transcript import define
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 10
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+def test_a_frozen_server_fails_every_call_and_the_stuck_yes_never_pays(shop, postgres_database, monkeypatch):
+    with local_cluster() as url:
+        if not url:
+            pytest.skip("A frozen PostgreSQL is not tested: initdb is not installed.")
+        with shop.assistant().open(db=f"{url}?connect_timeout=2") as desk, ThreadPoolExecutor(12) as pool:
+            sessions = [desk.session(n) for n in range(11)]
+            shop.ask(sessions[0], 7)
+            with frozen(url), monkeypatch.context() as patch:
+                patch.setattr("cuecard.stores.postgres_links.ANSWER_SECONDS", 0.3)
+                calls = [pool.submit(shop.yes, session, id="m") for session in sessions]
+                assert pool.submit(desk.healthy).result(20) is False
+                assert all(isinstance(call.exception(20), StoreError) for call in calls)
+            assert eventually(desk.healthy) and shop.paid == []
+            assert shop.yes(sessions[0], id="m").replies[0].text == "Paid as P-7." and shop.paid == [7]
+
+
+def test_a_read_only_server_is_not_healthy(shop, postgres):
+    with shop.assistant().open(db=postgres) as desk:
+        assert desk.healthy() and not desk.sessions()
+        for link in desk.db._idle:
+            link.execute("SET default_transaction_read_only = on")
+        assert not desk.healthy()
+
+
+def test_a_locked_or_full_file_is_not_healthy(shop, tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 1)
+    with shop.assistant().open(db=tmp_path / "s.db") as desk:
+        with closing(sqlite3.connect(tmp_path / "s.db")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            assert not desk.healthy()
+        assert desk.healthy()
+        desk.db.query("PRAGMA query_only = ON")
+        assert not desk.healthy()
+
+
+class Service(Embeddings):
+    def __init__(self):
+        self.answers, self.seen = threading.Event(), []
+
+    def embed_documents(self, texts):
+        self.seen += texts
+        self.answers.wait()
+        return [[1, len(text)] for text in texts]
+
+    def embed_query(self, text):
+        return self.embed_documents([text])[0]
+
+
+@pytest.fixture
+def service(monkeypatch, tmp_path):
+    monkeypatch.setenv("CUECARD_CACHE", str(tmp_path))
+    monkeypatch.setattr(embedder, "SERVICE_SECONDS", 0.2)
+    yield (made := Service())
+    made.answers.set()
+
+
+def test_a_silent_embedding_service_is_an_apology_and_ill_health_until_it_is_back(service, monkeypatch):
+    monkeypatch.setattr(embedder, "REST_SECONDS", 0)
+    with Assistant.load("bank", embeddings=service).open() as desk:
+        assert "no answer in 0.2 s" in desk.session().send("I lost my debit card").errors[0]
+        assert not desk.healthy()
+        service.answers.set()
+        assert desk.healthy() and not desk.session().send("why was 4111111111111111 declined").errors
+    assert not any("4111" in text for text in service.seen)
+
+
+def one_tool(function, **settings):
+    flow = "flows: {go: {description: Go., steps: [{action: work}, {action: utter_ok}]}}\nresponses: {utter_ok: ok}"
+    return define(flow, tool(function, name="work", **settings))
+
+
+def test_a_tool_that_hangs_keeps_few_threads_and_works_again_when_they_end(monkeypatch):
+    monkeypatch.setattr(bridge, "MOST_OVERDUE", 3)
+    release, began = threading.Event(), []
+    with one_tool(
+        lambda: began.append(1) or (release.wait() and None), confirm=False, timeout=0.05
+    ).open() as desk:
+        outcomes = [desk.session().send("/StartFlow(go)").tool_calls[0].outcome for _ in range(6)]
+        assert outcomes == ["unknown"] * 3 + ["failed"] * 3 and len(began) == 3
+        release.set()
+        assert eventually(lambda: not desk.session().send("/StartFlow(go)").errors)
+
+
+def test_an_async_tool_that_blocks_holds_up_no_other_assistant_and_nothing_runs_late():
+    release, began = threading.Event(), []
+
+    async def blocks():
+        began.append(1)
+        release.wait()
+
+    async def works():
+        await asyncio.sleep(0)
+
+    with (
+        one_tool(blocks, confirm=False, timeout=0.1).open() as desk,
+        one_tool(works, read_only=True).open() as other,
+    ):
+        assert all(desk.session().send("/StartFlow(go)").errors for _ in range(2))
+        assert not other.session().send("/StartFlow(go)").errors
+        release.set()
+        assert not desk.session().send("/StartFlow(go)").errors and len(began) == 2
+
+
+def test_an_assistants_loop_ends_with_it():
+    async def thread():
+        return threading.current_thread()
+
+    found = bridge.run_sync(bridge.Lanes().call("", 5, thread))
+    gc.collect()
+    found.join(5)
+    assert not found.is_alive()
+
+
+def test_loading_survives_imports_on_other_threads(tmp_path, monkeypatch):
+    class Importing(str):
+        def startswith(self, prefix):
+            if prefix.startswith("cuecard_tools_"):
+                monkeypatch.setitem(sys.modules, f"late_{len(sys.modules)}", os)
+            return False
+
+    monkeypatch.setitem(sys.modules, Importing("importing"), os)
+    assert Assistant.load("bank").definition.flows
+
+
+def test_chroma_takes_nothing_from_the_hosts_env_file(tmp_path):
+    (tmp_path / ".env").write_text("MIGRATIONS=true\nCHROMA_SERVER_AUTHN_PROVIDER=no.such.Class\n")
+    script = (
+        "import numpy as np; from cuecard.stores.vectors import VectorStore; v = np.ones(2, np.float32);"
+        "s = VectorStore('x', None); s.hold({'a': v}); assert list(s.nearest(v, 1)) == ['a']"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
