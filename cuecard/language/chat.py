@@ -16,7 +16,7 @@ from cuecard.core.classes import is_a
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Turn
 from cuecard.definition.model import Limits
-from cuecard.language.citations import without_marks
+from cuecard.language.citations import wanted_fields, without_marks
 from cuecard.language.secrets import Placeholders
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ _CAPS = ("max_tokens", "max_completion_tokens", None)
 
 class BadAnswerError(ModelError):
     """The model answered, but not as asked. The message is fit to send back to it."""
+
+
+class FieldsWantedError(BadAnswerError):
+    """The model asked for fields that were left out of a result. A turn has one such second look."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,10 @@ class Chat:
             raise ModelError(f"The turn has made its {self.most_calls} model calls (`limits.model_calls`).")
         placeholders = Placeholders(turn.secrets)
         marked = placeholders.resolve(await self._answer(task, placeholders.hide(prompt), schema, turn))
+        asked_before = wanted_fields(turn.citations)
         answer: dict[str, Any] = without_marks(marked, turn.citations)
+        if wanted_fields(turn.citations) and not asked_before:
+            raise FieldsWantedError("You asked to see more of the results. They are shown now, so answer.")
         return answer
 
     async def _answer(

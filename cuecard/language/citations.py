@@ -1,6 +1,7 @@
 """The marks by which a draft names its sources, such as `$45[[total]]`. No customer ever sees one."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from cuecard.core.record import Citation
@@ -12,6 +13,7 @@ _LONGEST_LEAD = 160
 _MARK = re.compile(r"[ \t]?\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,40}\]){0,200}+)(?:\]\]?|$)", re.MULTILINE)
 # What a model copies from the customer stands under these keys of an answer, and is never changed.
 _COPIED = frozenset({"value", "args", "words", "updates", "commands"})
+_SHOW = re.compile(r"show\s*[:：]\s*(.+)", re.IGNORECASE)
 _STOPS = " .,;:!?。，；：！？"
 
 
@@ -39,3 +41,9 @@ def without_marks(answer: Any, citations: list[Citation], *, copied: bool = Fals
     text, found = split_marks(answer)
     citations += found
     return text
+
+
+def wanted_fields(citations: Iterable[Citation]) -> list[str]:
+    """What the model has asked to see, with a mark such as `[[show: carrier, orders[40:]]]`."""
+    asked = (match[1] for each in citations if (match := _SHOW.fullmatch(each.source)))
+    return [name.strip() for names in asked for name in re.split("[,，、]", names) if name.strip()]

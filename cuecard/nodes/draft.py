@@ -7,6 +7,7 @@ from cuecard.core.record import Reply
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update, cleared
+from cuecard.language.citations import wanted_fields
 from cuecard.planning.answers import text_of, texts_of
 from cuecard.planning.composing import ask, brief_draft
 from cuecard.replies.candidates import fill, quote
@@ -25,7 +26,11 @@ async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
     elif turn.chat:
         turn.preamble()
         update |= await look_up(turn)
+        wanted = wanted_fields(turn.record.citations)
         answer, failure = await ask(turn, "draft", await run_io(partial(brief_draft, turn)))
+        if wanted_fields(turn.record.citations) and not wanted and not answer:
+            del turn.record.errors[-1]  # Asking for fields is no fault.
+            answer, failure = await ask(turn, "draft", await run_io(partial(brief_draft, turn)))
         text, sources, update = text_of(answer, "draft"), texts_of(answer, "source"), update | failure
     else:
         reply = await run_io(partial(_without_model, turn))

@@ -20,7 +20,7 @@ from cuecard.planning.answers import Plan, read_plan, text_of
 from cuecard.planning.compact import compact, tool_line
 from cuecard.planning.message import Steering, listed_flows, state_lines
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
-from cuecard.replies.knowledge import EARLIER_MESSAGE_CHARACTERS, knowledge
+from cuecard.replies.knowledge import EARLIER_MESSAGE_CHARACTERS, focused, knowledge
 
 Brief = tuple[list[BaseMessage], dict[str, Any]]
 
@@ -138,7 +138,7 @@ def _result(turn: LiveTurn, call: Fetched) -> str:
     text = compact(adapter.masked(call.data))
     if call.data is None or (adapter.model is None and len(text) <= max(LONGEST_RESULT, calibrator.budget)):
         return text
-    return "\n" + calibrator.focus(turn.observation(call.tool, call.data), turn.message).text
+    return "\n" + focused(turn, call)
 
 
 def read_policy(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Plan:

@@ -15,8 +15,10 @@ from cuecard.dialogue.proposals.view import in_view
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
+from cuecard.language.citations import wanted_fields
 from cuecard.language.evidence import Evidence
 from cuecard.language.sentences import parts_of
+from cuecard.language.wording import wording
 from cuecard.stores.documents import Documents, Passage
 
 OBSERVATIONS = 6
@@ -107,13 +109,8 @@ def knowledge(turn: LiveTurn, observed: list[Fetched] | None = None) -> dict[str
     known = {"name": dialogue.profile.get("name"), **dialogue.std["variables"]}
     if dialogue.preferences.slots:
         known["earlier choices, for style only; never a slot's value"] = dialogue.preferences.slots
-    observations = [
-        (
-            _as_called(dialogue, call),
-            turn.resources.calibrator.focus(turn.observation(call.tool, call.data), turn.message).text,
-        )
-        for call in (live_calls(turn) if observed is None else observed)
-    ]
+    calls = live_calls(turn) if observed is None else observed
+    observations = [(_as_called(dialogue, call), focused(turn, call)) for call in calls]
     return {
         "name": definition.name,
         "description": definition.description,
@@ -126,6 +123,14 @@ def knowledge(turn: LiveTurn, observed: list[Fetched] | None = None) -> dict[str
         "now": f"{dialogue.now:%A %Y-%m-%d %H:%M} ({definition.timezone})",
         "conversation": conversation(turn),
     }
+
+
+def focused(turn: LiveTurn, call: Fetched) -> str:
+    """A result as the model reads it. If part is left out, it ends with how to ask for that."""
+    wanted = wanted_fields(turn.record.citations)
+    focus = turn.resources.calibrator.focus(turn.observation(call.tool, call.data), turn.message, wanted)
+    hint = wording(turn.definition.language, "calibrator")["how_to_ask"]
+    return focus.text if focus.whole or wanted else f"{focus.text}\n{hint}"
 
 
 def _as_called(dialogue: Dialogue, call: Fetched) -> str:

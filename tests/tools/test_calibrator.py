@@ -186,3 +186,12 @@ def test_a_model_that_writes_no_labels_does_no_harm(tmp_path, monkeypatch):
 def test_a_records_own_id_is_an_anchor_beside_other_ids(raw, anchors):
     fields = Adapter().adapt(raw, now=NOW).fields
     assert [topic.name for topic in topics_of(fields) if topic.anchor] == anchors
+
+
+def test_rows_and_fields_that_were_left_out_can_be_asked_for():
+    stock = [{"sku": f"K{n:04}", "price": n, "depot": f"D{n}"} for n in range(3000)]
+    observation = Adapter().adapt({"stock": stock}, now=NOW)
+    calibrator = Calibrator(embedder_for("en"), budget=600)
+    assert not calibrator.focus(observation, "How much are they?").whole
+    text = calibrator.focus(observation, "How much are they?", ["depot", "stock[2500:2503]"]).text
+    assert all(f'"D{n}"' in text for n in (2500, 2501, 2502)) and len(text) <= 1800

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from cuecard.core.observation import MASK, Field, Observation
 from cuecard.language.embeddings import Embedder
 from cuecard.language.wording import wording
-from cuecard.tools.calibrator.choice import FieldDecision, choose
+from cuecard.tools.calibrator.choice import FieldDecision, choose, with_wanted
 from cuecard.tools.calibrator.context import Fitter
 from cuecard.tools.calibrator.labels import Labels
 from cuecard.tools.calibrator.relevance import Relevance
 from cuecard.tools.calibrator.topics import topics_of
+from cuecard.tools.calibrator.wanted import Wanted
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 SMALLEST_BUDGET = 500
 MOST_DECISIONS = 200
+_SECOND_LOOK = 3
 _LONGEST_VALUE = 200
 
 
@@ -51,6 +53,8 @@ class Focus:
     """The same with sensitive values hidden: the copy to store or log."""
     report: list[Decision]
     """Best first. It covers every field of a small result, and a sample of each list in a large one."""
+    whole: bool = True
+    """False if something was left out or cut for want of room."""
 
 
 class Calibrator:
@@ -84,20 +88,26 @@ class Calibrator:
         self._relevance = Relevance(embedder, role, locale)
         self._labels = Labels(locale)
 
-    def focus(self, observation: Observation, question: str) -> Focus:
+    def focus(self, observation: Observation, question: str, wanted: Sequence[str] = ()) -> Focus:
         """The context for answering `question`. The observation itself stays whole.
 
         Args:
             observation: A tool's result, from an `Adapter`.
             question: What the customer asked.
+            wanted: Fields or rows to show whatever their score, such as `carrier` or `items[20:40]`.
+                With any, the budget is three times as large.
         """
         topics = topics_of(observation.fields)
         self._labels.recall(topics, observation.tool)
         verdicts = choose(topics, question, self._relevance, self.keep, self.weights, observation.tool)
-        fitter = Fitter(observation, self._labels, self._words, self.budget)
-        fitter.fill(verdicts, question, self._relevance.language)
+        asked = Wanted(wanted)
+        if wanted:
+            verdicts = with_wanted(verdicts, asked)
+        budget = self.budget * (_SECOND_LOOK if wanted else 1)
+        fitter = Fitter(observation, self._labels, self._words, budget, asked)
+        fitter.fill(verdicts, " ".join([question, *asked.names]), self._relevance.language)
         report = _report(observation.fields, verdicts, fitter.kept)
-        return Focus(fitter.text(), fitter.text(masked=True), report)
+        return Focus(fitter.text(), fitter.text(masked=True), report, fitter.whole)
 
     async def learn_labels(self, observation: Observation, model: BaseChatModel) -> bool:
         """Have `model` write, once, the labels that the declaration lacks. True if it was called.

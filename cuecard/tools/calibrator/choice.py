@@ -7,6 +7,7 @@ import numpy as np
 
 from cuecard.tools.calibrator.relevance import Relevance, Scores
 from cuecard.tools.calibrator.topics import FieldTopic, readable
+from cuecard.tools.calibrator.wanted import Wanted
 
 # A topic is kept when it scores within this of the best answer to one of the requests.
 _MARGIN = 0.18
@@ -17,6 +18,7 @@ _MOST_TOPICS = 100
 _LARGEST_GROUP = 10
 _BESIDE_WRAPPER = 1
 _LONGEST_NAMED = 40
+_ALWAYS = ("anchor", "critical")
 
 
 @dataclass
@@ -61,7 +63,15 @@ def choose(
             verdict.kept, verdict.why = True, "anchor"
         elif not verdict.kept and not topic.rows and _says_value(asked, topic, relevance):
             verdict.kept, verdict.why = True, "named in the question"
-    return sorted(verdicts, key=lambda verdict: (not verdict.kept, verdict.why not in ("anchor", "critical")))
+    return sorted(verdicts, key=lambda verdict: (not verdict.kept, verdict.why not in _ALWAYS))
+
+
+def with_wanted(verdicts: list[FieldDecision], wanted: Wanted) -> list[FieldDecision]:
+    """The same, with the topics that the model has asked for kept, and first after the anchors."""
+    for verdict in verdicts:
+        if not verdict.withheld and verdict.why not in _ALWAYS and wanted.has_topic(verdict.topic):
+            verdict.kept, verdict.why = True, "asked for"
+    return sorted(verdicts, key=lambda verdict: (verdict.why not in _ALWAYS, verdict.why != "asked for"))
 
 
 def _ranked(

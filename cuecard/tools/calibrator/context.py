@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 
 from cuecard.core.codec import well_formed
@@ -11,6 +12,7 @@ from cuecard.tools.calibrator.choice import FieldDecision
 from cuecard.tools.calibrator.labels import LONGEST_LABEL, Labels
 from cuecard.tools.calibrator.relevance import Language
 from cuecard.tools.calibrator.topics import ROW, FieldTopic, keys_of, readable, row_of
+from cuecard.tools.calibrator.wanted import Wanted
 
 OPEN, CLOSE = "<data>", "</data>"
 
@@ -45,8 +47,10 @@ class Fitter:
     """Fits one observation, or the best of it, into a budget of characters."""
 
     def __init__(
-        self, observation: Observation, labels: Labels, words: Mapping[str, Any], budget: int
+        self, observation: Observation, labels: Labels, words: Mapping[str, Any], budget: int, wanted: Wanted
     ) -> None:
+        self.whole = True
+        self._wanted = wanted
         self.kept: dict[int, str] = {}
         """The text of each value that fits, by its position in the observation's fields."""
         self._observation = observation
@@ -67,6 +71,7 @@ class Fitter:
         offered = [verdict for verdict in verdicts if verdict.kept or not verdict.withheld]
         missed = []
         if not self._add_whole(offered, noted=len(offered) < len(verdicts)):
+            self.whole = False
             missed = self._add_chosen(offered, question, language)
             self._add_others(offered)
         self._write_note(verdicts, missed)
@@ -223,7 +228,7 @@ class Fitter:
             if name in lists:
                 totals[name] += 1
                 strength = sum(fit.get(each, 0) for each in _lineage(row)) if fit else 0
-                order.append((-strength, totals[name], row, name))
+                order.append((-inf if self._wanted.has_row(row) else -strength, totals[name], row, name))
         return [(row, name) for *_, row, name in sorted(order)], totals
 
     def _mentioned(self, topics: list[FieldTopic], question: str, language: Language) -> dict[int, float]:

@@ -101,7 +101,8 @@ def _verb(form: str, words: list[str]) -> str | None:
 
 
 def _is_past(word: str) -> bool:
-    return word in phrases("past") or (lemma(word) != word and not word.endswith(("s", "ing")))
+    regular = word.endswith("ed") and not word.endswith("eed")
+    return regular or word in phrases("past") or (lemma(word) != word and not word.endswith(("s", "ing")))
 
 
 def _is_denied(reading: ParsedReply, match: re.Match[str], verb: str) -> bool:

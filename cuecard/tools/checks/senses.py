@@ -50,7 +50,9 @@ def _dealings() -> dict[str, str]:
 
 def dealing(word: str) -> str | None:
     """The kind of business that a verb or its noun is, such as `cancel` for "cancelled" and 撤销."""
-    return _dealings().get(word) or _dealings().get(lemma(word))
+    # The dictionary takes some participles for adjectives, and leaves them as they are.
+    stems = (word[:-1], word[:-2], word[:-3]) if word.endswith("ed") else ()
+    return next(filter(None, map(_dealings().get, (word, lemma(word), *stems))), None)
 
 
 @lru_cache(maxsize=8192)
