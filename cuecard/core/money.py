@@ -21,6 +21,22 @@ class Money(BaseModel):
         return f"{self.amount:f} {self.currency}"
 
 
+class Priced(Decimal):
+    """An amount in a template, with the currency that the tool wrote beside it: a code, a sign or a word."""
+
+    currency: str
+
+
+def priced(record: Mapping[str, Any], key: str) -> Any:
+    """A record's value, which knows its currency if the record has a `<key>_currency`."""
+    value, currency = record[key], record.get(f"{key}_currency")
+    if not (isinstance(value, Decimal) and isinstance(currency, str) and currency):
+        return value
+    amount = Priced(str(value))
+    amount.currency = currency
+    return amount
+
+
 def is_money(value: object) -> TypeGuard[Mapping[str, Any]]:
     """Whether a value has the very form in which a `money` slot holds one."""
     if not (isinstance(value, Mapping) and value.keys() == {"amount", "currency"}):

@@ -1,6 +1,7 @@
 """Template syntax: Jinja in a sandbox, and Rasa's `{name}`. A missing value is an error, never a blank."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, Protocol
@@ -11,6 +12,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from cuecard.core.errors import CuecardError
+from cuecard.core.money import Priced, priced
 
 
 class RenderError(CuecardError):
@@ -60,10 +62,12 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the order's items, not the method that every dict has.
         if isinstance(obj, Mapping) and attribute in obj:
-            return _present(obj[attribute], attribute)
+            return _present(priced(obj, attribute), attribute)
         return _present(super().getattr(obj, attribute), attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(obj, Mapping) and isinstance(argument, str) and argument in obj:
+            return _present(priced(obj, argument), argument)
         return _present(super().getitem(obj, argument), argument)
 
 
@@ -73,7 +77,14 @@ def _print(context: Context, value: Any) -> str:
         return str(value)
     if value is None or callable(value):
         raise RenderError("an expression has no value")
+    if isinstance(value, Priced) and not _writes_currency(context[_SOURCE], value.currency):
+        return str(context[_STYLE].money(value))
     return str(context[_STYLE].show(value))
+
+
+def _writes_currency(source: str, currency: str) -> bool:
+    """Whether the template puts in a currency of its own, as in `${{ order.total }}`."""
+    return currency in source or "currency" in source or "Sc" in map(unicodedata.category, source)
 
 
 def _styled(name: str) -> Callable[..., str]:
@@ -86,8 +97,8 @@ def _styled(name: str) -> Callable[..., str]:
     return apply
 
 
-_STYLE = "$style"  # No template can spell this name.
-_SANDBOX = _Sandbox(undefined=jinja2.StrictUndefined, finalize=_print, trim_blocks=True, lstrip_blocks=True)
+_STYLE, _SOURCE = "$style", "$source"  # No template can spell these names.
+_SANDBOX = _Sandbox(undefined=jinja2.StrictUndefined, finalize=_print, lstrip_blocks=True)
 _SANDBOX.filters.update({name: _styled(name) for name in ("money", "phone", "date", "time", "listed")})
 _SANDBOX.filters["datetime"] = _styled("show")
 _SANDBOX.tests["none"] = lambda value: value is None or isinstance(value, _Absent)
@@ -96,6 +107,8 @@ _SANDBOX.globals = {name: _SANDBOX.globals[name] for name in ("range", "dict", "
 # Rasa's templates test names that may not exist. Printing one is still an error.
 _FORGIVING = _SANDBOX.overlay(undefined=_Absent)
 
+# A line of nothing but tags goes, with the break before it. Every other line break is the author's.
+_TAG_LINE = re.compile(r"(?:\A|\r?\n)[ \t]*+((?:\{[%#](?:(?![%#]\}).)*+[%#]\}[ \t]*+)++)(?=\r?\n|\Z)")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w-]*(?:\.[\w-]+)*)\}|\{")
 
 
@@ -119,7 +132,7 @@ class Template:
 
     @cached_property
     def _compiled(self) -> jinja2.Template:
-        return self._sandbox.from_string(self._source)
+        return self._sandbox.from_string(_TAG_LINE.sub(lambda line: line[1].rstrip(), self._source))
 
     def render(self, scope: Mapping[str, Any], style: Style) -> str:
         """Fill the template once. What the values hold is never evaluated."""
@@ -127,11 +140,12 @@ class Template:
             return self._source
         values = {name: _present(scope[name], name) for name, *_ in self.paths if name in scope}
         try:
-            return self._compiled.render({**values, _STYLE: style})
+            text = self._compiled.render({**values, _STYLE: style, _SOURCE: self._source})
         except RenderError:
             raise
         except Exception as error:
             raise RenderError(str(error)) from error
+        return text.removeprefix("\n") if _TAG_LINE.match(self._source) else text
 
 
 @lru_cache(maxsize=65536)

@@ -3,6 +3,7 @@
 Babel is imported inside the functions: most replies show only text and numbers, and never need it.
 """
 
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, tzinfo
 from decimal import Decimal
@@ -16,6 +17,7 @@ from cuecard.language.wording import wording
 
 # CLDR's no-break spaces look like spaces, but defeat searching and comparing.
 _SPACES = str.maketrans("\u00a0\u202f\u2009", "   ")
+_CODE = re.compile("[A-Za-z]{3}")
 _MAX_EXPONENT = 400
 
 
@@ -53,7 +55,7 @@ def money(value: object, currency: str, locale: str = "en") -> str:
 
     Args:
         value: The amount, as a number or as text.
-        currency: An ISO code, such as `USD`.
+        currency: An ISO code, such as `USD`. A sign or a word, such as `$` or 元, is shown as it is.
         locale: The customer's locale, such as `en`, `en_GB` or `zh_CN`.
     """
     from babel.numbers import format_currency
@@ -62,6 +64,11 @@ def money(value: object, currency: str, locale: str = "en") -> str:
     if isinstance(value, float):
         # Binary noise, as in 0.1 + 0.2, is not part of the amount.
         amount = Decimal(f"{value:.15g}")
+    if not _CODE.fullmatch(currency):
+        # A sign such as $ serves several currencies, so it is not turned into a code.
+        if currency.isalpha():
+            return f"{display(amount, locale)}{currency}"
+        return money(amount, "XXX", locale).replace("XXX", "¤").replace("¤", currency)
     text = format_currency(amount, currency.upper(), locale=babel_locale(locale), decimal_quantization=False)
     return text.translate(_SPACES)
 

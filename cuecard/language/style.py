@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cuecard.core.money import is_money
+from cuecard.core.money import Priced, is_money
 from cuecard.core.templates import RenderError
 from cuecard.language.display import display, join, money
 from cuecard.language.numerals import babel_locale
@@ -36,7 +36,7 @@ class LocalStyle:
         if isinstance(value, Mapping) and value.keys() >= {"amount", "currency"}:
             # Another sign would state another sum.
             return money(value["amount"], value["currency"], self.locale)
-        if not (code := currency or self.currency):
+        if not (code := currency or (value.currency if isinstance(value, Priced) else self.currency)):
             raise RenderError("`money` needs a currency: set `currency`, or write money('USD')")
         return money(value, code, self.locale)
 

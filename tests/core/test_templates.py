@@ -71,3 +71,17 @@ def test_only_rasas_form_may_test_a_name_that_does_not_exist_and_neither_may_pri
     for strict in (template(source), template("{{ order.nope }}", forgiving=True)):
         with pytest.raises(RenderError):
             strict.render(VALUES, style)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "We have:{% for x in order.items %}\n- {{ x }}{% endfor %}\nEnjoy.",
+        "We have:\n{% for x in order.items %}\n- {{ x }}{% endfor %}\nEnjoy.",
+        "We have:\n{% for x in order.items %}- {{ x }}\n{% endfor %}Enjoy.",
+        "We have:\r\n  {% for x in order.items %} \r\n- {{ x }}\r\n  {% endfor %}\r\nEnjoy.",
+        "{% if name %}\nWe have:\n{# all #}\n{% for x in order.items %}\n- {{ x }}\n{% endfor %}\n{% endif %}\nEnjoy.",
+    ],
+)
+def test_a_list_keeps_its_line_breaks_and_a_line_of_tags_leaves_none(source):
+    assert fill(source) == "We have:\n- a\n- b\nEnjoy."

@@ -64,7 +64,7 @@ class Adapter:
             envelope = data = plain(self._transformed(raw) if self.transform else raw, self.model)
             if envelopes:
                 self._refuse_envelope(data)
-            envelope, reading = None, ValueReader(now, locale)
+            envelope, reading = None, ValueReader(now, locale, data)
             typed = self._declared(data, self._record, reading) if self._record else reading.undeclared(data)
         except ToolFailure as failure:
             return Observation(tool, error=str(failure)[:_LONGEST_ERROR], source=envelope)

@@ -47,7 +47,11 @@ class Describer:
             currency = _currency(value.get("currency") or value.get("currency_code")) or currency
             for name, item in value.items():
                 inner, within = _member(shape, name, about)
-                unit = _currency(value.get(f"{name}_currency")) or currency
+                own = _currency(value.get(f"{name}_currency"))
+                if own and isinstance(item, int | float | Decimal) and not within.meaning.currency:
+                    meaning = dataclasses.replace(within.meaning, currency=own)
+                    within = dataclasses.replace(within, meaning=meaning)
+                unit = own or currency
                 yield from self.fields(item, inner, within, child(path, name), name, unit)
         elif isinstance(value, list) and value:
             for at, item in enumerate(value):
@@ -86,12 +90,7 @@ class Describer:
     def _localised(self, value: Any, currency: str) -> str:
         if not currency or not isinstance(value, int | float | Decimal):
             return display(value, self.locale, self.zone)
-        if len(currency) == 3 and currency.isascii() and currency.isalpha():
-            return money(value, currency, self.locale)
-        # A sign such as $ serves several currencies, so it is shown as it was written.
-        if currency.isalpha():
-            return f"{display(value, self.locale)}{currency}"
-        return money(value, "XXX", self.locale).replace("XXX", currency).replace("¤", currency)
+        return money(value, currency, self.locale)
 
 
 def _currency(value: Any) -> str:
@@ -147,7 +146,7 @@ def instance(data: Any, shape: Shape) -> BaseModel:
 def _built(value: Any, shape: Shape) -> Any:
     if isinstance(value, dict) and (record := record_of(shape)):
         members = {name: _built(value.get(name), field.shape) for name, field in record.fields.items()}
-        built = record.model.model_construct(set(value))
+        built = record.model.model_construct(value.keys() & members.keys())
         built.__dict__.update(members)
         return built
     if isinstance(value, list):

@@ -1,6 +1,7 @@
 """One pass over a plain result that types every value and notes those it could not read."""
 
 from datetime import UTC, datetime
+from decimal import Decimal
 from enum import Enum
 from typing import Any
 
@@ -10,6 +11,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import MASK, UnreadValue
 from cuecard.core.shapes import SCALARS, Shape, code_of
 from cuecard.tools.adapter.declaration import Declared, Meaning, Record, has_secrets, is_open_list, record_of
+from cuecard.tools.adapter.notation import Notation
 from cuecard.tools.adapter.raw import plain_value
 from cuecard.tools.adapter.values import BackendReader, is_finite, split_currency, zoned
 from cuecard.tools.adapter.vocabulary import is_absent, kind_of
@@ -60,6 +62,16 @@ def _raw_fields(value: Any, record: Record) -> dict[str, Any] | None:
     return dict(zip(record.fields, row, strict=True)) if len(row) == len(record.fields) else None
 
 
+def _written_currencies(raws: dict[str, Any], found: dict[str, Any], record: Record) -> dict[str, str]:
+    """The currency of each amount that became a number, where the declaration names none."""
+    texts = {name: raw for name, raw in raws.items() if isinstance(raw, str)}
+    numbers = [name for name in texts if isinstance(found.get(name), int | float | Decimal)]
+    units = {
+        name: split_currency(texts[name])[1] for name in numbers if not record.fields[name].meaning.currency
+    }
+    return {f"{name}_currency": unit for name, unit in units.items() if unit}
+
+
 def _is_value(item: Any) -> bool:
     return item is not MISSING and item is not None
 
@@ -67,8 +79,9 @@ def _is_value(item: Any) -> bool:
 class ValueReader:
     """Collects `problems` as it reads. A value with a problem is left out of its record."""
 
-    def __init__(self, now: datetime, locale: str) -> None:
-        self.values = BackendReader(now, locale)
+    def __init__(self, now: datetime, locale: str, result: Any) -> None:
+        self.values = BackendReader(now, locale, notation=Notation(result))
+        self._currencies: dict[int, tuple[BaseModel, dict[str, str]]] = {}
         self.problems: dict[str, UnreadValue] = {}
         self._unread: dict[int, tuple[BaseModel, set[str]]] = {}
 
@@ -141,6 +154,8 @@ class ValueReader:
         instance = self._validated(found, raws, record, path, secret=secret)
         if self.problems and (unread := {name for name in raws if child(path, name) in self.problems}):
             self._unread[id(instance)] = (instance, unread)
+        if units := _written_currencies(raws, found, record):
+            self._currencies[id(instance)] = (instance, units)
         return instance
 
     def _field(self, raw: Any, field: Declared, path: str, name: str, *, secret: bool) -> Any:
@@ -177,7 +192,9 @@ class ValueReader:
         if isinstance(value, BaseModel):
             # A default must not stand in for a value that could not be read.
             unread = self._unread.get(id(value), (None, ()))[1]
+            units = self._currencies.get(id(value), (None, {}))[1]
             value = {name: getattr(value, name) for name in type(value).model_fields if name not in unread}
+            value |= {key: unit for key, unit in units.items() if key not in value}
         if isinstance(value, dict):
             pairs = ((str(key), self._dump(item, child(path, str(key)))) for key, item in value.items())
             return {key: item for key, item in pairs if item is not MISSING}

@@ -13,8 +13,9 @@ from cuecard.core.errors import UnreadableError
 from cuecard.language.numbers import read_number
 from cuecard.language.times import read_time
 from cuecard.language.values import ScalarReader
+from cuecard.tools.adapter.notation import EITHER, Notation
 from cuecard.tools.adapter.raw import Written
-from cuecard.tools.adapter.vocabulary import is_absent, listed, mentions
+from cuecard.tools.adapter.vocabulary import is_absent, is_time_ago, listed, mentions
 
 TimeKind = Literal["date", "time", "datetime"]
 
@@ -29,6 +30,7 @@ _AMOUNT = re.compile(r"(-?)\s*([^\d\s.,-]{0,4})\s*(-?\d[\d.,'’\s]*?)\s*([^\d\s
 # Under a time key, a number between these is an epoch of 1998 to 2100, in seconds or milliseconds.
 _EPOCHS = (9e8, 4.1e9)
 _LONGEST_VALUE = 64
+_RAISED = re.compile("[⁰¹²³⁴-⁹]")
 
 
 def zoned(moment: datetime, business: tzinfo | None, written_in: tzinfo | None = None) -> datetime:
@@ -69,6 +71,7 @@ class BackendReader(ScalarReader):
 
     zone: tzinfo | None = None
     """The zone of times written without one, if that is not the business's."""
+    notation: Notation | None = None
 
     def in_zone(self, zone: tzinfo | None) -> Self:
         return self if zone is self.zone else replace(self, zone=zone)
@@ -112,7 +115,7 @@ class BackendReader(ScalarReader):
                 return None
             if kind == "time" or text.startswith(("19", "20")):
                 return self.moment(text, "datetime" if iso[1] else "date")
-        if kind == "time":
+        if kind == "time" or is_time_ago(text):
             meant = _time_kind(text)
             return self.moment(text, meant) if meant else value
         if kind not in ("money", "total", "count"):
@@ -132,7 +135,11 @@ class BackendReader(ScalarReader):
         if not isinstance(value, str):
             return Decimal(str(value))
         digits = value if _NUMERAL.fullmatch(value) else split_currency(value)[0]
+        if _RAISED.search(digits):
+            raise UnreadableError("A raised figure may be cents, a power or a footnote.", "ambiguous")
         digits = _SPACED_THOUSANDS.sub("", unicodedata.normalize("NFKC", digits).strip())
+        if self.notation and EITHER.fullmatch(digits) and (number := self.notation.read(digits)):
+            return number
         if _DECIMAL_COMMA.fullmatch(digits):
             return Decimal(digits.replace(".", "").replace(",", "."))
         # A backend's plain numeral has a decimal point whatever the customer's locale is.

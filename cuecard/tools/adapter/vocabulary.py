@@ -30,6 +30,16 @@ def mentions(text: str, name: str) -> bool:
     return _pattern(name).search(text.lower()) is not None
 
 
+def is_time_ago(text: str) -> bool:
+    """Whether the text is only a time before now, such as "2 hours ago", which is soon out of date."""
+    return _time_ago().fullmatch(text) is not None
+
+
+@cache
+def _time_ago() -> re.Pattern[str]:
+    return re.compile("|".join(listed("time_ago")), re.IGNORECASE)
+
+
 def is_absent(text: str, kind: str = "") -> bool:
     """Whether text stands for no value in a field of this kind; `typed` is any declared type but text."""
     text = text.strip()

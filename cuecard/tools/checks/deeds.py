@@ -173,7 +173,7 @@ class Backers:
         """An order on record was placed, and a delivered one shipped. A wrong status is found as drift."""
         if sense in phrases("recorded"):
             return bool(self._records.cells)
-        told = next((state for word, state in state_words().items() if verb in word.split()), None)
+        told = next((state for word, state in state_words().items() if word.endswith(verb)), None)
         held = {state for cell in self._records.cells if (state := state_of(cell.field))}
         drifts = any(told in excluded_by(state) for state in held)
         return drifts or told in held or (told == "shipped" and "delivered" in held)
