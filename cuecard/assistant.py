@@ -140,9 +140,8 @@ class Assistant:
         from cuecard.graph.runtime import GraphSettings
         from cuecard.language.chat import chat_for
 
-        return Builder(
-            GraphSettings(self, chat_for(model, base_url, self.definition.limits), on_turn, local_reader)
-        )
+        chat = chat_for(model, base_url, self.definition.limits, self.definition.model_settings)
+        return Builder(GraphSettings(self, chat, on_turn, local_reader))
 
     def compile(
         self,

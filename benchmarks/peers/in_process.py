@@ -18,7 +18,6 @@ from pydantic import Field
 from benchmarks.peers.accounts import TEMPLATES, Accounts
 from benchmarks.peers.script import Brief, Cost, Exchange, score
 from cuecard import Assistant
-from cuecard.language.chat import ServerDialect
 from cuecard.testing import ScriptedModel, plan
 from cuecard.testing.model import Call
 
@@ -55,7 +54,7 @@ class MeteredModel(ScriptedModel):
         self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
         calls = [[c["name"], c["args"]] for m in messages if isinstance(m, AIMessage) for c in m.tool_calls]
-        schemas = kwargs.get("tools") or kwargs["extra_body"]["response_format"]["json_schema"]["schema"]
+        schemas = kwargs.get("tools") or kwargs["response_format"]["json_schema"]["schema"]
         self.cost.count(
             sum(len(message.text) for message in messages) + sum(len(json.dumps(call)) for call in calls),
             len(json.dumps(schemas)),
@@ -108,9 +107,6 @@ def run_cuecard(brief: Brief, *, local_reader: bool) -> dict[str, Any]:
         tempfile.TemporaryDirectory() as folder,
         Assistant.load("bank").open(prompter.model, Path(folder, "db"), local_reader=local_reader) as desk,
     ):
-        assert desk.chat
-        # The output schema is sent, and so counted, as it is to an OpenAI-compatible server.
-        desk.chat.dialect = ServerDialect()
         return prompter.play(begin)
 
 

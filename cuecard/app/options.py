@@ -1,8 +1,9 @@
 """The arguments and options that several commands share."""
 
+import json
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 Source = Annotated[
     str,
@@ -21,6 +22,14 @@ BaseUrl = Annotated[
     str | None,
     Option("--base-url", envvar="CUECARD_BASE_URL", metavar="URL", help="An OpenAI-compatible server."),
 ]
+Settings = Annotated[
+    list[str] | None,
+    Option(
+        "--model-setting",
+        metavar="KEY=VALUE",
+        help="A setting of the model, such as temperature=0 or headers.X-Team=support. Repeatable.",
+    ),
+]
 Timeout = Annotated[
     float | None,
     Option("--timeout", metavar="SECONDS", min=0.001, help="How long to wait for the chat model."),
@@ -35,3 +44,26 @@ Json = Annotated[bool, Option("--json", help="Print JSON, one object to a line."
 def limits(timeout: float | None) -> dict[str, Any]:
     """The keys for `Assistant.load` that `--timeout` stands for."""
     return {} if timeout is None else {"limits": {"model_seconds": timeout}}
+
+
+def model_settings(given: list[str] | None) -> dict[str, Any]:
+    """The keys for `Assistant.load` that `--model-setting` stands for. A dot in a key nests it."""
+    settings: dict[str, Any] = {}
+    for setting in given or ():
+        key, equals, value = map(str.strip, setting.partition("="))
+        *outer, name = key.split(".")
+        place = settings
+        for part in outer:
+            place = place.setdefault(part, {}) if isinstance(place, dict) else place
+        if not (equals and name and all(outer) and isinstance(place, dict)):
+            fix = "Write KEY=VALUE, such as temperature=0."
+            raise BadParameter(f"'{key[:60]}' is not a setting. {fix}", param_hint="--model-setting")
+        place[name] = value if outer == ["headers"] else _value(value)
+    return {"model_settings": settings} if settings else {}
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    except (ValueError, RecursionError):
+        return text

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from cuecard.app.options import BaseUrl, Db, Json, Model, Source
+from cuecard.app.options import BaseUrl, Db, Json, Model, Settings, Source, model_settings
 from cuecard.core.codec import plain
 from cuecard.core.errors import CuecardError
 
@@ -100,6 +100,7 @@ def replay(
     db: Db = None,
     model: Model = None,
     base_url: BaseUrl = None,
+    settings: Settings = None,
     recorded: Annotated[
         bool, Option("--recorded", help="Give each message its stored commands instead of reading it.")
     ] = False,
@@ -116,7 +117,8 @@ def replay(
     with _open(db) as archive:
         archive.history(session)
         options: dict[str, Any] = {"recorded": recorded, "base_url": base_url, "local_reader": False}
-        for pair in run(archive, session, Assistant.load(assistant), model, **options):
+        loaded = Assistant.load(assistant, **model_settings(settings))
+        for pair in run(archive, session, loaded, model, **options):
             before, after = pair.before, pair.after
             differing, total = differing + (not pair.same), total + 1
             if as_json:

@@ -1,19 +1,16 @@
 """Call the tool that the dialogue asked for."""
 
 from dataclasses import replace
-from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
-from langchain_core.outputs import LLMResult
+from langchain_core.callbacks import BaseCallbackManager
 from langgraph.config import get_config
 
 from cuecard.core.calls import Request
-from cuecard.core.record import Turn
 from cuecard.dialogue.flows.handoff import Handoff
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import RawResult, TurnState, Update
-from cuecard.language.chat import count_usage
+from cuecard.language.chat import ToolMeter
 from cuecard.tools.proposals.checking import CallChecker
 from cuecard.tools.proposals.identity import identify
 
@@ -26,14 +23,15 @@ async def tool_call(state: TurnState, runtime: TurnRuntime) -> Update:
     reads = [call["tool"] for call in request.args["calls"]] if request.purpose == "look_up" else []
     for name in dict.fromkeys(reads) if is_batch else [request.tool]:
         runtime.emit({"type": "progress", "tool": name})
-    if isinstance(callbacks := get_config().get("callbacks"), BaseCallbackManager):
-        callbacks.add_handler(_Meter(turn.record))
-    if is_batch:
-        outcome = await CallChecker(turn.caller()).answer(request)
-    elif request.purpose == "sign_in":
-        outcome = await identify(turn.caller(), request)
-    else:
-        outcome = await turn.caller().call(turn.resources.tools[request.tool], request)
+    with ToolMeter(turn.record, turn.chat) as meter:
+        if isinstance(callbacks := get_config().get("callbacks"), BaseCallbackManager):
+            callbacks.add_handler(meter)
+        if is_batch:
+            outcome = await CallChecker(turn.caller()).answer(request)
+        elif request.purpose == "sign_in":
+            outcome = await identify(turn.caller(), request)
+        else:
+            outcome = await turn.caller().call(turn.resources.tools[request.tool], request)
     update = turn.changes(session=False)
     if outcome.typed or outcome.data is None:
         return update | {"outcome": replace(outcome, typed=True).dump()}
@@ -47,20 +45,3 @@ def _request(state: TurnState) -> Request:
     values = request.args["handoff"]
     handoff = Handoff(**values | {"transcript": list(map(tuple, values["transcript"]))})
     return replace(request, args={"handoff": handoff})
-
-
-class _Meter(BaseCallbackHandler):
-    """Counts the model calls that a tool makes as the turn's."""
-
-    run_inline = True
-
-    def __init__(self, turn: Turn) -> None:
-        self.turn = turn
-
-    def on_chat_model_start(self, *args: Any, **kwargs: Any) -> None:
-        self.turn.model_calls += 1
-        self.turn.tool_model_calls += 1
-
-    def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
-        for generations in response.generations:
-            count_usage(self.turn, getattr(generations[0], "message", None))

@@ -23,6 +23,8 @@ class Call:
     """`plan`, `match`, `draft`, `select`, `recompose`, `check`, `interview` or `final_update`, or empty."""
     messages: list[BaseMessage]
     """The messages that the model was sent."""
+    schema: dict[str, Any] | None = None
+    """The JSON Schema that the answer should fit."""
 
     @property
     def prompt(self) -> str:
@@ -69,7 +71,7 @@ class ScriptedModel(BaseChatModel):
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
     def __init__(self, script: Iterable[Any] | Callable[[Call], Any] = (), /, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(**{"profile": {"structured_output": True}} | options)
         if callable(script):
             self._respond = script
         else:
@@ -122,12 +124,14 @@ class ScriptedModel(BaseChatModel):
     def _generate(
         self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
-        return run_sync(self._agenerate(messages, stop, run_manager))
+        return run_sync(self._agenerate(messages, stop, run_manager, **kwargs))
 
     async def _agenerate(
         self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
-        call = Call(run_manager.metadata.get("cuecard_task", "") if run_manager else "", messages)
+        task = run_manager.metadata.get("cuecard_task", "") if run_manager else ""
+        shape = kwargs.get("response_format") or {}
+        call = Call(task, messages, shape.get("json_schema", {}).get("schema"))
         with self._lock:
             self._calls.append(call)
             if call.task == "check" and not (self._respond or self._has_verdicts()):

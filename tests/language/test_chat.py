@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from cuecard import Assistant
 from cuecard.core.errors import ModelError
-from cuecard.language.chat import BadAnswerError, chat_model, read_object
+from cuecard.language.chat import BadAnswerError, asking, chat_model, dialect, read_object
 from tests.transcript import Talk, called, said
 
 ANSWER = json.dumps({"reasoning": "r", "commands": [{"command": "Reply", "response": "fees"}], "draft": None})
@@ -41,10 +42,11 @@ def serve():
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-                status, body = behave(requests[-1], len(requests))
+                status, body, *headers = behave(requests[-1], len(requests))
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After", "0")
+                for name, value in (headers[0] if headers else {"Retry-After": "0"}).items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(json.dumps(body).encode())
 
@@ -52,8 +54,9 @@ def serve():
 
         servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
         threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
-        model = chat_model("qwen:7b", f"http://127.0.0.1:{servers[-1].server_port}/v1")
-        return Talk(Assistant.load("bank", **keys), model, local_reader=False), requests
+        bank, url = Assistant.load("bank", **keys), f"http://127.0.0.1:{servers[-1].server_port}/v1"
+        model = chat_model("qwen:7b", url, bank.definition.model_settings)
+        return Talk(bank, model, local_reader=False), requests
 
     yield start
     for server in servers:
@@ -74,6 +77,13 @@ QUIRKS = {
     "rejects any format": lambda r, n: error(422, "bad request") if kind(r) else reply(ANSWER),
     "wants the word json": lambda r, n: reply(ANSWER) if "json" in str(r["messages"]).lower() else error(400, "say json"),
     "rejects max_tokens": lambda r, n: error(400, "Unsupported parameter: 'max_tokens'") if "max_tokens" in r else reply(ANSWER),
+    "thinks unseen": lambda r, n: reply('{"reasoning": "r", "comm', "length") if r["max_tokens"] < 2000 else reply(ANSWER),
+    "says that thinking took the cap": lambda r, n: error(400, "max_tokens or model output limit was reached") if r["max_tokens"] < 2000 else reply(ANSWER),
+    "thinks only in a stream": lambda r, n: reply(ANSWER) if r.get("enable_thinking") is False else error(400, "enable_thinking must be set to false"),
+    "has no system role": lambda r, n: error(500, "System role not supported") if len(r["messages"]) > 1 else reply(ANSWER),
+    "leaves a trailing comma": lambda r, n: reply(ANSWER[:-1] + ",}"),
+    "forgets the last brace": lambda r, n: reply(ANSWER[:-1]),
+    "has its own word for the end": lambda r, n: reply(ANSWER, "eos"),
     "is rate limited": lambda r, n: error(429, "slow down") if n < 3 else reply(ANSWER),
     "is briefly down": lambda r, n: error(503, "loading") if n < 2 else reply(ANSWER),
 }  # fmt: skip
@@ -100,6 +110,83 @@ def test_a_server_that_keeps_failing_gets_a_bounded_number_of_tries(serve, statu
     )
 
 
+@pytest.mark.parametrize(
+    "start", ['{"reasoning":', '{"reasoning": "r", "commands": [', '{"reasoning": "r", "commands": []']
+)
+def test_white_space_in_mid_answer_steps_the_format_down_and_twice_running_is_remembered(serve, start):
+    talk, requests = serve(
+        lambda r, n: reply(start + " \n" * 500, "length") if kind(r) == "json_schema" else reply(ANSWER)
+    )
+    assert [said(talk("any charges?")) for _ in range(3)] == [["fees"]] * 3
+    assert list(map(kind, requests)) == ["json_schema", "json_object"] * 2 + ["json_object"]
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "Something went wrong.",
+        "'max_tokens' is too large: 1024. This model's maximum context length is 4096 tokens.",
+    ],
+)
+def test_one_refusal_costs_neither_the_format_nor_the_cap(serve, complaint):
+    talk, requests = serve(lambda r, n: error(400, complaint) if n in (1, 4) else reply(ANSWER))
+    assert [said(talk("any charges?")) for _ in range(4)] == [["fees"]] * 4
+    assert [(kind(requests[n]), requests[n]["max_tokens"]) for n in (2, 5)] == [("json_schema", 1024)] * 2
+
+
+def test_a_format_that_was_given_up_on_a_guess_is_tried_again_later(serve, monkeypatch):
+    monkeypatch.setattr(dialect, "GUESS_SECONDS", 0)
+    talk, requests = serve(lambda r, n: error(400, "no") if n < 3 else reply(ANSWER))
+    talk("any charges?"), talk("any charges?")
+    assert list(map(kind, requests)) == ["json_schema", "json_object", None, "json_schema"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ({"retry-after-ms": "4000", "retry-after": "1"}, [4, 4]),
+        ({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, [0, 0]),
+        ({"retry-after": "Wed, 21 Oct 2099 07:28:00 GMT"}, []),
+        ({"retry-after": "soon"}, [0.5, 1]),
+    ],
+)
+def test_the_wait_is_the_one_asked_for_unless_it_is_long(serve, monkeypatch, headers, expected):
+    waits = []
+
+    async def pause(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(asking, "pause", pause)
+    talk, _ = serve(lambda r, n: (*error(429, "slow down"), headers))
+    talk("any charges?", faults=True)
+    assert waits == expected
+
+
+def test_settings_reach_the_server(serve):
+    settings = {"temperature": 0, "enable_thinking": False, "max_tokens": 99, "top_k": 5}
+    talk, requests = serve(lambda r, n: reply(ANSWER), model_settings=settings)
+    talk("any charges?")
+    assert requests[0].items() >= settings.items() and "max_completion_tokens" not in requests[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"headers": {"X-Key": "${NO_SUCH_KEY}"}}, "NO_SUCH_KEY"),
+        ({"headers": "a"}, "mapping"),
+        ({"temperature": "hot"}, "temperature"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, cause):
+    with pytest.raises(ModelError, match=cause):
+        chat_model("m", "http://127.0.0.1:1/v1", settings)
+
+
+def test_a_refusal_is_not_asked_for_again(serve):
+    talk, requests = serve(lambda r, n: reply(None, refusal="I cannot assist with that."))
+    assert ("withheld" in talk("any charges?", faults=True).errors[0], len(requests)) == (True, 1)
+
+
 def test_a_server_that_hangs_is_given_up_on(serve):
     release = threading.Event()
     talk, _ = serve(lambda r, n: release.wait() and reply(ANSWER), limits={"model_seconds": 0.2})
@@ -107,9 +194,10 @@ def test_a_server_that_hangs_is_given_up_on(serve):
     release.set()
 
 
-def test_an_answer_cut_off_in_a_value_is_not_used(serve):
+@pytest.mark.parametrize("finish", ["length", "content_filter", "insufficient_system_resource", "stop", None])
+def test_an_answer_cut_off_in_a_value_is_not_used(serve, finish):
     cut = '{"commands": ["StartFlow(transfer_money)", {"command": "SetSlot", "slot": "amount", "value": 6'
-    talk, _ = serve(lambda r, n: reply(cut, "length"))
+    talk, _ = serve(lambda r, n: reply(cut, finish))
     assert "amount" not in talk("send 65, not 6", faults=True).slots
 
 
@@ -150,6 +238,17 @@ def test_any_text_is_an_object_or_a_bad_answer(text):
         assert isinstance(read_object(text), dict)
     except BadAnswerError as error:
         assert "JSON" in str(error)
+
+
+@given(
+    st.dictionaries(st.text(max_size=3), st.text(',}] "\\a', max_size=8) | st.integers(), min_size=1),
+    st.data(),
+)
+def test_an_object_is_read_as_written_and_no_part_of_it_reads_as_other_values(whole, data):
+    text, last = json.dumps(whole), list(whole)[-1]
+    assert read_object(text) == read_object(text[:-1] + ",\n}") == whole
+    with suppress(BadAnswerError):
+        assert read_object(text[: data.draw(st.integers(0, len(text) - 1))], last) == whole
 
 
 def test_a_model_that_cannot_be_set_up_says_why():

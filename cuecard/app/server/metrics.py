@@ -47,7 +47,12 @@ class Metrics:
             self._replies.labels(reply.source).inc()
         for call in turn.tool_calls:
             self._tool_calls.labels(call.name, call.outcome).inc()
-        for kind in turn.usage.keys() & {"input_tokens", "output_tokens"}:
+        for kind in turn.usage.keys() & {
+            "input_tokens",
+            "output_tokens",
+            "cached_tokens",
+            "reasoning_tokens",
+        }:
             self._tokens.labels(kind.removesuffix("_tokens")).inc(turn.usage[kind])
         self._model_calls.inc(turn.model_calls)
         self._flagged.inc(bool(turn.flags or turn.errors))

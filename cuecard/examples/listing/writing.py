@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 
 from cuecard import Result, ToolContext
+from cuecard.language.chat import whole_text
 
 BRIEFS = {
     "标题": "一个不超过 30 字的标题",
@@ -58,7 +59,7 @@ def write(
             previous=previous or "无",
             instruction=instruction or "无",
         )
-        return Result(context.model.invoke(prompt).text.strip() or None)
+        return Result(whole_text(context.model.invoke(prompt)) or None)
     asked = next((tone for tone in SLOGANS if tone in (instruction or "")), None)
     tone = next(t for t in (asked, trip.tone, context.preferences.get("tone"), "平实") if t in SLOGANS)
     versions = [_from_template(part, trip, slogan, turn) for turn, slogan in enumerate(SLOGANS[tone])]

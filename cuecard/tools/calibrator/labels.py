@@ -72,7 +72,7 @@ class Labels:
         return bool(topic.text) and not topic.first.label and not usable
 
     async def _ask(self, wanted: list[str], tool: str, model: BaseChatModel) -> dict[str, str]:
-        from langchain_core.utils.json import parse_json_markdown
+        from cuecard.language.chat import read_object, whole_text
 
         prompt = wording(self._locale, "calibrator")["label_prompt"].format(
             language=babel_locale(self._locale).language_name,
@@ -80,7 +80,7 @@ class Labels:
         )
         call = model.invoke if is_blocking() else model.ainvoke
         answer = await within(_SECONDS, call, prompt, {"tags": ["nostream"]})
-        labels = parse_json_markdown(answer.text.rpartition("</think>")[2])
+        labels = read_object(whole_text(answer))
         return {
             text: label.strip()
             for text in wanted
