@@ -36,7 +36,7 @@ def fork(db: Database, row: Row, n: int | None, id: str) -> None:
             raise SessionError(f"There is already a session '{id}'. Give the fork another id.")
         copied = [id, row.id, last.number]
         connection.execute(
-            "INSERT INTO turns SELECT ?, number, message_id, at, flagged, body FROM turns "
+            "INSERT INTO turns SELECT ?, number, message_id, at, flagged, body, words, handler FROM turns "
             "WHERE session = ? AND number <= ?",
             copied,
         )

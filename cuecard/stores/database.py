@@ -9,8 +9,9 @@ from hashlib import blake2b
 from typing import Any, Protocol
 
 from cuecard.core.errors import StoreError
+from cuecard.stores import triage
 
-FORMAT = 3
+FORMAT = 4
 
 _FORMAT_1 = """
 CREATE TABLE sessions (
@@ -78,6 +79,17 @@ CREATE INDEX deliveries_by_time ON deliveries (sink, due);
 CREATE TABLE shelf (name TEXT PRIMARY KEY, body BYTEA NOT NULL);
 CREATE INDEX journal_unknown ON journal (at) WHERE status = 'unknown'
 """
+
+_FORMAT_4 = """
+ALTER TABLE turns ADD COLUMN words TEXT;
+ALTER TABLE turns ADD COLUMN handler TEXT;
+CREATE INDEX sessions_paused ON sessions (id) WHERE paused = 1;
+CREATE TABLE concerns (
+    session TEXT NOT NULL, turn INTEGER NOT NULL, kind TEXT NOT NULL, PRIMARY KEY (session, turn, kind),
+    FOREIGN KEY (session, turn) REFERENCES turns ON DELETE CASCADE
+)
+"""
+"""For the inbox: see `triage`. A concern's row lasts until an operator clears it."""
 
 
 class Cursor(Protocol):
@@ -151,9 +163,11 @@ class Database(ABC):
 
 def migrate(connection: Connection, found: int) -> None:
     """From format `found`, which is 0 for a new database. In a transaction, it is safe to kill."""
-    for schema in (_FORMAT_1, _FORMAT_2, _FORMAT_3)[found:]:
+    for schema in (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)[found:]:
         for statement in schema.split(";"):
             connection.execute(statement)
+    if 0 < found < 4:
+        triage.note_stored(connection, unpack)
 
 
 def lock_number(name: str) -> int:

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field, computed_field
 
 from cuecard.core.record import Check, Entry
-from cuecard.stores import deliveries
+from cuecard.stores import deliveries, triage
 from cuecard.stores.database import Database
 
 Trigger = Literal["rating", "disputed", "asked_again", "check"]
@@ -75,6 +75,7 @@ def file(db: Database, report: FeedbackReport, sinks: list[str]) -> str | None:
                 report.model_dump_json(),
             ],
         )
+        triage.note_report(connection, report.session, report.turn, report.trigger, report.good)
         deliveries.add(connection, key, sinks, time.time())
     return key
 

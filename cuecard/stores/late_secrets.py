@@ -14,8 +14,8 @@ def mask_earlier_turns(db: Connection, session: str, secrets: list[str]) -> None
     The amount of an earlier transfer stays, though a new PIN may happen to be the same number.
     """
     masker, met = Masker(secrets), False
-    rows = db.execute("SELECT number, body FROM turns WHERE session = ? ORDER BY number", [session])
-    for number, body in rows.fetchall():
+    rows = db.execute("SELECT body FROM turns WHERE session = ? ORDER BY number", [session])
+    for (body,) in rows.fetchall():
         record = unpack(body)["turn"]
         used = [event.get("value") for event in record.get("events", ())]
         used += [call["args"] for call in record.get("tool_calls", ())]
@@ -26,8 +26,7 @@ def mask_earlier_turns(db: Connection, session: str, secrets: list[str]) -> None
         _mask_history(stored.state, masker)
         if typed:
             stored.turn = masker.record(stored.turn)
-        query = "UPDATE turns SET body = ? WHERE session = ? AND number = ?"
-        db.execute(query, [turns.packed(stored), session, number])
+        turns.rewrite(db, session, stored)
     if met:
         _mask_reports(db, session, masker)
 

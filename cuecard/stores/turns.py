@@ -6,6 +6,7 @@ from typing import Any
 from cuecard.core.codec import plain
 from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
+from cuecard.stores import triage
 from cuecard.stores.database import Connection, Database, pack, unpack
 
 BATCH = 2000
@@ -28,16 +29,27 @@ def is_flagged(turn: Turn) -> bool:
 
 
 def append(db: Connection, session: str, stored: Stored, message_id: str | None, at: float) -> None:
-    turn = stored.turn
+    turn, record = stored.turn, _record(stored)
+    body, handler = pack(vars(stored) | {"turn": record}), triage.handler(record, stored.context)
     db.execute(
-        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)",
-        [session, turn.number, message_id, at, int(is_flagged(turn)), packed(stored)],
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [session, turn.number, message_id, at, int(is_flagged(turn)), body, triage.words(record), handler],
+    )
+    triage.note_turn(db, session, record)
+
+
+def rewrite(db: Connection, session: str, stored: Stored) -> None:
+    """Store a turn again, with more of it masked."""
+    record = _record(stored)
+    db.execute(
+        "UPDATE turns SET body = ?, words = ? WHERE session = ? AND number = ?",
+        [pack(vars(stored) | {"turn": record}), triage.words(record), session, stored.turn.number],
     )
 
 
-def packed(stored: Stored) -> bytes:
-    """One blob, because a checkpoint repeats much of its record and they compress better together."""
-    return pack(vars(stored) | {"turn": stored.turn.model_dump(mode="json", exclude_defaults=True)})
+def _record(stored: Stored) -> dict[str, Any]:
+    """It shares a blob with its checkpoint, which repeats much of it, so they compress better together."""
+    return stored.turn.model_dump(mode="json", exclude_defaults=True)
 
 
 def keep_raw(db: Connection, session: str, turn: Turn, at: float) -> None:

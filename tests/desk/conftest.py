@@ -1,4 +1,3 @@
-import os
 import threading
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -6,25 +5,8 @@ from typing import Any
 
 import pytest
 
-from benchmarks.databases import pooler, scratch_database
+from benchmarks.databases import pooler
 from cuecard import Assistant, ToolContext, tool
-
-
-@pytest.fixture(scope="session")
-def postgres_database():
-    if not (server := os.environ.get("CUECARD_TEST_POSTGRES")):
-        pytest.skip("PostgreSQL is not tested: CUECARD_TEST_POSTGRES is not set (see .ci/services).")
-    with scratch_database(server) as url:
-        yield url
-
-
-@pytest.fixture
-def postgres(postgres_database):
-    import psycopg
-
-    with psycopg.connect(postgres_database, autocommit=True) as admin:
-        admin.execute("DROP SCHEMA IF EXISTS cuecard CASCADE")
-    return postgres_database
 
 
 @pytest.fixture

@@ -56,6 +56,10 @@ def test_a_database_of_format_2_is_migrated(shop, db):
                 "DROP TABLE deliveries",
                 "DROP TABLE shelf",
                 "DROP INDEX journal_unknown",
+                "DROP TABLE concerns",
+                "DROP INDEX sessions_paused",
+                "ALTER TABLE turns DROP words",
+                "ALTER TABLE turns DROP handler",
                 older,
             ):
                 connection.execute(statement)

@@ -1,10 +1,10 @@
-"""The HTTP API and the inspector. They need the `server` extra."""
+"""The HTTP API and its pages. They need the `server` extra."""
 
 from importlib.util import find_spec
 
 from cuecard.core.errors import CuecardError, install_extra
 
-if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client"))):
+if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client", "sse_starlette", "fastapi_swagger"))):
     raise CuecardError(f"The HTTP API needs its extra. {install_extra('server')}")
 
 from cuecard.app.server.application import create_app

@@ -3,27 +3,25 @@
 import asyncio
 from collections.abc import Collection
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse, PlainTextResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import PlainTextResponse
 from pydantic import HttpUrl, ValidationError
 from starlette.exceptions import HTTPException
 
-from cuecard.app.server import customers, operators
+from cuecard.app.server import customers, events, inbox, operators
 from cuecard.app.server.bodies import Health
 from cuecard.app.server.capacity import Capacity
 from cuecard.app.server.failures import Failure
+from cuecard.app.server.pages import add_pages
 from cuecard.app.server.service import Service, Shared, operator
 from cuecard.app.server.shield import Shield
 from cuecard.app.server.tokens import TOKEN_SECONDS
 from cuecard.core.errors import CuecardError
 from cuecard.desk import Desk
 
-STATIC = Path(__file__).parent / "static"
 ABOUT = (
     "Send `Authorization: Bearer` with a session's token or the operator's key. A failure is a `Failure`. "
     "After a 429 or 503, wait for `Retry-After` and send the same request again."
@@ -42,7 +40,7 @@ def create_app(
     capacity: Capacity | None = None,
     token_seconds: float = TOKEN_SECONDS,
 ) -> FastAPI:
-    """The API and the inspector of a desk, to run or to mount. The caller closes the desk.
+    """The API and the pages of a desk, to run or to mount. The caller closes the desk.
 
     With `guests`, anyone may create a session that has no identity. Pages of `origins` may call from a
     browser. With `hosts`, a request for any other host name is refused. A session's token lasts
@@ -63,9 +61,9 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (customers.router, operators.router, router):
+    for routes in (customers.router, events.router, inbox.router, operators.router, router):
         app.include_router(routes)
-    app.mount("/static", StaticFiles(directory=STATIC), name="static")
+    add_pages(app)
 
     async def refuse(request: Request, error: Exception) -> Response:
         return service.failed(error).response()
@@ -78,7 +76,7 @@ def create_app(
             CORSMiddleware,
             allow_origins=allowed,
             allow_methods=["GET", "POST", "PUT"],
-            allow_headers=["Authorization"],
+            allow_headers=["Authorization", "Last-Event-ID"],
             expose_headers=["Retry-After"],
         )
     return app
@@ -112,13 +110,3 @@ async def health(service: Shared, response: Response) -> Health:
 def metrics(service: Shared) -> Response:
     """For Prometheus. It needs the key."""
     return Response(service.metrics.text(), media_type="text/plain; version=0.0.4")
-
-
-@router.get("/", include_in_schema=False)
-async def inspector() -> FileResponse:
-    return FileResponse(STATIC / "inspector.html")
-
-
-@router.get("/docs", include_in_schema=False)
-async def docs() -> FileResponse:
-    return FileResponse(STATIC / "docs.html")

@@ -32,34 +32,34 @@ class Body(BaseModel):
 
 
 class Guest(Body):
-    locale: LocaleName | None = None
+    locale: LocaleName | None = Field(default=None, examples=["en_GB"])
     """Such as en_GB or zh."""
 
 
 class Identity(Guest):
-    customer: Customer | None = None
+    customer: Customer | None = Field(default=None, examples=["c-42"])
     """The customer's id, or an object with `id`, `name` and whatever else tools need."""
-    variables: dict[str, Any] | None = None
-    channel: str | None = None
+    variables: dict[str, Any] | None = Field(default=None, examples=[{}])
+    channel: str | None = Field(default=None, examples=["web"])
 
 
 class Message(Body):
-    text: str
+    text: str = Field(examples=["What can you do?"])
     """The customer's words, or a button's payload."""
-    id: MessageId | None = None
+    id: MessageId | None = Field(default=None, examples=["m1"])
     """Choose one for each message. Sent again with the same id, it gets the same answer and runs once."""
-    last_turn: int | None = Field(default=None, ge=0, lt=2**31)
+    last_turn: int | None = Field(default=None, ge=0, lt=2**31, examples=[1])
     """The `number` of the last turn that the customer had been shown. A yes cannot answer a later one."""
 
 
 class HumanReply(Body):
-    text: str = Field(pattern=r"\S")
-    id: MessageId | None = None
+    text: str = Field(pattern=r"\S", examples=["Hello, how can I help?"])
+    id: MessageId | None = Field(default=None, examples=["r1"])
     """Sent again with the same id, it is said once."""
 
 
 class Resumption(Body):
-    value: JsonValue = None
+    value: JsonValue = Field(default=None, examples=[True])
     """What the waiting `interrupt()` returns."""
 
 
@@ -77,7 +77,7 @@ class ReviewChoice(Body):
 
 class Rating(Body):
     good: bool
-    comment: str | None = Field(default=None, max_length=LONGEST_COMMENT)
+    comment: str | None = Field(default=None, max_length=LONGEST_COMMENT, examples=["That was quick."])
 
 
 class Opened(Body):
@@ -103,7 +103,7 @@ class PublicTurn(Body):
     replies: list[Reply]
     flow: str | None
     paused: bool
-    """A person has the session. Read the history for what they say."""
+    """A person has the session. Their replies come on the event stream."""
     cards: list[Card]
     checklist: list[Task]
     interview: InterviewProgress | None

@@ -21,6 +21,8 @@ class Capacity:
     model_calls: int = 64
     seat_seconds: float = 1
     """How long a turn waits to make its first model call."""
+    streams: int = 5000
+    """Open event streams."""
     body_bytes: int = 65_536
     body_seconds: float = 10
 

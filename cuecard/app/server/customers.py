@@ -12,9 +12,9 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from cuecard.app.server.bodies import Guest, Message, Opened, PastTurn, PublicTurn, Rating, ReviewChoice
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Admitted, Credentials, Service, Shared, Unlocked
+from cuecard.app.server.views import past
 from cuecard.core.record import Reply, Turn
 from cuecard.desk import Session
-from cuecard.stores.turns import RETOLD
 
 EVENT_FIELDS = {
     "preamble": ("text",),
@@ -83,8 +83,8 @@ async def stream_message(service: Shared, session: Admitted, message: Message) -
 
 @router.get("/{id}/history", response_model=list[PastTurn])
 async def read_history(session: Unlocked, after: After = 0) -> JSONResponse:
-    """What was said, with sensitive values masked. Poll it while a person has the session."""
-    return JSONResponse(await asyncio.to_thread(lambda: [_past(turn) for turn in session.turns(after)]))
+    """What was said, with sensitive values masked."""
+    return JSONResponse(await asyncio.to_thread(lambda: [past(turn) for turn in session.turns(after)]))
 
 
 @router.post("/{id}/tick", response_model=PublicTurn)
@@ -107,11 +107,6 @@ async def rate(service: Shared, session: Unlocked, number: int, rating: Rating) 
 
 def _public(turn: Turn) -> JSONResponse:
     return JSONResponse(turn.public())
-
-
-def _past(turn: Turn) -> dict[str, Any]:
-    turn.replies = [reply for reply in turn.replies if RETOLD not in reply.metadata]
-    return turn.public() | {"message": turn.message, "at": turn.at}
 
 
 async def _narrate(

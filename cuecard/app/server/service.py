@@ -15,6 +15,7 @@ from cuecard.app.server.capacity import Capacity, Gate, seat
 from cuecard.app.server.failures import RequestError, explain, log
 from cuecard.app.server.metrics import Metrics
 from cuecard.app.server.tokens import Tokens, digest
+from cuecard.app.server.watcher import Watcher
 from cuecard.core.bridge import on_thread
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Turn
@@ -59,6 +60,7 @@ class Service:
         self.database_works = Probe(partial(Archive.healthy, desk))
         self.embedder_works = Probe(desk.assistant.resources.embedder.works)
         self.gate, self.metrics = Gate(capacity), Metrics()
+        self.watcher = Watcher(desk.db)
         self.tasks: set[asyncio.Task[None]] = set()
         """The event loop keeps only weak references."""
         self._logged: dict[str, float] = {}

@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it, and the headers that every answer carries.
+"""What every request passes before a route sees it, and the headers that an answer carries by default.
 
 Any page that a browser has open can reach a loopback server. It can post a form there, which is refused for
 its `Origin`, or point its own name at 127.0.0.1, which is refused for its `Host`.
@@ -44,7 +44,8 @@ class Shield:
         async def answer(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                status, message["headers"] = message["status"], [*message.get("headers", ()), *HEADERS]
+                status, own = message["status"], list(message.get("headers", ()))
+                message["headers"] = own + [(name, value) for name, value in HEADERS if name not in dict(own)]
             await send(message)
 
         async def replay() -> Message:
