@@ -62,6 +62,8 @@ def judge(verdict, basis=None, decoy="unsupported"):
         ("my order is late", "We will refund you in full."),
         ("my order's mug?", "The Mug is $30."),
         ("my order's mug?", "Two are $15[[=2*7]]."),
+        ("my order's mug?", "Two mugs are $60[[=2*30]]."),
+        ("my order's mug?", "Two mugs are $60."),
     ],
 )
 def test_a_false_fact_is_not_sent(message, draft):

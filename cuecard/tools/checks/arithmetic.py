@@ -11,7 +11,8 @@ from itertools import combinations, product
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact, numbers_in
-from cuecard.tools.checks.records import Records, number_of
+from cuecard.tools.checks.reading import ParsedReply
+from cuecard.tools.checks.records import Mention, Records, number_of
 
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -61,8 +62,10 @@ def rounds_to(result: Decimal, stated: Decimal) -> bool:
 class Sums:
     """The figures that a reply may have worked out, from those that it states and those that it was given."""
 
-    def __init__(self, reply: str, stated: Sequence[Fact], records: Records, evidence: Evidence) -> None:
-        self._reply, self._stated, self._records = reply, list(stated), records
+    def __init__(
+        self, reading: ParsedReply, stated: Sequence[Fact], records: Records, evidence: Evidence
+    ) -> None:
+        self._reading, self._stated, self._records = reading, list(stated), records
         self._business, self._said = evidence.only("business", "author"), evidence.only("customer", "request")
 
     def accept(self, fact: Fact) -> None:
@@ -72,7 +75,11 @@ class Sums:
     def cited(self, fact: Fact, expression: str) -> bool:
         """Whether the draft's own working gives the figure. Not all of it may be the customer's."""
 
+        foreign = self._foreign(fact)
+
         def known(number: Decimal) -> bool:
+            if number in foreign and number not in self._counts:
+                return False
             return number in self._counts or _has(self._business, number) or _has(self._said, number)
 
         result = worked_out(expression, known)
@@ -92,7 +99,8 @@ class Sums:
         theirs = [abs(f.readings[0]) for f in self._asked if f.kind == fact.kind]
         if any(value in (own + other, abs(own - other)) for own, other in product(alike, theirs)):
             return True
-        prices = [abs(f.readings[0]) for f in self._stated if f.kind == "money"] or self._prices
+        prices = [abs(f.readings[0]) for f in self._stated if f.kind == "money"]
+        prices = prices or list(set(self._prices) - self._foreign(fact))
         rates = [f.readings[0] / 100 for f in self._stated if f.kind == "percent"]
         factors = [*self._quantities, *(1 + sign * rate for rate in rates for sign in (1, -1)), *rates]
         return any(_cents(price * factor) == value for price, factor in product(prices, factors))
@@ -104,6 +112,27 @@ class Sums:
         value, numbers = abs(fact.readings[0]), [*self._prices, *self._quantities]
         numbers += [n for m in self._said.meanings() for n in m.numbers][:_MOST_OPERANDS]
         return value in _combined(numbers) or any(a * b == value for a, b in combinations(numbers, 2))
+
+    def _foreign(self, fact: Fact) -> set[Decimal]:
+        """The amounts of rows that the reply does not speak of, if the figure's sentence names a row."""
+        start, end = self._reading.sentence(fact.start)
+        named = [c for m in self._mentions if start <= m.fact.start < end for c in m.cells if c.is_anchor]
+        if not named or self._reading.has("others", start, end):
+            return set()
+        tables = {cell.table for cell in named}
+        rows = {c.rows[table] for m in self._mentions for c in m.cells for table in tables & c.rows.keys()}
+        own: dict[Decimal, bool] = defaultdict(bool)
+        for cell in self._records.amounts:
+            near = all(cell.rows[table] in rows for table in tables & cell.rows.keys())
+            own[abs(number_of(cell.field) or Decimal())] |= near
+        return {number for number, near in own.items() if not near}
+
+    @cached_property
+    def _mentions(self) -> list[Mention]:
+        """The names and the amounts that the reply takes from the records."""
+        found = self._records.mentions(self._reading)
+        stated = (m for m in found if m.fact.kind != "money" or m.fact in self._stated)
+        return [m for m in stated if m.fact.kind == "money" or any(cell.is_anchor for cell in m.cells)]
 
     def _is_own(self, number: Decimal) -> bool:
         return _has(self._business, number)
@@ -120,7 +149,9 @@ class Sums:
     @cached_property
     def _quantities(self) -> list[Decimal]:
         """The small whole numbers of the reply, such as the two of "two nights"."""
-        found = (n.readings[0] for n in numbers_in(self._reply, self._said.locale) if n.kind == "cardinal")
+        found = (
+            n.readings[0] for n in numbers_in(self._reading.text, self._said.locale) if n.kind == "cardinal"
+        )
         return [number for number in found if 1 < number < _MANY and not number % 1][:_MOST_OPERANDS]
 
     @cached_property

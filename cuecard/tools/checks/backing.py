@@ -44,7 +44,7 @@ def is_reported(reading: ParsedReply, at: int) -> bool:
 def is_hearsay(fact: Fact, reading: ParsedReply) -> bool:
     """Whether the customer's value is only asked about, supposed, denied or given as theirs."""
     start, end = reading.clause(fact.start)
-    if reading.asks(fact.start) or is_reported(reading, fact.start):
+    if reading.asks(fact.start) or is_reported(reading, fact.start) or reading.after("reporting", fact.end):
         return True
     if reading.has("conditions", start, fact.start) or reading.has("negations", start, end):
         return True

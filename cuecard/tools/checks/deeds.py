@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.names import HAN, lemma
@@ -90,6 +91,7 @@ def _verb(form: str, words: list[str]) -> str | None:
     if _CHINESE.match(verb):
         # A Chinese verb may stand after its object, and has no tense.
         spoken = phrases("speech")
+        words = [each for pair in pairwise([*words, ""]) for each in ("".join(pair), pair[0])]
         verb = next((word for word in words if dealing(word) or word in spoken or word[0] in spoken), verb)
         if verb[0] in spoken:
             return None

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from cuecard.core.observation import Field, Observation
 from cuecard.language.evidence import Evidence
+from cuecard.language.facts import AMOUNTS, NUMBERS, Fact
+from cuecard.tools.checks.arithmetic import rounds_to, worked_out
 from cuecard.tools.checks.background import NO_BACKGROUND, Background
 from cuecard.tools.checks.backing import gists, is_reported, paraphrases
 from cuecard.tools.checks.cited import PlacedCitation, placed
@@ -15,6 +17,7 @@ from cuecard.tools.checks.mentions import heard, names_of
 from cuecard.tools.checks.reading import ParsedReply, Span, read
 from cuecard.tools.checks.records import Mention, Records
 from cuecard.tools.checks.rows import misplaced
+from cuecard.tools.checks.rules import misquoted
 from cuecard.tools.checks.states import code_claims, denied, excluded_by, hedged, state_claims, state_of
 
 Columns = list[list[Field]]
@@ -29,12 +32,14 @@ def check_drift(
 ) -> list[Finding]:
     """The places where the reply contradicts a field, in order. The arguments are `check_reply`'s."""
     records = Records(observations, evidence)
-    if not records.cells:
-        return []
     reading = read(reply, evidence.now, evidence.locale)
     citations = list(placed(background.citations, reply))
     found = records.mentions(reading)
     findings = list(_wrong_words(found, records, reading, evidence))
+    recorded = {mention.fact for mention in found} | {f for f in reading.facts if _is_sum(f, citations)}
+    findings += misquoted(
+        [f for f in reading.facts if f.kind in AMOUNTS and f not in recorded], reading, evidence
+    )
     findings += unlisted(found, records, reading, evidence)
     findings += _miscited(found, citations, records, evidence)
     found = [m for m in found if m.cited or _is_of_a_record(m, records, reading, evidence, citations)]
@@ -72,6 +77,13 @@ def _miscited(
                 yield Finding("drift", fact.text, why, cell.field.path, fact.start, fact.end, doubt)
 
 
+def _is_sum(fact: Fact, citations: list[PlacedCitation]) -> bool:
+    """Whether a working stands right after the figure, and gives it."""
+    workings = (each.source for each in citations if each.exact and each.end == fact.end)
+    results = (worked_out(each, lambda number: True) for each in workings if each.startswith("="))
+    return fact.kind in NUMBERS and any(r is not None and rounds_to(r, fact.readings[0]) for r in results)
+
+
 def _is_of_a_record(
     mention: Mention,
     records: Records,
@@ -81,7 +93,7 @@ def _is_of_a_record(
 ) -> bool:
     """False for a value that a record has by chance: a count, a bound, a sum, a word of the author's."""
     fact = mention.fact
-    if any(each.exact and each.source.startswith("=") and each.end == fact.end for each in citations):
+    if _is_sum(fact, citations):
         return False
     if fact.kind == "name" and fact.text.islower() and not gists(fact.text):
         return False

@@ -68,7 +68,7 @@ def _figures(
         return
     said = [fact for fact in open_facts if _supported(fact, reading, evidence)]
     stated = [fact for fact in reading.facts if fact in said or fact not in open_facts]
-    sums = Sums(reading.text, stated, records, evidence)
+    sums = Sums(reading, stated, records, evidence)
     workings = [each for each in placed(background.citations, reading.text) if each.source.startswith("=")]
     for fact in open_facts:
         if fact.kind == "money" and _other_currency(fact, evidence):

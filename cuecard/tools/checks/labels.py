@@ -22,6 +22,7 @@ _CLOCK = re.compile(r"\d\d?(?::\d\d){1,2}")
 _BEFORE, _BEFORE_TEXT, _AFTER = 4, 2, 2
 _SIDES = frozenset({"origin", "destination"})
 _PLACES = _SIDES | {"whereabouts"}
+_ROLES = _PLACES | {"maker", "kind"}
 
 Senses = frozenset[str]
 
@@ -111,10 +112,15 @@ def _is_rival(cell: Cell, mention: Mention, fit: Label, found: Sequence[Mention]
     meanings = frozenset().union(*map(meaning_of, own))
     if mention in names:
         # Names turn up after any word, unless the reply has given this one already.
+        is_whole = bool(fit.named) and fit.named >= meaning_of(cell.field) - _ROLES
         is_second = sum(m.cells[0] is mention.cells[0] for m in names) > 1
-        return bool(is_second or fit.named & _PLACES or (fit.implied & _SIDES and meanings & _SIDES))
+        return bool(
+            is_second or is_whole or fit.named & _PLACES or (fit.implied & _SIDES and meanings & _SIDES)
+        )
     # A preposition says little of a value whose own role is unknown: "in red" is no place.
-    return bool(fit.named or meanings & (_PLACES if fit.implied & _SIDES else _PLACES | {"maker"}))
+    if fit.named or meanings & _PLACES:
+        return True
+    return not fit.implied & _SIDES and bool(meanings & _ROLES) and records.has_rows(cell.table)
 
 
 def _swapped(mention: Mention, rival: Cell, records: Records, evidence: Evidence) -> Finding:

@@ -10,6 +10,7 @@ from cuecard.core.observation import Field
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, find_facts, tokens
 from cuecard.language.meanings import Meanings
+from cuecard.language.names import lemma
 from cuecard.language.numerals import fold
 from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.reading import ParsedReply, phrases
@@ -33,7 +34,9 @@ def mentions(field: Field, reading: ParsedReply, evidence: Evidence) -> Iterator
         found = [fact for fact in ids if "".join(tokens(fact.text)) == "".join(tokens(value))]
     yield from found
     if isinstance(value, str) and not found and len(value) > 1 and (words := fold(value)) in reading.folded:
-        for match in re.finditer(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])(?![.,:]\d)", reading.folded):
+        for match in re.finditer(
+            rf"(?<![a-z0-9]){re.escape(words)}s?(?![a-z0-9])(?![.,:]\d)", reading.folded
+        ):
             yield Fact("name", *match.span(), reading.text[match.start() : match.end()])
 
 
@@ -67,5 +70,5 @@ def name_words(name: str) -> frozenset[str]:
 
 def heard(words: frozenset[str], text: str) -> frozenset[str]:
     """Those of a name's words that are in `text`."""
-    stems = set(map(stem, tokens(text)))
+    stems = {form for word in tokens(text) for form in (stem(word), lemma(word))}
     return frozenset(word for word in words if (word in stems if word.isascii() else word in text))

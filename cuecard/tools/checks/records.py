@@ -49,7 +49,9 @@ class Cell:
     @property
     def is_anchor(self) -> bool:
         """Whether the value says which record this is."""
-        return self.field.anchor or kind_of(key_of(self.field)) in ("id", "name")
+        key = key_of(self.field)
+        # `origin_station_name` names a part of the record, not the record.
+        return self.field.anchor or (kind_of(key) in ("id", "name") and len(words_of(key)) <= 2)
 
 
 @dataclass(eq=False)
