@@ -61,8 +61,8 @@ class Listener:
         commands = run_sync(listen(state, turn.runtime)).get("commands") if "needs" in state else None
         return None if commands is None else list(map(restore_command, commands))
 
-    def let_through(self, case: Case, commands: Sequence[Command]) -> list[str]:
-        """The slots that would get their values, or have them read back, had a model given `commands`."""
+    def screened(self, case: Case, commands: Sequence[Command]) -> tuple[set[str], set[str]]:
+        """The slots that would get their values, and those read back first, had a model given `commands`."""
         turn = self._turn(case)
         run_sync(begin_turn(turn))
         dialogue, turn.record.reader = turn.dialogue, "model"
@@ -72,7 +72,7 @@ class Listener:
         # A value that a slot already holds is dropped, which is no refusal.
         held = [c for c in commands if isinstance(c, SetSlot) and case.state.slots.get(c.slot) == c.value]
         taken = [command.slot for command in (*screened.accepted, *held) if isinstance(command, SetSlot)]
-        return [*taken, *screened.read_back]
+        return {*taken}, {*screened.read_back}
 
     def _turn(self, case: Case) -> LiveTurn:
         state = {"messages": [HumanMessage(case.message, id="new")], "session": self._session(case).dump()}

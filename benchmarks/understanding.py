@@ -26,8 +26,9 @@ manners names a task that the assistant lacks, so any local reading of that mess
 "change it to $800", so `local_values_precision` also gives the share whose SetSlots alone are all right.
 
 The guards are given the expected commands as if a model had written them. `true_values_refused` is the share
-of values that they turn away and `true_consents_refused` that of yeses. `false_consents` counts the other
-replies to a confirmation that no veto stops, should a model misread them as SetSlot(confirm, true).
+of values that they turn away, `true_values_read_back` that of values which the customer is asked about first,
+and `true_consents_refused` that of yeses. `false_consents` counts the other replies to a confirmation that no
+veto stops, should a model misread them as SetSlot(confirm, true).
 """
 
 from collections import Counter
@@ -60,11 +61,11 @@ def count(assistant: Assistant, cases: Iterable[Case]) -> Counter[str]:
             counts["values_right"] += values.matches([c for c in heard if isinstance(c, SetSlot)])
         given = [c for c in case.expected if isinstance(c, SetSlot) and c.value is not None]
         if slots := {command.slot for command in given} - {sgd.CONFIRM}:
-            counts.update(
-                values=len(slots), values_refused=len(slots - {*listener.let_through(case, case.expected)})
-            )
+            taken, read_back = listener.screened(case, case.expected)
+            counts.update(values=len(slots), values_refused=len(slots - taken - read_back))
+            counts.update(values_read_back=len(slots & read_back))
         if case.state.confirming:
-            true, granted = YES in case.expected, bool(listener.let_through(case, [YES]))
+            true, granted = YES in case.expected, any(listener.screened(case, [YES]))
             counts.update(consents=true, consents_refused=true and not granted)
             counts.update(other_replies=not true, false_consents=granted and not true)
     return counts
@@ -83,6 +84,7 @@ def figures(counts: Counter[str]) -> dict[str, Any]:
         },
         "true_values": counts["values"],
         "true_values_refused": share(counts["values_refused"], counts["values"]),
+        "true_values_read_back": share(counts["values_read_back"], counts["values"]),
         "true_consents": counts["consents"],
         "true_consents_refused": share(counts["consents_refused"], counts["consents"]),
         "other_replies": counts["other_replies"],

@@ -74,7 +74,7 @@ def _step(turn: Turn) -> dict[str, Any]:
     assertions += [{"bot_uttered": {"utter_name": reply.response}} for reply in own if reply.response]
     step = {
         "user": turn.message,
-        "commands": turn.proposed if turn.reader not in (None, "button") else None,
+        "commands": turn.proposed if turn.reader not in (None, "button") or turn.model_calls else None,
         "assertions": assertions or None,
     }
     return {key: value for key, value in step.items() if value is not None}

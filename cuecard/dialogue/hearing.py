@@ -2,7 +2,15 @@
 
 from dataclasses import replace
 
-from cuecard.core.commands import AcceptCard, Clarify, Command, EditCard, SearchAndReply, UseLastChoices
+from cuecard.core.commands import (
+    AcceptCard,
+    Clarify,
+    Command,
+    EditCard,
+    Quote,
+    SearchAndReply,
+    UseLastChoices,
+)
 from cuecard.definition.flows import Collect, Review
 from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
@@ -43,6 +51,9 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
         commands = hear(
             InterviewRun.of(dialogue, dialogue.interviewing), replace(reading, commands=commands), small_talk
         )
+    # A value that comes with the words that it was guessed from is read back.
+    guessed = from_reader(dialogue, [*reading.guesses])
+    commands = [each for c in commands for each in ((c, Quote(message)) if c in guessed else (c,))]
     return Reading(commands, reading.sure, reading.why)
 
 

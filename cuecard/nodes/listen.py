@@ -3,7 +3,7 @@
 from functools import partial
 
 from cuecard.core.bridge import run_io
-from cuecard.core.commands import ChitChat, Command, SearchAndReply, restore_command
+from cuecard.core.commands import ChitChat, Command, MatchOptions, SearchAndReply, restore_command
 from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.hearing import pressed_payload, read_locally, read_plain_payload
 from cuecard.dialogue.plain_buttons import as_answer, is_lost
@@ -36,6 +36,9 @@ async def _as_given(turn: LiveTurn) -> list[Command] | None:
     commands = read_payload(dialogue.resources, pressed or turn.message) if context.draft is None else None
     if commands is not None:
         turn.record.reader = "button"
+        # A replay brings the model's match of the options that the button led to.
+        given = map(restore_command, context.commands or ())
+        commands = [*commands, *(command for command in given if isinstance(command, MatchOptions))]
     elif context.commands is not None:
         turn.record.reader, commands = "given", list(map(restore_command, context.commands))
     return commands

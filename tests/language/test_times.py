@@ -280,6 +280,10 @@ def test_a_day_named_twice_must_agree():
         "我去年的这个月5号去的",
         "我明天下午三点过五回来",
         "还剩8天20时",
+        "3pm Tokyo time",
+        "东京时间下午3点",
+        "next week, say Friday",
+        "国庆节第三天",
     ],
 )
 def test_a_part_of_a_longer_time_is_left_unread(text):

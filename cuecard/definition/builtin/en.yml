@@ -81,6 +81,7 @@ utter_range_slot_rejection:
 utter_list_slot_rejection: Sorry, I can take {slot.min_items} to {slot.max_items} for the {label}.
 utter_slot_rejection: Sorry, that isn't a valid {label}.
 utter_email_slot_rejection: Sorry, I need an email address, such as name@example.com.
+utter_ask_what_is_wrong: Tell me what to change, or say "no" to stop.
 utter_phone_slot_rejection: Sorry, that isn't a valid phone number. Please check it, and add the country code if it is from abroad.
 utter_name_slot_rejection: Sorry, I need the person's name.
 utter_money_slot_rejection: Sorry, I need one amount of money for the {label}.

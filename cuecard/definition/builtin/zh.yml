@@ -66,8 +66,9 @@ utter_range_slot_rejection:
 utter_list_slot_rejection: 抱歉，{label}需要{slot.min_items}到{slot.max_items}项。
 utter_slot_rejection: 抱歉，这不是有效的{label}。
 utter_email_slot_rejection: 抱歉，请提供有效的邮箱地址，例如 name@example.com。
+utter_ask_what_is_wrong: 请告诉我要改哪一项；不想办理请说“不用了”。
 utter_phone_slot_rejection: 抱歉，这不是有效的电话号码。请核对一下，境外号码请加上“+”和国家代码。
-utter_name_slot_rejection: 抱歉，请只提供姓名，不要带数字或符号。
+utter_name_slot_rejection: 抱歉，请告诉我具体的姓名。
 utter_money_slot_rejection: 抱歉，{label}需要是一个有效的金额。
 utter_currency_slot_rejection:
   template: 抱歉，{% if slot.currencies %}金额的币种只能是{{ slot.currencies | listed('or') }}。{% else %}我无法确定币种，请在金额后写明货币的全称或代码。{% endif %}

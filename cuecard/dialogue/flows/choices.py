@@ -11,6 +11,9 @@ from cuecard.dialogue.options import OptionLabels, read_options, source_of
 from cuecard.language.facts import tokens
 from cuecard.language.wording import wording
 
+EVERY = "all"
+"""The prompt's word for every option, whatever the customer's language."""
+
 
 def load_options(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Choice]:
     """Read the step's options as they are now, and keep them with the frame."""
@@ -76,7 +79,7 @@ def every_word(dialogue: Dialogue, value: Any) -> str | None:
     """The word, if `value` is only "both", "all" or their like."""
     word = value[0] if isinstance(value, list) and len(value) == 1 else value
     words = wording(dialogue.locale, "choices")
-    known = isinstance(word, str) and word.strip().casefold() in (*words["every"], *words["two"])
+    known = isinstance(word, str) and word.strip().casefold() in (EVERY, *words["every"], *words["two"])
     return word.strip().casefold() if known else None
 
 

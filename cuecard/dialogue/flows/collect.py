@@ -159,7 +159,7 @@ def _check_choice(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
             dialogue.set_slot(slot, left or None)
             return _check_choice(dialogue, frame, step)
         if (exact := resolved(dialogue, options, value)) is None:
-            return _match(dialogue, step, options, value)
+            return _match(dialogue, step, options, value, were_shown=not is_new and frame.phase == "asked")
         if exact != value:
             dialogue.set_slot(slot, exact)
     elif is_new and len(options) == 1:
@@ -177,12 +177,12 @@ def _take_sole_option(dialogue: Dialogue, frame: Frame, step: Collect, option: C
         dialogue.say(dialogue.render("utter_only_option", frame, choice=option.label))
 
 
-def _match(dialogue: Dialogue, step: Collect, options: list[Choice], words: Any) -> bool:
-    """Fit a description to the options that have come since. False if the model must look first."""
+def _match(dialogue: Dialogue, step: Collect, options: list[Choice], words: Any, *, were_shown: bool) -> bool:
+    """Fit a description to the options. False if the model must look first."""
     name, is_list = step.collect, isinstance(words, list)
     fitting = [] if is_list else named_by(dialogue, options, words)
     # An id, or a value from the host, describes nothing: it is an option or it is not.
-    is_exact = name in dialogue.session.shared or all(_is_id(dialogue, each) for each in members(words))
+    is_exact = name in dialogue.session.shared or all(is_id(dialogue, each) for each in members(words))
     may_look = (
         dialogue.has_model and name not in dialogue.matches and name not in dialogue.resources.sensitive
     )
@@ -203,13 +203,14 @@ def _match(dialogue: Dialogue, step: Collect, options: list[Choice], words: Any)
     if fitting:
         dialogue.fitting[name] = [option.value for option in fitting]
     else:
-        # They had not seen the options, so this is no failed answer.
+        if were_shown:
+            dialogue.miss()
         is_certain = is_exact or matched is not None
         dialogue.say(dialogue.render("utter_not_an_option" if is_certain else "utter_no_option_fits"))
     return True
 
 
-def _is_id(dialogue: Dialogue, value: Any) -> bool:
+def is_id(dialogue: Dialogue, value: Any) -> bool:
     facts = find_facts(str(value), dialogue.now, dialogue.locale)
     return [(fact.kind, fact.text) for fact in facts] == [("id", str(value))]
 

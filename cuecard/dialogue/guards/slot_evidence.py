@@ -1,15 +1,19 @@
 """The slot guard: a name or a number that a model gives must be traceable to the evidence."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, time
 from functools import cached_property
 from typing import Any
 
+from cuecard.core.errors import UnreadableError
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import approved_part
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import find_facts, padded, tokens
+from cuecard.language.times import find_times, read_time
 
+MAX_PARTS = 30
 _FIGURES = re.compile(r"-?\d+(?:[-.,:/T ]\d+){0,6}")
 _PIECES = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|.", re.S)
 
@@ -82,6 +86,28 @@ class Tracer:
         if isinstance(value, date | time):
             return bool(find_facts(message, dialogue.now, dialogue.locale))
         return isinstance(value, str) and not set(tokens(value)).isdisjoint(tokens(message))
+
+    def names_time(self, value: Any, is_asked: bool) -> bool:
+        """Whether the message names it as an end of a range, or as the bare hour that was asked for."""
+        dialogue, message = self.dialogue, self.dialogue.turn.message or ""
+        if type(value) not in (date, time):
+            return False
+        ranges = [
+            m.text.split() for m in find_times(message, dialogue.now, dialogue.locale) if m.kind == "range"
+        ]
+        # An end in figures may take its month from the other end, so it is not read alone.
+        named = [words for words in ranges if not any(map(str.isdigit, "".join(words)))]
+        parts = [
+            " ".join(end) for w in named for size in (1, 2, 3) for end in (w[:size], w[1:][:size], w[-size:])
+        ]
+        parts += _FIGURES.findall(message) if is_asked and isinstance(value, time) else []
+        return any(value in self._readings(part, type(value).__name__) for part in parts[:MAX_PARTS])
+
+    def _readings(self, text: str, kind: Any) -> Sequence[object]:
+        try:
+            return [read_time(text, kind, self.dialogue.now, self.dialogue.locale)]
+        except UnreadableError as error:
+            return error.readings
 
     def amends(self, old: Any, value: Any) -> bool:
         """Whether `value` is the text `old` with one stretch put in that can be traced: "2999 元/人"."""

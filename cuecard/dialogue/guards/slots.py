@@ -21,9 +21,10 @@ from cuecard.dialogue.flows.choices import (
     resolved,
     several,
 )
-from cuecard.dialogue.flows.collect import first_broken
+from cuecard.dialogue.flows.collect import first_broken, is_id
 from cuecard.dialogue.flows.records import FieldError, missing_part
 from cuecard.dialogue.guards.edits import Edit, NoItemError, edited
+from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.guards.screened import Invalid, ScreenedCommands, Start
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.interview.artifact import Artifact
@@ -212,9 +213,14 @@ class SlotGuard:
             return ...
         if options and members(value):
             if (option_value := resolved(dialogue, options, value)) is None:
+                if self.is_description(name, value, options):
+                    return value  # The step has it matched to the options.
                 self.refuse_as_no_option(command, name, value, options)
                 return ...
             value = option_value
+        elif value != current and words and dialogue.turn.reader == "local":
+            # The local reader points to words only when it has guessed.
+            return self.untraced(command, current, Doubt(value=value, part=supplied), owner, words)
         elif value != current and not (
             self.traced(name, supplied, owner) or self.derived(command, current, value, words)
         ):
@@ -231,6 +237,13 @@ class SlotGuard:
             plural = several(self.dialogue, owner, name, command.value) is not None
             return plural and (every or self.tracer.quoted(command.value))
         return every
+
+    def is_description(self, name: str, value: Any, options: list[Choice]) -> bool:
+        """Whether the answer describes options in words that their labels lack: "one with a roof"."""
+        dialogue = self.dialogue
+        may_look = name in dialogue.matches or (dialogue.has_model and dialogue.turn.reader == "model")
+        is_phrase = isinstance(value, str) and len(tokens(value)) > 1 and not is_id(dialogue, value)
+        return may_look and is_phrase and name == self.asked and not named_by(dialogue, options, value)
 
     def refuse_as_no_option(self, command: Edit, name: str, value: Any, options: list[Choice]) -> None:
         fitting = named_by(self.dialogue, options, value) if name == self.asked else []
@@ -257,9 +270,10 @@ class SlotGuard:
         slot = self.dialogue.definition.slots[command.slot.partition(".")[0]]
         if "money" in (slot.type, slot.item.type):
             return False  # The words may stop short of the currency: the "50" of "50 pesos".
-        with suppress(UnreadableError):
+        try:
             return bool(words and edited(self.dialogue, replace(command, value=words), current)[0] == value)
-        return False
+        except UnreadableError as error:
+            return value in error.readings  # Which hour "at 11" means is for the model to say.
 
     def untraced(
         self, command: Edit, current: Any, doubt: Doubt, owner: Frame | Start, words: str | None
@@ -341,10 +355,21 @@ class SlotGuard:
             if name == self.asked or not _TRUTHS.isdisjoint(about):
                 return True
         if (slot.item if slot.type == "list" else slot).type not in ("bool", "categorical"):
-            return self.tracer.traced(value)
+            is_own = step is not None and str(SetSlot(name, value)) in self.button_answers(step)
+            return is_own or self.tracer.traced(value) or self.tracer.names_time(value, name == self.asked)
         # A choice needs no evidence, unless the model may have taken it from the customer's preferences.
         remembered = slot.type == "categorical" and value == self.dialogue.preferences.slots.get(name, ...)
         return not remembered or any(map(self.tracer.quoted, [value, *slot.synonyms.get(value, ())]))
+
+    def button_answers(self, step: Collect) -> list[str]:
+        """What the buttons of a step's question set. Like declared values, they are the author's choices."""
+        response = self.dialogue.definition.responses.get(step.question)
+        buttons = [button for each in (response.variations if response else ()) for button in each.buttons]
+        return [
+            str(c)
+            for button in buttons
+            for c in read_payload(self.dialogue.resources, button.payload or "") or ()
+        ]
 
     def was_offered(self, command: Edit) -> bool:
         """Whether the author's own button, in the question just asked, holds this very command."""

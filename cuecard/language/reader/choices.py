@@ -1,6 +1,6 @@
 """Which of the offered options some words choose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -10,17 +10,12 @@ from cuecard.core.commands import SetSlot
 from cuecard.language.numbers import find_numbers
 from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import same
-from cuecard.language.reader.forms import spaced
-from cuecard.language.reader.lexicon import Extreme
-from cuecard.language.reader.mentions import moment_parts
-from cuecard.language.reader.message import NEUTRAL, TURNING, Token, has, tokenize
+from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, spaced, tokenize
 from cuecard.language.reader.parsed import ParsedMessage
 from cuecard.language.situation import Option
 from cuecard.language.times import find_times
 
 _KINDS = {"time": (date, time), "number": (int, float, Decimal)}
-Clue = tuple[Sequence[Token], set[int]]
-"""Some words, and the positions of the options that they fit."""
 
 
 def by_label(parsed: ParsedMessage) -> Option | None:
@@ -34,114 +29,95 @@ def by_label(parsed: ParsedMessage) -> Option | None:
     return found[0] if len(found) == 1 and said else None
 
 
-def _compared(extreme: Extreme, facts: list[dict[str, Any]]) -> list[str]:
-    shared = [key for own in facts[:1] for key in own if all(f.get(key) is not None for f in facts)]
-    named = [key for key in shared if extreme.details.intersection(spaced(key).split())]
-    typed = [key for key in shared if isinstance(facts[0][key], _KINDS.get(extreme.kind or "", ()))]
-    return named or typed[: 1 if extreme.kind == "time" else None]
+def described(parsed: ParsedMessage, tokens: Sequence[Token]) -> list[Option] | None:
+    """The options that fit every clue in the words. None if the words are about something else."""
+    offered, extremes = parsed.situation.offered, parsed.source.lexicon.extremes
+    if not offered or parsed.wants_answer or asks(tokens) or (parsed.answer is False and len(offered) == 1):
+        return None
+    facts = [_facts(parsed, option) for option in offered]
+    places, free, refers = [*range(len(offered))], [*tokens], has(tokens, "extreme")
+    for words, having in _clues(parsed, tokens, facts):
+        if words and any(having) and all(word in free for word in words):
+            free, places = [t for t in free if t not in words], [at for at in places if having[at]]
+            refers |= not all(having) or len(offered) == 1
+    if named := _positions(parsed, tokens, free, len(places)):
+        refers, places = True, [at for place, at in enumerate(places, 1) if {place} == {*named.values()}]
+    for token in (token for token in free if token.has("extreme")):
+        places = _at_end(extremes[token.phrase], {at: facts[at] for at in places})
+    known = parsed.form.purpose | (parsed.asked.hints if parsed.asked else set())
+    left = [t for t in free if not (t in named or t.has(*NEUTRAL, "option", "extreme") or t.base in known)]
+    if not refers or not all(token.has(*TURNING) for token in left):
+        return None
+    return [] if left or parsed.takes_back else [offered[at] for at in places]
 
 
-class OptionMatch:
-    """The options that fit every clue in some words, and the words that are left over."""
+def _facts(parsed: ParsedMessage, option: Option) -> dict[str, Any]:
+    """Its details, or else the time that its label is."""
+    moments = (
+        [] if option.details else find_times(option.label, parsed.situation.now, parsed.situation.locale)
+    )
+    values = [*(c.value for c in option.commands if isinstance(c, SetSlot)), *(m.readings for m in moments)]
+    flat = (each for value in values for each in (value if isinstance(value, tuple) else [value]))
+    return {**option.details, "when": next((each for each in flat if isinstance(each, date | time)), None)}
 
-    def __init__(self, parsed: ParsedMessage, tokens: Sequence[Token]) -> None:
-        self._parsed, self._source, self._tokens = parsed, parsed.source, tokens
-        self._offered = parsed.situation.offered
-        self._facts = [self._facts_of(option) for option in self._offered]
-        self._used: set[Token] = set()
-        places = list(range(len(self._offered)))
-        self.refers = False
-        """The words tell some options from the others."""
-        for words, having in (*self._times(), *self._numbers(), *self._words()):
-            if words and having and self._used.isdisjoint(words):
-                self._used.update(words)
-                self.refers |= len(having) < len(self._offered) or len(self._offered) == 1
-                places = [at for at in places if at in having]
-        places = self._by_position(places)
-        for token in tokens:
-            if token.has("extreme") and token not in self._used:
-                places, self.refers = self._extreme(self._source.lexicon.extremes[token.phrase], places), True
-        self.left = [token for token in tokens if not self._explains(token)]
-        self.options = [] if has(self.left, *TURNING) else [self._offered[at] for at in places]
 
-    def _explains(self, token: Token) -> bool:
-        asked, word = self._parsed.asked, self._source.lexicon.singular(token.word)
-        is_known = word in self._parsed.form.purpose or bool(asked and word in asked.hints)
-        return token in self._used or token.has(*NEUTRAL, "option", "extreme") or is_known
+def _clues(
+    parsed: ParsedMessage, tokens: Sequence[Token], facts: list[dict[str, Any]]
+) -> Iterator[tuple[list[Token], list[bool]]]:
+    """Each time, number and word, with whether each option has it."""
+    source, offered = parsed.source, parsed.situation.offered
+    parts = [
+        [p for v in f.values() for p in ([v, v.date(), v.time()] if isinstance(v, datetime) else [v])]
+        for f in facts
+    ]
+    for moment in source.moments():
+        yield source.within(tokens, moment), [any(part in moment.readings for part in own) for own in parts]
+    for number in source.numbers:
+        # A small bare number is more likely a position than a detail.
+        if number.kind != "ordinal" and (number.kind == "money" or number.value > len(offered)):
+            labels = [[n.value for n in find_numbers(o.label, parsed.situation.locale)] for o in offered]
+            having = [
+                any(same(number.value, v) for v in (*a, *b)) for a, b in zip(labels, parts, strict=True)
+            ]
+            yield source.within(tokens, number), having
+    texts = [[o.label, *(v for v in o.details.values() if isinstance(v, str))] for o in offered]
+    stems = [{token.stem for token in tokenize(" , ".join(own), source.lexicon)} for own in texts]
+    # Of a start and an end, the first detail is meant.
+    clocks = [next((part.hour for part in own if isinstance(part, time)), None) for own in parts]
+    for token in tokens:
+        yield [token], [hour in source.lexicon.hours.get(token.word, ()) for hour in clocks]
+        if not (token.carrier or token.word.isdigit() or token.has(*TURNING)):
+            yield [token], [token.stem in own for own in stems]
 
-    def _facts_of(self, option: Option) -> dict[str, Any]:
-        """Its details, or else the time that its label is."""
-        situation = self._parsed.situation
-        moments = [] if option.details else find_times(option.label, situation.now, situation.locale)
-        values: list[Any] = [c.value for c in option.commands if isinstance(c, SetSlot)]
-        values += [reading for moment in moments for reading in moment.readings]
-        when = next((value for value in values if isinstance(value, date | time)), None)
-        return {**option.details, "when": when} if when else {**option.details}
 
-    def _inside(self, start: int, end: int) -> list[Token]:
-        return [token for token in self._tokens if token.start < end and token.end > start]
+def _positions(
+    parsed: ParsedMessage, tokens: Sequence[Token], free: list[Token], count: int
+) -> dict[Token, Any]:
+    """The words that name a place in the list. Asked for a number or an hour, a bare number is the answer."""
+    ordinals = number_words("ordinal")
+    named = {
+        t: count if t.has("last") else ordinals[t.word] for t in free if t.has("last") or t.word in ordinals
+    }
+    is_numeric = parsed.asked and parsed.asked.type in ("int", "float", "money", "time")
+    may_count = not (is_numeric or count < 2 or any(o.label[:1].isdigit() for o in parsed.situation.offered))
+    for number in parsed.source.numbers:
+        words = parsed.source.within(tokens, number)
+        is_bare = may_count and all(t in words or t.has("option", "courtesy", "stop") for t in tokens)
+        if all(word in free for word in words) and number.kind in ("ordinal", "cardinal" * is_bare):
+            named |= dict.fromkeys(words, number.value)
+    return named
 
-    def _times(self) -> Iterator[Clue]:
-        parts = [[part for value in facts.values() for part in moment_parts(value)] for facts in self._facts]
-        for moment in self._source.moments():
-            having = {at for at, own in enumerate(parts) if any(part in moment.readings for part in own)}
-            yield self._inside(moment.start, moment.end), having
-        # Of a start and an end, the first detail is meant.
-        clocks = [[part.hour for part in own if isinstance(part, datetime | time)][:1] for own in parts]
-        for token in self._tokens:
-            if hours := self._source.lexicon.hours.get(token.word):
-                yield [token], {at for at, own in enumerate(clocks) if own and own[0] in hours}
 
-    def _numbers(self) -> Iterator[Clue]:
-        for number in self._source.numbers:
-            # A small bare number is more likely a position than a detail.
-            if number.kind != "ordinal" and (number.kind == "money" or number.value > len(self._offered)):
-                labels = [find_numbers(o.label, self._parsed.situation.locale) for o in self._offered]
-                facts = [
-                    [*(n.value for n in label), *f.values()]
-                    for label, f in zip(labels, self._facts, strict=True)
-                ]
-                having = {at for at, own in enumerate(facts) if any(same(number.value, f) for f in own)}
-                yield self._inside(number.start, number.end), having
-
-    def _words(self) -> Iterator[Clue]:
-        texts = [[o.label, *(v for v in o.details.values() if isinstance(v, str))] for o in self._offered]
-        stems = [{token.stem for token in tokenize(" , ".join(own), self._source.lexicon)} for own in texts]
-        for token in self._tokens:
-            if not (token.carrier or token.word.isdigit() or token.has(*TURNING)):
-                yield [token], {at for at, own in enumerate(stems) if token.stem in own}
-
-    def _by_position(self, places: list[int]) -> list[int]:
-        free = [token for token in self._tokens if token not in self._used]
-        ordinals = number_words("ordinal")
-        named = {token: len(places) for token in free if token.has("last")}
-        named |= {token: ordinals[token.word] for token in free if token.word in ordinals}
-        may_count = not self._is_numeric(places)
-        for number in self._source.numbers:
-            words = self._inside(number.start, number.end)
-            is_bare = all(t in words or t.has("option", "courtesy", "stop") for t in self._tokens)
-            is_place = number.kind == "cardinal" and is_bare and may_count
-            if self._used.isdisjoint(words) and (number.kind == "ordinal" or is_place):
-                named |= dict.fromkeys(words, int(number.value) if number.value % 1 == 0 else 0)
-        if not named:
-            return places
-        self._used.update(named)
-        self.refers, wanted = True, set(named.values())
-        return [at for place, at in enumerate(places, 1) if wanted == {place}]
-
-    def _is_numeric(self, places: list[int]) -> bool:
-        """Asked for a number or an hour, or with one option left, a bare number is the answer itself."""
-        asked = self._parsed.asked
-        is_typed = bool(asked and asked.type in ("int", "float", "money", "time"))
-        return is_typed or len(places) < 2 or any(option.label[:1].isdigit() for option in self._offered)
-
-    def _extreme(self, extreme: Extreme, places: list[int]) -> list[int]:
-        """The options at one end of the detail that the word is about."""
-        facts = [self._facts[at] for at in places]
-        ends = []
-        for key in _compared(extreme, facts):
-            with suppress(TypeError):
-                if not isinstance(facts[0][key], str):
-                    end = (min if extreme.least else max)(own[key] for own in facts)
-                    ends.append([at for at in places if self._facts[at][key] == end])
-        return ends[0] if ends and all(end == ends[0] for end in ends) else []
+def _at_end(scale: Mapping[str, str], facts: dict[int, dict[str, Any]]) -> list[int]:
+    """The options at one end of the detail that a word like "cheapest" is about."""
+    rows, kind, ends = [*facts.values()], scale.get("kind", ""), []
+    shared = [
+        key for own in rows[:1] for key in own if not any(isinstance(r.get(key), str | None) for r in rows)
+    ]
+    named = [key for key in shared if {*scale.get("details", "").split()} & {*spaced(key).split()}]
+    typed = [key for key in shared if isinstance(rows[0][key], _KINDS.get(kind, ()))]
+    for key in named or typed[: 1 if kind == "time" else None]:
+        with suppress(TypeError):
+            end = (min if scale["pick"] == "least" else max)(row[key] for row in rows)
+            ends.append([at for at, row in facts.items() if row[key] == end])
+    return ends[0] if ends and all(end == ends[0] for end in ends) else []

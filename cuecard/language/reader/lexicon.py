@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from string import ascii_lowercase
@@ -13,41 +12,30 @@ from cuecard.language.wording import wording
 SHORTEST_STEM = 3
 
 
-@dataclass(frozen=True)
-class Extreme:
-    """How "the cheapest" and its like pick an option."""
-
-    least: bool
-    details: frozenset[str]
-    kind: str | None
-
-
 class Lexicon:
     """Phrases are keyed without their spaces, so it does not matter where a segmenter cuts Chinese."""
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         tables = [wording(language, "reader") for language in languages]
+        english = tables[0]
 
         def listed(key: str) -> list[str]:
             return [word for table in tables for word in table.get(key, ())]
 
         self.endings, self.prefixes, self.suffixes = map(listed, ("endings", "prefixes", "suffixes"))
         self.hours = {word: range(*ends) for table in tables for word, ends in table["hours"].items()}
-        self.plural: str = tables[0]["plural"]
-        self.contractions: dict[str, str] = tables[0]["contractions"]
-        self.spellings: dict[str, str] = tables[0]["spellings"]
-        self.acts = frozenset(tables[0]["acts"])
+        self.plural: str = english["plural"]
+        self.contractions: dict[str, str] = english["contractions"]
+        self.spellings: dict[str, str] = english["spellings"]
+        self.acts = frozenset(english["acts"])
         self.ends = [
             (set(expand(e["signs"])), set(expand(e["before"]))) for t in tables for e in t["ends"].values()
         ]
         """For each end of a journey or a period, the words that name it and those before its value."""
-        self.extremes = {
-            phrase.replace(" ", ""): Extreme(
-                e["pick"] == "least", frozenset(e.get("details", "").split()), e.get("kind")
-            )
-            for table in tables
-            for e in table["extremes"]
-            for phrase in expand(e["words"])
+        scales = [scale for table in tables for scale in table["extremes"]]
+        self.extremes = {words.replace(" ", ""): e for e in scales for words in expand(e["words"])}
+        self.slot_words = {
+            kind: {*expand(",".join(t["slots"][kind] for t in tables))} for kind in english["slots"]
         }
         # A message's contractions are spelled out before its words are looked up.
         lists = [("negator", ",".join(negations(language, contracted=False))) for language in languages]
@@ -60,10 +48,6 @@ class Lexicon:
                 self.marks[key] = self.marks.get(key, frozenset()) | {mark}
                 self.words.update(phrase.split())
         self.longest = max(map(len, self.marks))
-
-    def singular(self, word: str) -> str:
-        """Stricter than a stem: "blocked" is no order to block, and "check" is no checking account."""
-        return word.removesuffix(self.plural) if len(word) > SHORTEST_STEM else word
 
     def stem(self, word: str) -> str:
         """The same for all of a word's inflections."""

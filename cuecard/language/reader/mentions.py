@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, time
 from functools import cached_property
 from typing import Any, Literal
 
 from cuecard.definition.model import Definition
-from cuecard.language.names import find_names
+from cuecard.language.names import find_names, is_ordinary
 from cuecard.language.numbers import Number, find_numbers
 from cuecard.language.reader.forms import FlowForm
 from cuecard.language.reader.lexicon import Lexicon
-from cuecard.language.reader.message import Token, is_proper
+from cuecard.language.reader.message import Token, is_han
 from cuecard.language.situation import Situation
 from cuecard.language.times import Moment, find_times
 from cuecard.language.wording import wording
@@ -67,21 +67,27 @@ class MessageText:
         """Whether a word that nothing else explains is a name, with a capital or without."""
         if token.name or token.has("relation") or any(a <= token.start < b for a, b in self._entities):
             return True
+        import simplemma
+
+        # The dictionary lacks it, or has it with a capital too, like "Bob".
         word = token.word
-        return not token.marks and word.isalpha() and word.lower() != word.upper() and is_proper(word)
+        is_word = not token.marks and word.isalpha() and not is_han(word)
+        return is_word and not (is_ordinary(word) and simplemma.lemmatize(word.title(), "en").islower())
 
     @cached_property
     def _entities(self) -> list[tuple[int, int]]:
         names = find_names(self.text, self.situation.locale, self._pipeline) if self._pipeline else []
         return [(name.start, name.end) for name in names]
 
+    def within(self, tokens: Sequence[Token], span: Number | Moment) -> list[Token]:
+        return [token for token in tokens if token.start < span.end and token.end > span.start]
+
     def mention(self, tokens: Sequence[Token], span: Number | Moment, kind: str, value: Any) -> list[Mention]:
         """The mention of a span, if it lies among `tokens`."""
-        inside = [at for at, token in enumerate(tokens) if token.start < span.end and token.end > span.start]
-        if not inside:
+        if not (inside := self.within(tokens, span)):
             return []
-        rest = self.text[tokens[inside[0]].start : span.start] + self.text[span.end : tokens[inside[-1]].end]
-        return [Mention(inside[0], inside[-1] + 1, kind, value, rest)]
+        rest = self.text[inside[0].start : span.start] + self.text[span.end : inside[-1].end]
+        return [Mention(first := tokens.index(inside[0]), first + len(inside), kind, value, rest)]
 
 
 def typed_mentions(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> list[Mention]:
@@ -100,7 +106,7 @@ def _inside_name(tokens: Sequence[Token], mention: Mention) -> bool:
     """Whether it is only part of a name, as "Park" is of "Menlo Park" and 三 of 张三."""
     if not tokens[mention.first].name or mention.kind not in ("choice", "number"):
         return False
-    if not tokens[mention.first].word.isascii():
+    if is_han(tokens[mention.first].word):
         return mention.kind == "number"
     return any(tokens[at].name for at in (mention.first - 1, mention.end) if 0 <= at < len(tokens))
 
@@ -111,7 +117,7 @@ def _choices(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> It
     for first in range(len(tokens)):
         text = ""
         for end in range(first, len(tokens)):
-            if len(text := text + source.lexicon.singular(tokens[end].word)) > longest:
+            if len(text := text + tokens[end].base) > longest:
                 break
             if text in joined:
                 yield Mention(first, end + 1, "choice", joined[text])
@@ -131,7 +137,3 @@ def _times(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> Iter
         # "Now" and the "day" of "have a nice day" are manners, unless the question is when.
         manners = ("frame", "greeting", "goodbye", "no")
         yield from (m for m in found if asked or not all(t.has(*manners) for t in tokens[m.first : m.end]))
-
-
-def moment_parts(value: Any) -> list[Any]:
-    return [value, value.date(), value.time()] if isinstance(value, datetime) else [value]

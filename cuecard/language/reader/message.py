@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cuecard.language.names import HAN, is_ordinary, opens_sentence, segment, word_set
 from cuecard.language.numerals import fold
-from cuecard.language.reader.lexicon import Lexicon, slips
+from cuecard.language.reader.lexicon import SHORTEST_STEM, Lexicon, slips
 
 _LETTER = rf"[^\W_{HAN}]"
 _PIECES = re.compile(
@@ -15,6 +15,7 @@ _PIECES = re.compile(
     rf"|(?P<word>{_LETTER}+(?:'{_LETTER}+)?|[&👍👌👎🙏])"
     r"|(?P<stop>[,.;:!?\n，。、…]+| -+ |—)"
 )
+is_han = re.compile(f"[{HAN}]").match
 STOP = frozenset({"stop"})
 NEUTRAL = ("courtesy", "frame", "request", "preposition", "determiner", "joiner", "change", "stop")
 """Marks of words that present a value or a request and add nothing to it."""
@@ -32,6 +33,8 @@ class Token:
     mended: bool = False
     """`word` is what was meant by a slip of the keyboard."""
     stem: str = ""
+    base: str = ""
+    """Its singular. That is stricter than a stem: "blocked" is no order to block."""
     marks: frozenset[str] = frozenset()
     phrase: str = ""
     """The phrase of the lexicon that it is part of."""
@@ -46,11 +49,20 @@ class Token:
         """It is a word of grammar, and so no name."""
         return self.has(*NEUTRAL, "small", "doubt")
 
+    @property
+    def code(self) -> bool:
+        """It is an id or an email address."""
+        return "@" in self.word or (any(map(str.isdigit, self.word)) and any(map(str.isalpha, self.word)))
+
+    @property
+    def value(self) -> bool:
+        return self.name or self.code or self.has("relation") or self.word[0].isdigit()
+
 
 def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -> list[Token]:
     """The words and stops of `text`. Slips of the keyboard are put right if `known` words are given."""
     tokens = list(_split(text, lexicon, known or ()))
-    words = [token for token in tokens if token.word.isascii() and token.word.isalpha()]
+    words = [token for token in tokens if token.word.isalpha() and not is_han(token.word)]
     cased = len(words) < 4 or not all(text[token.start].isupper() for token in words)
     for token in words:
         token.name = token.name and cased
@@ -60,17 +72,18 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
     _mark(tokens, lexicon)
     for token in tokens:
         token.stem = lexicon.stem(token.word)
+        token.base = (
+            token.word.removesuffix(lexicon.plural) if len(token.word) > SHORTEST_STEM else token.word
+        )
         # "Will" and "He" are names in mid-sentence, while "I" and "OK" are not.
         is_titled = text[token.start : token.end].istitle() and token.phrase == token.word != "i"
         token.name = token.name and (is_titled or not token.marks)
     return tokens
 
 
-def is_proper(word: str) -> bool:
-    """Whether the English dictionary lacks a word, or has it with a capital too, like "Bob"."""
-    import simplemma
-
-    return not (is_ordinary(word) and simplemma.lemmatize(word.title(), "en").islower())
+def spaced(name: str) -> str:
+    """`check_balance` or `CheckBalance` as words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]+", " ", name).lower()
 
 
 def _split(text: str, lexicon: Lexicon, known: Container[str]) -> Iterator[Token]:
@@ -101,12 +114,7 @@ def _chinese(text: str, start: int, lexicon: Lexicon, known: Container[str]) -> 
         word = text[at:end]
         is_name = tag[:2] in ("nr", "ns", "nt", "nz") and word not in word_set("zh", "generic")
         for part in _pry(word, lexicon, known):
-            yield Token(
-                part,
-                start + at,
-                start + at + len(part),
-                is_name and part == word and part not in lexicon.marks,
-            )
+            yield Token(part, start + at, start + at + len(part), is_name and part == word)
             at += len(part)
 
 

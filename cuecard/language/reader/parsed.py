@@ -8,9 +8,9 @@ from cuecard.core.commands import Command
 from cuecard.language.reader.confirmation import Confirmation
 from cuecard.language.reader.consent import ConsentVerdict, judge
 from cuecard.language.reader.filling import SlotFilling
-from cuecard.language.reader.knowledge import Knowledge
+from cuecard.language.reader.forms import Knowledge
 from cuecard.language.reader.mentions import TIMES, MessageText
-from cuecard.language.reader.message import TURNING, Token, asks, has, is_queried
+from cuecard.language.reader.message import Token, has, is_queried
 from cuecard.language.reader.talk import sorted_clauses
 from cuecard.language.situation import Situation
 
@@ -26,15 +26,14 @@ class Finding:
     commands: list[Command]
     doubts: list[str] = field(default_factory=list)
     """Why a model should read them, if there is one."""
-    whole: bool = True
-    """No word is left over."""
+    left: Sequence[Token] = ()
+    """The words that nothing explains."""
+    guesses: Sequence[Command] = ()
+    """The commands whose values must be read back."""
 
     def doubt(self, why: str, when: object = True) -> "Finding":
         self.doubts += [why] if when else []
         return self
-
-    def put_first(self, commands: list[Command], *dropped: type) -> None:
-        self.commands = [*commands, *(c for c in self.commands if not isinstance(c, dropped))]
 
 
 class ParsedMessage:
@@ -43,54 +42,30 @@ class ParsedMessage:
         self.source = MessageText(message, situation, knowledge.definition, knowledge.lexicon)
         self.tokens = knowledge.tokens(message)
         self.values = situation.slots if situation.flow else situation.recent
-        slots = [*self.values, *filter(None, [situation.asked])]
-        self.form = knowledge.forms.of(situation.flow or situation.recent_flow, slots)
+        slot = knowledge.definition.slots.get(situation.asked or "")
+        self.form = knowledge.form(
+            situation.flow or situation.recent_flow,
+            [*self.values, situation.asked or ""],
+            situation.said if slot and slot.type in TYPED and slot.type != "bool" else "",
+        )
         """The form at hand: that of the open flow, or else of the one just ended."""
         self.asked = self.form.blanks.get(situation.asked or "")
         if self.asked and self.asked.step and self.asked.step.confirms and not situation.confirming:
-            # Something else was said since the confirmation, so a yes is to that.
-            self.asked = None
-        kind = self.asked.type if self.asked else None
-        self.wants_answer = kind == "bool"
-        self.wants_typed = kind in TYPED and not self.wants_answer
-        self.wants_text = kind not in (None, *TYPED)
-        self.clauses: list[list[Token]] = []
+            self.asked = None  # Something else was said since the confirmation, so a yes is to that.
+        self.wants_answer = self.asked is not None and self.asked.type == "bool"
+        self.wants_text = self.asked is not None and self.asked.type not in TYPED
+        nouns = set() if situation.flow else self.form.purpose - self.form.verbs
+        every = [*sorted_clauses(self.tokens, knowledge.lexicon, nouns)]
+        self.clauses = [clause for clause, acts in every if acts is None]
         """The clauses that are more than talk."""
-        self.acts: set[str] = set()
-        """What the other clauses do."""
-        self.takes_back = False
-        """A no follows what was said, as in "Friday... no"."""
-        self._sort_clauses()
         self.content = [token for clause in self.clauses for token in clause]
+        self.acts = {act for _, acts in every for act in acts or ()}
+        """What the other clauses do."""
+        self.acts |= {"doubt" for clause, acts in every if is_queried(clause) and AGREEING & (acts or set())}
+        last = [a for clause, a in every if a and self.content and clause[0].start > self.content[-1].start]
+        self.takes_back = any(acts & {"no", "refusal"} for acts in last)
+        """A no follows what was said, as in "Friday... no"."""
         self.corrects = has(self.tokens, "change") or "no" in self.acts or situation.confirming
-
-    def _sort_clauses(self) -> None:
-        for clause, acts in sorted_clauses(self.tokens, self.knowledge.lexicon):
-            if acts is None and not self._is_remark(clause):
-                self.clauses.append(clause)
-                self.takes_back = False
-            else:
-                acts = acts or set()
-                self.acts |= acts | ({"doubt"} if is_queried(clause) and acts & AGREEING else set())
-                self.takes_back |= bool(self.clauses and acts & {"no", "refusal"})
-
-    def _is_remark(self, clause: list[Token]) -> bool:
-        """Whether a clause that is no plain act says nothing more all the same."""
-        words = [token for token in clause if not token.has("small", "courtesy", "stop")]
-        if "yes" in self.acts and not words and not asks(clause):
-            return True  # "Yes, I do."
-        if self.situation.flow or asks(clause) or has(clause, "request", "change", *TURNING):
-            return False
-        nouns = [self.source.lexicon.singular(t.word) for t in words if not (t.carrier or t.has("ok"))]
-        if (
-            has(clause, "ok")
-            and clause[0].has("small")
-            and self.form.purpose.issuperset(nouns)
-            and self.form.verbs.isdisjoint(nouns)
-        ):
-            self.acts.add("ok")  # "That hotel looks good."
-            return True
-        return False
 
     @cached_property
     def answer(self) -> bool | None:
@@ -118,6 +93,4 @@ class ParsedMessage:
 
     def fill(self, tokens: Sequence[Token]) -> SlotFilling:
         """The values that some words give to the form at hand."""
-        asked = self.situation.asked
-        form = self.knowledge.forms.after(self.situation.said, self.form) if self.wants_typed else self.form
-        return SlotFilling(self.source, tokens, form, self.values, asked, corrects=self.corrects)
+        return SlotFilling(self.source, tokens, self.form, self.values, self.situation.asked, self.corrects)

@@ -3,8 +3,8 @@
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.consent import ConsentVerdict
-from cuecard.language.reader.knowledge import Knowledge
-from cuecard.language.reader.message import Token, asks
+from cuecard.language.reader.forms import Knowledge
+from cuecard.language.reader.message import Token, asks, has
 from cuecard.language.reader.parsed import ParsedMessage
 from cuecard.language.reader.requests import answer
 from cuecard.language.reader.talk import SmallTalk, small_talk, sorted_clauses
@@ -53,6 +53,17 @@ class Reader:
         stops = "cancel" in acts or any(word and word.has("refusal", "cancel") for word in opens)
         return bool(acts & {"no", "refusal"}) or (stops and not acts & {"yes"})
 
+    def finds_fault(self, message: str) -> bool:
+        """Whether the message only says that something is wrong, as "that's not right" does.
+
+        Args:
+            message: What the customer wrote.
+        """
+        clauses = self._clauses(message)
+        return all(acts in ({"no"}, set()) for _, acts in clauses) and any(
+            has(own, "wrong") for own, _ in clauses
+        )
+
     def small_talk(self, message: str) -> SmallTalk | None:
         """Which kind of small talk the message is, if it is nothing else.
 
@@ -87,7 +98,9 @@ class Reader:
         """
         verdict = self._knowledge.topics.judge(message)
         is_likely = verdict.likely and verdict.topic.kind == "answer"
-        is_borne_out = is_likely and answer(self._knowledge, self._knowledge.tokens(message), verdict)
+        is_borne_out = is_likely and answer(
+            self._knowledge, message, self._knowledge.tokens(message), verdict
+        )
         return verdict.topic.name if is_borne_out else None
 
     def _clauses(self, message: str) -> list[tuple[list[Token], set[str] | None]]:

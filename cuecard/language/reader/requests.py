@@ -1,7 +1,7 @@
 """Which flow or answer some words ask for. Likeness finds it, and the author's own words must bear it out."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from cuecard.core.commands import (
     ApprovedReply,
@@ -13,222 +13,221 @@ from cuecard.core.commands import (
     StartFlow,
 )
 from cuecard.language.reader.filling import SlotFilling
-from cuecard.language.reader.forms import FlowForm, is_code
-from cuecard.language.reader.knowledge import Knowledge
-from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_queried
+from cuecard.language.reader.forms import Blank, FlowForm, Knowledge
+from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_han, is_queried
 from cuecard.language.reader.parsed import Finding, ParsedMessage
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.reader.topics import TopicMatch
 
-POSSIBLE_SCORE, NEAR_SCORE = 0.1, 0.2
+POSSIBLE_SCORE, NEAR_SCORE, MAX_OFFERED = 0.1, 0.2, 3
 NEAR, VERY_NEAR = 0.35, 0.5
 """Likenesses at which a topic is worth offering: as a rule, and when something else is expected."""
-CLOSE = 0.7
-"""A likeness at which a text is a rewording of an example."""
-MAX_OFFERED = 3
+SYNONYM, MAX_COMPARED = 0.54, 12
+"""The likeness at which a word may mean a declared value, and how many values are compared."""
+UNCHANGED, MAX_IDLE = 0.9, 3
+"""So many words add nothing to a text if it is this like itself without them."""
 
 
 def verdict_of(parsed: ParsedMessage, tokens: Sequence[Token]) -> TopicMatch:
-    def written(words: Sequence[Token]) -> str:
-        gap = " " if all(token.word.isascii() for token in words) else ""
-        return gap.join(token.word for token in words)
-
-    is_as_typed = not any(token.mended for token in tokens)
-    verdict = parsed.knowledge.topics.judge(parsed.source.written(tokens) if is_as_typed else written(tokens))
+    judge, gap = parsed.knowledge.topics.judge, "" if is_han(tokens[0].word) else " "
+    is_mended = any(token.mended for token in tokens)
+    verdict = judge(gap.join(t.word for t in tokens) if is_mended else parsed.source.written(tokens))
     # Names and figures pull a sentence away from examples that have other ones.
-    bare = [token for token in tokens if not (token.name or token.word[0].isdigit() or is_code(token))]
-    if not (verdict.sure or verdict.topic.kind == "answer") and 0 < len(bare) < len(tokens):
-        second = parsed.knowledge.topics.judge(written(bare))
-        return second if second.topic.kind == "flow" and second.margin > verdict.margin else verdict
-    return verdict
+    bare = [token.word for token in tokens if not token.value]
+    if verdict.sure or verdict.topic.kind == "answer" or len(bare) in (0, len(tokens)):
+        return verdict
+    second = judge(gap.join(bare))
+    return second if second.topic.kind == "flow" and second.margin > verdict.margin else verdict
 
 
-def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
-    verdict = verdict_of(parsed, tokens)
-    if verdict.likely and verdict.topic.kind == "answer":
-        return answer(parsed.knowledge, tokens, verdict)
-    names = [t.name for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
-    forms = {name: parsed.knowledge.forms.of(name) for name in names}
-    fillings = {name: SlotFilling(parsed.source, tokens, form, {}) for name, form in forms.items()}
-    name, is_clear = _flow_meant(tokens, verdict, forms, fillings) if names else ("", False)
-    found = start(parsed, name, tokens, fillings[name]) if name else None
-    return found and found.doubt(f"{name} is only likely", not is_clear)
+def _weighty(knowledge: Knowledge, text: str, tokens: Sequence[Token], left: list[Token]) -> list[Token]:
+    """The words left over, unless the text means the same without them: "attractions (to visit)"."""
+    if not 0 < len(left) <= MAX_IDLE or any(token.value or token.has("others", *TURNING) for token in left):
+        return left
+    whole = short = text[tokens[0].start : tokens[-1].end]
+    for token in reversed(left):
+        short = short[: token.start - tokens[0].start] + short[token.end - tokens[0].start :]
+    return [] if knowledge.embedder.query(whole) @ knowledge.embedder.query(short) >= UNCHANGED else left
 
 
-def _flow_meant(
-    tokens: Sequence[Token], verdict: TopicMatch, forms: dict[str, FlowForm], fillings: dict[str, SlotFilling]
-) -> tuple[str, bool]:
-    """The flow that is ordered, or else resembled, or else filled; and whether that is clear."""
-    names, stems = [*forms], {token.stem for token in tokens}
-    ordered = [name for name in names if not fillings[name].left and orders(tokens, forms[name])]
-    best = verdict.topic.name if verdict.likely and verdict.topic.name in names else None
-    if len(ordered) == 1 and not (verdict.sure and best != ordered[0]):
-        name = ordered[0]
-        return name, _is_specific(tokens, forms[name], fillings[name]) and (best or names[0]) == name
-    if best and _is_meant(tokens, forms[best], fillings[best], verdict):
-        return best, best in ordered or any(map(stems.issuperset, filter(None, forms[best].examples)))
-    return next((name for name in names[:2] if _is_evident(tokens, forms[name], fillings[name])), ""), False
-
-
-def _is_specific(tokens: Sequence[Token], form: FlowForm, filling: SlotFilling) -> bool:
-    """Whether it says more than a verb that many things could follow."""
-    return (
-        bool(filling.placed)
-        or sum(not t.carrier or t.stem in form.verbs or t.has("light") for t in tokens) > 1
+def answer(knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: TopicMatch) -> Finding | None:
+    """An answer whose examples have every word that counts. With no model, one word in three may be new."""
+    name, known = verdict.topic.name, knowledge.answer_stems(verdict.topic.name)
+    words = [t for t in tokens if not (t.carrier or t.has("asking", "inquiry", *knowledge.lexicon.acts))]
+    left = [t for t in words if t.stem not in known and not (is_han(t.word) and known.issuperset(t.word))]
+    left = _weighty(knowledge, text, tokens, left) if verdict.sure else left
+    spare = verdict.sure and len(left) == 1 and not is_han(left[0].word)
+    if len(left) * 3 > len(words) + spare or (len(left) > 1 and not verdict.sure):
+        return None
+    return Finding(
+        [SearchAndReply(), ApprovedReply(name)], [f"{name} is only likely"] * (not verdict.sure), left
     )
 
 
-def _is_evident(tokens: Sequence[Token], form: FlowForm, filling: SlotFilling) -> bool:
-    """Whether its values leave little doubt, though no example is close."""
-    is_harmless = not (form.confirms or filling.left) and len(tokens) > 2
-    is_full = len(filling.commands) > 1 and len(filling.left) < 2 and not asks(tokens)
-    return is_full or (bool(filling.commands) and (orders(tokens, form) or is_harmless))
+def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+    """The answer that is asked for, or the flow that is accepted, ordered, resembled or filled."""
+    verdict, situation = verdict_of(parsed, tokens), parsed.situation
+    if verdict.likely and verdict.topic.kind == "answer":
+        return answer(parsed.knowledge, parsed.source.text, tokens, verdict)
+    offers = [c.flow for o in parsed.situation.offered for c in o.commands if isinstance(c, StartFlow)]
+    accepted = (
+        offers
+        if len(parsed.situation.offered) == 1 and parsed.answer is not None and not parsed.asked
+        else []
+    )
+    names = [t.name for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
+    forms = {
+        name: parsed.knowledge.form(name, said=situation.said * (name in accepted))
+        for name in (*names, *accepted)
+    }
+    fillings = {name: SlotFilling(parsed.source, tokens, form) for name, form in forms.items()}
+    best = verdict.topic.name if verdict.likely and verdict.topic.name in names else None
+    for name in {*names[:1], *accepted}:
+        fillings[name].left = _without_idle(parsed, fillings[name], is_likely=name == best)
+    ordered = [name for name, own in fillings.items() if orders(tokens, own.form) and not own.left]
+    refusal = fillings[accepted[0]].left if accepted and not parsed.answer else []
+    if has(refusal, "refusal") and all(token.has("refusal", "small") for token in refusal):
+        return Finding([ChitChat()])  # "No, I don't want tickets."
+    if (
+        accepted
+        and parsed.answer
+        and not (fillings[accepted[0]].left or asks(tokens))
+        and best in (None, accepted[0])
+    ):
+        return _start(parsed, accepted[0], fillings[accepted[0]])
+    if len(ordered) == 1 and not (verdict.sure and best != ordered[0]):
+        name, titles = ordered[0], [blank.title for blank in forms[ordered[0]].blanks.values()]
+        named = [t for t in tokens if not (asks(tokens) and any(t.base in title for title in titles))]
+        is_specific = sum(not t.carrier or t.has("light", "viewing") for t in named) > 1
+        return _start(
+            parsed, name, fillings[name], is_clear=(is_specific or verdict.close) and name in names[:1]
+        )
+    if best and _is_meant(fillings[best], verdict):
+        return _start(parsed, best, fillings[best], is_clear=verdict.close)
+    evident = (name for name in names[:2] if _is_evident(fillings[name]))
+    return next((_start(parsed, name, fillings[name], is_clear=False) for name in evident), None)
+
+
+def _without_idle(parsed: ParsedMessage, filling: SlotFilling, *, is_likely: bool) -> list[Token]:
+    """Grammar adds nothing to a wish to see something. Beside a value, no other word is idle."""
+    is_view = filling.form.shows and has(filling.tokens, "viewing", "what")
+    left = [t for t in filling.left if not (is_view and t.has("small", "all") and not t.has("others"))]
+    return (
+        _weighty(parsed.knowledge, parsed.source.text, filling.tokens, left)
+        if is_likely and not filling.placed
+        else left
+    )
 
 
 def orders(tokens: Sequence[Token], form: FlowForm) -> bool:
     """Whether it opens with the flow's verb: "set an alarm" does, and "is my alarm set" does not."""
-    if not form.confirms and has(tokens[:6], "viewing"):
+    if form.shows and has(tokens[:6], "viewing", "what"):
         return True
     lead = ("preposition", "determiner")
     words = [t for t in tokens if (t.stem in form.verbs and t.opens) or not t.has(*NEUTRAL) or t.has(*lead)]
-    words = [token for token in words if token.word.isascii() or not (token.name or token.has(*lead))]
+    words = [token for token in words if not (is_han(token.word) and (token.name or token.has(*lead)))]
     # In "make a transfer" the noun is the verb.
-    first = words[1:2] if has(tokens, "light") and has(words[:1], "determiner") else words[:1]
-    first = [*words[:1], *first]
+    first = words[: 2 if has(tokens, "light") and has(words[:1], "determiner") else 1]
     return not asks(tokens) and any(not form.verbs.isdisjoint((t.stem, t.word[0])) for t in first)
 
 
-def _is_meant(tokens: Sequence[Token], form: FlowForm, filling: SlotFilling, verdict: TopicMatch) -> bool:
+def _is_meant(filling: SlotFilling, verdict: TopicMatch) -> bool:
     """Likeness alone cannot tell "block" from "unblock", nor an order from a question about one."""
-    words = [token for token in tokens if not token.carrier]
-    if not form.confirms:
-        return verdict.sure or not (words and words[0] in filling.left and not asks(tokens))
-    if asks(tokens):
-        return not filling.left and verdict.ranked[0][1].likeness >= CLOSE
-    is_bare = len(words) == len(tokens) == 1 and not orders(tokens, form)
-    return bool(words) and words[0] not in filling.left and not is_bare
+    tokens, words = filling.tokens, [token for token in filling.tokens if not token.carrier]
+    is_own = bool(words) and words[0] not in filling.left
+    if not filling.form.confirms:
+        return verdict.sure or is_own or asks(tokens)
+    return verdict.close and not filling.left if asks(tokens) else is_own and len(tokens) > 1
 
 
-def start(parsed: ParsedMessage, name: str, tokens: Sequence[Token], filling: SlotFilling) -> Finding | None:
-    """A flow with the values that the words give it. A value that has no slot may change the request."""
-    situation, form = parsed.situation, parsed.knowledge.forms.of(name)
+def _is_evident(filling: SlotFilling) -> bool:
+    """Whether its values leave little doubt, though no example is close."""
+    is_harmless = not (filling.form.confirms or filling.left) and len(filling.tokens) > 2
+    is_full = len(filling.commands) > 1 and len(filling.left) < 2 and not asks(filling.tokens)
+    return is_full or (bool(filling.commands) and (orders(filling.tokens, filling.form) or is_harmless))
+
+
+def _start(
+    parsed: ParsedMessage, name: str, filling: SlotFilling, *, is_clear: bool = True
+) -> Finding | None:
+    """A flow with the values that the words give it, unless they refuse it or want a write on another day."""
+    situation, form, given = parsed.situation, filling.form, filling.commands
+    is_later = any(m.kind in ("date", "unclear") and m.value != situation.now.date() for m in filling.stray)
+    has_day = any(blank.type in ("date", "datetime") for blank in form.blanks.values())
     if (
         name in situation.blocked
         or has(filling.left, *TURNING)
-        or (filling.stray and form.confirms and _is_timed(parsed, form))
+        or (is_later and form.confirms and not has_day)
     ):
         return None
-    runs = _for_each(parsed, tokens, form, filling) or [filling.commands]
+    taken = [token for m in filling.placed for token in filling.tokens[m.first : m.end]]
+    words = [token for token in filling.tokens if not (token.carrier or token in taken)]
+    empty = [blank for blank in form.blanks.values() if blank not in filling.placed.values()]
+    # "Block both cards" is a run for each declared value.
+    each = [b for word, noun in pairwise(words) for b in empty if word.has("all") and noun.base in b.title]
+    runs = [[*given, SetSlot(b.name, value)] for b in each[:1] for value in b.slot.values] or [given]
     commands = [command for run in runs for command in (StartFlow(name), *run)]
-    found = Finding(commands, [*filling.doubts], not (filling.left or filling.stray))
-    is_about_last = asks(tokens) and not filling.commands and name != situation.recent_flow
-    found.doubt("it may be about the last answer", is_about_last and any(situation.recent.values()))
-    found.doubt("a value has no slot", filling.stray)
-    found.doubt("a word may be a value", _may_hide_text(parsed, tokens, form, filling))
-    if name == situation.recent_flow and filling.commands and not form.confirms and len(runs) == 1:
-        found.commands = filling.commands  # A search that is named again keeps its other values.
-    return found.doubt(
-        f"{name} is at hand already", name in (situation.flow, situation.recent_flow) and not filling.commands
+    if name == situation.recent_flow and runs == [given] != [[]] and not form.confirms:
+        del commands[0]  # A search that is named again keeps its other values.
+    found = Finding(commands, [*filling.doubts], filling.left).doubt(f"{name} is only likely", not is_clear)
+    is_aside = asks(filling.tokens) and any(situation.recent.values())
+    found.doubt(
+        "it may be about the flow at hand",
+        not given and (is_aside or name in (situation.flow, situation.recent_flow)),
     )
+    return found.doubt("a word may be a value", _may_be_value(parsed, words, form, empty))
 
 
-def _may_hide_text(
-    parsed: ParsedMessage, tokens: Sequence[Token], form: FlowForm, filling: SlotFilling
-) -> bool:
-    """Whether a word of an example may be a value, as the "jazz" of "play some jazz" is."""
-    lacks_text = any(b.type == "text" and b not in filling.placed.values() for b in form.blanks.values())
-    words = {
-        parsed.source.lexicon.singular(t.word) for t in tokens if not (t.carrier or t.stem in form.verbs)
-    }
-    return lacks_text and bool(words & form.words - form.purpose)
-
-
-def _is_timed(parsed: ParsedMessage, form: FlowForm) -> bool:
-    """Whether it is wanted for another day, from a flow that would do it now."""
-    today = parsed.situation.now.date()
-    has_day = any(blank.type in ("date", "datetime") for blank in form.blanks.values())
-    return not has_day and any(m.kind == "date" and m.readings != (today,) for m in parsed.source.moments())
-
-
-def _for_each(
-    parsed: ParsedMessage, tokens: Sequence[Token], form: FlowForm, filling: SlotFilling
-) -> list[list[Command]]:
-    """For "block both cards": a run for each declared value of the slot that is named."""
-    words = [token for token in tokens if not token.carrier]
-    nouns = {parsed.source.lexicon.singular(noun.word) for word, noun in pairwise(words) if word.has("all")}
-    named = [b for b in form.blanks.values() if nouns & b.title and b not in filling.placed.values()]
-    return [[*filling.commands, SetSlot(b.name, value)] for b in named[:1] for value in b.slot.values]
-
-
-def answer(knowledge: Knowledge, tokens: Sequence[Token], verdict: TopicMatch) -> Finding | None:
-    """An answer is sure if its examples have every word. With no model, one word in three may be new."""
-    name = verdict.topic.name
-    known = knowledge.forms.of_answer(name)
-    words = [
-        token
-        for token in tokens
-        if not (token.carrier or token.has("asking", "inquiry", *knowledge.lexicon.acts))
-    ]
-    left = [
-        t.word for t in words if t.stem not in known and (t.word.isascii() or not known.issuperset(t.word))
-    ]
-    spare = verdict.sure and len(left) == 1 and left[0].isascii()
-    if len(left) * 3 > len(words) + spare or (len(left) > 1 and not verdict.sure):
-        return None
-    found = Finding([SearchAndReply(), ApprovedReply(name)], whole=not left)
-    return found.doubt(f"nothing explains '{' '.join(left[:5])}'", left).doubt(
-        f"{name} is only likely", not verdict.sure
+def _may_be_value(parsed: ParsedMessage, words: list[Token], form: FlowForm, empty: list[Blank]) -> bool:
+    """Whether one of the flow's own words may be a value: "play jazz", or "concert" for `music`."""
+    known, query = (
+        form.words.difference(*(b.hints for b in form.blanks.values())),
+        parsed.knowledge.embedder.query,
     )
+    own = [token for token in words if token.base in known and token.stem not in form.verbs]
+    declared = [value for blank in empty for value in blank.slot.values[:MAX_COMPARED]]
+    is_text = any(t.base not in form.purpose for t in own) and any(blank.type == "text" for blank in empty)
+    return is_text or any(query(t.word) @ query(value) >= SYNONYM for t in own for value in declared)
 
 
 def nearest(parsed: ParsedMessage) -> Finding:
     """For words that were not understood: the talk that they resemble, topics to choose from, or a search."""
-    tokens = parsed.content or parsed.tokens
-    if not tokens:
-        return Finding([])
-    verdict, commands = verdict_of(parsed, tokens), list[Command]()
-    best, is_question = verdict.topic, any(map(asks, parsed.clauses))
-    near = _near(parsed, tokens, verdict)
-    if _is_parting(parsed, verdict):
-        return Finding([ChitChat()])
-    if best.kind == "talk" and best.name != "other" and verdict.likely:
-        commands = _resembled(parsed, verdict)
-    elif near and (is_question or not parsed.asked or len(tokens) > 2):
-        commands = [Clarify(tuple(near))]
-    elif is_question or (is_queried(tokens) and not parsed.asked):
-        commands = [SearchAndReply()]
-    elif parsed.acts & {"thanks", "goodbye"} and not parsed.asked:
-        commands = [ChitChat()]
-    return Finding(commands, ["no example is close"], whole=False)
-
-
-def _near(parsed: ParsedMessage, tokens: Sequence[Token], verdict: TopicMatch) -> list[str]:
-    situation, refuses = parsed.situation, has(tokens, "refusal", "cancel")
-    least = VERY_NEAR if parsed.asked or verdict.topic.kind == "talk" else NEAR
-    return [
+    tokens, situation, commands = parsed.content, parsed.situation, list[Command]()
+    verdict, is_question = verdict_of(parsed, tokens), any(map(asks, parsed.clauses))
+    best, refuses = verdict.topic, has(tokens, "refusal", "cancel")
+    least = VERY_NEAR if parsed.asked or best.kind == "talk" else NEAR
+    near = tuple(
         topic.name
         for topic, match in verdict.ranked[:MAX_OFFERED]
         if topic.kind != "talk" and match.score >= NEAR_SCORE and match.likeness >= least
         if topic.kind == "answer" or not (refuses or topic.name in (*situation.blocked, situation.flow))
-    ]
-
-
-def _is_parting(parsed: ParsedMessage, verdict: TopicMatch) -> bool:
-    """Whether a clause beside thanks, praise or a goodbye is a clear match to the examples of those."""
-    tokens, situation = parsed.content, parsed.situation
-    is_open = situation.flow or len(parsed.clauses) != 1 or asks(tokens) or has(tokens, "request", "contrast")
-    has_value = any(token.name or token.word[0].isdigit() for token in tokens)
-    is_talk = (
-        verdict.sure and verdict.topic.kind == "talk" and verdict.topic.name in ("thanks", "goodbye", "ok")
     )
-    if verdict.topic.name == "ok" and (situation.offered or has(tokens, *TURNING)):
+    if best.kind == "talk" and best.name in ORDERS and verdict.likely:
+        commands = [ORDERS[best.name]] * (verdict.sure and (best.name == "cancel" or not refuses))
+    elif best.kind == "talk" and best.name != "other" and verdict.likely:
+        commands = [] if parsed.asked else [ChitChat()]
+    elif near and (is_question or not parsed.asked or len(tokens) > 2):
+        commands = [Clarify(near)]
+    elif is_question or (is_queried(tokens) and not parsed.asked):
+        commands = [SearchAndReply()]
+    elif parsed.acts & {"thanks", "goodbye"} and not parsed.asked:
+        commands = [ChitChat()]
+    return Finding(commands, ["no example is close"])
+
+
+def is_pleasantry(parsed: ParsedMessage) -> bool:
+    """Whether nothing is open, and each clause clearly matches the examples of thanks, praise or parting."""
+    tokens, situation = parsed.content, parsed.situation
+    if situation.flow or (situation.offered and parsed.answer is not False) or len(parsed.clauses) > 2:
         return False
-    return is_talk and has(parsed.tokens, "thanks", "goodbye", "no", "ok") and not (is_open or has_value)
-
-
-def _resembled(parsed: ParsedMessage, verdict: TopicMatch) -> list[Command]:
-    name = verdict.topic.name
-    if name not in ORDERS:
-        return [] if parsed.asked else [ChitChat()]
-    is_denied = name != "cancel" and has(parsed.tokens, "refusal", "cancel")
-    return [ORDERS[name]] if verdict.sure and not is_denied else []
+    is_plain = not (
+        has(tokens, "request", "contrast", "change") or is_queried(tokens) or any(t.value for t in tokens)
+    )
+    is_turned = has(tokens, *TURNING) and not parsed.acts & {"no", "thanks", "goodbye"}
+    is_polite = is_plain and not is_turned and (bool(parsed.acts) or has(tokens, "ok", "thanks", "linking"))
+    # What follows the praise must be more of it: "sounds good buy it" is not.
+    ends = [
+        [*takewhile(lambda token: not token.has("ok", "thanks"), own[::-1])][::-1] for own in parsed.clauses
+    ]
+    parts = [*parsed.clauses, *(end for end in ends if len(end) > 2 and not end[0].carrier)]
+    return is_polite and all(not asks(own) and verdict_of(parsed, own).is_pleasantry for own in parts)

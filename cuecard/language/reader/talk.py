@@ -20,35 +20,42 @@ ORDERS: dict[str, Command] = {
 
 
 def sorted_clauses(
-    tokens: Sequence[Token], lexicon: Lexicon
+    tokens: Sequence[Token], lexicon: Lexicon, nouns: Set[str] = frozenset()
 ) -> Iterator[tuple[list[Token], set[str] | None]]:
-    """Each clause with its acts, or with None if it says more. An opening "yes" is a clause, comma or not."""
+    """Each clause with its acts, or with None if it says more. It may praise `nouns`."""
     for clause in clauses_of(tokens):
-        acts, size = _acts_of(clause, lexicon), len([*takewhile(lambda t: t.has("opener"), clause)])
+        acts, size = _acts_of(clause, lexicon, nouns), len([*takewhile(lambda t: t.has("opener"), clause)])
         head, rest = clause[:size], clause[size:]
-        # "No make it six" opens with a no, while "no onions" does not.
+        # "No make it six" opens with a no, comma or not, while "no onions" does not.
         if acts is None and head and rest and (not head[-1].has("no") or rest[0].has("change", "frame")):
-            yield from ((head, _acts_of(head, lexicon)), (rest, _acts_of(rest, lexicon)))
+            yield from ((part, _acts_of(part, lexicon, nouns)) for part in (head, rest))
         else:
-            yield clause, acts
+            echo = ("small", "parting") if has(tokens[:1], "thanks") else ("small",) * has(tokens[:1], "yes")
+            is_echo = echo and all(token.has(*echo, "courtesy", "stop") for token in clause)
+            yield clause, set() if acts is None and is_echo and not asks(clause) else acts  # "Yes, I do."
 
 
-def _acts_of(clause: Sequence[Token], lexicon: Lexicon) -> set[str] | None:
-    """What a clause does if it is nothing but talk, or None if it says more."""
+def _acts_of(clause: Sequence[Token], lexicon: Lexicon, nouns: Set[str]) -> set[str] | None:
     acts = {mark for token in clause for mark in token.marks & lexicon.acts}
     if asks(clause) and not acts & {"handoff", "repeat", "greeting", "skip"}:
         return None
-    if not acts:
-        is_aside = all(token.has("courtesy", "doubt", "stop", "joiner") for token in clause)
-        return ({"doubt"} if has(clause, "doubt") else set()) if is_aside else _denial(clause, acts)
+    hesitates = {"doubt"} if has(clause, "doubt") and "goodbye" not in acts else set()
+    if all(token.has("courtesy", "doubt", "stop", "joiner") for token in clause):
+        return acts | hesitates
     beside = ["parting"] * bool(acts & {"thanks", "goodbye"}) + ["reaching"] * ("handoff" in acts)
+    praised = nouns if acts == {"ok"} and clause[0].has("small") else ()
     said = takewhile(lambda token: not token.has("thanks_for"), clause)
     rest = [token for token in said if not (token.carrier or token.has(*acts, *beside))]
-    if rest:
+    # "Cancel them all" is about things, and not about the conversation.
+    if (
+        not acts
+        or ("cancel" in acts and has(clause, "all"))
+        or any(token.base not in praised for token in rest)
+    ):
         return _denial(clause, acts)
     # "I want a good one" praises nothing.
-    wishes = has(clause, "request", "determiner", "change") and acts <= {"ok", "yes"}
-    return None if wishes else acts | ({"doubt"} if has(clause, "doubt") and "goodbye" not in acts else set())
+    wishes = has(clause, "request", "change") or (has(clause, "determiner") and has(clause[:1], "wish"))
+    return None if wishes and acts <= {"ok", "yes"} else acts | hesitates
 
 
 def _denial(clause: Sequence[Token], acts: set[str]) -> set[str] | None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
-from cuecard.language.reader.forms import spaced
 from cuecard.language.reader.head import USUAL_MARGIN, Match, RidgeClassifier
+from cuecard.language.reader.message import spaced
 from cuecard.language.wording import wording
 
 MAX_FITTED = 2500
@@ -18,8 +18,9 @@ SHORTLIST_EXAMPLES = 48
 TAKEN = 0.55
 """A shipped example this like one of the author's is left to the author."""
 LIKELY_SCORE, LIKELY_MARGIN, LIKELY_LIKENESS = 0.35, 0.2, 0.4
-SURE_LIKENESS = 0.5
+SURE_LIKENESS, CLOSE_LIKENESS = 0.5, 0.7
 LIKELY_SHARE = 0.72
+PLEASANTRIES, PLEASANT_MARGIN = ("thanks", "goodbye", "ok", "no"), 0.45
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,19 @@ class TopicMatch:
     @property
     def topic(self) -> Topic:
         return self.ranked[0][0]
+
+    @property
+    def close(self) -> bool:
+        """It is a rewording of an example."""
+        return self.sure and self.ranked[0][1].likeness >= CLOSE_LIKENESS
+
+    @property
+    def is_pleasantry(self) -> bool:
+        """It is clearly thanks, praise or a leave-taking, though it may not be clear which."""
+        own = [m for topic, m in self.ranked if topic.kind == "talk" and topic.name in PLEASANTRIES]
+        rival = max((m.score for _, m in self.ranked if m not in own), default=0)
+        is_near = any(match.likeness >= SURE_LIKENESS for match in own)
+        return is_near and sum(match.score for match in own) - rival >= PLEASANT_MARGIN
 
 
 class Topics:

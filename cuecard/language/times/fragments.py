@@ -6,13 +6,18 @@ The grammar cannot list every way to name a time. What it can see is that a time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
+from cuecard.language.names import segment
 from cuecard.language.times.grammar import Matches
 from cuecard.language.times.readings import Kind
 from cuecard.language.times.tokens import Fields, Token, numerals
 from cuecard.language.wording import wordings
 
 _MOST_LINKS = 3
+_LONGEST_PLACE = 3
+_REACH = 6
+"""In tokens: how far a period bears on a day that follows it."""
 _DAYS = ("date", "datetime")
 _CLOCKS = ("time", "datetime")
 
@@ -40,6 +45,7 @@ class Surroundings:
         self, tokens: list[Token], chart: list[Matches], spans: list[Span], ends_phrase: Callable[[int], bool]
     ) -> None:
         self._tokens, self._chart, self._ends_phrase = tokens, chart, ends_phrase
+        self._has_clock = any(span.kind in _CLOCKS and "now" not in span.parses[0] for span in spans)
         self._owners = {at: span for span in spans for at in range(span.start, span.end)}
 
     def continue_beyond(self, span: Span) -> bool:
@@ -52,6 +58,8 @@ class Surroundings:
             or self._is_counted_from(span)
             or self._is_bounded(span)
             or self._has_stray_number(span)
+            or self._is_in_unknown_zone(span)
+            or self._leans_on_another(span)
         )
 
     def _word(self, at: int) -> str:
@@ -111,7 +119,34 @@ class Surroundings:
         end = at
         while end not in self._owners and self._is_number(end):
             end += 1
-        return end > at and (self._ends_phrase(end) or self._is_calendar_word(end))
+        is_day = self._word(end) in _words("days")
+        return end > at and (
+            self._ends_phrase(end) or self._is_calendar_word(end) or (is_day and at > span.end)
+        )
+
+    def _is_in_unknown_zone(self, span: Span) -> bool:
+        """As in "3pm Tokyo time" and 东京时间下午3点."""
+        if span.kind not in _CLOCKS or "zone" in span.parses[0]:
+            return False
+        after = [*takewhile(str.isalpha, (self._word(span.end + step) for step in range(_LONGEST_PLACE + 1)))]
+        place = [*takewhile(lambda word: word not in _words("zone_after"), after)]
+        is_named = 0 < len(place) < len(after) and _words("no_place").isdisjoint(place)
+        is_led = span.start > 2 and self._word(span.start - 2) + self._word(span.start - 1) in _words(
+            "zone_before"
+        )
+        return is_named or (is_led and self._follows_place(span.start - 2))
+
+    def _follows_place(self, at: int) -> bool:
+        text = self._tokens[at].string[: self._tokens[at].start()][-_LONGEST_PLACE * 3 :]
+        return segment(text)[-1][2].startswith(("ns", "nr", "nz", "s"))
+
+    def _leans_on_another(self, span: Span) -> bool:
+        """The "Friday" of "next week, say Friday" is a day of that week. A "now" yields to any other time."""
+        if span.parses[0].keys() == {"now"}:
+            return self._has_clock
+        near = (self._owners.get(at) for at in range(span.start - _REACH, span.start))
+        is_bare = span.parses[0].keys() <= {"weekday", "day", "weak"}
+        return is_bare and any(other and other.symbol == "PERIOD" for other in near)
 
     def _is_number(self, at: int) -> bool:
         word = self._word(at)

@@ -24,6 +24,7 @@ EPOCH_SECONDS = (10**8, 4_102_444_800)
 
 # Of two matches with the same span, the earlier symbol wins.
 _IN_TEXT = ("IGNORE", "RANGE", "POINT", "PERIOD", "DURATION")
+JUST_PAST = timedelta(days=31)
 _FIRST_IDEOGRAPH = "\u3400"
 _EXAMPLES = {"date": "2024-03-15", "time": "15:30", "datetime": "2024-03-15 15:30"}
 
@@ -67,9 +68,20 @@ def find_times(
             found = distinct(
                 each for fields in span.parses for each in readings(span.symbol, fields, vantage)
             )
+            found += _just_past(span, found, vantage)
             start, end = tokens[span.start].start(), tokens[span.end - 1].end()
             moments.append(Moment(start, end, text[start:end], span.kind, tuple(found)))
     return moments
+
+
+def _just_past(span: Span, found: list[Reading], vantage: Vantage) -> list[Reading]:
+    """In a sentence, a date that was only days ago may be that one, and not next year's."""
+    if vantage.prefer != "future" or span.kind != "date" or span.parses[0].keys() != {"month", "day"}:
+        return []
+    past = readings(span.symbol, span.parses[0], _vantage(vantage.now, vantage.locale, "past"))
+    return [
+        day for day in past if day not in found and type(day) is date and vantage.today - day <= JUST_PAST
+    ]
 
 
 def _spans(tokens: list[Token], chart: list[Matches]) -> Iterator[Span]:

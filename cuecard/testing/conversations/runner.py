@@ -9,6 +9,7 @@ from uuid import uuid4
 from langgraph.checkpoint.memory import InMemorySaver
 
 from cuecard.assistant import Assistant, locate
+from cuecard.core.commands import MatchOptions
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, DefinitionError, Problem
 from cuecard.core.observation import MASK
@@ -112,7 +113,8 @@ class _Runner:
 def _worth_keeping(turn: Turn) -> list[str] | None:
     """A command whose sensitive value the record hides could not be replayed."""
     hidden = turn.secrets and any(MASK in command for command in turn.proposed)
-    return turn.proposed if turn.reader == "model" and not hidden else None
+    has_match = any(command.startswith(MatchOptions.__name__) for command in turn.proposed)
+    return turn.proposed if (turn.reader == "model" or has_match) and not hidden else None
 
 
 @dataclass

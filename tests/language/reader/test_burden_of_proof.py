@@ -39,7 +39,8 @@ def test_a_value_outside_a_neutral_frame_is_not_taken(language, messages):
     read = form(language, day="date")
     for message in messages.split("|"):
         reading = read(message, "day")
-        assert not reading.sure and "SetSlot" not in str(reading.commands), message
+        taken = [command for command in reading.commands if command not in reading.guesses]
+        assert not reading.sure and "SetSlot" not in str(taken), message
 
 
 @pytest.mark.parametrize("message", ["Friday", "on Friday please", "let's do Friday", "Friday is fine"])
@@ -134,7 +135,10 @@ def test_an_edit_that_may_be_an_instruction_goes_to_the_model():
 
 @pytest.mark.parametrize(
     ("message", "commands"),
-    [("Please transfer 1130 dollars.", "SetSlot(amount, 1130)"), ("to Diego at his office", "")],
+    [
+        ("Please transfer 1130 dollars.", "SetSlot(amount, 1130)"),
+        ("to Diego at his office", "SetSlot(recipient, Diego)"),
+    ],
 )
 def test_a_sentence_about_the_flow_is_no_bare_answer(bank, message, commands):
     assert bank(message, bank.at("transfer_money", "recipient")) == commands
@@ -147,3 +151,48 @@ def test_a_choice_that_is_someone_elses_is_not_taken(bank, whose):
 
 def test_a_flow_named_twice_starts_once(bank):
     assert bank("Check my savings account. I really must see the balance.").count("StartFlow") == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "asked"),
+    [
+        ("make it 9", "size"),
+        ("oops 07400123457", "phone"),
+        ("me and 2", "people"),
+        ("Friday afternoon", "day"),
+        ("3pm Tokyo time", "hour"),
+        ("register one for Friday", "day"),
+    ],
+)
+def test_a_value_that_may_mean_something_else_is_for_the_model(message, asked):
+    size = {"type": "categorical", "values": ["small"]}
+    read = form(people="int", day="date", hour="time", size=size, phone="text")
+    assert not read(message, asked, people=8, hour=time(10)).sure
+
+
+def test_a_day_with_its_hour_and_a_headcount_fill_three_slots():
+    read = form(day="date", hour="time", seats="int", nights="int")
+    reading = read("7 pm on Friday for 3 people", "hour")
+    assert reading.sure
+    assert [str(command.value) for command in reading.commands] == ["2027-01-08", "19:00:00", "3"]
+
+
+@pytest.mark.parametrize("message", ["cancel them all", "cancel all", "cancel it"])
+def test_the_verb_of_the_open_flow_may_not_stop_it(trips, message):
+    reading = trips.read(message, trips.at("cancel_booking", "booking"))
+    assert not (reading.sure and "CancelFlow" in str(reading.commands))
+
+
+@pytest.mark.parametrize(
+    ("message", "sure"),
+    [
+        ("what time does the branch open tomorrow?", True),
+        ("is the branch open on christmas day", False),
+        ("that sounds like a lot of fun", True),
+        ("sounds very good buy it for me", False),
+        ("that looks wrong", False),
+        ("which account", False),
+    ],
+)
+def test_a_word_is_idle_only_if_the_message_means_the_same_without_it(bank, message, sure):
+    assert bank.read(message).sure == sure
