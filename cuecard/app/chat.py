@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from cuecard.app import options
-from cuecard.app.output import own_stdout, warn
+from cuecard.app.output import own_stdout, warn, warn_if_model_is_needed
 
 if TYPE_CHECKING:
     from cuecard.app.screen import Screen
@@ -59,6 +59,7 @@ def chat(
         for warning in assistant.warnings:
             warn(warning)
         with assistant.open(model, db, base_url=base_url) as desk:
+            warn_if_model_is_needed(assistant, model or base_url)
             # A model that must be downloaded shows its progress, or its error, before the first message.
             assistant.resources.embedder.query(assistant.definition.name)
             talk = desk.session(session, customer=customer, locale=locale)

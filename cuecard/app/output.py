@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TextIO
+from typing import Any, TextIO
 
 from rich.console import Console
 
@@ -43,3 +43,10 @@ def own_stdout() -> Iterator[TextIO]:
         finally:
             sys.stdout.flush()
             os.dup2(real.fileno(), descriptor)
+
+
+def warn_if_model_is_needed(assistant: Any, model: object) -> None:
+    if assistant.definition.policy and not model:
+        warn(
+            f"{assistant.definition.name} has a policy, which needs a chat model. Give --model or --base-url."
+        )

@@ -131,6 +131,8 @@ def _debug(turn: Turn) -> Iterator[tuple[str, str]]:
     if turn.reasoning:
         yield "because", turn.reasoning
     yield from (("refused", f"{refused.command}: {refused.why}") for refused in turn.refused)
+    for check in turn.checks:
+        yield "check", f"{check.check} of {check.call}: {'passed' if check.passed else check.why}"
     for call in turn.tool_calls:
         yield "tool", f"{call.name} {as_text(call.args)}: {call.outcome}, {call.ms:.1f} ms"
     yield from (("flag", flag) for flag in turn.flags)

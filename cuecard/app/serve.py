@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from cuecard.app import options
-from cuecard.app.output import say, warn
+from cuecard.app.output import say, warn, warn_if_model_is_needed
 from cuecard.core.errors import CuecardError
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -76,6 +76,7 @@ def serve(
     with running.listen(host, port) as listener, settings.open() as desk:
         for warning in desk.assistant.warnings:
             warn(warning)
+        warn_if_model_is_needed(desk.assistant, model or base_url)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         say(f"{desk.assistant.definition.name} is at {address}, with sessions in {desk.db.name}", "bold")
         # A browser keeps what follows the # to itself.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from cuecard.core import commands as c
+from cuecard.core.record import Citation
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.hearing import hears_yes
 from cuecard.dialogue.proposals.confirmation import waiting_proposal
@@ -45,7 +46,7 @@ def _is_beyond_doubt(turn: LiveTurn, commands: list[c.Command]) -> bool:
         return (
             kind == "goodbye"
             or (kind in ("thanks", "no") and is_closing)
-            or (kind == "greeting" and not last)
+            or (kind == "greeting" and dialogue.has_model and not last)
         )
     if waiting_proposal(dialogue):
         is_answer = len(commands) == 1 and isinstance(commands[0], c.SetSlot)
@@ -85,11 +86,25 @@ def take_reading(
     is_first = not dialogue.readings
     is_planned = record.reader == "model" or (is_first and dialogue.context.draft)
     draft = given[-1] if given else turn.state.get("planned", {}).get("draft") if is_planned else None
-    told = [*([] if is_first else [c.NextRound()]), *commands, *([c.Draft(draft)] if draft else [])]
+    told = [
+        *([] if is_first else [c.NextRound()]),
+        *commands,
+        *([c.Draft(_with_marks(draft, record.citations))] if draft else []),
+    ]
     record.proposed += map(str, told)
     dialogue.readings += 1
     take_round(dialogue, commands, carry, drafted=bool(draft))
     return {"planned": {"draft": draft, "calls": len(record.tool_calls)}} if given else {}
+
+
+def _with_marks(draft: str, citations: list[Citation]) -> str:
+    """The draft as the model wrote it, since a replay's check needs its sums again."""
+    done, rest = "", draft
+    for citation in citations:
+        before, words, after = rest.partition(citation.words) if citation.words else ("", "", "")
+        if words:
+            done, rest = f"{done}{before}{words}[[{citation.source}]]", after
+    return done + rest
 
 
 def scripted_round(dialogue: Dialogue) -> list[c.Command]:

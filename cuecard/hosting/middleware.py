@@ -1,4 +1,4 @@
-"""Calibrated observations, the feedback check and approved replies for an agent that has no flows."""
+"""Guarded writes, calibrated observations, the feedback check and approved replies for an agent."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -21,6 +21,7 @@ from cuecard.core.session import Fetched, Said, SessionState
 from cuecard.desk.desk import LoadedAssistant
 from cuecard.graph.compiled import TurnGraph
 from cuecard.graph.runtime import GivenSession
+from cuecard.hosting.writes import HostWrites
 from cuecard.tools.calibrator import Focus
 from cuecard.tools.observed import Observed
 
@@ -35,12 +36,12 @@ class Middleware(AgentMiddleware[Any, Any]):
         self._built: tuple[Any, TurnGraph] | None = None
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return run_sync(self._observe(request, handler))
+        return run_sync(self._call(request, handler))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        return await self._observe(request, handler)
+        return await self._call(request, handler)
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
         return run_sync(self._compose(request, handler))
@@ -50,7 +51,45 @@ class Middleware(AgentMiddleware[Any, Any]):
     ) -> Any:
         return await self._compose(request, handler)
 
-    async def _observe(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+    def _writes(self, messages: Sequence[BaseMessage], runtime: Any) -> HostWrites:
+        session = self._session(messages, Context.of(runtime.context).now())
+        return HostWrites(self._assistant, messages, session, runtime)
+
+    def _is_write(self, name: str) -> bool:
+        tools = self._assistant.resources.tools
+        return name in tools and not tools[name].settings.read_only
+
+    async def _call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        call, answers = request.tool_call, []
+        if not self._is_write(call["name"]):
+            return await self._observe(request, handler, [])
+
+        async def make(args: dict[str, Any]) -> Any:
+            raw: list[Any] = []
+            answers.append(
+                await self._observe(request.override(tool_call={**call, "args": args}), handler, raw)
+            )
+            if not raw and getattr(answers[0], "status", "") == "error":
+                raise RuntimeError(answers[0].text)
+            return raw[0] if raw else None
+
+        status, told = await self._writes(request.state["messages"], request.runtime).run(call, make)
+        if status == "done" and answers:
+            return answers[0]
+        at = Context.of(request.runtime.context).now()
+        noted = {"args": call["args"], "data": None, "at": at, "expired": status != "done"}
+        return ToolMessage(
+            told,
+            tool_call_id=call["id"],
+            name=call["name"],
+            status="success" if status == "done" else "error",
+            response_metadata={KEY: encode(noted)} if status in ("done", "unknown") else {},
+        )
+
+    async def _observe(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any], results: list[Any]
+    ) -> Any:
+        """The tool's message, focused. `results` is given what the tool itself returned."""
         resources, context, name = (
             self._assistant.resources,
             Context.of(request.runtime.context),
@@ -66,6 +105,7 @@ class Middleware(AgentMiddleware[Any, Any]):
         seen: list[Observation] = []
 
         async def focus(raw: Any, _: str) -> tuple[Observation, Focus]:
+            results.append(raw)
             try:
                 seen.append(
                     await run_io(
@@ -87,6 +127,9 @@ class Middleware(AgentMiddleware[Any, Any]):
         return message
 
     async def _compose(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
+        writes = self._writes(request.messages, request.runtime)
+        if agreed := await writes.without_the_model():
+            return ModelResponse(result=[agreed])
         # The agent's own tokens are unchecked, so they must not reach the `messages` stream.
         model = request.model
         quiet = request.override(model=model.model_copy(update={"tags": [*(model.tags or ()), TAG_NOSTREAM]}))
@@ -97,9 +140,9 @@ class Middleware(AgentMiddleware[Any, Any]):
         if answer.tool_calls:
             blocks = [] if isinstance(answer.content, str) else answer.content
             kept = [block for block in blocks if isinstance(block, dict) and block.get("type") != "text"]
-            return replace(
-                response, result=[answer.model_copy(update={"content": kept or ""}), *response.result[1:]]
-            )
+            screened = await writes.screened(answer.model_copy(update={"content": kept or ""}))
+            screened.usage_metadata = answer.usage_metadata
+            return replace(response, result=[screened, *response.result[1:]])
         turn = await self._check(request, str(answer.text))
         reply = AIMessage(turn.text, usage_metadata=answer.usage_metadata, response_metadata=turn.public())
         return replace(response, result=[reply])
@@ -130,14 +173,16 @@ class Middleware(AgentMiddleware[Any, Any]):
         for run, message in enumerate(messages, -len(messages)):
             if isinstance(message, ToolMessage) and KEY in message.response_metadata:
                 name = message.name or ""
-                write = name in resources.tools and not resources.tools[name].settings.read_only
+                write = self._is_write(name)
                 call = Fetched(
                     name=name, tool=name, run=run, write=write, **decode(message.response_metadata[KEY])
                 )
-                others = (
-                    [] if write else [c for c in session.fetched if (c.name, c.args) != (name, call.args)]
-                )
-                session.fetched = [*others, call] if call.data is not None else others
+                others = [c for c in session.fetched if (c.name, c.args) != (name, call.args)]
+                for other in others:
+                    other.expired |= write
+                # A write whose outcome is unknown comes expired, and is no evidence that anything was done.
+                is_known = not call.expired and (write or call.data is not None)
+                session.fetched = [*others, call] if is_known else others
             elif message.type in ("human", "ai") and message.text:
                 speaker = "customer" if message.type == "human" else "assistant"
                 session.history.append(Said(speaker=speaker, text=message.text, at=now))

@@ -11,7 +11,7 @@ from cuecard.core.errors import suggest
 from cuecard.core.session import Fetched
 from cuecard.dialogue.proposals.confirmation import waiting_proposal
 from cuecard.dialogue.proposals.sign_in import signing_in
-from cuecard.dialogue.proposals.view import as_called, in_view
+from cuecard.dialogue.proposals.view import as_called, looked_up
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.dialogue.situation import situation
 from cuecard.graph.live_turn import LiveTurn
@@ -124,12 +124,16 @@ def _conversation(turn: LiveTurn) -> list[tuple[str, str]]:
 def _results(turn: LiveTurn) -> list[tuple[str, str]]:
     """All that is in view or, if that is too much, the latest."""
     results, room = [], MOST_RESULT_CHARACTERS
-    for call in reversed(in_view(turn.dialogue)):
+    for call in reversed([call for call in looked_up(turn.dialogue) if _is_shown(call)]):
         text = _result(turn, call)
         if (room := room - len(text)) < 0:
             break
         results.append((as_called(vars(call)), text))
     return results[::-1]
+
+
+def _is_shown(call: Fetched) -> bool:
+    return not call.expired and (call.viewer is not None or not call.lasting)
 
 
 def _result(turn: LiveTurn, call: Fetched) -> str:

@@ -140,7 +140,8 @@ def test_middleware_lets_a_write_expire_what_was_read():
         {"draft": "It is refunded."},
     ]
     agent, _ = agent_with(answers)
-    assert agent.invoke(user("refund A7"))["messages"][-1].text == "It is refunded."
+    asked = agent.invoke(user("refund A7"))["messages"]
+    assert agent.invoke({"messages": [*asked, ("user", "yes")]})["messages"][-1].text == "It is refunded."
 
 
 def test_any_langchain_embeddings_replace_the_default():

@@ -40,13 +40,13 @@ def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> bool:
     tools = dialogue.resources.tools
     asked = [call["tool"] for call in calls if tools[call["tool"]].settings.needs_consent]
     numbered = [call | {"number": number} for number, call in enumerate(calls)]
-    wording = _wording(dialogue, numbered) if asked else {}
+    wording = wording_of(dialogue, numbered) if asked else {}
     frame = dialogue.push(CONFIRMATION, calls=numbered, needs_consent=bool(asked), again=again, **wording)
     frame.context |= {"tool": [*asked, calls[0]["tool"]][0], "question": "utter_confirm_calls"}
     return bool(asked)
 
 
-def _wording(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:
+def wording_of(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:
     positions = range(1, len(calls) + 1) if 1 < len(calls) <= MOST_BUTTONS else ()
     only = [
         button(dialogue.render("utter_button_only", None, number=at).text, AcceptCalls([at]))
@@ -119,7 +119,7 @@ def _ask_again(dialogue: Dialogue, frame: Frame) -> None:
     assert frame.consent
     for key in ("stage", "rechecked", "left_out"):
         frame.context.pop(key, None)
-    frame.context |= _wording(dialogue, frame.context["calls"])
+    frame.context |= wording_of(dialogue, frame.context["calls"])
     rewind(dialogue, frame, frame.consent.place)
     dialogue.say(dialogue.render("utter_values_changed"))
 

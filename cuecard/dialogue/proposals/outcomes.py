@@ -115,6 +115,9 @@ def _ran(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
         dialogue.tried = []
     if outcome.status == "done" and outcome.args is None and not outcome.rejected:
         remember(dialogue, call["tool"], call["args"], outcome.data, write=True)
+        if call["preview"] is not None:
+            # What the customer agreed to stays true, and they may ask about it.
+            remember(dialogue, f"preview_of_{call['tool']}", call["args"], call["preview"], lasting=True)
         _set_slots(dialogue, outcome)
     _tell(dialogue, frame, call, outcome)
     if outcome.pause or outcome.restart:

@@ -31,6 +31,11 @@ def prompt(name: str, /, **values: Any) -> list[BaseMessage]:
     return [SystemMessage(static), HumanMessage(turn)]
 
 
+def fragment(name: str, /, **values: Any) -> str:
+    """A template that has no blocks, such as what an agent is told of a call."""
+    return _environment().get_template(f"{name}.jinja").render(values).strip()
+
+
 def record(**properties: Any) -> dict[str, Any]:
     """An object in the subset of JSON Schema that OpenAI's strict mode takes: closed, and all required."""
     return {

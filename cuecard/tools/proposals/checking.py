@@ -108,7 +108,7 @@ class CallChecker:
         request = task.caller.bound(tool, Request(tool.name, args, tool.name, task.run))
         barred = await task.caller.barred(tool, request)
         task.note("preconditions", self._reason(barred) if barred else None, barred)
-        labeller = Labeller(self.dialogue, tool.signature, self.known, self.ownership)
+        labeller = Labeller(self.dialogue, tool.signature, args, self.known)
         labels, preview = labeller.labels(args), await self._preview(task, request)
         data = {
             "args": args,

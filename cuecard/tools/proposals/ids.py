@@ -82,7 +82,7 @@ class KnownIds:
     """Every id in the results that this customer has been given."""
 
     def __init__(self, calls: Iterable[Fetched], ownership: Ownership) -> None:
-        self._ownership = ownership
+        self.ownership = ownership
         self._seen: dict[str, list[Sighting]] = defaultdict(list)
         self._nouns: set[tuple[str, ...]] = set()
         for call in calls:
@@ -97,7 +97,7 @@ class KnownIds:
         return alike if is_short else alike or found
 
     def holds(self, key: str, value: Any) -> bool:
-        return str(value) in self._ownership.ids or bool(self.sightings(key, value))
+        return str(value) in self.ownership.ids or bool(self.sightings(key, value))
 
     def is_id(self, signature: Signature, key: str, value: Any) -> bool:
         """Whether an argument, or a field inside one, refers to a record."""
@@ -122,10 +122,10 @@ class KnownIds:
                 self._walk(call, item, about, parent)
         elif isinstance(data, dict) and is_index(data):
             for key, item in data.items():
-                if not self._ownership.is_foreign(item):
+                if not self.ownership.is_foreign(item):
                     self._add(key, Sighting(call, noun_of(about), item, parent))
                     self._record(call, item, about, parent, key)
-        elif isinstance(data, dict) and not self._ownership.is_foreign(data):
+        elif isinstance(data, dict) and not self.ownership.is_foreign(data):
             self._record(call, data, about, parent, None)
         elif is_code(data) and parent is None:
             self._add(data, Sighting(call, noun_of(about), None))

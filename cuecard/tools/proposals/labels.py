@@ -7,10 +7,11 @@ from typing import Any
 from cuecard.core.money import is_money
 from cuecard.definition.checks import Signature
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.proposals.view import as_called
 from cuecard.language.wording import wording
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.paths import words
-from cuecard.tools.proposals.ids import KnownIds, Ownership, Record, Sighting
+from cuecard.tools.proposals.ids import KnownIds, Record, Sighting
 
 MOST_DETAILS = 8
 MOST_CONTENTS = 4
@@ -20,8 +21,10 @@ LONGEST_DETAIL = 60
 class Labeller:
     """Words one call. `sources` collects the reads that its labels came from."""
 
-    def __init__(self, dialogue: Dialogue, signature: Signature, known: KnownIds, owner: Ownership) -> None:
-        self._dialogue, self._signature, self._known, self._owner = dialogue, signature, known, owner
+    def __init__(
+        self, dialogue: Dialogue, signature: Signature, args: Mapping[str, Any], known: KnownIds
+    ) -> None:
+        self._dialogue, self._signature, self._args, self._known = dialogue, signature, args, known
         self._signs = wording(dialogue.voice.language, "proposals")
         self.sources: list[dict[str, Any]] = []
 
@@ -95,9 +98,13 @@ class Labeller:
         found = [seen for seen in self._known.sightings(key, value) if seen.record]
         # What a write returned cannot be read again, so it words nothing that a yes depends on.
         usable = [seen for seen in found if not seen.call.write]
-        return min(
-            usable, key=lambda seen: (seen.call.expired, "name" not in (seen.record or ())), default=None
-        )
+        return min(usable, key=self._rank, default=None)
+
+    def _rank(self, seen: Sighting) -> tuple[Any, ...]:
+        """An item is worded from the order that the call is about, and from another order only last."""
+        shared = [self._args[key] == value for key, value in seen.call.args.items() if key in self._args]
+        # The order of the results changes when they are read again, so it must not decide.
+        return seen.call.expired, not all(shared), not shared, as_called(vars(seen.call))
 
     def _named(self, key: str, value: Any) -> str:
         seen = self._sighting(key, value)
@@ -115,7 +122,7 @@ class Labeller:
     def _name(self, seen: Sighting) -> str | None:
         """A variant is called after its product, but a customer's card is not called after the customer."""
         parent = seen.parent or {}
-        is_person = not self._owner.ids.isdisjoint(map(str, parent.values())) or not seen.call.args
+        is_person = not self._known.ownership.ids.isdisjoint(map(str, parent.values())) or not seen.call.args
         return _name_of(seen.record or {}) or (None if is_person else _name_of(parent))
 
     def _details(self, record: Record) -> list[str]:
@@ -128,12 +135,13 @@ class Labeller:
                 plain += [self._pair(k, self._value(k, v)) for k, v in pairs if _is_detail(k, v)]
             elif _is_detail(key, value) and value != name and not isinstance(value, bool):
                 text = self._value(key, value)
-                if words(key) in (("price",), ("total",)):
-                    sums.append(text if self._dialogue.definition.currency else self._pair(key, text))
+                if words(key)[-1:] in (("price",), ("total",)):
+                    is_clear = self._dialogue.definition.currency and len(words(key)) == 1
+                    sums.append(text if is_clear else self._pair(key, text))
                 else:
                     speaks = isinstance(value, str) and not any(map(str.isdigit, value))
                     plain.append(text.replace("_", " ") if speaks else self._pair(key, text))
-        return [*plain[:MOST_DETAILS], *sums]
+        return [*plain[: MOST_DETAILS if name or "price" in record else MOST_CONTENTS], *sums[:1]]
 
     def _contents(self, record: Record) -> list[str]:
         lists = (value for value in record.values() if isinstance(value, list))

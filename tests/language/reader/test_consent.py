@@ -167,6 +167,7 @@ def test_denying_what_is_being_undone_agrees(travel, message, row):
         ("yes, but I hate the fee", "open"),
         ("a bit steep but yes, go ahead", "open"),
         ("yes but hurry", "open"),
+        ("yes, that is the only transfer", "open"),
         ("I'll agree if you waive the fee", "vetoed"),
         ("yeah no that's way too much", "vetoed"),
         ("yes, no receipt needed", "open"),

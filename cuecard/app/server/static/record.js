@@ -57,6 +57,7 @@ const summary = (turn) => [
   turn.stack.length + Object.keys(turn.slots).length > 0 ? h(".pair", commands(turn), state(turn)) : commands(turn),
   turn.interview && interview(turn.interview),
   turn.compositions.map(composition),
+  turn.checks.length > 0 && checks(turn.checks),
   turn.tool_calls.map(toolCall),
   turn.replies.length > 0 && replies(turn),
 ];
@@ -90,6 +91,13 @@ const commands = (turn) =>
       turn.commands.length + turn.refused.length === 0 && note("None."),
     ),
     note(turn.reasoning),
+  );
+
+const checks = (entries) =>
+  section(
+    "Checks",
+    null,
+    table(null, entries.map(({ call, check, passed, why }) => [code(call), check, passed ? "passed" : words(why)])),
   );
 
 function state({ stack, slots, events }) {
