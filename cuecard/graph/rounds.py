@@ -25,7 +25,9 @@ def first_round(turn: LiveTurn, local: list[c.Command] | None) -> list[c.Command
     """What to do with a message, given the local reader's commands if it is sure. None asks the model."""
     dialogue, sign_in = turn.dialogue, turn.definition.sign_in
     if signing_in(dialogue):
-        leaves = local and all(isinstance(x, c.CancelFlow | c.HumanHandoff | c.StartFlow) for x in local)
+        # "I forget" sounds like giving up, so a model reads that if there is one.
+        moves = (c.HumanHandoff, c.StartFlow, *(() if turn.chat else [c.CancelFlow]))
+        leaves = local and all(isinstance(command, moves) for command in local)
         return local if leaves else [c.SignIn()]
     if turn.definition.policy is None or dialogue.interviewing or (local and _is_beyond_doubt(turn, local)):
         return local

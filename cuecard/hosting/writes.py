@@ -17,7 +17,7 @@ from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.desk.desk import LoadedAssistant
 from cuecard.dialogue.proposals.confirmation import Call, describe, wording_of
-from cuecard.dialogue.proposals.view import reason_of
+from cuecard.dialogue.proposals.view import reason_of, viewer
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import GraphSettings, TurnCache, TurnRuntime
 from cuecard.language.reader.consent import ConsentVerdict
@@ -26,7 +26,7 @@ from cuecard.planning.prompts import fragment
 from cuecard.tools.proposals.checking import CallChecker
 
 ASKED = "cuecard_asked"
-"""In a confirmation's metadata: its `calls`, each with its journal `key`, and when it was put."""
+"""In a confirmation's metadata: its `calls`, each with its journal `key`, and when and to whom it was put."""
 ALLOWED = "cuecard_allowed"
 """In a message with tool calls: the journal key of each write that may run, by the call's id."""
 REFUSED = "cuecard_refused"
@@ -99,7 +99,11 @@ class HostWrites:
         before = [*self._messages[: _start_of_reply(self._messages)]][-1:]
         asked = decode(before[0].response_metadata.get(ASKED)) if before else None
         limit, now = self._turn.definition.limits.consent_seconds, self._turn.dialogue.now
-        if not asked or (now - asked["at"]).total_seconds() > limit:
+        if (
+            not asked
+            or asked["customer"] != viewer(self._turn.dialogue)
+            or (now - asked["at"]).total_seconds() > limit
+        ):
             return []
         return list(asked["calls"]) if all(self._is_write(call["tool"]) for call in asked["calls"]) else []
 
@@ -139,7 +143,12 @@ class HostWrites:
             for number, (call, line) in enumerate(zip(calls, wording["lines"], strict=True))
         ]
         text = "\n".join([*before, dialogue.render("utter_confirm_calls", None, context=wording).text])
-        return AIMessage(text, response_metadata={ASKED: encode({"calls": kept, "at": dialogue.now})})
+        return AIMessage(
+            text,
+            response_metadata={
+                ASKED: encode({"calls": kept, "at": dialogue.now, "customer": viewer(dialogue)})
+            },
+        )
 
 
 def _start_of_reply(messages: Sequence[BaseMessage]) -> int:

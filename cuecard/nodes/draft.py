@@ -20,7 +20,6 @@ async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
     update = cleared(state, "draft", "chosen")
     if planned is not None and (planned["draft"] or composing["kind"] in ("search", "interview")):
         text, sources, update["planned"] = planned["draft"], texts_of(planned, "source"), None
-        text = without_questions(text) or None if composing["kind"] in ("remark", "preface") else text
     elif composing["kind"] == "remark":
         return update  # It is not worth a call of its own.
     elif turn.chat:
@@ -35,6 +34,8 @@ async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
     else:
         reply = await run_io(partial(_without_model, turn))
         return update | ({"chosen": [reply.dump()]} if reply else {})
+    if text and composing["kind"] in ("remark", "preface"):
+        text = without_questions(text) or None
     known = {passage.source for passage in turn.passages}
     source = ", ".join(name for name in dict.fromkeys(sources) if name in known) or None
     if source or "source" in composing:

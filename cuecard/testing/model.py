@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import PrivateAttr
 
 from cuecard.core.bridge import pause, run_sync
+from cuecard.core.codec import quoted
 from cuecard.core.commands import Command
 
 
@@ -20,7 +21,7 @@ class Call:
     """One question put to the model."""
 
     task: str
-    """`plan`, `match`, `draft`, `select`, `recompose`, `check`, `interview` or `final_update`, or empty."""
+    """Such as `plan`, `policy`, `sign_in`, `draft`, `select`, `check` or `interview`, or else empty."""
     messages: list[BaseMessage]
     """The messages that the model was sent."""
     schema: dict[str, Any] | None = None
@@ -46,6 +47,18 @@ def plan(*commands: Command | str, draft: str | None = None, **keys: Any) -> dic
         "draft": draft,
         **keys,
     }
+
+
+def proposal(*calls: tuple[str, Mapping[str, Any]], draft: str | None = None, **keys: Any) -> dict[str, Any]:
+    """A scripted answer under a policy: `proposal(("cancel_order", {"order_id": "A7"}))`.
+
+    Args:
+        *calls: The reads or writes, each as a tool's name and its arguments.
+        draft: The model's own words, if any.
+        **keys: Other keys of the answer: `accepts`, `more`, `sign_in` or `commands`.
+    """
+    listed = [{"tool": tool, "args": quoted(args)} for tool, args in calls]
+    return {"reasoning": "Scripted.", "calls": listed, "draft": draft, **keys}
 
 
 class ScriptedModel(BaseChatModel):

@@ -8,7 +8,8 @@ from cuecard.assistant import locate
 from cuecard.core.errors import StoreError
 from cuecard.stores import turns
 from cuecard.stores.writes import Writes
-from cuecard.testing import ScriptedModel, proposal, run_tests
+from cuecard.testing import ScriptedModel, proposal
+from cuecard.testing.conversations import run_tests
 from tests.proposals.conftest import cancel, exchange, move, shop_of, writes
 from tests.transcript import said
 
@@ -104,6 +105,8 @@ def test_a_recorded_conversation_plays_again_with_no_model(tmp_path):
         proposal(accepts=[1]),
     ]
     with ScriptedModel(answers) as model:
-        assert run_tests(folder, [file], model=model, record=True).passed
+        assert not run_tests(folder, [file], model=model, record=True).failed
     report = run_tests(folder, [file])
-    assert report.passed and not any(turn.model_calls for turn in report.results[0].turns)
+    assert report.results[0].status == "passed" and not any(
+        turn.model_calls for turn in report.results[0].turns
+    )

@@ -6,6 +6,7 @@ from tests.proposals.conftest import Chat, cancel, guess
 from tests.transcript import Talk, called, define, said
 
 NEEDS_IT = proposal(sign_in=True)
+NONE_GIVEN = {"calls": []}
 ASKS = "utter_ask_sign_in"
 
 
@@ -36,7 +37,7 @@ def test_asking_first_takes_no_model_call_and_neither_does_an_email():
 
 
 def test_an_address_in_an_opening_request_is_the_models_to_read(guest):
-    turn = guest("Send the receipt to ben@example.com", NEEDS_IT, {"calls": []})
+    turn = guest("Send the receipt to ben@example.com", NEEDS_IT, NONE_GIVEN)
     assert (said(turn), called(turn)) == ([ASKS], [])
 
 
@@ -162,8 +163,8 @@ def test_the_context_stands_in_for_the_tool_and_without_either_nothing_runs():
 
 
 def test_a_request_beside_the_details_is_read_too():
-    chat = Chat(define(POINTS, badges(), my_points, responses={"hours": "We open at 9."}))
-    chat("my points")
+    chat = Chat(define(POINTS + "      hours: We open at 9.", badges(), my_points))
+    chat("my points", NONE_GIVEN)
     turn = chat(
         "It is B77, and when do you open?",
         guess("log_in", badge="B77") | {"other": True},
@@ -180,7 +181,9 @@ def test_a_guidelines_tool_waits_too():
             guidelines={"g": {"condition": "Points.", "tools": "my_points"}},
         )
     )
-    assert said(chat("How many points?", plan("CallTool(my_points, {})", guidelines=["g"]))) == [ASKS]
+    assert said(chat("How many points?", plan("CallTool(my_points, {})", guidelines=["g"]), NONE_GIVEN)) == [
+        ASKS
+    ]
     assert chat("B77", {"draft": "You have 12 points."}).text == "You have 12 points."
 
 
@@ -190,6 +193,6 @@ def test_a_pin_is_kept_out_of_the_record():
         return pin == "8841"
 
     chat = Chat(define(POINTS, log_in, my_points))
-    chat("my points")
+    chat("my points", NONE_GIVEN)
     turn = chat("u7 and 8841", guess("log_in", customer_id="u7", pin="8841"))
     assert turn.text.startswith("You have 12") and "8841" not in turn.model_dump_json()

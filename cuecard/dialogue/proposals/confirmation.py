@@ -10,6 +10,7 @@ from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue, button
 from cuecard.dialogue.flows.frames import end, rewind
+from cuecard.dialogue.proposals.view import viewer
 
 CONFIRMATION = "pattern_tool_call"
 MOST_BUTTONS = 5
@@ -35,6 +36,12 @@ def is_about_the_same(new: Mapping[str, Any], old: Call) -> bool:
     )
 
 
+def joined(waiting: list[Call], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The waiting calls that no new one replaces, and then the new ones."""
+    kept = [old for old in waiting if not any(is_about_the_same(call, old) for call in new)]
+    return [*({"tool": old["tool"], "args": old["args"]} for old in kept), *new]
+
+
 def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> bool:
     """Put checked calls on the stack. True if the customer is going to be asked."""
     tools = dialogue.resources.tools
@@ -43,6 +50,7 @@ def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> bool:
     wording = wording_of(dialogue, numbered) if asked else {}
     frame = dialogue.push(CONFIRMATION, calls=numbered, needs_consent=bool(asked), again=again, **wording)
     frame.context |= {"tool": [*asked, calls[0]["tool"]][0], "question": "utter_confirm_calls"}
+    frame.context["customer"] = viewer(dialogue)
     return bool(asked)
 
 
@@ -89,6 +97,8 @@ def next_request(dialogue: Dialogue, frame: Frame) -> Request | None:
     calls: list[Call] = context["calls"]
     if context["needs_consent"] and not (frame.consent and frame.consent.given):
         raise RenderError("its writes were reached with no confirmation")
+    if context["customer"] not in ("", viewer(dialogue)):
+        raise RenderError("its calls were checked for another customer")
     if context["needs_consent"] and (request := _look_again(dialogue, frame, calls)):
         return request
     if context.pop("changed", False):

@@ -49,11 +49,11 @@ def hold(dialogue: Dialogue, frame: Frame) -> None:
         dialogue.session.stack.append(open_one)
     sign_in = open_one or dialogue.push(SIGN_IN)
     sign_in.context["held"] = [*sign_in.context.get("held", ()), frame.run]
-    dialogue.session.sign_in.offered = True
 
 
 def give_up(dialogue: Dialogue, frame: Frame) -> None:
     """End a sign-in, and all that waited for it."""
+    dialogue.session.sign_in.offered = True
     for run in (frame.run, *frame.context.get("held", ())):
         if held := dialogue.frame(run):
             end(dialogue, held, "cancelled", quietly=True)

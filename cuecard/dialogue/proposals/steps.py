@@ -8,7 +8,7 @@ from cuecard.core.record import Refused
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.flows.frames import end
-from cuecard.dialogue.proposals.confirmation import is_about_the_same, propose, waiting_proposal
+from cuecard.dialogue.proposals.confirmation import joined, propose, waiting_proposal
 from cuecard.dialogue.proposals.sign_in import hold, is_signed_out
 from cuecard.dialogue.proposals.view import as_called, due_reads
 
@@ -50,10 +50,7 @@ def action_check_calls(dialogue: Dialogue, frame: Frame) -> Request | None:
     if not (writes := frame.context.pop("writes", None)):
         return None
     waiting = waiting_proposal(dialogue, below=frame)
-    earlier = (
-        [{"tool": old["tool"], "args": old["args"]} for old in waiting.context["calls"]] if waiting else []
-    )
-    calls = [*(old for old in earlier if not any(is_about_the_same(new, old) for new in writes)), *writes]
+    calls = joined(waiting.context["calls"] if waiting else [], writes)
     return Request("check", {"calls": calls}, "check", frame.run, "check")
 
 

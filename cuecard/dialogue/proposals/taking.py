@@ -9,7 +9,7 @@ from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import end
 from cuecard.dialogue.guards.guidelines import match_guidelines, may_call
-from cuecard.dialogue.proposals.confirmation import is_about_the_same, waiting_proposal
+from cuecard.dialogue.proposals.confirmation import is_about_the_same, joined, waiting_proposal
 from cuecard.dialogue.proposals.sign_in import give_up, signing_in, take_credentials
 from cuecard.dialogue.proposals.steps import PROPOSAL, refuse
 
@@ -162,8 +162,7 @@ class _Round:
             end(dialogue, frame, "cancelled", quietly=True)
             dialogue.declined, dialogue.withdrawn = True, True
             dialogue.turn.commands += [] if accepted else [str(c.SetSlot(_AGREES.slot, False))]
-            still = [old for old in kept if not any(is_about_the_same(new, old) for new in self.writes)]
-            self.writes = [*({"tool": old["tool"], "args": old["args"]} for old in still), *self.writes]
+            self.writes = joined(kept, self.writes)
             if not (self.writes or self.reads or self.again or self.drafted):
                 dialogue.say(dialogue.render("utter_call_declined"))
 
