@@ -82,7 +82,7 @@ def tell_if_not_done(dialogue: Dialogue) -> None:
     if dialogue.declined or not replies or any(reply.response in _SAY_NOTHING_WAS_DONE for reply in replies):
         return
     reply = dialogue.render("utter_not_done_yet", None, more=bool(frame.frozen or dialogue.last_write))
-    # A question stays the last thing said.
-    at = len(replies) - 1 if dialogue.asking is not None else 0
+    asked_again = dialogue.asking == frame.run and dialogue.waiting and dialogue.waiting.confirms
+    at = len(replies) - 1 if asked_again else 0
     replies.insert(at, reply)
     dialogue.outdated += at < dialogue.outdated
