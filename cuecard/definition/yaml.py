@@ -55,7 +55,8 @@ def read_yaml(file: FilePath) -> tuple[Any, Sources]:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise refuse(f"The file is over {MAX_BYTES:,} bytes.", "Split it.")
-        documents = list(YAML(typ="safe").compose_all(file.read_bytes()))
+        # The optional C parser words its errors differently.
+        documents = list(YAML(typ="safe", pure=True).compose_all(file.read_bytes()))
     except OSError as error:
         raise refuse(f"The file cannot be read: {error.strerror}.", "") from None
     except RecursionError:
