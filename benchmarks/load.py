@@ -4,7 +4,8 @@ Each session pays and asks its way round the bank example, and changes worker wi
 model takes 300 ms a call. The limits on turns and model calls are set to the number of sessions.
 Afterwards each stored transcript is compared with what its client was told.
 Takes --sessions N, --seconds N, --postgres URL of a server on which it may create a database, --all-model to
-turn the local reader off, and --outage to stop its own PostgreSQL and then fail the model in mid-run.
+turn the local reader off, and --outage to stop its own PostgreSQL, fail the model, and then freeze the
+database, the model and the tools, one after another. --seconds is then the calm time around those.
 """
 
 import argparse
@@ -14,34 +15,32 @@ import multiprocessing
 import os
 import random
 import socket
-import subprocess
 import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Coroutine
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
 from statistics import quantiles
 from typing import Any
 
 import psutil
-import psycopg
 
+from benchmarks import outages
 from benchmarks.databases import local_cluster, scratch_database
 from benchmarks.harness import run, share
 from cuecard import Assistant
 from cuecard.app.server import Capacity, create_app, running
 from cuecard.app.server.tokens import new_secret
 from cuecard.desk import Archive
-from cuecard.testing.model import Call, ScriptedModel, plan
+from cuecard.stores.shelf import Shelf
+from cuecard.testing.model import Call, plan
 
 WORKERS = 2
 MODEL_SECONDS = 0.3
-OUTAGE_SECONDS = 10
-"""Longer than the engine goes on retrying a model."""
-PATIENCE = 60
+PATIENCE = 120
 """Seconds that a client waits for one message, retries included."""
 SCRIPT = [
     (
@@ -60,15 +59,20 @@ FILLERS = ["hmm", "so", "well", "um", "now", "anyway", "listen", "look", "oh", "
 """A few go before each sentence, so that no cache of embeddings has seen it."""
 
 
-def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, failing: Any) -> None:
+def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, trouble: Any) -> None:
     def answer(call: Call) -> Any:
-        if failing.value:
+        if trouble.value == outages.MODEL_FAILS:
             return ConnectionError("The model's server is down.")
         prompt = call.prompt
         return plan(max(SCRIPT, key=lambda step: prompt.rfind(step[0]))[1])
 
-    model = ScriptedModel(answer, delay=MODEL_SECONDS)
-    with Assistant.load("bank").open(model, db, local_reader=not given.all_model) as desk:
+    model = outages.StallingModel(answer, delay=MODEL_SECONDS, trouble=trouble)
+    bank = Assistant.load(
+        "bank", **{"limits": {"model_seconds": outages.MODEL_LIMIT}} if given.outage else {}
+    )
+    for name in ("get_balance", "transfer") if given.outage else ():
+        bank.resources.tools[name].target = outages.stalling(bank.resources.tools[name].target, trouble)
+    with bank.open(model, db, local_reader=not given.all_model) as desk:
         capacity = Capacity(turns=given.sessions, model_calls=given.sessions)
         server = running.server(create_app(desk, key=key, capacity=capacity))
 
@@ -103,6 +107,8 @@ class Line:
 class Tally:
     answers: list[tuple[float, float]] = field(default_factory=list)
     """When each right answer came, and how long it took."""
+    requests: list[tuple[float, float]] = field(default_factory=list)
+    """When each request was sent, and how long it took to be answered or refused."""
     errors: Counter[str] = field(default_factory=Counter)
     told: dict[str, list[tuple[int, str, list[str]]]] = field(default_factory=dict)
     """Each session's turns as its client saw them: number, message and replies."""
@@ -112,6 +118,7 @@ class Customer:
     def __init__(self, ports: list[int], number: int, tally: Tally) -> None:
         self.lines, self.number, self.tally = [Line(port) for port in ports], number, tally
         self.sent, self.random = count(number), random.Random(number)
+        self.step = 0
 
     async def open(self, key: str) -> None:
         for line in self.lines[1:]:
@@ -125,8 +132,9 @@ class Customer:
         message = {"text": text, "id": str(len(self.tally.told[self.id]))}
         async with asyncio.timeout(PATIENCE):
             while True:
-                line = self.lines[next(self.sent) % len(self.lines)]
+                line, sent = self.lines[next(self.sent) % len(self.lines)], time.monotonic()
                 status, body = await line.post(f"/sessions/{self.id}/messages", self.token, message)
+                self.tally.requests.append((sent, time.monotonic() - sent))
                 if status == 200:
                     break
                 self.tally.errors[f"{status} {body['error']}"] += 1
@@ -134,51 +142,46 @@ class Customer:
         self.tally.told[self.id].append((body["number"], text, [reply["text"] for reply in body["replies"]]))
         return [reply["response"] for reply in body["replies"]]
 
-    async def converse(self, until: float) -> None:
-        step = 0
+    async def converse(self, until: asyncio.Future[Any]) -> None:
         try:
-            while (started := time.monotonic()) < until:
-                text, _, expected = SCRIPT[step % len(SCRIPT)]
+            while not until.done():
+                started = time.monotonic()
+                text, _, expected = SCRIPT[self.step % len(SCRIPT)]
                 if len(text.split()) > 2:
                     text = ", ".join([*self.random.sample(FILLERS, 4), text])
                 if expected in (responses := await self.say(text)):
                     self.tally.answers.append((time.monotonic(), time.monotonic() - started))
-                    step += 1
+                    self.step += 1
                 else:
                     self.tally.errors[f"answered {responses[:1]}"] += 1
                     await self.say("/restart")
-                    step = 0
+                    self.step = 0
         except (OSError, EOFError) as error:
             self.tally.errors[type(error).__name__] += 1
 
 
-async def cause_outages(db: str, failing: Any, seconds: float) -> dict[str, float]:
-    """Stop the database as a crash would, and later fail the model. Returns when each came back."""
-    with psycopg.connect(db) as admin:
-        query = "SELECT setting, current_setting('data_directory') FROM pg_config WHERE name = 'BINDIR'"
-        programs, data = admin.execute(query).fetchone()
+async def converse(customers: list[Customer], meanwhile: Coroutine[Any, Any, Any]) -> Any:
+    """All talk until `meanwhile` is over, whose result this gives."""
+    async with asyncio.TaskGroup() as group:
+        until = group.create_task(meanwhile)
+        for customer in customers:
+            group.create_task(customer.converse(until))
+    return until.result()
 
-    async def control(*arguments: str) -> None:
-        command = [f"{programs}/pg_ctl", "-w", "-D", data, "-l", f"{data}/log", *arguments]
-        options = {"user": Path(data).stat().st_uid, "cwd": data, "check": True, "capture_output": True}
-        await asyncio.to_thread(subprocess.run, command, **options)
 
-    await asyncio.sleep(seconds / 7)
-    await control("-m", "immediate", "stop")
-    try:
-        await asyncio.sleep(OUTAGE_SECONDS)
-    finally:
-        await control("restart")
-    database = time.monotonic()
-    await asyncio.sleep(seconds / 4)
-    failing.value = True
-    await asyncio.sleep(OUTAGE_SECONDS)
-    failing.value = False
-    return {"database": database, "model": time.monotonic()}
+def outage_figures(tally: Tally, spans: dict[str, tuple[float, float]]) -> dict[str, Any]:
+    late = sum(seconds > outages.STATED_SECONDS for _, seconds in tally.requests)
+    figures: dict[str, Any] = {"stated_seconds": outages.STATED_SECONDS, "requests_past_stated_time": late}
+    for name, (began, back) in spans.items():
+        waits = [round(at - back, 2) for at, seconds in tally.answers if at - seconds >= back]
+        during = [round(seconds, 1) for at, seconds in tally.requests if at < back and at + seconds > began]
+        figures[f"{name}_recovery_seconds"] = min(waits, default=None)
+        figures[f"{name}_longest_request_seconds"] = max(during, default=None)
+    return figures
 
 
 async def drive(
-    ports: list[int], db: str, key: str, given: argparse.Namespace, failing: Any, workers: list[Any]
+    ports: list[int], db: str, key: str, given: argparse.Namespace, trouble: Any, workers: list[Any]
 ) -> tuple[Tally, dict[str, Any]]:
     def cpu() -> float:
         return sum(sum(psutil.Process(worker.pid).cpu_times()[:2]) for worker in workers)
@@ -193,13 +196,19 @@ async def drive(
             for text, _, _ in SCRIPT:
                 await first.say(text)
         await asyncio.gather(*(customer.open(key) for customer in customers))
+    calm = given.seconds / (len(outages.SECONDS) + 1)
+    if given.outage:
+        # Pools and caches fill under load, so the level to come back to is taken after some.
+        await converse(customers, asyncio.sleep(2 * calm))
+        rested = await outages.at_rest(workers)
+        tally.answers.clear()
+    earlier = sum(map(len, tally.told.values()))
     busy, before, started = os.getloadavg()[0], cpu(), time.monotonic()
-    async with asyncio.TaskGroup() as group:
-        outages = given.outage and group.create_task(cause_outages(db, failing, given.seconds))
-        for customer in customers:
-            group.create_task(customer.converse(started + given.seconds))
+    spans = await converse(
+        customers, outages.cause_outages(db, trouble, calm) if given.outage else asyncio.sleep(given.seconds)
+    )
     took, spent = time.monotonic() - started, cpu() - before
-    turns = sum(map(len, tally.told.values()))
+    turns = sum(map(len, tally.told.values())) - earlier
     cuts = quantiles([seconds for _, seconds in tally.answers], n=100)
     figures = {
         "turns": turns,
@@ -214,24 +223,25 @@ async def drive(
         "cores": os.cpu_count(),
         "load_average_before": round(busy, 1),
     }
-    if outages:
-        for name, back in outages.result().items():
-            waits = [round(at - back, 2) for at, seconds in tally.answers if at - seconds >= back]
-            figures[f"{name}_recovery_seconds"] = min(waits, default=None)
+    if given.outage:
+        figures |= outage_figures(tally, spans)
+        for name, level in (await outages.at_rest(workers)).items():
+            figures |= {f"{name}_before": rested[name], f"{name}_after": level}
         seconds = Counter(int(at - started) for at, _ in tally.answers)
         figures["answers_each_second"] = [seconds[second] for second in range(int(took) + 1)]
     return tally, figures
 
 
 def audit(db: str, tally: Tally) -> dict[str, Any]:
-    disordered, with_model, turns = 0, 0, 0
+    disordered, with_model, turns, ledger = 0, 0, 0, Counter[str]()
     with Archive(db) as archive:
         for id, told in tally.told.items():
             stored = archive.history(id).turns()
             disordered += told != [(t.number, t.message, [reply.text for reply in t.replies]) for t in stored]
             with_model += sum(turn.model_calls > 0 for turn in stored)
             turns += len(stored)
-    return {"transcripts_out_of_order": disordered, "share_calling_model": share(with_model, turns)}
+            ledger.update(outages.transfers(Shelf(archive.db), archive.history(id).customer, stored))
+    return {"transcripts_out_of_order": disordered, "share_calling_model": share(with_model, turns), **ledger}
 
 
 def measure(given: argparse.Namespace) -> dict[str, Any]:
@@ -240,16 +250,16 @@ def measure(given: argparse.Namespace) -> dict[str, Any]:
             sys.exit("PostgreSQL is not installed. Install it, or give --postgres URL.")
         db, key = stack.enter_context(scratch_database(server)), new_secret()
         context = multiprocessing.get_context("spawn")
-        failing, ports, workers = context.RawValue("b", False), [], []
+        trouble, ports, workers = context.RawValue("b", 0), [], []
         for _ in range(WORKERS):
             with running.listen("127.0.0.1", 0) as listener:
-                worker = context.Process(target=work, args=(listener, db, key, given, failing), daemon=True)
+                worker = context.Process(target=work, args=(listener, db, key, given, trouble), daemon=True)
                 worker.start()
                 ports.append(listener.getsockname()[1])
             workers.append(worker)
             stack.callback(worker.join)
             stack.callback(worker.kill)
-        tally, figures = asyncio.run(drive(ports, db, key, given, failing, workers))
+        tally, figures = asyncio.run(drive(ports, db, key, given, trouble, workers))
         return {"workers": WORKERS, "sessions": given.sessions} | figures | audit(db, tally)
 
 
@@ -262,5 +272,5 @@ if __name__ == "__main__":
     run_io.add_argument("--postgres")
     run_io.add_argument("--outage", action="store_true")
     options, sys.argv[1:] = own.parse_known_args()
-    options.seconds = options.seconds or (70 if options.outage else 30)
+    options.seconds = options.seconds or (60 if options.outage else 30)
     run(lambda _: measure(options), __doc__, needs_data=False)
