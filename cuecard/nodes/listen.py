@@ -4,6 +4,7 @@ from functools import partial
 
 from cuecard.core.bridge import run_io
 from cuecard.core.commands import ChitChat, Command, MatchOptions, SearchAndReply, restore_command
+from cuecard.core.errors import ModelError
 from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.hearing import pressed_payload, read_locally, read_plain_payload
 from cuecard.dialogue.plain_buttons import as_answer, is_lost
@@ -22,7 +23,12 @@ async def listen(state: TurnState, runtime: TurnRuntime) -> Update:
     turn = LiveTurn(state, runtime)
     commands = await _as_given(turn)
     if commands is None:
-        commands = await _as_read(turn)
+        try:
+            commands = await _as_read(turn)
+        except ModelError as error:
+            if not turn.chat:
+                raise
+            turn.record.errors.append(f"listen: {error}")  # The chat model reads it instead.
         if has_rounds(turn):
             commands = await run_io(partial(first_round, turn, commands))
             turn.record.reader = "local" if commands else None

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from benchmarks.faults import WAYS, connector
-from cuecard.core.errors import StoreError
+from cuecard.core.errors import SessionError, StoreError
 from cuecard.desk import Archive
 from cuecard.stores import turns
 from cuecard.stores.writes import Writes
@@ -102,6 +102,25 @@ def test_right_after_a_write_has_raised_only_a_yes_counts(shop, worker, answer, 
     shop.after_paying, session = lambda: 1 / 0, worker(shop.assistant(happened=lambda: answer)).session()
     shop.ask(session, 7)
     assert shop.yes(session).replies[0].response == response
+
+
+@pytest.mark.parametrize(
+    ("happened", "response"), [(True, "utter_settled_done"), (False, "utter_settled_not_done")]
+)
+def test_an_operator_settles_a_write_and_the_customer_is_told_once(shop, desk, worker, happened, response):
+    shop.after_paying, session = lambda: 1 / 0, desk.session("s", customer="ann")
+    shop.ask(session, 7), shop.yes(session), shop.ask(session, 8)
+    [write] = desk.unsettled()
+    assert (write.session, write.customer, write.tool, write.args) == ("s", "ann", "pay", {"invoice": 7})
+    with pytest.raises(SessionError, match="no write"):
+        desk.session("other").settle(write.id, happened)
+    assert worker().session("s").settle(write.id, happened).replies[0].response == response
+    with pytest.raises(SessionError, match="no write"):
+        session.settle(write.id, not happened)
+    # The customer had not seen that, so their yes confirms nothing yet.
+    assert [reply.response for reply in session.send("yes").replies][::2] == [response, "utter_sure_invoice"]
+    assert response not in [reply.response for reply in shop.count(session).replies]
+    assert desk.unsettled() == [] and shop.paid == [7]
 
 
 def test_a_write_whose_customer_never_came_back_is_listed_and_settled(shop, worker, crash, monkeypatch):

@@ -20,6 +20,7 @@ from cuecard.core import bridge
 from cuecard.core.errors import StoreError
 from cuecard.language.embeddings import embedder
 from cuecard.stores import sqlite
+from cuecard.testing import ScriptedModel, plan
 from tests.transcript import define
 
 
@@ -94,6 +95,17 @@ def test_a_silent_embedding_service_is_an_apology_and_ill_health_until_it_is_bac
         service.answers.set()
         assert desk.healthy() and not desk.session().send("why was 4111111111111111 declined").errors
     assert not any("4111" in text for text in service.seen)
+
+
+@pytest.mark.parametrize("flows", [12, 1])
+def test_the_chat_model_reads_while_the_embedding_model_is_down(service, flows):
+    model = ScriptedModel(
+        [plan("StartFlow(transfer_money)", "SetSlot(recipient, Mia)", "SetSlot(amount, 50)")]
+    )
+    with Assistant.load("bank", embeddings=service, limits={"flows_in_prompt": flows}).open(model) as desk:
+        session = desk.session()
+        assert session.send("send 50 to Mia").text.startswith("Send $50") and desk.healthy()
+        assert "I sent $50" in session.send("yes").text
 
 
 def one_tool(function, **settings):

@@ -50,6 +50,9 @@ utter_not_done: Sorry, that didn't go through.
 utter_outcome_unknown: >-
   Sorry, something went wrong, and I can't tell whether that went through. Please don't try it again:
   I've flagged it for a colleague to check.
+utter_settled_done: A colleague has checked the request that I wasn't sure about. It did go through.
+utter_settled_not_done: >-
+  A colleague has checked the request that I wasn't sure about. It did not go through, so you can ask for it again.
 utter_waiting: That has to be approved first. I'll go on as soon as there is an answer.
 utter_still_waiting: >-
   I'm still waiting for approval of your last request, and can't take another message until then.

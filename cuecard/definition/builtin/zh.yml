@@ -42,6 +42,8 @@ utter_refused: 抱歉，这项操作无法办理。
 utter_internal_error_rasa: 抱歉，系统出了点问题，请再试一次。
 utter_not_done: 抱歉，这次没有办理成功。
 utter_outcome_unknown: 抱歉，系统出了点问题，暂时无法确认是否办理成功。请不要重复操作，我已提交人工核实。
+utter_settled_done: 之前未能确认的那项操作，经人工核实，已经办理成功。
+utter_settled_not_done: 之前未能确认的那项操作，经人工核实，没有办理成功，您可以重新办理。
 utter_waiting: 这项操作需要先经过审批，有结果后我会继续办理。
 utter_still_waiting: 您上一项请求还在等待审批，在此之前我无法处理新的消息，请稍后再发一次。
 utter_passed_over: 我处理期间收到的消息还没有读取，如仍有需要，请再发一次。

@@ -1,5 +1,6 @@
 """The reader's front door."""
 
+from cuecard.core.errors import ModelError
 from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.consent import ConsentVerdict
@@ -9,6 +10,7 @@ from cuecard.language.reader.parsed import ParsedMessage
 from cuecard.language.reader.requests import answer
 from cuecard.language.reader.talk import SmallTalk, small_talk, sorted_clauses
 from cuecard.language.reader.turn import MAX_CLAUSES, Reading, read
+from cuecard.language.shortlist import Shortlist
 from cuecard.language.situation import Situation
 
 
@@ -22,6 +24,9 @@ class Reader:
 
     def __init__(self, definition: Definition, embedder: Embedder) -> None:
         self._knowledge = Knowledge(definition, embedder)
+        flows = definition.user_flows.items()
+        self._by_spelling = Shortlist(embedder, {name: [f.description, *f.examples] for name, f in flows})
+        """For while the embedding model is down."""
 
     def read(self, message: str, situation: Situation) -> Reading:
         """The commands that a message amounts to. If the reading is not sure, it has only the certain ones.
@@ -88,7 +93,10 @@ class Reader:
         """
         clauses = [clause for clause, acts in self._clauses(message) if acts is None]
         parts = [message[clause[0].start : clause[-1].end] for clause in clauses[:MAX_CLAUSES]]
-        return self._knowledge.topics.nearest_flows([message, *(parts if len(parts) > 1 else ())], limit)
+        try:
+            return self._knowledge.topics.nearest_flows([message, *(parts if len(parts) > 1 else ())], limit)
+        except ModelError:
+            return self._by_spelling.nearest(message, limit)
 
     def answer(self, message: str) -> str | None:
         """The response that answers the message, if one is likely enough to send with no model.
