@@ -58,7 +58,7 @@ class Screen:
         for card in cards:
             if card.status != "pending" and card.id in self._cards:
                 self.note(f"  {_CARD_MARKS[card.status]} {card.title}")
-            elif card.id not in self._cards:
+            elif card.id not in self._cards and card.content is not None:
                 self.console.print(_card(card))
             self._cards.add(card.id)
 
@@ -160,7 +160,7 @@ def _card(card: Card) -> RenderableType:
         content = "\n".join(f"• {as_text(item)}" for item in content)
     return Panel.fit(
         _text(as_text(content)),
-        title=_text(card.title),
+        title=_text(card.title + (f" ({card.version}/{len(card.versions)})" if card.versions[1:] else "")),
         title_align="left",
         border_style="cyan" if card.status == "pending" else "dim",
     )

@@ -212,6 +212,28 @@ class UpdateField(Command):
 
 
 @dataclass(frozen=True)
+class AskField(Command):
+    """Ask for a field of an interview next or, with a `value`, ask whether that is the one meant."""
+
+    field: str
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Urgent(Command):
+    """One of an interview's urgent conditions holds."""
+
+    condition: str
+
+
+@dataclass(frozen=True)
+class CheckUrgent(Command):
+    """An urgent condition may hold, so the customer is asked."""
+
+    condition: str
+
+
+@dataclass(frozen=True)
 class UpdateAgenda(Command):
     """`value` lists the items, each with a title and its turns."""
 
@@ -242,8 +264,38 @@ class RegenerateCard(Command):
 
 
 @dataclass(frozen=True)
+class RestoreCard(Command):
+    """Go back to an earlier wording of a card."""
+
+    version: Any = None
+    """Its number from 1. By default the one before."""
+
+
+@dataclass(frozen=True)
+class UndoCard(Command):
+    """Take back the last decision on a card."""
+
+
+@dataclass(frozen=True)
+class ReopenCard(Command):
+    """Go back to the card with this title. The edits, instructions and restores that follow are for it."""
+
+    card: str
+
+
+@dataclass(frozen=True)
+class DropCard(Command):
+    """Leave out the card with this title, whether it is accepted, waiting or still to come."""
+
+    card: str
+
+
+@dataclass(frozen=True)
 class CardButton(Command):
-    """`accept`, `regenerate` or `skip`, for that card only: pressed twice, it does nothing to the next."""
+    """A choice for that card only: pressed twice, it does nothing to the next.
+
+    It is `accept`, `regenerate`, `skip`, `previous`, `undo` or `reopen`.
+    """
 
     card: str
     choice: str

@@ -161,6 +161,10 @@ class Card(Entry):
     status: Literal["pending", "accepted", "skipped", "discarded"] = "pending"
     deadline: str | None = None
     """In auto mode, when the client should send a tick."""
+    version: int = 1
+    """Which of `versions` the content is, from 1."""
+    versions: list[Any] = Field(default_factory=list)
+    """Each wording that the card has had, the oldest first."""
 
 
 class Task(Entry):
@@ -177,7 +181,7 @@ class Progress(Entry):
     name: str
     over: bool = False
     reason: str | None = None
-    """Why it ended: `done`, `rule`, `customer_left`, `budget` or `cancelled`."""
+    """Why it ended: `done`, `rule`, `urgent`, `customer_left`, `budget` or `cancelled`."""
     filled: int = 0
     total: int = 0
     turns_left: int | None = None

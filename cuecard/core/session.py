@@ -43,6 +43,10 @@ class Interviewing(Entry):
     """The field whose approved question was put."""
     question: list[Reply] = Field(default_factory=list)
     """Its last replies, to come back to after a digression."""
+    doubts: dict[str, list[Any]] = Field(default_factory=dict)
+    """The fields to ask about next, each with the values that the customer may have meant."""
+    offered: list[Any] = Field(default_factory=list)
+    """The values that the last question offered for `asked`."""
     ending: str | None = None
     reread: bool = False
     """`final_update` has run."""
@@ -65,20 +69,54 @@ class Doubt(Entry):
     """It reads something that the customer wrote. One that may be invented gets a question of its own."""
 
 
-class Reviewing(Entry):
-    """A card under review."""
-
-    card: Card
-    args: dict[str, Any]
-    """What it was generated from."""
-    instruction: str | None = None
-    decision: Literal["accept", "skip", "regenerate", "decline"] | None = None
-
-
 class Undo(Entry):
     tool: str
     args: dict[str, Any]
     flow: str
+
+
+class Reviewing(Entry):
+    """A card, under review or decided. Its moments are counts of `SessionState.runs`."""
+
+    card: Card
+    args: dict[str, Any]
+    """What it was generated from, and the slots that say where it lands."""
+    instruction: str | None = None
+    decision: Literal["accept", "skip", "regenerate", "decline"] | None = None
+    """What is about to be done with it."""
+    outcome: Literal["accepted", "skipped"] | None = None
+    """The decision that is in force, even while it is reopened."""
+    kept: Any = None
+    """The content that was accepted."""
+    undo: Undo | None = None
+    taking_back: str | None = None
+    """While its undo runs, the response that is to tell of it, or ""."""
+    place: Place = ()
+    made_with: dict[str, Any] = Field(default_factory=dict)
+    """The arguments of its `review` tool."""
+    lands_with: dict[str, Any] | None = None
+    """The arguments of its `apply` tool, once it has been decided."""
+    wishes: list[list[str]] = Field(default_factory=list)
+    """For each version, the instructions that led to it."""
+    history: list[tuple[int, int]] = Field(default_factory=list)
+    """Each change of wording that can be undone: its moment, and the version before it."""
+    made: int = 0
+    decided: int = 0
+    reopened: int = 0
+    is_own: bool = False
+    """The customer wrote one of its versions."""
+    fixed: bool = False
+    """It can no longer be taken back."""
+    stale: bool = False
+    """A correction has sent the run back to before it."""
+
+
+class Detour(Entry):
+    """Where a run was when the customer went back to one of its cards."""
+
+    place: Place
+    phase: Literal["enter", "fill", "checked", "asked", "leave"]
+    review: Reviewing | None = None
 
 
 class Frame(Entry):
@@ -116,9 +154,12 @@ class Frame(Entry):
     """One of those has no undo."""
     undos: list[Undo] = Field(default_factory=list)
     settled: dict[str, Any] = Field(default_factory=dict)
-    """The interview and review steps that are over, each with what it depended on."""
+    """The interview steps that are over. A session from an earlier release also has its cards here."""
     interview: Interviewing | None = None
     review: Reviewing | None = None
+    cards: list[Reviewing] = Field(default_factory=list)
+    """The run's cards that do not wait."""
+    detours: list[Detour] = Field(default_factory=list)
     options: dict[str, list[Choice]] = Field(default_factory=dict)
     doubts: dict[str, Doubt] = Field(default_factory=dict)
     """The values that wait to be read back, and are not in their slots."""
@@ -173,6 +214,8 @@ class Ended(Entry):
     flow: str
     slots: dict[str, Any]
     wrote: bool
+    frame: Frame | None = None
+    """The run, if its cards can still be undone or reopened."""
 
 
 class Said(Entry):
@@ -209,7 +252,7 @@ class SessionState(Entry):
     spoke: int = 0
     """The turn that the last replies belong to."""
     agreed: bool = False
-    """That turn's message was a yes to a confirmation."""
+    """That turn's message was a yes to a confirmation or a card."""
     misses: int = 0
     guidelines: list[str] = Field(default_factory=list)
     """Those that applied to the last message."""

@@ -16,8 +16,6 @@ from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader, rechosen
 from cuecard.dialogue.guards.starts import with_another_run
-from cuecard.dialogue.interview.run import InterviewRun
-from cuecard.dialogue.interview.without_model import hear
 from cuecard.dialogue.situation import situation
 from cuecard.language.reader import Reader, Reading
 from cuecard.language.reader.turn import NOT_PLAIN
@@ -46,11 +44,6 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     # A request that was read clearly stands, though the yes beside it does not count.
     if waiting_card(dialogue) and not reading.sure and reading.why != NOT_PLAIN:
         commands = list(filter(is_no_guess, commands))
-    if dialogue.interviewing:
-        small_talk = reader.small_talk(message)
-        commands = hear(
-            InterviewRun.of(dialogue, dialogue.interviewing), replace(reading, commands=commands), small_talk
-        )
     # A value that comes with the words that it was guessed from is read back.
     guessed = from_reader(dialogue, [*reading.guesses])
     commands = [each for c in commands for each in ((c, Quote(message)) if c in guessed else (c,))]

@@ -11,6 +11,8 @@ from cuecard.definition.base import Mode
 class TurnNotes:
     learned: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     """Each flow completed in this turn, with its choices to remember."""
+    wished: list[tuple[str, str]] = field(default_factory=list)
+    """The instructions that led to those flows' accepted cards, each after its card's title."""
     listening: bool = False
     """Nothing more happens until the customer speaks."""
     unread: bool = False
@@ -22,7 +24,7 @@ class TurnNotes:
     replied_to: tuple[int, int] | None = None
     """The run whose confirmation the message replies to, and how many writes it had then attempted."""
     agreed: bool = False
-    """The message was taken as a yes to a confirmation."""
+    """The message was taken as a yes to a confirmation or a card."""
     declined: bool = False
     """The message was taken as a no to one."""
     drafted: bool = False

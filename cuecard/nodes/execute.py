@@ -11,6 +11,7 @@ from cuecard.dialogue.flows.apply import apply
 from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.hearing import hears_yes
+from cuecard.dialogue.interview.urgent import take_alarm
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.recovery import recover, take_outcome
 from cuecard.graph.rounds import has_rounds, scripted_round, take_reading
@@ -59,6 +60,9 @@ def _take_call(turn: LiveTurn) -> bool:
 
 def _take_commands(turn: LiveTurn, commands: list[Command]) -> Update:
     turn.record.reader = turn.record.reader or "given"
+    if take_alarm(turn.dialogue, commands):
+        turn.record.proposed += map(str, commands)
+        return {}
     if has_rounds(turn):
         return take_reading(turn, commands, partial(_carry_out, turn))
     turn.record.proposed += map(str, commands)

@@ -5,8 +5,12 @@ from functools import partial
 from cuecard.core.bridge import run_io
 from cuecard.core.commands import ChitChat, Command, MatchOptions, SearchAndReply, restore_command
 from cuecard.core.errors import ModelError
+from cuecard.dialogue.cards.without_model import reread
 from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.hearing import pressed_payload, read_locally, read_plain_payload
+from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.interview.urgent_signs import unaided
+from cuecard.dialogue.interview.without_model import hear
 from cuecard.dialogue.plain_buttons import as_answer, is_lost
 from cuecard.dialogue.shared_words import clarified
 from cuecard.graph.live_turn import LiveTurn
@@ -15,6 +19,7 @@ from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
 from cuecard.language.reader import Reading
 from cuecard.planning.answers import with_commands
+from cuecard.planning.urgent import urgent_signs
 
 
 async def listen(state: TurnState, runtime: TurnRuntime) -> Update:
@@ -70,12 +75,22 @@ async def _as_read(turn: LiveTurn) -> list[Command] | None:
         return button.commands
     if turn.chat and (dialogue.interviewing or not turn.runtime.settings.local_reader):
         return None
-    reading = await run_io(
-        lambda: clarified(dialogue, read_locally(dialogue, turn.resources.reader, turn.message))
-    )
+    signs = await urgent_signs(turn)
+    if turn.chat and signs:
+        return None
+    reading = await run_io(partial(_read_locally, turn))
     # Only the model can tell whether a guideline bears on a question or on small talk.
     is_open = any(isinstance(command, ChitChat | SearchAndReply) for command in reading.commands)
     if turn.chat and ((is_open and turn.definition.guidelines) or not reading.sure):
         return None
     turn.record.reader, turn.record.reasoning = "local", reading.why
-    return reading.commands
+    return unaided(dialogue, signs, reading.commands)
+
+
+def _read_locally(turn: LiveTurn) -> Reading:
+    dialogue, reader = turn.dialogue, turn.resources.reader
+    if dialogue.interviewing:
+        commands = hear(InterviewRun.of(dialogue, dialogue.interviewing), reader, turn.message)
+        return Reading(commands, False, "an interview with no model")
+    reading = clarified(dialogue, read_locally(dialogue, reader, turn.message))
+    return reread(dialogue, reader, turn.resources.embedder, reading)

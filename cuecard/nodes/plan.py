@@ -16,6 +16,7 @@ from cuecard.planning.interview import brief_interview, read_interview
 from cuecard.planning.matching import match_options
 from cuecard.planning.message import brief
 from cuecard.planning.policy import brief_policy, brief_sign_in, read_policy, read_sign_in
+from cuecard.planning.urgent import despite_failure, missed_by_model
 from cuecard.replies.knowledge import look_up
 
 RETRIES = 2
@@ -42,6 +43,8 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
         if isinstance(error, BadAnswerError) and not last_try:
             dialogue.complaints.append(str(error))
             return update | turn.changes()
+        if urgent := await despite_failure(turn, error):
+            return update | with_commands(turn, urgent)
         if not (run and record.reader):
             raise
         # The message has been acted on, and the interview can go on with an approved question.
@@ -51,6 +54,7 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     if dialogue.rounds and not run:
         # The message has been acted on. All that is left is to fetch more, or to reply.
         commands = _after_tools(turn, commands)
+    commands = [*commands, *await missed_by_model(turn, commands)]
     record.reader, record.reasoning = "model", f"{record.reasoning} {found.reasoning}".strip()
     dialogue.complaints, dialogue.drafted = [], bool(found.draft) and not run
     planned = {"draft": found.draft, "source": found.source, "calls": len(record.tool_calls)}

@@ -102,7 +102,7 @@ async def _store_aside(turn: LiveTurn) -> None:
     """What is kept outside the session. The customer gets their answer even if this fails."""
     record, runtime = turn.record, turn.runtime
     try:
-        await save_preferences(turn.dialogue, runtime.store)
+        await save_preferences(turn.dialogue, runtime.store, turn.resources.embedder)
     except Exception as error:
         record.errors.append(f"The customer's preferences could not be saved: {error!r}")
     if record.secrets and any(call.write for call in record.tool_calls):

@@ -5,16 +5,21 @@ from typing import Any, Literal
 from langchain_core.messages import BaseMessage
 
 from cuecard.core import commands as c
+from cuecard.core.codec import plain
+from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS, REASONS, may_not_end, plan_agenda
+from cuecard.dialogue.interview.urgent import urgent_conditions
 from cuecard.dialogue.situation import situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.chat import BadAnswerError
 from cuecard.language.facts import has_question
+from cuecard.language.sentences import STOPS
 from cuecard.planning.answers import Plan
 from cuecard.planning.message import Steering, flow_forms, listed_flows, open_flows, shortlisted_flows
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
+from cuecard.planning.urgent import urgent_forms
 from cuecard.replies.knowledge import knowledge
 
 _BREAKS_OFF = (
@@ -25,6 +30,7 @@ _BREAKS_OFF = (
     c.CancelFlow,
     c.CallTool,
     c.RepeatLastBotMessages,
+    c.Urgent,
 )
 
 
@@ -51,6 +57,9 @@ def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage
         advice=run.pace.advice(dialogue.now) if run.pace else "",
         opening=not run.state.question,
         failed=run.complaints,
+        in_doubt=list(run.state.doubts) if run.plans else [],
+        offered=(run.state.asked, plain(run.state.offered)) if run.state.offered and not run.plans else None,
+        urgent=urgent_conditions(dialogue.definition),
         complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
     )
     forms = [record(command=one_of("UpdateField"), **_update(run))]
@@ -62,7 +71,13 @@ def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage
         forms.append(record(command=one_of("EndInterview"), reason=one_of(*reasons)))
     if turn.record.reader is None and turn.message:
         bare = one_of("HumanHandoff", *["SkipQuestion"] * bool(run.state.asked))
-        forms += [*flow_forms(turn, now, others), *steering.forms(), record(command=bare)]
+        forms += [
+            *flow_forms(turn, now, others),
+            *steering.forms(),
+            *urgent_forms(turn),
+            record(command=bare),
+        ]
+        forms.append(record(command=one_of("SearchAndReply"), words=TEXT))
     speech = {"ask": or_null(one_of(*artifact.fields))} if asks else {}
     speech |= {} if strict else {"draft": TEXT}
     return messages, record(reasoning=TEXT, **steering.schema(), commands=many({"anyOf": forms}), **speech)
@@ -70,7 +85,8 @@ def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage
 
 def read_interview(turn: LiveTurn, run: InterviewRun, plan: Plan, *, last_try: bool) -> list[c.Command]:
     """The commands to carry out. An answer that neither replies nor ends is asked for again."""
-    commands = _in_order_now(turn, run, plan.commands)
+    question = _question(turn, plan)
+    commands = _in_order_now(turn, run, plan.commands, asks=question is not None)
     ends = [command for command in commands if isinstance(command, c.EndInterview)]
     faults = [why for command in commands if (why := _fault(run, command))]
     # On the last try the guards turn the faulty commands away, and the rest stand.
@@ -80,20 +96,50 @@ def read_interview(turn: LiveTurn, run: InterviewRun, plan: Plan, *, last_try: b
     if not (plan.draft or closes or turn.dialogue.mode == "strict" or run.out_of_budget):
         raise BadAnswerError("It needs a draft, or EndInterview.")
     run.plans += 1
+    if question is not None and turn.record.reader is None and _draft_answers(turn, commands):
+        run.owes_answer = question
     view = run.artifact.fields.get(plan.ask or "")
     run.next_field = view.path if view and not view.composed else None
     run.draft = _kind_of_draft(run, plan.draft, ends)
     return commands
 
 
-def _in_order_now(turn: LiveTurn, run: InterviewRun, given: list[c.Command]) -> list[c.Command]:
-    commands = [x for x in given if not isinstance(x, c.SearchAndReply | c.ChitChat | c.Clarify)]
+def _question(turn: LiveTurn, plan: Plan) -> list[str] | None:
+    """The customer's words for a question that needs an open answer, if the model says that there is one."""
+    if c.SearchAndReply() not in plan.commands:
+        return None
+    after = plan.commands[plan.commands.index(c.SearchAndReply()) + 1 :][:1]
+    if after and isinstance(after[0], c.Quote):
+        words = Tracer(turn.dialogue).own_words(after[0].value)
+        return [words.rstrip(STOPS)] if words else []
+    # On its own, or beside an approved reply, the command only says that there is a draft.
+    is_bare = all(isinstance(x, c.SearchAndReply | c.ApplyGuideline) for x in plan.commands)
+    has_reply = any(isinstance(x, c.ApprovedReply) for x in plan.commands)
+    return None if plan.draft and (is_bare or has_reply) else []
+
+
+def _in_order_now(
+    turn: LiveTurn, run: InterviewRun, given: list[c.Command], *, asks: bool
+) -> list[c.Command]:
+    commands = [x for x in given if not isinstance(x, c.ChitChat | c.Clarify)]
+    if not asks or _draft_answers(turn, commands):
+        dropped = [at for at, x in enumerate(commands) if isinstance(x, c.SearchAndReply)]
+        commands = [
+            x
+            for at, x in enumerate(commands)
+            if at not in dropped and not (isinstance(x, c.Quote) and at - 1 in dropped)
+        ]
     if turn.record.reader is not None or not turn.message:
         # The message, if there is one, has already been acted on.
         commands = [x for x in commands if isinstance(x, (*INTERVIEW_COMMANDS, c.ApplyGuideline))]
     if not (run.state.question or turn.message):
         commands = [x for x in commands if not isinstance(x, c.EndInterview)]
     return commands
+
+
+def _draft_answers(turn: LiveTurn, commands: list[c.Command]) -> bool:
+    """Whether the interview's own next message is where a question of the customer's gets its answer."""
+    return turn.dialogue.mode != "strict" and not any(isinstance(x, _BREAKS_OFF) for x in commands)
 
 
 def _kind_of_draft(

@@ -12,11 +12,14 @@ from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import CARD
 from cuecard.dialogue.guards.guidelines import may_apply
 from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.interview.urgent import urgent_conditions
 from cuecard.dialogue.situation import settable, situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.situation import Situation
 from cuecard.language.slot_types import hint
+from cuecard.planning.cards import card_forms, card_lines
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
+from cuecard.planning.urgent import urgent_forms
 from cuecard.replies.knowledge import approved_replies, knowledge
 
 MOST_TIGHTENING = 40
@@ -68,6 +71,7 @@ def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
         has_lists="list" in turn.resources.slot_types,
         has_records="record" in turn.resources.slot_types,
         has_cards=turn.definition.has_cards,
+        urgent=urgent_conditions(definition),
         all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
         flows=listed_flows(turn, flows),
         later=listed_flows(turn, later),
@@ -193,6 +197,7 @@ def state_lines(turn: LiveTurn, now: Situation) -> list[str]:
         kind = "the confirmation" if dialogue.waiting.confirms else "slot"
         about = describe(dialogue.definition.slots[now.asked], dialogue.waiting)
         lines.append(f"Waiting for {kind} {dialogue.top.part or now.asked} {about}")
+    lines += card_lines(dialogue)
     for option in [] if now.confirming else now.offered:
         means = ", ".join(map(str, option.commands))
         lines.append(f"Offered: {quoted(option.label)} = {means}")
@@ -241,9 +246,7 @@ def _moves(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, A
     bare += ["SkipQuestion"] if now.asked else []
     if turn.dialogue.waiting is CARD:
         bare.append("AcceptCard")
-        forms.append(
-            record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT), words=or_null(TEXT))
-        )
+    forms += [*card_forms(turn.dialogue), *urgent_forms(turn)]
     again = [c.flow for option in now.offered for c in option.commands if isinstance(c, UseLastChoices)]
     if again and now.asked:
         forms.append(record(command=one_of("UseLastChoices"), flow=one_of(*again)))

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,6 +25,23 @@ class Items(BaseStore):
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         return await asyncio.to_thread(self.batch, list(ops))
+
+    def change(
+        self, namespace: tuple[str, ...], key: str, update: Callable[[dict[str, Any] | None], dict[str, Any]]
+    ) -> None:
+        """Replace an item by `update` of it. If another writer gets there first, `update` is called again."""
+        place, changed = [_path(namespace), key], 0
+        while not changed:
+            rows = self._db.query("SELECT value FROM items WHERE namespace = ? AND key = ?", place)
+            value = json.dumps(encode(update(decode(json.loads(rows[0][0])) if rows else None)))
+            with self._db.transaction() as db:
+                if rows:
+                    query = "UPDATE items SET value = ?, updated = ? "
+                    query += "WHERE namespace = ? AND key = ? AND value = ?"
+                    changed = db.execute(query, [value, time.time(), *place, rows[0][0]]).rowcount
+                else:
+                    query = "INSERT INTO items VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+                    changed = db.execute(query, [*place, value, time.time(), time.time()]).rowcount
 
     def _do(self, op: Op) -> Result:
         if isinstance(op, GetOp):

@@ -5,7 +5,7 @@ from pydantic import BaseModel, PastDate, SecretStr
 
 from cuecard import Adapter, Artifact, observed
 from cuecard.core.shapes import fields_in, shape_of
-from cuecard.dialogue.interview.updates import listed_choices
+from cuecard.dialogue.interview.doubts import listed_choices
 
 NOW = datetime(2024, 3, 15, tzinfo=UTC)
 Count = NewType("Count", int)

@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from uuid import uuid4
 
 import pytest
 from typer.testing import CliRunner
@@ -59,9 +60,14 @@ def desk(request, listing, rows):
         yield desk
 
 
+def accept(session):
+    """With no id, the same yes twice running would be taken for one that was sent again."""
+    return session.send("采用", id=uuid4().hex)
+
+
 def publish(session, request=REQUEST):
-    cards = [session.send(message).cards[-1] for message in (request, "采用", "采用", "采用")]
-    session.send("采用")
+    cards = [session.send(request).cards[-1], *(accept(session).cards[-1] for _ in range(3))]
+    accept(session)
     assert "已上架" in session.send("确认").text
     return cards
 
@@ -77,9 +83,10 @@ def test_regenerate_skip_and_cancel(desk, rows):
     session = desk.session()
     versions = [session.send(message).cards[-1].content for message in (REQUEST, "换一版", "换一版")]
     assert len(set(versions)) == 3 and not rows()
-    session.send("采用")
+    accept(session)
     assert session.send("跳过这步").cards[-1].title == "行程"
     assert rows() == [("标题", versions[-1])]
+    assert session.send("算了").flow and rows()
     assert session.send("算了").flow is None
     assert not rows() and not rows("SELECT id FROM listings WHERE NOT published")
 
@@ -92,8 +99,8 @@ def test_a_vague_request_asks_which_part(desk):
 def test_two_parts_run_in_the_order_named(desk):
     session = desk.session()
     assert session.send("优化一下价格和标题").cards[-1].title == "价格"
-    assert session.send("采用").cards[-1].title == "标题"
-    assert session.send("采用").flow is None
+    assert accept(session).cards[-1].title == "标题"
+    assert accept(session).flow is None
 
 
 def test_the_next_session_offers_the_last_choices_until_they_are_erased(desk):
@@ -127,7 +134,7 @@ def test_a_draft_survives_improving_another_listing_meanwhile(listing, rows):
         session = desk.session()
         title = session.send(REQUEST).cards[-1].content
         for message in ("/StartFlow(improve_listing)", "价格", "采用", "采用"):
-            assert not session.send(message).errors
+            assert not session.send(message, id=uuid4().hex).errors
     assert rows() == [("标题", title)]
 
 
@@ -154,6 +161,6 @@ def test_a_remark_on_a_card_is_not_guessed_to_be_a_new_destination(listing, rows
     with listing[0].open() as desk:
         session = desk.session()
         session.send(REQUEST)
-        session.send("采用")
+        accept(session)
         assert session.send("突出一下沙滩").slots["destination"] == "海南"
     assert len(rows()) == 1

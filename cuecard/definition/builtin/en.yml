@@ -148,12 +148,30 @@ utter_no_option_fits: I couldn't match that to one of these.
 utter_only_option: "There is only one to choose from: {choice}."
 utter_need_part: "For {whose}, I also need this: {field}."
 utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}Please tell me: {{ field }}.{% endif %}"}
+utter_ask_is_urgent: "To be safe, I have to ask. {context.asks}"
+utter_which_reading: {template: "For the {{ label }}, do you mean {{ readings | listed('or') }}?"}
+utter_field_range_rejection: Sorry, I need one number from {slot.min_value} to {slot.max_value} for the {label}.
+utter_part_not_noted: I haven't taken in "{words}", since I can only follow one thing at a time.
+utter_no_items: none
 utter_interview_opening: {template: "Hello, I'm {{ std.agent.name }}. I have a few questions for you."}
 utter_interview_more: Is there anything that you would like to add?
 utter_interview_closing: Thank you, that is all for now.
 utter_review_card: "{card.title}: use this, or shall I try again?"
 utter_review_card_auto: "{card.title}: I'll use this in {seconds} seconds unless you stop me."
 utter_card_declined: I haven't used it. You can have another version, give me your own ("change it to:"), or skip it.
+utter_card_not_used: "{title}: I haven't used it yet, because I need a clear yes first."
+utter_card_reopened: "{card.title}: this is what you accepted. Keep it, or tell me what to change."
+utter_card_restored: "{card.title}: back to version {card.version}."
+utter_card_undone: "{title}: I've taken that back."
+utter_card_dropped: "{title}: I've left it out. The rest stays."
+utter_card_abandoned: "{title}: it no longer applies, so I've taken it back."
+utter_card_later: "{title}: noted, for when we get there."
+utter_cards_left: OK, I've left it at that.
+utter_nothing_to_undo: There is nothing that I can undo.
+utter_no_such_card: {template: "Sorry, I can't tell which part you mean.{% if titles %} There is {{ titles | listed }}.{% endif %}"}
+utter_no_such_version:
+  template: "{{ title }}: {% if count > 1 %}I have only versions 1 to {{ count }}{% else %}this is the only version{% endif %}."
+utter_ask_cancel_confirmed: {template: "If we stop, you lose your work on {{ context.titles | listed }}. Stop anyway?"}
 utter_undo_incomplete: I couldn't undo everything, so I've flagged it for a colleague.
 utter_review_mode:
   template: "{{ 'Cards that can be undone are now accepted automatically.' if auto else 'Each card now waits for you.' }}"
@@ -161,6 +179,9 @@ utter_note_accepted: accepted
 utter_note_skipped: skipped
 utter_button_accept: Accept
 utter_button_regenerate: Regenerate
+utter_button_previous: Previous version
+utter_button_undo: Undo
+utter_button_reopen: Reopen {title}
 utter_button_same: Same as last time
 utter_button_again: "Same as last time: {flow}"
 utter_same_as_last_time: {template: "Same as last time: {{ choices | join(', ') }}?"}

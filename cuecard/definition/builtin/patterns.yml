@@ -2,6 +2,8 @@ slots:
   value_is_right: {type: bool, description: Whether the value that was read back is the one meant.}
   call_confirmed: {type: bool, description: Whether the customer agrees to what was proposed.}
   card_accepted: {type: bool, description: Whether the customer accepts the card as it is.}
+  cancel_confirmed: {type: bool, description: Whether the customer wants to stop and lose their cards.}
+  is_urgent: {type: bool, description: The answer to the question about something urgent.}
   confirm_correction: {type: bool}
   continue_conversation: {type: bool}
   language: {type: text, mappings: {type: controlled}}
@@ -46,6 +48,21 @@ flows:
     steps:
       - action: action_cancel_flow
       - action: utter_flow_cancelled_rasa
+
+  pattern_confirm_cancel:
+    description: Ask before a cancellation throws away accepted or hand-written cards.
+    steps:
+      - collect: cancel_confirmed
+        confirms: true
+        next: [{if: slots.cancel_confirmed, then: stop}, {else: END}]
+      - {id: stop, action: action_confirm_cancel}
+
+  pattern_check_urgent:
+    description: Ask whether an urgent condition holds, when a message only hints at it.
+    steps:
+      - collect: is_urgent
+        ask_before_filling: true
+      - action: action_settle_urgent
 
   pattern_undo:
     description: Take back the writes of a cancelled flow, the latest first.

@@ -128,12 +128,30 @@ utter_no_option_fits: 我没能找到与您的描述相符的选项。
 utter_only_option: 目前只有一个可选：{choice}。
 utter_need_part: 还需要{whose}的{field}。
 utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}请告诉我{{ field }}。{% endif %}"}
+utter_ask_is_urgent: 为了安全起见，我需要先确认：{context.asks}
+utter_which_reading: {template: "{{ label }}是{{ readings | join('还是') }}？"}
+utter_field_range_rejection: 抱歉，{label}需要是{slot.min_value}到{slot.max_value}之间的一个数字。
+utter_part_not_noted: 我一次只能处理一件事，“{words}”还没有记下。
+utter_no_items: 无
 utter_interview_opening: {template: "您好，我是{{ std.agent.name }}，想问您几个问题。"}
 utter_interview_more: 您还有什么要补充的吗？
 utter_interview_closing: 谢谢，这次就到这里。
 utter_review_card: "{card.title}写好了，用这一版吗？"
 utter_review_card_auto: "{card.title}写好了，{seconds}秒后自动采用。"
 utter_card_declined: 这一版还没有采用。您可以说“换一版”“改成：……”或“跳过”。
+utter_card_not_used: "{title}还没有采用，需要您明确确认。"
+utter_card_reopened: 这是已采用的{card.title}。保留这一版，还是要改哪里？
+utter_card_restored: "{card.title}已回到第 {card.version} 版。"
+utter_card_undone: 已撤销对{title}的上一步操作。
+utter_card_dropped: 好的，不要{title}了，其余内容保留。
+utter_card_abandoned: "{title}已不适用，我已撤回。"
+utter_card_later: 记下了，轮到{title}时再处理。
+utter_cards_left: 好的，先这样。
+utter_nothing_to_undo: 没有可以撤销的操作。
+utter_no_such_card: {template: "抱歉，我不确定您指的是哪一项。{% if titles %}目前有{{ titles | listed }}。{% endif %}"}
+utter_no_such_version:
+  template: "{{ title }}{% if count > 1 %}只有第 1 到第 {{ count }} 版{% else %}只有这一版{% endif %}。"
+utter_ask_cancel_confirmed: {template: "取消后，{{ context.titles | listed }}都不再保留。确定要全部取消吗？"}
 utter_undo_incomplete: 有部分操作没能撤销，我已提交人工处理。
 utter_review_mode:
   template: "{{ '已切换到自动模式，可撤销的内容会自动采用。' if auto else '已切换到手动模式，每一项都等您确认。' }}"
@@ -141,6 +159,9 @@ utter_note_accepted: 已采用
 utter_note_skipped: 已跳过
 utter_button_accept: 采用
 utter_button_regenerate: 换一版
+utter_button_previous: 上一版
+utter_button_undo: 撤销
+utter_button_reopen: 回到{title}
 utter_button_same: 和上次一样
 utter_button_again: 和上次一样：{flow}
 utter_same_as_last_time: {template: "和上次一样：{{ choices | join('、') }}？"}

@@ -32,6 +32,7 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
     for name, interview in definition.interviews.items():
         checker.condition(("interviews", name, "if"), interview.guard)
         checker.condition(("interviews", name, "until"), interview.until)
+        _check_urgent(checker, name)
         if ("flows", name) in own and not isinstance(definition.flows[name].steps[0], Conduct):
             checker.report(("interviews", name), f"A flow is also called '{name}'.", "Rename one.")
     if definition.start:
@@ -39,3 +40,14 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
     check_policy(checker)
     check_consent(checker)
     return list(dict.fromkeys(checker.problems))
+
+
+def _check_urgent(checker: Checker, interview: str) -> None:
+    definition = checker.definition
+    for name, condition in definition.interviews[interview].urgent.items():
+        path = ("interviews", interview, "urgent", name)
+        checker.exists((*path, "utter"), "response", condition.utter, definition.responses)
+        if condition.flow:
+            checker.exists((*path, "flow"), "flow", condition.flow, definition.flows)
+        if any(name in other.urgent for key, other in definition.interviews.items() if key != interview):
+            checker.report(path, f"Another interview also has a condition called '{name}'.", "Rename one.")

@@ -136,7 +136,7 @@ def _undo(checker: Checker, node: Node, step: ToolStep) -> None:
 def _review(checker: Checker, node: Node, step: Review) -> None:
     path = (*node.path, "review")
     if checker.exists(path, "tool", step.review, checker.tools):
-        _arguments(checker, node, step, step.review, ("instruction", "previous"))
+        _arguments(checker, node, step, step.review, ("instruction", "previous", "changes"))
         if not checker.tools[step.review].settings.read_only:
             cause = f"'{step.review}' runs before anything is accepted, so it must change nothing."
             checker.report(path, cause, "Declare it `read_only`, and name the write under `apply`.")

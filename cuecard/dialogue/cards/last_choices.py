@@ -1,4 +1,4 @@
-"""Offering a returning customer last time's choices. They fill a slot only when the customer says so."""
+"""Learning a customer's choices, and asking less of those who keep coming back."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,12 +7,19 @@ from cuecard.core.commands import UseLastChoices
 from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Button
 from cuecard.core.session import Frame
+from cuecard.definition.flows import Action
+from cuecard.dialogue.cards.ledger import REVISIT
 from cuecard.dialogue.dialogue import Dialogue, button
+from cuecard.dialogue.guards.terms import nodes_from
 
 
 def learn(dialogue: Dialogue, frame: Frame) -> None:
     """Note the choices made in a completed flow. A slot's initial value does not count as a choice."""
     if frame.consent is not None and frame.consent.given is False:
+        return
+    accepted = [state for state in frame.cards if state.outcome == "accepted" and state.wishes]
+    dialogue.wished += [(s.card.title, wish) for s in accepted for wish in s.wishes[s.card.version - 1]]
+    if REVISIT in frame.context:
         return
     definition = dialogue.definition
     names = [*frame.inherited, *definition.collects(frame.flow), *definition.owns(frame.flow)]
@@ -22,20 +29,55 @@ def learn(dialogue: Dialogue, frame: Frame) -> None:
     dialogue.learned.append((flow, {name: value for name, value in values.items() if value is not None}))
 
 
+def take_the_usual(dialogue: Dialogue, frame: Frame, slot: str) -> bool:
+    """Spare a regular the questions that they keep answering alike. True if `slot` has been filled."""
+    preferences = dialogue.preferences
+    if preferences.familiarity != "regular" or frame.context.get("recalled"):
+        return False
+    steady = preferences.steady.get(frame.flow, ())
+    choices = {name: value for name, value in _unfilled(dialogue, frame).items() if name in steady}
+    if slot not in choices or slot in dialogue.rejected or not _is_reviewed(dialogue, frame):
+        return False
+    _fill(dialogue, frame, choices)
+    return True
+
+
+def _is_reviewed(dialogue: Dialogue, frame: Frame) -> bool:
+    """Whether nothing lasting can follow from the run's values until the customer has said yes to it."""
+    tools = dialogue.resources.tools
+    steps = [node.step for flow, step in frame.place for node in nodes_from(dialogue.definition, flow, step)]
+    writes = [
+        (step, tools[step.action].settings)
+        for step in steps
+        if isinstance(step, Action) and step.action in tools
+    ]
+    return all(settings.read_only or settings.needs_consent or step.undo for step, settings in writes)
+
+
 def offer_last_choices(dialogue: Dialogue, frame: Frame, slot: str) -> None:
-    """Offer last time's choices once in a run, after the first question that one of them answers."""
+    """Offer last time's choices once in a run, at the first question that one of them answers.
+
+    A new customer gets the question and then the offer. For the others, the offer is the only question.
+    """
     choices = _unfilled(dialogue, frame)
-    if slot in choices and not frame.context.get("recalled"):
-        frame.context["recalled"] = True
-        offer = dialogue.render("utter_same_as_last_time", frame, choices=_shown(dialogue, choices))
-        offer.buttons = [button(dialogue.render("utter_button_same").text, UseLastChoices(frame.flow))]
-        dialogue.say(offer)
+    if slot not in choices or frame.context.get("recalled"):
+        return
+    frame.context["recalled"] = True
+    offer = dialogue.render("utter_same_as_last_time", frame, choices=_shown(dialogue, choices))
+    offer.buttons = [button(dialogue.render("utter_button_same").text, UseLastChoices(frame.flow))]
+    # A yes to the offer must not be taken for the answer to a question that was never put.
+    if dialogue.preferences.familiarity != "new" and dialogue.definition.slots[slot].type != "bool":
+        offer.buttons += dialogue.turn.replies.pop().buttons
+    dialogue.say(offer)
 
 
 def use_last_choices(dialogue: Dialogue, frame: Frame) -> None:
     """Fill what is still empty, and show it so that any of it can be corrected."""
+    _fill(dialogue, frame, _unfilled(dialogue, frame))
+
+
+def _fill(dialogue: Dialogue, frame: Frame, choices: dict[str, Any]) -> None:
     frame.context["recalled"] = True
-    choices = _unfilled(dialogue, frame)
     for slot, value in choices.items():
         dialogue.set_slot(slot, value, frame)
     if choices:

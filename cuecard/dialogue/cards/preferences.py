@@ -11,6 +11,7 @@ from cuecard.dialogue.interview.artifact import Artifact
 
 LEVELS = {10: "regular", 3: "returning", 0: "new"}
 """The familiarity that begins at each number of completed runs."""
+MOST_STYLES = 50
 
 
 class Preferences(Entry):
@@ -19,6 +20,10 @@ class Preferences(Entry):
     """The latest value of each slot marked `remember`."""
     flows: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Each flow's last choices, the latest flow last."""
+    steady: dict[str, list[str]] = Field(default_factory=dict)
+    """For each flow, the slots that had the same value in its last two runs."""
+    style: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """What the customer has asked of cards, by title and aspect. Under "" is what holds for every card."""
 
     @property
     def familiarity(self) -> str:
@@ -27,8 +32,21 @@ class Preferences(Entry):
     def learn(self, flow: str, values: dict[str, Any]) -> None:
         self.runs += 1
         if values:
+            last = self.flows.get(flow, {})
+            self.steady[flow] = [slot for slot, value in values.items() if last.get(slot) == value]
             self.slots |= values
             self.flows = {**{k: v for k, v in self.flows.items() if k != flow}, flow: values}
+
+    def learn_style(self, title: str, aspects: dict[str, str]) -> None:
+        """A headline and an itinerary share a tone, but not a length."""
+        for aspect, words in aspects.items():
+            key = title if aspect == "length" or title.casefold() in words.casefold() else ""
+            self.style[key] = self.style.pop(key, {}) | {aspect: words}
+        self.style = dict(list(self.style.items())[-MOST_STYLES:])
+
+    def style_for(self, title: str) -> str | None:
+        """The instruction for a card of which the customer has asked nothing yet."""
+        return "; ".join((self.style.get("", {}) | self.style.get(title, {})).values()) or None
 
     def allowed_by(self, definition: Definition) -> "Preferences":
         """A copy with only what the definition, which may have changed since, allows to be remembered."""
@@ -40,7 +58,8 @@ class Preferences(Entry):
             return {name: value for name, value in public.items() if value is not None}
 
         flows = {flow: choices for flow, values in self.flows.items() if (choices := kept(values))}
-        return Preferences(runs=self.runs, slots=kept(self.slots), flows=flows)
+        steady = {flow: slots for flow, slots in self.steady.items() if flow in flows}
+        return self.model_copy(update={"slots": kept(self.slots), "flows": flows, "steady": steady})
 
     def choices(self, definition: Definition, flow: str) -> dict[str, Any]:
         """What may be offered for a flow: its own last choices, and for the rest the latest in any flow."""

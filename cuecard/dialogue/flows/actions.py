@@ -7,6 +7,7 @@ from cuecard.core.commands import ApprovedReply, CancelFlow, Command, HumanHando
 from cuecard.core.session import Frame
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action
+from cuecard.dialogue.cards import cancelling
 from cuecard.dialogue.cards.last_choices import shortcut
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.flows import calls
@@ -14,6 +15,7 @@ from cuecard.dialogue.flows.choices import resolved
 from cuecard.dialogue.flows.frames import correct, end
 from cuecard.dialogue.flows.handoff import hand_over
 from cuecard.dialogue.guards.guidelines import variants
+from cuecard.dialogue.interview.urgent import settle_check
 from cuecard.dialogue.manners import closing
 from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.proposals import confirmation, sign_in, steps
@@ -252,6 +254,8 @@ for _step in (
     sign_in.action_sign_in,
 ):
     builtin(_step)
+ACTIONS["action_confirm_cancel"] = cancelling.confirmed
+ACTIONS["action_settle_urgent"] = settle_check
 ACTIONS["action_cancel_interrupted_flows"] = action_cancel_flow
 # Rasa's patterns name these for work that the engine does by itself, or has no need of.
 for _name in (

@@ -10,6 +10,7 @@ from cuecard.core.record import Button
 from cuecard.core.session import Frame
 from cuecard.core.templates import ExpiredError, RenderError, lookup, template
 from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link, Review, SetSlots, is_pattern
+from cuecard.dialogue.cards.moves import tend_cards
 from cuecard.dialogue.cards.review import review
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.flows import calls, checklist
@@ -92,6 +93,8 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
         announce_return(dialogue, frame)
     elif read_back(dialogue, frame):
         return None
+    elif tended := tend_cards(dialogue, frame):
+        return tended if isinstance(tended, Request) else None
     elif node is None:
         leave_flow(dialogue, frame)
     elif frame.phase == "leave":

@@ -8,7 +8,7 @@ from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.definition.flows import is_pattern
-from cuecard.dialogue.cards import review
+from cuecard.dialogue.cards import cancelling, decisions, review
 from cuecard.dialogue.cards.last_choices import use_last_choices
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.flows.asides import Asides, Pattern, asides, remark
@@ -17,6 +17,7 @@ from cuecard.dialogue.flows.frames import collected_at, end
 from cuecard.dialogue.flows.read_back import VERIFY
 from cuecard.dialogue.flows.records import FieldError
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
+from cuecard.dialogue.interview import urgent
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import take
 from cuecard.dialogue.manners import told_change
@@ -36,7 +37,7 @@ _TYPE_REJECTIONS = {
 def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> None:
     """Repairs run first, in a fixed order; then the flows that were named; then whatever was open."""
     message, top = dialogue.turn.message or "", dialogue.top
-    taken = review.decide(dialogue, screened, lambda: reader.declines(message)) or _interview(
+    taken = decisions.decide(dialogue, screened, lambda: reader.declines(message)) or _interview(
         dialogue, screened
     )
     dialogue.turn.commands += map(str, screened.accepted)
@@ -45,7 +46,7 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
     aside = Asides([], [])
     if not (taken and screened.accepted == [c.ChitChat()]):
         aside = asides(dialogue, screened, lambda: reader.small_talk(message))
-    patterns += aside.first
+    patterns += [*aside.first, *urgent.checks(dialogue, screened.accepted)]
     for slot, value, why in screened.invalid:
         _reject(dialogue, slot, value, why)
     used = taken or patterns or screened.accepted or screened.invalid or screened.read_back
@@ -99,7 +100,7 @@ def _interview(dialogue: Dialogue, screened: ScreenedCommands) -> bool:
     if not (dialogue.top and dialogue.interviewing):
         return False
     run = InterviewRun.of(dialogue, dialogue.interviewing)
-    answers = screened.has(c.UpdateField, c.SkipQuestion, c.EndInterview) or run.plans > 0
+    answers = screened.has(c.UpdateField, c.AskField, c.SkipQuestion, c.EndInterview) or run.plans > 0
     asked = run.state.asked
     if not (answers or screened.accepted) and asked:
         run.artifact.fail(asked, "The answer was not understood.")
@@ -126,7 +127,7 @@ def _cancellation(dialogue: Dialogue, screened: ScreenedCommands) -> list[Patter
         return []
     if screened.has(c.CancelFlow) and (active := dialogue.active):
         context = {"canceled_name": dialogue.title(active.flow), "canceled_frames": [active.run]}
-        return [("pattern_cancel_flow", context)]
+        return [cancelling.cancellation(dialogue, active, context)]
     return [("pattern_already_done", {})] if screened.already_done else []
 
 

@@ -9,7 +9,7 @@ from cuecard.core.record import Button, Reply
 from cuecard.core.session import Choice, Frame
 from cuecard.definition.base import Rejection
 from cuecard.definition.flows import Action, Collect
-from cuecard.dialogue.cards.last_choices import offer_last_choices
+from cuecard.dialogue.cards.last_choices import offer_last_choices, take_the_usual
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.flows import calls
 from cuecard.dialogue.flows.choices import (
@@ -220,7 +220,7 @@ def _ask(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
     frame.phase = "fill"
     # A slot that the flow asks for again may be changed, even if an earlier write used it.
     frame.frozen = [frozen for frozen in frame.frozen if frozen != slot]
-    if give_way(dialogue, frame):
+    if give_way(dialogue, frame) or take_the_usual(dialogue, frame, slot):
         return None
     if slot in dialogue.rejected:
         name = dialogue.definition.slots[slot].validation.refill_utter or name

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from cuecard.core.predicates import predicate
 from cuecard.core.session import Ended, Fetched, Frame, Place
 from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
-from cuecard.dialogue.cards import last_choices
+from cuecard.dialogue.cards import last_choices, ledger
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.interview.run import InterviewRun
@@ -181,6 +181,7 @@ def _forget_flows(dialogue: Dialogue, frame: Frame, flows: list[str]) -> None:
     frame.trail = [(place, digest) for place, digest in frame.trail if place[0][0] not in flows]
     frame.irreversible |= any(undo.flow in flows for undo in frame.undos)
     frame.undos = [undo for undo in frame.undos if undo.flow not in flows]
+    frame.cards = [state for state in frame.cards if state.place[0][0] not in flows]
     _forget_steps(frame, flows)
 
 
@@ -263,7 +264,8 @@ def discard_card(dialogue: Dialogue, frame: Frame) -> None:
 def rewind(dialogue: Dialogue, frame: Frame, place: Place | None) -> None:
     """Go back to a step, so that everything since is decided again."""
     places = [passed for passed, _ in frame.trail]
-    if place in places:
+    if place and place in places:
+        place = ledger.going_back(dialogue, frame, place) or place
         discard_card(dialogue, frame)
         del frame.trail[places.index(place) :]
         frame.place, frame.phase, frame.consent = place, "enter", None
@@ -295,6 +297,7 @@ def end(
     if how != "cancelled" and frame.status != "queued" and not is_pattern(frame.flow):
         wrote = frame.wrote if how == "completed" else frame.irreversible
         dialogue.session.ended = Ended(flow=frame.flow, slots=_answers(dialogue, frame), wrote=wrote)
+        dialogue.session.ended.frame = ledger.to_keep(dialogue, frame) if how == "completed" else None
     if frame.status != "queued":
         _reset_slots(dialogue, frame)
     if not quietly and _offers_more_help(dialogue, frame):

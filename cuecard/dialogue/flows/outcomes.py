@@ -9,7 +9,7 @@ from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Undo
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
-from cuecard.dialogue.cards import review
+from cuecard.dialogue.cards import ledger, review
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.actions import action_restart
 from cuecard.dialogue.flows.calls import slots_used
@@ -86,6 +86,8 @@ def _wrote(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -
         frame.irreversible |= done and not step.undo
     if isinstance(step, Action):
         frame.written.append(step_of(frame))
+        if done and not step.undo:
+            ledger.fix_cards(frame)
         frame.wrote |= done and not dialogue.resources.tools[asked.tool].settings.follow_ups
     # A card that can be undone can also be made again from corrected values, and accepted again.
     if isinstance(step, Review) and not step.undo:

@@ -27,7 +27,9 @@ def with_field_slots(definition: Definition) -> Definition:
     """The definition for the reader. In it a record is its first field, such as a passenger's name."""
     slots = dict(definition.slots)
     for name, interview in definition.interviews.items():
-        slots |= _field_slots(name, interview.artifact)
+        fields = _field_slots(name, interview.artifact)
+        region = definition.region if any("phone" in (s.type, s.item.type) for s in fields.values()) else None
+        slots |= {key: slot.with_defaults(definition.currency, region) for key, slot in fields.items()}
     for name, slot in definition.slots.items():
         if slot.record:
             fields = _field_slots(name, slot.record)
@@ -50,10 +52,11 @@ def _field_slots(owner: str, model: Model) -> dict[str, Slot]:
         kind = view.item_kind if view.kind == "list" else view.kind
         keys: dict[str, Any] = {"type": "text" if kind in ("any", "record", "list", None) else kind}
         keys |= {"values": view.choices} if kind == "categorical" else {}
+        keys |= view.slot.model_dump(exclude_defaults=True) if view.slot else {}
         if view.kind == "list":
             keys = {"type": "list", "items": keys}
         label = path.rpartition(".")[2].replace("_", " ")
-        slots[_name(owner, path)] = Slot(**keys, description=view.description, label=label)
+        slots[_name(owner, path)] = Slot(**keys | {"description": view.description, "label": label})
     return slots
 
 

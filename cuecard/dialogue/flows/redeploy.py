@@ -3,6 +3,7 @@
 from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.definition.flows import CallFlow, is_pattern
+from cuecard.dialogue.cards import ledger
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import discard_card, end
 
@@ -48,9 +49,15 @@ def _drop_undefined(dialogue: Dialogue, frame: Frame) -> None:
 def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
     dialogue.session.asking = None
     # Going over a finished write again would ask for it a second time.
-    if frame.written or is_pattern(frame.flow) or not _may_go_on(dialogue, frame):
+    if (
+        frame.written
+        or ledger.REVISIT in frame.context
+        or is_pattern(frame.flow)
+        or not _may_go_on(dialogue, frame)
+    ):
         end(dialogue, frame, "cancelled", quietly=True)
     else:
+        ledger.going_back(dialogue, frame, None)
         discard_card(dialogue, frame)
         _drop_invalid_answers(dialogue, frame)
         start = dialogue.definition.programs[frame.flow].start

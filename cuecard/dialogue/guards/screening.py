@@ -7,7 +7,8 @@ from typing import Any
 from cuecard.core import commands as c
 from cuecard.core.errors import UnreadableError
 from cuecard.core.templates import RenderError
-from cuecard.dialogue.cards.review import pressed, waiting_card
+from cuecard.dialogue.cards.decisions import CardMove, addressed, pressed, takes_back_yes
+from cuecard.dialogue.cards.review import waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.edits import Edit
@@ -72,10 +73,15 @@ class _Screen:
             if isinstance(command, Edit | c.InvalidAnswer):
                 dialogue.guard_secret(command.slot.partition(".")[0], command.value)
         if step and step.force_slot_filling and not self.button:
+            kept = [
+                x
+                for x in commands
+                if getattr(x, "slot", None) == step.collect or isinstance(x, c.CheckUrgent)
+            ]
             for command in commands:
-                if getattr(command, "slot", None) != step.collect:
+                if command not in kept:
                     self.refuse(command, f"only an answer for {step.collect} counts here")
-            return [command for command in commands if getattr(command, "slot", None) == step.collect]
+            return kept
         if self.button:
             # Guidelines and their tools are the model's to judge; a typed payload must not reach them.
             for command in commands:
@@ -133,7 +139,8 @@ class _Screen:
 
     def confirmation(self) -> None:
         dialogue, screened = self.dialogue, self.screened
-        moves = (c.CancelFlow, c.HumanHandoff, c.SkipQuestion, c.RegenerateCard, c.EditCard)
+        moves = (c.CancelFlow, c.HumanHandoff, c.SkipQuestion)
+        screened.unsettled |= takes_back_yes(dialogue, screened.accepted)
         for command in self.answers:
             try:
                 answer = (
@@ -159,9 +166,13 @@ class _Screen:
         dialogue, screened = self.dialogue, self.screened
         if isinstance(command, c.SearchAndReply):
             screened.question = screened.question or self.remarks.get(id(command), Remarks()).words or ""
+        if isinstance(command, CardMove):
+            return self.card_command(command)
         if command in screened.accepted:
             return None
         match command:
+            case c.Urgent():
+                return self.refuse(command, "there is no such condition")
             case c.CannotHandle():
                 screened.reason = screened.reason or UNCLEAR
                 return None
@@ -174,7 +185,7 @@ class _Screen:
                 return self.refuse(command, "only a payload may give it")
             case c.ReviewMode(mode=mode) if mode not in ("manual", "auto") or not self.tracer.trusted:
                 return self.refuse(command, "only the customer may choose manual or auto")
-            case c.AcceptCard() | c.EditCard() | c.RegenerateCard():
+            case c.AcceptCard():
                 return self.card_command(command)
             case _ if isinstance(command, INTERVIEW_COMMANDS) and not dialogue.interviewing:
                 return self.refuse(command, "no interview is under way")
@@ -187,8 +198,11 @@ class _Screen:
                 return self.other(c.SearchAndReply())
         return screened.accepted.append(command)
 
-    def card_command(self, command: c.AcceptCard | c.EditCard | c.RegenerateCard) -> None:
-        card = waiting_card(self.dialogue)
+    def card_command(self, command: c.AcceptCard | CardMove) -> None:
+        dialogue, accepted = self.dialogue, self.screened.accepted
+        if isinstance(command, c.UndoCard | c.ReopenCard | c.DropCard) and dialogue.definition.has_cards:
+            return accepted.append(command)
+        card = waiting_card(dialogue) if isinstance(command, c.AcceptCard) else addressed(dialogue, accepted)
         if card is None:
             return self.refuse(command, "no card is waiting")
         match command:

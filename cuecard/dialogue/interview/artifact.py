@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime
 from enum import Enum
 from typing import Any
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 
 from cuecard.core.codec import decode, encode, quoted
 from cuecard.core.errors import UnreadableError, suggest
+from cuecard.definition.slots import Slot
 from cuecard.dialogue.interview.coercion import Coercion, bare, is_null, member_name, parsed
 from cuecard.dialogue.interview.form import Answers, FieldView, form_of
 from cuecard.dialogue.interview.table import table
@@ -46,15 +48,25 @@ class Artifact:
     Args:
         model: The pydantic class whose fields are to be answered.
         state: An earlier `dump()` to go on from.
+        currency: The currency of an amount of money that is given without one.
+        region: The country of a phone number that has no country code.
     """
 
-    def __init__(self, model: type[BaseModel], state: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        model: type[BaseModel],
+        state: dict[str, Any] | None = None,
+        *,
+        currency: str | None = None,
+        region: str | None = None,
+    ) -> None:
         state = state or {}
+        self._defaults = currency, region
         self.model = model
         self._form = form_of(model)
         self.fields: dict[str, FieldView] = dict(self._form.fields)
         self.set_aside: dict[str, str] = self._known(state.get("set_aside", {}))
-        #: Answers that were taken once and no longer hold, with the reason.
+        #: Open fields whose answer was turned away or no longer holds, with the reason.
         self.dropped: dict[str, str] = dict(state.get("dropped", {}))
         self._failures: dict[str, int] = self._known(state.get("failures", {}))
         self._answers: Answers = {}
@@ -94,7 +106,7 @@ class Artifact:
         return self._lookup(self._attempt(path, value, Coercion(now, locale))[1], path)
 
     def fail(self, path: str, why: str) -> None:
-        """Count a failed attempt. The second one sets the field aside, unless it has an answer.
+        """Count a failed attempt. The second one sets an optional field aside, and never a required one.
 
         Args:
             path: A field's path, such as `address.city`.
@@ -102,8 +114,27 @@ class Artifact:
         """
         for each in self._unanswered(path):
             self._failures[each] = self._failures.get(each, 0) + 1
-            if self._failures[each] >= MAX_FAILURES:
+            if self._failures[each] >= MAX_FAILURES and self.fields[each].required:
+                self.dropped[each] = why
+            elif self._failures[each] >= MAX_FAILURES:
                 self.give_up(each, why)
+
+    def is_stuck(self, path: str) -> bool:
+        """Whether a field has failed often enough that it would be set aside, were it optional.
+
+        Args:
+            path: A field's path, such as `address.city`.
+        """
+        return self._failures.get(path, 0) >= MAX_FAILURES
+
+    def slot(self, path: str) -> Slot | None:
+        """The slot as which a field is read, if it has one, with the default currency and region.
+
+        Args:
+            path: A field's path, such as `address.city`.
+        """
+        own = self.fields[path].slot if path in self.fields else None
+        return own and own.with_defaults(*self._defaults)
 
     def give_up(self, path: str, why: str) -> None:
         """Set an unanswered field aside, so that it is not asked for again.
@@ -244,6 +275,7 @@ class Artifact:
 
     def _read(self, path: str, steps: list[str], value: Any, coercion: Coercion) -> Any:
         shape, held = self._form.members[path].shape, self._answers.get(path)
+        coercion = replace(coercion, slot=self.slot(path))
         if isinstance(value, str) and not value.strip():
             raise UnreadableError("It cannot be blank.")
         shown = None

@@ -5,9 +5,10 @@ from typing import Any
 
 from cuecard.definition.interviews import Budget
 
-FIRST_PACE = 120.0
-# Instant replies would otherwise promise endless turns.
-FASTEST_PACE = 5.0
+USUAL_PACE = 60.0
+"""Seconds a turn. Quick replies do not count as quicker, since a yes says nothing of the next answer."""
+FEWEST_TURNS = 5
+"""A short time is taken to hold this many."""
 
 _SECONDS = {"seconds": 1, "minutes": 60}
 _ADVICE = {
@@ -31,6 +32,7 @@ class Pace:
         self._started: float | None = state.get("started")
         # Seconds from the start to the latest message. It never falls, whatever the clock does.
         self._spent: float = state.get("spent", 0.0)
+        self._most_left: int | None = state.get("most_left")
 
     def start(self, now: datetime) -> None:
         """Start the clock, unless it is running.
@@ -50,18 +52,23 @@ class Pace:
         self.start(now)
         self.used += 1
         self._spent = self._elapsed(now)
+        self._most_left = self.turns_left(now) if self.budget.unit != "turns" else None
 
     def turns_left(self, now: datetime) -> int:
-        """How many more customer messages the interview may take.
+        """How many more customer messages the interview may take. For a time, an estimate that never rises.
 
         Args:
             now: The present.
         """
         if self.budget.unit == "turns":
             return max(0, int(self.budget.amount) - self.used)
-        left = self.budget.amount * _SECONDS[self.budget.unit] - self._elapsed(now)
-        pace = max(FASTEST_PACE, self._spent / self.used) if self.used else FIRST_PACE
-        return max(1, int(left / pace)) if left > 0 else 0
+        if (left := self._seconds_left(now)) <= 0:
+            return 0
+        usual = min(USUAL_PACE, self._seconds / FEWEST_TURNS)
+        # One slow answer is weighed against a few usual ones.
+        pace = max(usual, (self._spent + FEWEST_TURNS * usual) / (self.used + FEWEST_TURNS))
+        estimate = max(1, round(left / pace))
+        return min(estimate, self._most_left or estimate)
 
     def over(self, now: datetime) -> bool:
         """Whether the budget is used up.
@@ -87,7 +94,19 @@ class Pace:
 
     def dump(self) -> dict[str, Any]:
         """The state as JSON data, from which `Pace(budget, state)` goes on."""
-        return {"used": self.used, "started": self._started, "spent": self._spent}
+        return {
+            "used": self.used,
+            "started": self._started,
+            "spent": self._spent,
+            "most_left": self._most_left,
+        }
+
+    @property
+    def _seconds(self) -> float:
+        return self.budget.amount * _SECONDS[self.budget.unit]
+
+    def _seconds_left(self, now: datetime) -> float:
+        return self._seconds - self._elapsed(now)
 
     def _elapsed(self, now: datetime) -> float:
         return 0.0 if self._started is None else max(self._spent, now.timestamp() - self._started)

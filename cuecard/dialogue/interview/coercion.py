@@ -13,6 +13,8 @@ from pydantic_core import from_json
 from cuecard.core.codec import decode, encode
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.shapes import Shape, members, type_text
+from cuecard.definition.slots import Slot
+from cuecard.language.slot_types import READERS
 from cuecard.language.values import ScalarReader
 
 MAX_DEPTH = 32
@@ -72,11 +74,15 @@ def member_name(model: type[BaseModel], key: str) -> str:
 class Coercion:
     now: datetime | None
     locale: str
+    slot: Slot | None = None
+    """The slot as which a value, or each item of a list, is read."""
 
     def read(self, shape: Shape, value: Any) -> Any:
         """A bare value as the type that `shape` asks for."""
         if is_null(shape, value):
             return None
+        if self.slot and self.slot.type in READERS and shape.kind != "list":
+            return READERS[self.slot.type](self.slot, parsed(value), self.locale)
         match shape.kind:
             case "list":
                 items = parsed(value)
@@ -87,7 +93,8 @@ class Coercion:
                 return self._record(shape, parsed(value))
             case "any":
                 return self._open(shape, value)
-        return ScalarReader(self.now or datetime.now(UTC), self.locale).read(shape, value)
+        prefer = self.slot.prefer if self.slot else None
+        return ScalarReader(self.now or datetime.now(UTC), self.locale, prefer).read(shape, value)
 
     def placed(self, shape: Shape, held: Any, steps: list[str], value: Any) -> Any:
         """A copy of `held` with `value` at the end of `steps`. The index after the last appends."""

@@ -12,6 +12,9 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.masking import spellings
 from cuecard.core.shapes import Member, Shape, fields_in, members, per_class, shapes_in, type_text
 from cuecard.core.templates import lookup
+from cuecard.definition.interviews import slot_of
+from cuecard.definition.slots import Slot
+from cuecard.language.slot_types import hint
 
 Answers = dict[str, Any]
 
@@ -40,6 +43,10 @@ class FieldView:
     """The kind of a list's items."""
     label: str = ""
     """What the customer hears it called: its `title`, or else its name."""
+    slot: Slot | None = None
+    """The slot as which it, or each of its items, is read, such as a phone number or a date in the past."""
+    limits: dict[str, Any] = field(default_factory=dict)
+    """Its constraints, such as `ge` and `le`."""
 
 
 @dataclass
@@ -133,7 +140,8 @@ def _form(
         needed = required and member.info.is_required()
         marks = inherited | {mark for mark in ("composed", "sensitive") if _marked(member.info, mark)}
         form.members[at] = member
-        if shape.kind == "record" and shape.base not in seen:
+        slot = slot_of(member)
+        if shape.kind == "record" and shape.base not in seen and not slot:
             inner = form.nested[name] = _form(shape.base, at, (*seen, shape.base), needed, marks)
             form.fields |= inner.fields
             form.members |= inner.members
@@ -146,7 +154,7 @@ def _form(
         form.fields[at] = FieldView(
             path=at,
             description=" ".join((member.info.description or "").split()),
-            type=type_text(shape),
+            type=_type_text(shape, slot),
             required=needed,
             composed="composed" in marks,
             sensitive="sensitive" in marks or _holds_secret(shape),
@@ -154,8 +162,16 @@ def _form(
             kind="any" if shape.kind == "record" else shape.kind,
             item_kind=item.kind if item else None,
             label=member.info.title or name.replace("_", " "),
+            slot=slot,
+            limits=shape.limits,
         )
     return form
+
+
+def _type_text(shape: Shape, slot: Slot | None) -> str:
+    if slot is None:
+        return type_text(shape)
+    return f"{'list of ' * (shape.kind == 'list')}{slot.type}{hint(slot)}"
 
 
 def _marked(info: FieldInfo, mark: str) -> bool:

@@ -1,18 +1,17 @@
 """An interview during one turn: its stored state as working objects."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from cuecard.core.codec import plain
 from cuecard.core.record import Progress
-from cuecard.core.session import Interviewing
+from cuecard.core.session import Fetched, Interviewing
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.interview.budget import Pace
 from cuecard.dialogue.interview.coercion import bare
-from cuecard.dialogue.interview.form import secrets_in
+from cuecard.dialogue.interview.form import FieldView, form_of, secrets_in
 from cuecard.dialogue.notes import changed_fields
 
 
@@ -24,8 +23,14 @@ class InterviewNotes:
     """How often the model has planned for it in this turn."""
     complaints: list[str] = field(default_factory=list)
     """Why updates of the last plan were turned away."""
-    readings: Sequence[Any] = ()
-    """What the customer's ambiguous answer could mean."""
+    turned_away: list[str] = field(default_factory=list)
+    """The fields of those updates."""
+    uncaught: list[str] = field(default_factory=list)
+    """The fields whose new value can be neither used nor read back."""
+    unread: str = ""
+    """The customer's words that no field took, when there is no model to place them."""
+    owes_answer: list[str] | None = None
+    """The message has a question that only the model's draft answers. It holds their words, if known."""
     corrected: list[str] = field(default_factory=list)
     next_field: str | None = None
     draft: Literal["asks", "tells", "closes"] | None = None
@@ -46,7 +51,10 @@ class InterviewRun(InterviewNotes):
         super().__init__(**dialogue.interview_notes.get(_key(state), {}))
         self.dialogue, self.state = dialogue, state
         self.definition = dialogue.definition.interviews[state.name]
-        self.artifact = Artifact(self.definition.artifact, state.artifact or None)
+        model, own = self.definition.artifact, dialogue.definition
+        has_phones = any(view.slot and view.slot.type == "phone" for view in form_of(model).fields.values())
+        region = own.region if has_phones else None
+        self.artifact = Artifact(model, state.artifact or None, currency=own.currency, region=region)
         budget = self.definition.budget
         self.pace = Pace(budget, state.pace) if budget else None
         if self.pace and state.pace is None:
@@ -77,7 +85,14 @@ class InterviewRun(InterviewNotes):
     @property
     def askable(self) -> list[str]:
         """The open fields that the customer, and not the model, supplies."""
-        return [path for path in self.artifact.open if not self.artifact.fields[path].composed]
+        return [path for path in self.artifact.open if self.is_asked(self.artifact.fields[path])]
+
+    def is_asked(self, view: FieldView) -> bool:
+        """Whether the customer supplies a field. It takes a model to read a list of records."""
+        return not view.composed and (self.dialogue.has_model or view.item_kind != "record")
+
+    def rules_out_urgency(self, field: str) -> bool:
+        return any(condition.field == field for condition in self.definition.urgent.values())
 
     def paths(self, field: str) -> list[str]:
         """The fields that an update of `field` touches: itself, those inside it, or its list."""
@@ -109,6 +124,14 @@ class InterviewRun(InterviewNotes):
             holder[leaf] = None if hidden else bare(artifact.get(path), defaults=True)
         return data
 
+    def publish(self) -> None:
+        """Give flows and templates the form, under the interview's name."""
+        session, state = self.dialogue.session, self.state
+        composed = [path for path, view in self.artifact.fields.items() if view.composed]
+        about = {"name": state.name, "tool": "", "run": state.run, "args": {}, "at": self.dialogue.now}
+        form = Fetched.model_validate(about | {"data": self.data(), "lasting": True, "composed": composed})
+        session.fetched = [*(c for c in session.fetched if (c.name, c.run) != (state.name, state.run)), form]
+
     def spend(self) -> None:
         """The customer has taken a turn."""
         if self.pace and self.definition.budget:
@@ -127,15 +150,19 @@ class InterviewRun(InterviewNotes):
         self.guard_secrets()
         if reason:
             self.dialogue.ended_artifact = artifact.dump()
+        missing, asked = (
+            artifact.missing,
+            [path for path, view in artifact.fields.items() if self.is_asked(view)],
+        )
         return Progress(
             name=self.state.name,
             over=reason is not None,
             reason=reason,
-            filled=artifact.filled,
-            total=artifact.total,
+            filled=sum(path not in missing for path in asked),
+            total=len(asked),
             turns_left=self.pace.turns_left(self.dialogue.now) if self.pace else None,
             values=plain(artifact.values),
-            missing=artifact.missing,
+            missing=missing,
             agenda=self.agenda.dump(),
             changes=plain(self.changes),
             result=artifact.result() if reason else None,

@@ -1,60 +1,89 @@
 """An interview's commands. Updates apply first, then at most one ending."""
 
-from datetime import date
+from contextlib import suppress
 from typing import Any
 
-from pydantic import BaseModel
-
-from cuecard.core.commands import Command, EndInterview, SkipQuestion, UpdateAgenda, UpdateField
+from cuecard.core.commands import AskField, Command, EndInterview, SkipQuestion, UpdateAgenda, UpdateField
 from cuecard.core.errors import UnreadableError
 from cuecard.core.masking import spellings
 from cuecard.core.observation import MASK
 from cuecard.core.record import Refused
-from cuecard.core.shapes import fields_in, per_class, shape_of, shapes_in
 from cuecard.dialogue.flows.records import unpacked
 from cuecard.dialogue.guards.screened import ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.artifact import UNANSWERED
-from cuecard.dialogue.interview.coercion import bare
+from cuecard.dialogue.interview.doubts import AMBIGUOUS, UNTRACED, in_doubt, note_doubt, preview
 from cuecard.dialogue.interview.run import InterviewRun
 
-INTERVIEW_COMMANDS = (UpdateField, UpdateAgenda, EndInterview)
+INTERVIEW_COMMANDS = (UpdateField, AskField, UpdateAgenda, EndInterview)
 REASONS = ("done", "rule", "customer_left")
 
 
 def take(run: InterviewRun, verdict: ScreenedCommands) -> None:
     """Carry out the interview's part of a message, withdrawing the commands that fail."""
-    dialogue, state, tracer, run.complaints = run.dialogue, run.state, Tracer(run.dialogue), []
+    dialogue, tracer = run.dialogue, Tracer(run.dialogue)
+    run.complaints, run.turned_away = [], []
 
     def order(command: Command) -> int:
         return run.order(command.field) if isinstance(command, UpdateField) else run.artifact.total
 
-    answers = verdict.has(UpdateField, SkipQuestion)
+    answers = verdict.has(UpdateField, AskField, SkipQuestion)
     for command in sorted(verdict.accepted, key=order):
-        why = None
-        match command:
-            case UpdateField(field=field, value=value):
-                before = run.artifact.get(field) if field in run.artifact.fields else UNANSWERED
-                why = update(run, field, value, tracer)
-                if before is not UNANSWERED and run.artifact.get(field) != before:
-                    run.corrected.append(field)
-                run.complaints += [_complaint(field, why)] if why and run.paths(field) else []
-            case UpdateAgenda(value=items):
-                why = plan_agenda(run, run.agenda, items)
-            case SkipQuestion() if state.asked:
-                run.artifact.give_up(state.asked, "skipped")
-            case EndInterview(reason=reason):
-                if dialogue.turn.reader == "button":
-                    reason = "customer_left"
-                why = may_not_end(run, reason)
-                state.ending = state.ending or (None if why else reason)
-        if why:
+        if why := _carry_out(run, command, tracer):
             verdict.withdraw(command, why)
+    if run.turned_away and not (run.plans or verdict.has(UpdateField)):
+        dialogue.miss()
     run.aside = not answers and run.plans < 2
     if answers and dialogue.top:
         # Even if the customer breaks off in the same breath, the last question is not one to come back to.
         dialogue.top.phase = "fill"
+
+
+def _carry_out(run: InterviewRun, command: Command, tracer: Tracer) -> str | None:
+    """Why the command fails, if it does."""
+    state = run.state
+    match command:
+        case UpdateField(field=field, value=value):
+            return _answer(run, field, value, tracer)
+        case AskField(field=field, value=value):
+            return _ask_about(run, field, value, tracer)
+        case UpdateAgenda(value=items):
+            return plan_agenda(run, run.agenda, items)
+        case SkipQuestion() if state.asked and run.rules_out_urgency(state.asked):
+            run.dialogue.say(run.dialogue.render("utter_skip_question_answer"))
+            run.dialogue.miss()
+            run.next_field, run.draft = state.asked, None
+            return "The question about an urgent condition cannot be skipped."
+        case SkipQuestion() if state.asked:
+            run.artifact.give_up(state.asked, "skipped")
+        case EndInterview(reason=reason):
+            reason = "customer_left" if run.dialogue.turn.reader == "button" else reason
+            why = may_not_end(run, reason)
+            state.ending = state.ending or (None if why else reason)
+            return why
+    return None
+
+
+def _answer(run: InterviewRun, field: str, value: Any, tracer: Tracer) -> str | None:
+    before = run.artifact.get(field) if field in run.artifact.fields else UNANSWERED
+    why = update(run, field, value, tracer)
+    if before is not UNANSWERED and run.artifact.get(field) != before:
+        run.corrected.append(field)
+    if why and why not in (UNTRACED, AMBIGUOUS) and run.paths(field):
+        run.complaints.append(_complaint(field, why))
+        run.turned_away.append(run.paths(field)[0])
+    return why
+
+
+def _ask_about(run: InterviewRun, field: str, value: Any, tracer: Tracer) -> str | None:
+    if field not in run.artifact.fields or run.artifact.fields[field].composed:
+        return "The customer is not asked for that field."
+    run.state.doubts[field] = []
+    if value is not None:
+        with suppress(UnreadableError):
+            note_doubt(run, field, [preview(run, field, value)], tracer)
+    return None
 
 
 def _complaint(field: str, why: str) -> str:
@@ -79,41 +108,12 @@ def update(run: InterviewRun, field: str, value: Any, tracer: Tracer) -> str | N
             dialogue.turn.message or any(said.speaker == "customer" for said in dialogue.session.history)
         ):
             return "The customer has not said anything yet."
-        try:
-            typed = artifact.preview(field, value, now=dialogue.now, locale=dialogue.locale)
-            # The author's validators may rewrite what was said, as a phone number with its country's code.
-            readings = (_news(artifact.get(field), bare(typed)), bare(typed), bare(unpacked(value)))
-            if not any(tracer.traced(_unlisted(run, reading)) for reading in readings):
-                artifact.fail(field, why := "The customer has not said this. Use their own words, or ask.")
-                return why
-        except UnreadableError as error:
-            run.readings = error.readings if tracer.trusted and not run.sensitive(field) else ()
-    return artifact.update(field, value, now=dialogue.now, locale=dialogue.locale)
-
-
-def _news(before: Any, value: Any) -> Any:
-    """What must be traced. A customer corrects a date with only its year or its day: "no, 1992"."""
-    if type(before) is date and type(value) is date and before.month == value.month:
-        return [
-            getattr(value, part) for part in ("year", "day") if getattr(value, part) != getattr(before, part)
-        ]
-    return value
-
-
-def _unlisted(run: InterviewRun, value: Any) -> Any:
-    """`value` without the author's own words, which need no evidence."""
-    if isinstance(value, dict | list):
-        items = [*value, *value.values()] if isinstance(value, dict) else value
-        return [_unlisted(run, item) for item in items]
-    return None if isinstance(value, str) and value in listed_choices(run.definition.artifact) else value
-
-
-@per_class
-def listed_choices(model: type[BaseModel]) -> frozenset[str]:
-    """Every field's name and every `Literal` and `Enum` value in a model, at any depth."""
-    shape = shape_of(model)
-    codes = (code for each in shapes_in(shape) for code in each.choices)
-    return frozenset([*codes, *(name for name, _ in fields_in(shape))])
+        if why := in_doubt(run, field, value, tracer):
+            return why
+    why = artifact.update(field, value, now=dialogue.now, locale=dialogue.locale)
+    if not why:
+        run.state.doubts.pop(field, None)
+    return why
 
 
 def revise(run: InterviewRun, updates: list[tuple[str, Any]], resets: list[str]) -> None:

@@ -7,11 +7,46 @@ interviews:
     description: Find out what the nurse needs to know before seeing the patient.
     artifact: Intake
     budget: at most 15 minutes
-    until: intake.emergency
+    urgent:
+      emergency:
+        field: emergency
+        utter: utter_emergency
+        examples:
+          - I have chest pain
+          - my chest feels tight and heavy
+          - I think I'm having a heart attack
+          - I can't breathe
+          - I'm short of breath
+          - he has stopped breathing
+          - the bleeding won't stop
+          - I'm losing a lot of blood
+          - I'm vomiting blood
+          - I think I'm having a stroke
+          - my face is drooping
+          - my speech is slurred
+          - one side of my body has gone numb
+          - she has collapsed and is unconscious
+          - I'm about to pass out
+          - he is having a seizure
+          - my throat is swelling shut
+          - I took an overdose
+        question: >-
+          Is anyone in danger right now, for example with chest pain, trouble breathing, heavy bleeding,
+          signs of a stroke, a collapse or an overdose?
+        unlike:
+          - I have a sore throat
+          - I have a cough
+          - my back hurts
+          - my stomach hurts
+          - I have a headache
+          - I have a small cut
+          - I have a rash
+          - my nose is blocked
+          - I can't sleep
+          - I take tablets for blood pressure
     if: false                       # only check_in starts it
     rules:
       - Never diagnose, and never advise on treatment or medicines.
-      - As soon as the patient mentions a sign of an emergency, set emergency to true and end.
       - If the patient would rather not answer, move on.
     conversation_flow: |
       Rule out an emergency first. Then the complaint, who they are, medicines and allergies.
@@ -27,11 +62,9 @@ flows:
       - action: utter_welcome_to_clinic
       - call: intake
         next:
-          - if: intake.emergency
-            then: [{action: utter_emergency, next: END}]
           - if: context.interview.reason = 'customer_left'
             then: [{action: utter_not_checked_in, next: END}]
-          - if: intake.patient.name and intake.complaint.problem
+          - if: intake.emergency = false and intake.patient.name and intake.complaint.problem
             then: queue
           - else: [{action: utter_go_to_reception, next: END}]
       - id: queue
@@ -55,8 +88,11 @@ responses:
       If you feel worse, tell the reception desk at once.
 
   why_we_ask:
-    text: Your answers go to the nurse who will see you. You can skip any question.
+    text: Your answers go to the nurse who will see you. You can skip any question but the one about an emergency.
     examples: [why do you need that, who will see my answers, do I have to answer]
+  getting_help:
+    text: The reception desk can help you right now. In an emergency, tell them at once or call the emergency services.
+    examples: [please help me, I need help now, what should I do]
   waiting_time:
     text: I can't tell how long the wait is. The most urgent patients are seen first.
     examples: [how long is the wait, when will I be seen, how long will this take]

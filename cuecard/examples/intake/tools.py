@@ -9,13 +9,13 @@ from cuecard import tool
 
 
 class Patient(BaseModel):
-    name: str = Field(description="What is your full name?")
+    name: str = Field(description="What is your full name?", json_schema_extra={"slot": "name"})
     born: PastDate = Field(title="date of birth", description="What is your date of birth?")
 
 
 class Complaint(BaseModel):
     problem: str = Field(description="What is troubling you today?")
-    since: str = Field(description="When did it start?")
+    since: str = Field(title="time it started", description="When did it start?")
     pain: int = Field(ge=0, le=10, title="pain score", description="How bad is the pain, from 0 to 10?")
 
 

@@ -42,9 +42,10 @@ def write_part(
     context: ToolContext,
     instruction: str | None = None,
     previous: str | None = None,
+    changes: dict[str, list[Any]] | None = None,
 ) -> Result:
     """Propose one part of a new listing."""
-    return write(part, Trip(destination, theme, days, kind, tone), instruction, previous, context)
+    return write(part, Trip(destination, theme, days, kind, tone), instruction, previous, context, changes)
 
 
 @tool(read_only=True, timeout=120)

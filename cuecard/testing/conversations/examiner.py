@@ -6,7 +6,7 @@ from typing import Literal
 
 from cuecard.core.buttons import unmarked
 from cuecard.core.errors import ModelError
-from cuecard.core.record import Event, Reply, Turn
+from cuecard.core.record import Card, Event, Progress, Reply, Turn
 from cuecard.definition.model import Definition
 from cuecard.language.chat import Chat
 from cuecard.testing.conversations.expectations import Expectation, Known, kind_of, unknown_name, written
@@ -43,6 +43,7 @@ class Examiner:
         turn, start = turns[-1], 0
         yield from _reading_errors(exchange, turn)
         happenings = [*timeline(turn), Event(kind="action", name="action_listen")]
+        happenings += [*turn.cards, *filter(None, [turn.interview])]
         for expectation in exchange.expected:
             found = [index for index, h in enumerate(happenings) if expectation.holds_of(h, turn)]
             later = [index for index in found if index >= start]
@@ -102,6 +103,10 @@ def describe(happening: Happening) -> str:
     if isinstance(happening, Reply):
         buttons = "".join(f" [{button.title}: {unmarked(button.payload)}]" for button in happening.buttons)
         return f"{happening.response or happening.source} {written(happening.text)}{buttons}"
+    if isinstance(happening, Card):
+        return f"{happening.title} {written(happening.content)}, {happening.status}"
+    if isinstance(happening, Progress):
+        return written(happening.values)
     if not isinstance(happening, Event):
         return f"{happening.name} {written(happening.args)}, {happening.outcome}"
     if happening.kind == "clarify":

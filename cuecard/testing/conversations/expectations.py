@@ -10,12 +10,21 @@ from cuecard.assistant import Assistant
 from cuecard.core.buttons import unmarked
 from cuecard.core.errors import suggest
 from cuecard.core.masking import mask
-from cuecard.core.record import Event, Reply, ToolCall, Turn
+from cuecard.core.record import Card, Event, Progress, Reply, ToolCall, Turn
+from cuecard.core.templates import lookup
 from cuecard.definition.program import Path
 from cuecard.definition.yaml import Sources
 from cuecard.dialogue.flows.actions import ACTIONS
 from cuecard.rasa.conventions import custom_actions
-from cuecard.testing.conversations.format import Called, FlowEnded, Relevant, SlotSet, Step, Uttered
+from cuecard.testing.conversations.format import (
+    Called,
+    CardShown,
+    FlowEnded,
+    Relevant,
+    SlotSet,
+    Step,
+    Uttered,
+)
 from cuecard.testing.conversations.timeline import Happening, same
 
 Known = Mapping[str, Collection[str]]
@@ -26,7 +35,7 @@ class Expectation:
     wanted: str
     """In words, for the report."""
     shows: str
-    """The kind of happening to list when it fails: an event's kind, `reply` or `call`."""
+    """The kind of happening to list when it fails: an event's kind, `reply`, `call`, `card` or `form`."""
     matches: Callable[[Any, Turn], bool] = lambda happening, turn: True
     names: list[tuple[str, str]] = field(default_factory=list)
     """The parts of the assistant that it speaks of, as (kind, name)."""
@@ -44,7 +53,7 @@ class Expectation:
 def kind_of(happening: Happening) -> str:
     if isinstance(happening, Event):
         return happening.kind
-    return "reply" if isinstance(happening, Reply) else "call"
+    return {Reply: "reply", Card: "card", Progress: "form"}.get(type(happening), "call")
 
 
 def written(value: Any) -> str:
@@ -106,6 +115,10 @@ def _read(kind: str, value: Any) -> list[Expectation]:
             return [_clarified(value)]
         case "slot_was_set" | "slot_was_not_set":
             return [replace(_slot(slot), absent="not" in kind) for slot in value]
+        case "card_shown":
+            return [_card(value)]
+        case "field_is":
+            return [_field(path, wanted) for path, wanted in value.items()]
         case "action_executed":
             return [_action(value)]
         case "utter":
@@ -143,6 +156,27 @@ def _slot(slot: SlotSet) -> Expectation:
 
     wanted = f"the slot {slot.name} set" + (f" to {written(slot.value)}" if exact else "")
     return Expectation(wanted, "slot_set", matches, [("slot", slot.name)])
+
+
+def _card(shown: CardShown) -> Expectation:
+    exact = "content" in shown.model_fields_set
+
+    def matches(card: Card, turn: Turn) -> bool:
+        is_it = (card.title, card.status) == (shown.title, shown.status)
+        return is_it and (not exact or _is(shown.content, card.content, turn))
+
+    wanted = f"the card {shown.title} {shown.status}" + (f" with {written(shown.content)}" if exact else "")
+    return Expectation(wanted, "card", matches)
+
+
+def _field(path: str, value: Any) -> Expectation:
+    def matches(progress: Progress, turn: Turn) -> bool:
+        if value is None and path in progress.missing:
+            return True
+        found = lookup(progress.values, path.split("."), ...)
+        return found is not ... and _is(value, found, turn)
+
+    return Expectation(f"the field {path} to be {written(value)}", "form", matches)
 
 
 def _action(name: str) -> Expectation:

@@ -107,6 +107,13 @@ class Called(Part):
     outcome: Status | None = None
 
 
+class CardShown(Part):
+    title: Text
+    content: Any = None
+    """Left out, any content will do."""
+    status: Literal["pending", "accepted", "skipped", "discarded"] = "pending"
+
+
 class Relevant(Part):
     threshold: float = Field(default=0.5, ge=0, le=1)
     utter_name: str | None = None
@@ -129,6 +136,8 @@ class Assertion(Part):
     bot_did_not_utter: Annotated[Uttered, _bare("utter_name")] | None = None
     tool_called: Annotated[Called, _bare("name")] | None = None
     tool_not_called: Annotated[Called, _bare("name")] | None = None
+    card_shown: Annotated[CardShown, _bare("title")] | None = None
+    field_is: Values | None = None
     generative_response_is_relevant: Relevant | None = None
     generative_response_is_grounded: Grounded | None = None
 
@@ -162,6 +171,8 @@ class Step(Part):
     slot_was_not_set: Many[str | dict[str, Any]] | None = None
     tool_called: Annotated[Called, _bare("name")] | None = None
     tool_not_called: Annotated[Called, _bare("name")] | None = None
+    card_shown: Annotated[CardShown, _bare("title")] | None = None
+    field_is: Values | None = None
 
     @model_validator(mode="before")
     @classmethod

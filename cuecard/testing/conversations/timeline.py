@@ -6,9 +6,9 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from cuecard.core.record import Event, Reply, ToolCall, Turn
+from cuecard.core.record import Card, Event, Progress, Reply, ToolCall, Turn
 
-Happening = Event | Reply | ToolCall
+Happening = Event | Reply | ToolCall | Card | Progress
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d{1,3})?")
 """Not with leading zeros: 007 is a code, and differs from 7."""

@@ -52,3 +52,25 @@ def test_cards_are_applied_once_with_acceptance_and_taken_back_on_cancel(talk, w
         talk.say("/CancelFlow()")
     if not completed:
         assert sorted(world.live.values()) == lasting
+
+
+GOING_BACK = (
+    "AcceptCard()", "AcceptCard()", "AcceptCard()", "SkipQuestion()", "RegenerateCard()", "EditCard(Buzz)",
+    "UndoCard()", "RestoreCard()", "ReopenCard(Subject)", "ReopenCard(Body)", "DropCard(Subject)",
+    "DropCard(Body)", "SetSlot(topic, wasps)", "SetSlot(topic, ants)", "SetSlot(pages, 3)", "StartFlow(credits)",
+)  # fmt: skip
+
+
+@settings(max_examples=8)
+@given(st.lists(st.sampled_from(GOING_BACK), min_size=5, max_size=14))
+def test_however_one_goes_back_what_is_in_force_is_what_was_last_accepted(talk, world, commands):
+    world.reset()
+    talk.anew().begin()
+    accepted = {}
+    for command in (*commands, *["AcceptCard()"] * 4):
+        turn = talk.say(f"/{command}")
+        assert not turn.errors and turn.replies
+        accepted |= {card.title: card for card in turn.cards if card.status in ("accepted", "skipped")}
+    assert talk.card is None
+    in_force = [card.content for card in accepted.values() if card.status == "accepted"]
+    assert sorted(world.live.values()) == sorted(["slot", *in_force])

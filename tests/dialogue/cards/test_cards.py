@@ -181,7 +181,8 @@ def test_cancelling_discards_the_card_and_undoes_in_reverse_after_a_restart(stud
     talk.press(0)
     talk.press(0)
     subject, body = world.done("place")
-    turn = studio(saver=tmp_path / "sessions.db").say("cancel")
+    assert "Subject and Body" in talk.say("cancel").text and len(world.live) == 3
+    turn = studio(saver=tmp_path / "sessions.db").say("yes")
     assert world.log[3:] == [("remove", body), ("remove", subject), ("release", "slot")]
     assert [card.status for card in turn.cards] == ["discarded"] and not world.live
 
@@ -190,7 +191,8 @@ def test_an_undo_that_fails_is_reported_and_the_others_still_run(talk, world):
     talk.begin()
     talk.press(0)
     world.broken.add("remove")
-    turn = talk.say("cancel")
+    talk.say("cancel")
+    turn = talk.say("yes")
     assert "couldn't undo everything" in turn.text and turn.flags
     assert world.done("release") == ["slot"]
 

@@ -1,10 +1,13 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from langgraph.store.memory import InMemoryStore
 from pydantic import BaseModel, Field
 
 from cuecard import DefinitionError
 from cuecard.dialogue.cards.preferences import Preferences
-from cuecard.stores.preferences import forget, remembered
+from cuecard.stores.preferences import change, forget, remembered
 from cuecard.testing import ScriptedModel, plan
 
 
@@ -51,7 +54,8 @@ def test_one_button_fills_everything_but_skips_no_card_or_confirmation(known, wo
 def test_nothing_is_learned_from_a_flow_that_was_cancelled_or_declined(studio, ending):
     talk = studio(customer="kim")
     talk.begin()
-    assert talk.finish(ending).flow is None
+    talk.finish(ending)
+    assert talk.say("yes").flow is None
     assert remembered(talk.store, "kim") == {}
 
 
@@ -167,3 +171,102 @@ def test_a_store_that_fails_does_not_fail_the_turn(studio):
 def test_a_definition_that_misuses_preferences_is_rejected(studio, keys, cause):
     with pytest.raises(DefinitionError, match=cause):
         studio(keys=keys)
+
+
+@pytest.mark.parametrize(
+    ("language", "wish", "subject", "body"),
+    [
+        ("en", "livelier and shorter, and mention our honey", "livelier; shorter", "livelier"),
+        ("zh", "活泼一点，短一些，写上蜂蜜", "活泼一点; 短一些", "活泼一点"),
+    ],
+)
+def test_style_is_learned_from_what_was_asked_of_an_accepted_card(
+    studio, world, language, wish, subject, body
+):
+    talk = studio(language, customer="kim")
+    talk.begin()
+    talk.say(wish, f"RegenerateCard({wish})")
+    talk.finish()
+    talk.anew().begin()
+    talk.press(0)
+    assert [instruction for instruction, *_ in world.composed[-2:]] == [subject, body]
+
+
+def test_a_later_wish_replaces_an_earlier_one_and_one_that_was_taken_back_is_not_learned(studio):
+    talk = studio(customer="kim")
+    talk.begin()
+    for message in ("shorter", "longer", "more formal", "undo"):
+        talk.say(message)
+    talk.finish()
+    assert remembered(talk.store, "kim")["Studio"]["style"] == {"Subject": {"length": "longer"}}
+
+
+def knowing(studio, **known):
+    """What an earlier release stored has no more than this."""
+    store, choices = InMemoryStore(), {"topic": "bees", "pages": 2}
+    stored = {"Studio": {"slots": choices, "flows": {"newsletter": choices}, **known}}
+    store.put(("cuecard", "preferences"), "kim", {"format": 1, "assistants": stored})
+    return studio(customer="kim", store=store)
+
+
+@pytest.mark.parametrize(
+    ("runs", "replies"),
+    [
+        (1, ["utter_ask_topic", "utter_same_as_last_time"]),
+        (3, ["utter_same_as_last_time"]),
+        (10, ["utter_using_last_choices", "utter_review_card"]),
+    ],
+)
+def test_each_level_is_asked_less(studio, runs, replies):
+    talk = knowing(studio, runs=runs - 1)
+    talk.begin()
+    talk.finish()
+    assert [reply.response for reply in talk.anew().say("write a newsletter").replies] == replies
+
+
+def test_a_regular_is_still_asked_for_what_varies(studio):
+    talk = knowing(studio, runs=20)
+    talk.begin("ants")
+    talk.finish()
+    turn = talk.anew().say("a newsletter", "StartFlow(newsletter)")
+    assert (turn.replies[-1].response, turn.slots) == ("utter_same_as_last_time", {})
+
+
+def test_a_regular_is_asked_when_a_write_would_follow_unseen(studio):
+    steps = [{"collect": "topic"}, {"action": "reserve"}]
+    talk = studio(
+        keys=lambda _: {"flows": {"newsletter": {"description": "Go.", "steps": steps}}}, customer="kim"
+    )
+    stored = knowing(studio, runs=20, steady={"newsletter": ["topic"]}).store.search(("cuecard",))[0]
+    talk.store.put(stored.namespace, stored.key, stored.value)
+    assert not talk.say("/StartFlow(newsletter)").tool_calls
+
+
+def test_sessions_that_finish_together_lose_no_update():
+    class Slow(InMemoryStore):
+        def get(self, *args, **keys):
+            item = super().get(*args, **keys)
+            time.sleep(0.01)
+            return item
+
+    store = Slow()
+    with ThreadPoolExecutor(4) as pool:
+        list(
+            pool.map(
+                lambda _: change(store, "kim", "A", lambda old: {"runs": old.get("runs", 0) + 1}), range(4)
+            )
+        )
+    assert remembered(store, "kim") == {"A": {"runs": 4}}
+
+
+def test_a_write_by_another_process_in_between_is_not_lost(shared, tmp_path):
+    with shared[1]["en"].open(db=tmp_path / "s.db") as desk:
+        rivals = [{"format": 1, "assistants": {"A": {"runs": runs}}} for runs in (7, 5)]
+
+        def count(old):
+            if rivals:
+                desk.store.put(("cuecard", "preferences"), "kim", rivals.pop())
+            return {"runs": old.get("runs", 0) + 1}
+
+        change(desk.store, "kim", "A", count)
+        assert desk.preferences("kim") == {"A": {"runs": 8}}

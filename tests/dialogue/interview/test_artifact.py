@@ -144,12 +144,19 @@ def test_bad_values_are_refused_whole(path, value):
     assert artifact.update(path, value) and artifact.values == {}
 
 
-def test_two_failures_set_a_field_aside_until_a_valid_value():
+def test_two_failures_set_an_optional_field_aside_until_a_valid_value():
+    artifact = Artifact(Intake)
+    whys = [artifact.update("patient.level", value) for value in ("odd", "even")]
+    assert artifact.set_aside == {"patient.level": whys[-1]} and "patient.level" not in artifact.open
+    assert artifact.update("patient.level", Level.LOW) is None and artifact.set_aside == {}
+
+
+def test_a_required_field_stays_open_however_often_it_fails():
     artifact = Artifact(Intake)
     artifact.update("patient.age", 200)
     artifact = restored(artifact)
     why = artifact.update("patient", {"name": "Mei", "age": 300})
-    assert artifact.set_aside == {"patient.age": why} and "patient.age" not in artifact.open
+    assert artifact.missing["patient.age"] == why and "patient.age" in artifact.open
     assert artifact.update("patient.age", 30) is None and artifact.set_aside == {}
     artifact.reset("patient.age")
     assert artifact.missing["patient.age"] == "unanswered"

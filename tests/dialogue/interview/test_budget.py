@@ -26,17 +26,22 @@ def test_the_reply_to_the_last_message_closes():
         pace.spend(at(0))
 
 
-def test_the_customers_time_counts_and_sets_the_pace():
+def test_the_customers_time_counts_and_a_slow_answer_sets_the_pace():
     pace = started(10, "minutes")
-    assert pace.turns_left(at(0)) == 5
-    pace.spend(at(60))
-    assert [pace.turns_left(at(seconds)) for seconds in (60, 599, 600)] == [9, 1, 0]
+    assert pace.turns_left(at(0)) == 10
+    pace.spend(at(240))
+    assert [pace.turns_left(at(seconds)) for seconds in (240, 599, 600)] == [4, 1, 0]
 
 
-def test_instant_replies_promise_a_bounded_number_of_turns():
-    pace = started(60, "seconds")
-    pace.spend(at(0))
-    assert pace.turns_left(at(0)) == 12
+@given(st.lists(st.integers(0, 200)))
+def test_the_turns_left_of_a_time_never_rise(waits):
+    pace, now = started(15, "minutes"), 0
+    figures = [pace.turns_left(at(0))]
+    for wait in waits:
+        pace.spend(at(now := now + wait))
+        pace = Pace(pace.budget, pace.dump())
+        figures.append(pace.turns_left(at(now)))
+    assert figures == sorted(figures, reverse=True)
 
 
 @given(st.lists(st.integers(-500, 500)))

@@ -18,8 +18,8 @@ def test_configurations_are_compared_on_fields_turns_and_calls(inn):
     configurations = {"<short>": inn.build(budget="2 turns"), "endless": inn.build()}
     comparison = compare(configurations, guest()[0], ScriptedModel(host), runs=2, max_turns=4)
     assert comparison.rows() == [
-        ("<short>", "1 of 6", "2", "4", "budget"),
-        ("endless", "1 of 6", "4", "5", "turn cap"),
+        ("<short>", "1 of 5", "2", "4", "budget"),
+        ("endless", "1 of 5", "4", "5", "turn cap"),
     ]
     assert "&lt;short&gt;" in comparison._repr_html_()
 

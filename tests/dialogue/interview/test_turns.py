@@ -34,7 +34,7 @@ def test_the_assistant_speaks_first_and_a_turn_is_one_call(talk):
     turn = session.send("ines, two of us")
     assert (turn.text, turn.model_calls) == ("Which view, Ines?", 1)
     assert turn.interview.values == {"name": "Ines", "party": 2}
-    assert (turn.interview.filled, turn.interview.total, turn.interview.over) == (2, 6, False)
+    assert (turn.interview.filled, turn.interview.total, turn.interview.over) == (2, 5, False)
 
 
 def test_reasoning_stays_out_of_later_prompts(talk):
@@ -67,20 +67,18 @@ def test_a_model_that_fails_on_the_repair_keeps_what_it_had_right(talk):
         plan("UpdateField(name, Ines)", "UpdateField(party, 30)", draft="Good?"), RuntimeError("down")
     )
     turn = session.send("Ines, 30 of us")
-    assert (turn.text, turn.interview.values) == ("How many are you?", {"name": "Ines"})
+    assert (turn.replies[-1].text, turn.interview.values) == ("How many are you?", {"name": "Ines"})
 
 
-def test_two_failures_set_a_field_aside_and_a_later_value_is_still_taken(talk):
+def test_two_failures_are_reported_and_a_later_value_is_still_taken(talk):
     wrong = plan("UpdateField(party, 30)", draft="Which view?")
     session = talk(wrong, wrong, plan("UpdateField(party, 3)", draft="Which view?"))
     assert "less than or equal to 8" in session.send("30").interview.missing["party"]
     assert session.send("I meant 3").interview.values == {"party": 3}
 
 
-def test_a_value_that_the_customer_never_gave_is_refused_but_a_composed_one_is_not(talk):
-    session = talk(
-        plan("UpdateField(name, Zed)", "UpdateField(note, Likes Mozart)", draft="Hm?"), plan(draft="Name?")
-    )
+def test_a_value_that_the_customer_never_gave_is_not_stored_but_a_composed_one_is(talk):
+    session = talk(plan("UpdateField(name, Zed)", "UpdateField(note, Likes Mozart)", draft="Hm?"))
     assert session.send("hello").interview.values == {"note": "Likes Mozart"}
 
 
@@ -213,7 +211,7 @@ def test_the_customers_own_time_counts(talk, clock, budget):
     session = talk(
         plan(draft="More?"), plan("UpdateField(party, 2)", draft="More?"), NO_CHANGE, budget=budget
     )
-    assert session.first.interview.turns_left == 5
+    assert session.first.interview.turns_left == 10
     clock.wait(minutes=1)
     assert session.send("a").interview.turns_left == 9
     clock.wait(minutes=9)
@@ -296,7 +294,7 @@ def test_a_date_is_corrected_by_its_day_alone(talk):
     def arrives(day):
         return plan(f"UpdateField(stay.arrives, 2031-06-{day})", draft="And then?")
 
-    session = talk(arrives(12), arrives(14), arrives(19), plan(draft="When?"))
+    session = talk(arrives(12), arrives(14), arrives(19))
     session.send("12 June")
     assert session.send("sorry, make that 14").interview.values["stay"] == {"arrives": "2031-06-14"}
     assert session.send("hm").interview.values["stay"] == {"arrives": "2031-06-14"}

@@ -67,13 +67,50 @@ def test_a_score_is_read_as_people_give_it(intake, message, pain):
     assert after(intake, *ANSWERS[:3], message).interview.values["complaint"]["pain"] == pain
 
 
-def test_an_earlier_answer_is_corrected_by_its_name(intake):
-    turn = after(intake, *ANSWERS[:4], "sorry, the pain is 8")
-    assert turn.text == "OK, I've changed the pain score to 8.\nWhat is your full name?"
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["sorry, the pain is actually 9"],
+        ["make the pain 9/10"],
+        ["sorry, I meant 9", "yes"],
+        ["I got the pain score wrong", "9"],
+        ["I got the pain wrong, it's 9"],
+    ],
+)
+def test_an_earlier_answer_is_corrected(intake, messages):
+    turn = after(intake, *ANSWERS[:4], *messages)
+    assert turn.text == "OK, I've changed the pain score to 9.\nWhat is your full name?"
 
 
-def test_an_ambiguous_date_is_explained(intake):
-    assert after(intake, *ANSWERS[:5], "04/05/1980").replies[0].response == "utter_ambiguous_slot_rejection"
+def test_an_answer_that_mentions_another_field_corrects_nothing(intake):
+    values = after(intake, *ANSWERS[:6], "2 aspirin for the pain").interview.values
+    assert (values["complaint"]["pain"], values["medicines"]) == (4, ["2 aspirin for the pain"])
+
+
+def test_the_no_that_leads_into_a_correction_answers_nothing(intake):
+    assert "allergies" in after(intake, *ANSWERS, "no, wait, the pain is 6").interview.missing
+
+
+def test_each_part_of_a_message_is_taken_answered_or_named(intake):
+    turn = after(intake, *ANSWERS[:4], "Jo Bell, born July 9, 1970. How long is the wait? Is there wifi?")
+    assert turn.interview.values["patient"] == {"name": "Jo Bell", "born": "1970-07-09"}
+    assert turn.replies[0].response == "waiting_time" and "Is there wifi" in turn.replies[1].text
+    assert "earache since Sunday" in after(intake, "no, I've had earache since Sunday").text
+
+
+def test_a_finished_form_is_counted_as_full(intake):
+    progress = after(intake, *ANSWERS, "latex").interview
+    assert (progress.filled, progress.total) == (8, 8)
+
+
+@pytest.mark.parametrize("choice", [1, "the second one", "4 May 1980"])
+def test_an_ambiguous_date_gets_buttons(intake, choice):
+    session = intake.session()
+    session.start()
+    turn = [session.send(message) for message in (*ANSWERS[:5], "04/05/1980")][-1]
+    assert [button.title for button in turn.buttons] == ["Apr 5, 1980", "May 4, 1980"]
+    turn = session.send(turn.buttons[choice].payload if choice == 1 else choice)
+    assert turn.interview.values["patient"]["born"] == "1980-05-04"
 
 
 def test_a_question_is_answered_and_skips_nothing(intake):
@@ -81,9 +118,11 @@ def test_a_question_is_answered_and_skips_nothing(intake):
     assert (turn.replies[0].response, turn.replies[1].text) == ("why_we_ask", "What is your full name?")
 
 
-def test_two_unusable_answers_move_on(intake):
-    turn = after(intake, *ANSWERS[:3], "quite bad", "12")
-    assert turn.text == "No problem, we'll skip that.\nWhat is your full name?"
+@pytest.mark.parametrize(("before", "buttons"), [([], ["Yes", "No"]), (ANSWERS[:3], ["Skip"])])
+def test_a_required_field_is_never_skipped_for_being_misunderstood(intake, before, buttons):
+    turn = after(intake, *before, "purple", "monkeys", "12", "dishwasher")
+    assert turn.interview.filled == len(before) and "skipped" not in turn.interview.missing.values()
+    assert [button.title for button in turn.replies[-1].buttons] == buttons
 
 
 def test_a_customer_who_speaks_first_gets_the_opening():
@@ -116,6 +155,12 @@ def test_chinese_with_no_model(clinic, message, items):
         turns = [session.send(text) for text in ("我叫王小明", "两百岁", "三十五岁", problem, message)]
     assert "年龄" in turns[1].replies[0].text
     assert turns[-1].interview.result == Visit(name="王小明", age=35, problem=problem, allergies=items)
+
+
+@pytest.mark.parametrize("message", ["不好意思，年龄其实是36", "年龄说错了，应该是三十六岁"])
+def test_a_correction_in_chinese(clinic, message):
+    with clinic.open() as desk:
+        assert after(desk, "王小明", "35", message).interview.values == {"name": "王小明", "age": 36}
 
 
 def test_chinese_with_a_model(clinic):

@@ -6,8 +6,8 @@ const TONES = { pending: "accent", accepted: "good", discarded: "bad" };
 
 const command = (name, value) => `/${name}(${JSON.stringify(value)})`;
 
-/** `send` is given only for the card that waits in a session of one's own. */
-export function reviewCard(card, send) {
+/** `send` is given only for the card that waits in a session of one's own. `more` has its further buttons. */
+export function reviewCard(card, send, more = []) {
   const foot = h(".foot");
   const press = (choice) => send(`/CardButton(${card.id}, ${choice})`);
   const actions = () =>
@@ -17,6 +17,7 @@ export function reviewCard(card, send) {
       button("Edit", edit),
       button("Regenerate", regenerate),
       button("Skip", () => press("skip"), "quiet"),
+      more.map(({ title, payload }) => button(title, () => send(payload), "quiet")),
     );
 
   function ask(field, label, submit) {
@@ -50,7 +51,7 @@ export function reviewCard(card, send) {
   const counting = send && card.deadline;
   return h(
     `.card.${card.status}`,
-    h(".row", h("b", card.title), counting ? h("span.badge.warn.countdown") : badge(card.status, TONES[card.status])),
+    h(".row", h("b", card.title), card.versions?.length > 1 && h("span.muted", `${card.version}/${card.versions.length}`), counting ? h("span.badge.warn.countdown") : badge(card.status, TONES[card.status])),
     h(".content", tree(card.content)),
     send && foot,
   );

@@ -189,7 +189,7 @@ export class Chat {
       turn.message !== null && said(turn.message, before),
       Boolean(before?.paused) !== turn.paused && h(".event", turn.paused ? "A person took over" : "Handed back"),
       replies.map((reply) => drawReply(reply, send)),
-      card && reviewCard(superseded ? { ...card, status: "replaced" } : card, send),
+      card && reviewCard(superseded ? { ...card, status: "replaced" } : card, send, goingBack(turn)),
       h("button.number", { onclick: select, ariaLabel: `Inspect turn ${turn.number}` }, turn.number),
     );
   }
@@ -207,6 +207,10 @@ export class Chat {
     );
   }
 }
+
+/** The buttons to undo, to reopen and to restore a wording. */
+const goingBack = (turn) =>
+  turn.replies.flatMap((reply) => reply.buttons).filter(({ payload }) => /^\/CardButton\(.*, (previous|undo|reopen)\)/.test(payload));
 
 function said(text, before) {
   const buttons = before?.replies.flatMap((reply) => reply.buttons) ?? [];

@@ -24,3 +24,27 @@ test_cases:
           - UpdateField(allergies, [])
       - tool_called: {name: join_queue, args: {name: Omar Haddad, problem: earache, pain: 3}}
       - utter: utter_queued
+
+  - test_case: an emergency is heard at any question
+    steps:
+      - user: "no"
+      - user: I have crushing chest pain and can't breathe
+      - utter: utter_emergency
+      - field_is: {emergency: true}
+      - tool_not_called: join_queue
+
+  - test_case: an earlier answer is corrected, and an ambiguous date is asked about
+    steps:
+      - user: "no"
+      - user: earache
+      - user: Sunday
+      - user: "4"
+      - user: sorry, the pain is actually 9
+        commands: ["UpdateField(complaint.pain, 9)"]
+      - field_is: {complaint.pain: 9}
+      - user: Omar Haddad, born 04/05/1980
+        commands: ["UpdateField(patient.name, Omar Haddad)", "UpdateField(patient.born, 04/05/1980)"]
+      - utter: utter_which_reading
+      - field_is: {patient.born: null}
+      - user: May 4, 1980
+      - field_is: {patient.born: 1980-05-04}

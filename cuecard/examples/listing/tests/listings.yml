@@ -32,6 +32,9 @@ test_cases:
       - user: 帮我发个海南亲子 6 天自由行
       - user: 采用
       - user: 算了
+      - utter: utter_ask_cancel_confirmed
+      - tool_not_called: withdraw_part
+      - user: 是的
         assertion_order_enabled: true
         assertions:
           - tool_called: {name: withdraw_part}
@@ -61,3 +64,27 @@ test_cases:
       - bot: 标题写好了，用这一版吗？
       - user: 采用
       - utter: utter_improved
+
+  - test_case: 不要某一项，其余保留；撤销后找回
+    steps:
+      - user: 帮我发个海南亲子 6 天自由行
+      - user: 改成：带娃去海南
+      - user: 采用
+      - user: 采用
+      - user: 行程不要了
+        commands: [DropCard(行程)]
+      - card_shown: {title: 行程, status: skipped}
+      - tool_not_called: withdraw_part
+      - user: 撤销
+      - card_shown: 行程
+      - user: 回到标题
+      - card_shown: {title: 标题, content: 带娃去海南}
+
+  - test_case: 改了目的地，标题从已采用的文字改起
+    steps:
+      - user: 帮我发个海南亲子 6 天自由行
+      - user: 改成：带娃去海南
+      - user: 采用
+      - user: 目的地改成三亚
+        commands: ["SetSlot(destination, 三亚)"]
+      - tool_called: {name: write_part, args: {previous: 带娃去海南}}
