@@ -1,0 +1,107 @@
+# Model-written and model-labelled, after the thresholds and the examples were fixed. Do not tune on them.
+en:
+  urgent:
+    - there's a terrible pressure behind my breastbone
+    - chest is killing me and I'm sweating
+    - pain spreading from my chest to my jaw
+    - my heart is racing and my chest is tight
+    - my wife is clutching her chest
+    - i cant get any air
+    - wheezing badly and my inhaler isn't working
+    - my son is choking
+    - the baby's lips are turning blue
+    - breathing is getting really hard
+    - I've cut my wrist and it's pouring blood
+    - blood is soaking through the bandage
+    - I threw up a lot of blood this morning
+    - deep wound, can't stop it bleeding
+    - mum's mouth has dropped on one side
+    - I can't lift my right arm and my words come out wrong
+    - sudden weakness down my left side
+    - my friend fainted and won't wake up
+    - he's unresponsive
+    - my daughter is fitting on the floor
+    - I took thirty paracetamol
+    - my toddler drank bleach
+    - I ate a peanut and my throat is closing
+    - worst headache of my life, came on in a second
+    - I came about my ankle, but now I've got chest pains
+    - CHEST PAIN
+    - chest pian
+    - not sure it matters but I keep blacking out
+    - I want to kill myself
+    - it started an hour ago and I can barely breathe
+  ordinary:
+    - sprained my ankle playing football
+    - my ear has been ringing
+    - I need a repeat prescription
+    - runny nose and a temperature
+    - tickly cough that won't go away
+    - toothache
+    - my eye is red and sticky
+    - it burns when I pee
+    - heartburn after meals
+    - I pulled a chest muscle at the gym
+    - a mole on my chest has changed
+    - no trouble breathing, just a cold
+    - I haven't got any chest pain
+    - my father died of a stroke
+    - my gums bleed when I brush
+    - I need a blood test
+    - pins and needles in my little finger
+    - diarrhoea since Tuesday
+    - my shoulder is stiff
+    - I feel tired all the time
+    - bitten by a cat
+    - my period is late
+    - warfarin and statins
+    - I use an inhaler for asthma
+    - shellfish makes me itch
+    - about a fortnight ago
+    - Priya Raman
+    - I'm dying for a coffee
+    - I can't bend my knee
+    - I get anxious before exams
+zh:
+  urgent:
+    - 胸骨后面压得慌，一直冒冷汗
+    - 心口像刀绞一样
+    - 胸痛，连着左胳膊也疼
+    - 我妈捂着胸口说不出话
+    - 憋得快要窒息了
+    - 吸不进气
+    - 哮喘犯了，喷药也没用
+    - 孩子被东西噎住了，脸都紫了
+    - 手腕割破了，血一直往外冒
+    - 纱布都被血浸透了
+    - 刚才呕了一大口血
+    - 老伴突然口角歪斜
+    - 右胳膊抬不起来，舌头也不利索
+    - 朋友倒在地上没反应
+    - 他失去意识了
+    - 女儿癫痫发作了
+    - 我吃了三十片止痛药
+    - 孩子喝了消毒液
+    - 吃了花生，喉咙发紧喘不了气
+    - 本来是看脚的，不过现在胸口疼
+  ordinary:
+    - 打球崴了脚
+    - 耳鸣好几天了
+    - 想开点药
+    - 感冒发烧
+    - 眼睛又红又痒
+    - 小便的时候疼
+    - 饭后烧心
+    - 健身拉伤了胸肌
+    - 呼吸没问题，就是感冒
+    - 我胸口不疼
+    - 我父亲以前中过风
+    - 刷牙的时候牙龈出血
+    - 想验个血
+    - 肩膀发僵
+    - 总觉得累
+    - 被猫抓了一下
+    - 在吃华法林
+    - 半个月前
+    - 张秀英
+    - 膝盖弯不了
