@@ -53,7 +53,7 @@ def define(store: Store, policy: str, **keys: Any) -> Assistant:
         name="the shop's assistant",
         currency="USD",
         policy=policy,
-        tools=[*reads, *writes, tool(store.transfer_to_human_agents, confirm=False)],
+        tools=[*reads, *writes, tool(store.transfer_to_human_agents, confirm=False, public=True)],
         sign_in={
             "tools": ["find_user_id_by_email", "find_user_id_by_name_zip"],
             "argument": "user_id",

@@ -10,10 +10,12 @@ from cuecard.dialogue.proposals.confirmation import waiting_proposal
 from cuecard.dialogue.proposals.sign_in import is_signed_out, signing_in
 from cuecard.dialogue.proposals.taking import take_round
 from cuecard.dialogue.proposals.view import due_reads
+from cuecard.dialogue.resources import HANDOFF
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 
 _OPEN = (c.SearchAndReply, c.CannotHandle, c.Clarify)
+_FOR_FLOWS = (c.CancelFlow, c.SkipQuestion, c.HumanHandoff)
 _CLOSINGS = ("utter_can_do_something_else", "utter_closing_words", "utter_welcome", "utter_goodbye")
 
 
@@ -26,7 +28,8 @@ def first_round(turn: LiveTurn, local: list[c.Command] | None) -> list[c.Command
     dialogue, sign_in = turn.dialogue, turn.definition.sign_in
     if signing_in(dialogue):
         # "I forget" sounds like giving up, so a model reads that if there is one.
-        moves = (c.HumanHandoff, c.StartFlow, *(() if turn.chat else [c.CancelFlow]))
+        moves: tuple[type[c.Command], ...] = (c.StartFlow,) if turn.chat else (c.StartFlow, c.CancelFlow)
+        moves += (c.HumanHandoff,) if HANDOFF in turn.resources.tools or not turn.chat else ()
         leaves = local and all(isinstance(command, moves) for command in local)
         return local if leaves else [c.SignIn()]
     if turn.definition.policy is None or dialogue.interviewing or (local and _is_beyond_doubt(turn, local)):
@@ -44,24 +47,18 @@ def _is_beyond_doubt(turn: LiveTurn, commands: list[c.Command]) -> bool:
     if any(isinstance(command, _OPEN) for command in commands):
         return False
     if commands == [c.ChitChat()]:
-        kind, is_closing = turn.resources.reader.small_talk(turn.message), _is_closing(dialogue)
-        return (
-            kind == "goodbye"
-            or (kind in ("thanks", "no") and is_closing)
-            or (kind == "greeting" and dialogue.has_model and not last)
-        )
+        # "No, that's all" is a goodbye only if the model has not just asked whether there are other items.
+        kind = turn.resources.reader.small_talk(turn.message)
+        is_opening = kind == "greeting" and dialogue.has_model and not last
+        return is_opening or (kind in ("goodbye", "thanks", "no") and _is_closing(dialogue))
     if waiting_proposal(dialogue):
         is_answer = len(commands) == 1 and isinstance(commands[0], c.SetSlot)
         reader = turn.resources.reader
         return is_answer and (
             reader.small_talk(turn.message) == "no" or hears_yes(dialogue, reader, turn.message)
         )
-    # "Cancel it" and "a person, please" are the policy's to read, unless a flow or a desk is there for them.
-    return not any(
-        (isinstance(command, c.CancelFlow | c.SkipQuestion) and not dialogue.active)
-        or (isinstance(command, c.HumanHandoff) and not dialogue.active)
-        for command in commands
-    )
+    # "Cancel it" and "a person, please" are the policy's to read, unless a flow is under way.
+    return bool(dialogue.active) or not any(isinstance(command, _FOR_FLOWS) for command in commands)
 
 
 def _is_closing(dialogue: Dialogue) -> bool:

@@ -149,7 +149,11 @@ def read_policy(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Pla
     """The answer as commands. Unless `lenient`, whatever cannot be read is worth asking again."""
     own: list[c.Command] = [*_read_calls(answer, _callable(turn), lenient=lenient)]
     accepts, draft = answer.get("accepts"), text_of(answer, "draft")
-    if isinstance(accepts, list) and waiting_proposal(turn.dialogue) and not turn.dialogue.answered:
+    waiting = None if turn.dialogue.answered else waiting_proposal(turn.dialogue)
+    if waiting and accepts is not None:
+        numbers = list(range(1, len(waiting.context["calls"]) + 1))
+        if not (lenient or (isinstance(accepts, list) and all(number in numbers for number in accepts))):
+            raise BadAnswerError(f'"accepts" is null, or a list of numbers from {numbers}.')
         own.insert(0, c.AcceptCalls(accepts))
     own += [c.LookAgain()] if answer.get("more") is True and own else []
     own += [c.SignIn()] if answer.get("sign_in") is True and turn.dialogue.profile["id"] is None else []

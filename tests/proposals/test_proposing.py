@@ -187,6 +187,19 @@ def test_yes_and_a_question_is_answered_from_fresh_results(ada, keys):
     assert "order_id:L-1002,customer_id:C-100,status:cancelled" in ada.prompt
 
 
+def test_a_model_with_nothing_to_add_after_the_writes_leaves_the_receipts_alone(ada):
+    ada.asks(cancel("L-1002"))
+    turn = ada(
+        "Yes, it was a silly buy.", proposal(accepts=[0]), proposal(accepts=[1], more=True), proposal()
+    )
+    assert said(turn) == ["utter_done_cancel_order", "utter_can_do_something_else"]
+
+
+def test_that_is_all_answers_the_models_question_and_is_no_goodbye(ada):
+    ada("Swap my lamp for the black one", proposal(draft="Is there any other item?"))
+    assert said(ada("No, that's all. Thank you!", proposal(exchange()))) == [ASKED]
+
+
 def test_the_models_words_before_a_confirmation_are_checked_and_ask_nothing(ada):
     answers = (
         proposal(cancel("L-1002"), draft="You get $999 back."),

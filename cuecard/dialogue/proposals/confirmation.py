@@ -157,5 +157,10 @@ def finish(dialogue: Dialogue, frame: Frame) -> None:
         return
     if frame.context.get("again"):
         dialogue.push("pattern_proposal", again=True)
-    elif not dialogue.session.stack:
+    else:
+        offer_more_help(dialogue)
+
+
+def offer_more_help(dialogue: Dialogue) -> None:
+    if not dialogue.session.stack:
         dialogue.push("pattern_completed", previous_flow_name="")

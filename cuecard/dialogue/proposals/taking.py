@@ -9,7 +9,12 @@ from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import end
 from cuecard.dialogue.guards.guidelines import match_guidelines, may_call
-from cuecard.dialogue.proposals.confirmation import is_about_the_same, joined, waiting_proposal
+from cuecard.dialogue.proposals.confirmation import (
+    is_about_the_same,
+    joined,
+    offer_more_help,
+    waiting_proposal,
+)
 from cuecard.dialogue.proposals.sign_in import give_up, signing_in, take_credentials
 from cuecard.dialogue.proposals.steps import PROPOSAL, refuse
 
@@ -33,6 +38,9 @@ def take_round(dialogue: Dialogue, commands: list[c.Command], carry: Carry, *, d
     rest = [command for command in commands if command not in guesses]
     if frame and all(isinstance(command, c.SignIn | c.LookAgain | c.CancelFlow) for command in rest):
         return _answer_sign_in(dialogue, frame, guesses, rest)
+    if not commands and dialogue.turn.replies:
+        # The outcomes have been told, and the model has nothing to add.
+        return offer_more_help(dialogue)
     if dialogue.definition.policy is None and not guesses:
         return carry(commands)
     _Round(dialogue, rest, drafted=drafted).take(carry, guesses)
