@@ -90,7 +90,8 @@ async def _as_read(turn: LiveTurn) -> list[Command] | None:
 def _read_locally(turn: LiveTurn) -> Reading:
     dialogue, reader = turn.dialogue, turn.resources.reader
     if dialogue.interviewing:
-        commands = hear(InterviewRun.of(dialogue, dialogue.interviewing), reader, turn.message)
+        run = InterviewRun.of(dialogue, dialogue.interviewing)
+        commands = hear(run, reader, turn.resources.embedder, turn.message)
         return Reading(commands, False, "an interview with no model")
     reading = clarified(dialogue, read_locally(dialogue, reader, turn.message))
     return reread(dialogue, reader, turn.resources.embedder, reading)

@@ -117,7 +117,11 @@ def generated(dialogue: Dialogue, frame: Frame, asked: Request, content: Any) ->
     is_remade = not frame.detours and state.args != _inputs(dialogue, step, args)
     if not frame.detours:
         state.made_with, state.args = args, _inputs(dialogue, step, args)
-    ledger.add_version(dialogue, state, content, frame.context.pop("wish", None))
+    wish = frame.context.pop("wish", None)
+    if is_remade and content == state.card.content:
+        ledger.show(dialogue, state, state.card.version)
+    else:
+        ledger.add_version(dialogue, state, content, wish)
     # The correction is not the card's to undo.
     state.history = [] if is_remade else state.history
     return None

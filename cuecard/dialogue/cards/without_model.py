@@ -4,7 +4,7 @@ With a model, whatever is found here only sends the message to that model.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cuecard.core import commands as c
@@ -60,7 +60,12 @@ def _insisting(dialogue: Dialogue, reader: Reader, reading: Reading) -> Reading:
     earlier = [said.text for said in dialogue.session.history if said.speaker == "customer"]
     if [tokens(text) for text in earlier[-1:]] == [tokens(message)] and not dialogue.session.misses:
         return Reading([c.CancelFlow()], True, "it is asked for again")
-    if c.CancelFlow() in reading.commands and reader.small_talk(clauses(message)[0]) != "yes":
+    first, *rest = clauses(message) or [message]
+    if rest and reader.small_talk(first) == "yes":
+        idle = replace(situation(dialogue), asked=None, confirming=False, offered=())
+        if all(reader.read(clause, idle).commands == [c.CancelFlow()] for clause in rest):
+            return Reading([c.CancelFlow()], True, "a yes, and the request again")
+    if c.CancelFlow() in reading.commands:
         return Reading([x for x in reading.commands if x != c.CancelFlow()], False, "it may mean either")
     return reading
 

@@ -28,7 +28,7 @@ def in_doubt(run: InterviewRun, field: str, value: Any, tracer: Tracer) -> str |
         readings = [] if tracer.trusted else _swapped_dates(run, field, typed)
     except UnreadableError as error:
         typed, readings = UNANSWERED, list(error.readings) if error.why == "ambiguous" else []
-    valid = [reading for reading in readings if _is_valid(run, field, reading)]
+    valid = [reading for reading in readings if is_valid(run, field, reading)]
     if len(valid) > 1 or (valid and typed is UNANSWERED):
         note_doubt(run, field, valid, tracer)
         return AMBIGUOUS
@@ -38,7 +38,7 @@ def in_doubt(run: InterviewRun, field: str, value: Any, tracer: Tracer) -> str |
     return UNTRACED
 
 
-def _is_valid(run: InterviewRun, field: str, value: Any) -> bool:
+def is_valid(run: InterviewRun, field: str, value: Any) -> bool:
     with suppress(UnreadableError):
         preview(run, field, value)
         return True

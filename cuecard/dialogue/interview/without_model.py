@@ -8,6 +8,7 @@ from typing import Any
 
 from cuecard.core import commands as c
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader
+from cuecard.dialogue.interview.doubts import is_valid
 from cuecard.dialogue.interview.form import FieldView
 from cuecard.dialogue.interview.mentions import (
     about_another,
@@ -19,8 +20,9 @@ from cuecard.dialogue.interview.mentions import (
 )
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.situation import situation
+from cuecard.language.embeddings import Embedder
 from cuecard.language.facts import has_phrase, tokens
-from cuecard.language.likeness import clause_spans, clauses
+from cuecard.language.likeness import clause_spans, clauses, likenesses
 from cuecard.language.negation import negations
 from cuecard.language.reader import Reader
 from cuecard.language.sentences import is_question, sentence_spans
@@ -32,10 +34,11 @@ WORDS_ROUND_A_NAME = 6
 """An answer with more is prose, which is kept whole."""
 WORDS_OF_A_REMARK = 3
 """A clause beside the answer that has more words may say something of its own."""
+WORDS_OF_A_REFUSAL = 10
 MOST_PARTS = 12
 
 
-def hear(run: InterviewRun, reader: Reader, message: str) -> list[c.Command]:
+def hear(run: InterviewRun, reader: Reader, embedder: Embedder, message: str) -> list[c.Command]:
     """The commands for a message. What fits nowhere is noted in `run.unread`, to be named in the reply."""
     view, words = run.artifact.fields.get(run.state.asked or ""), wording(run.dialogue.locale, "interview")
     message = message.strip()
@@ -51,8 +54,23 @@ def hear(run: InterviewRun, reader: Reader, message: str) -> list[c.Command]:
         return [c.UpdateField(view.path, run.state.offered[0]) if is_meant else c.AskField(view.path)]
     rest, questions = _take_questions(run, reader, view, message)
     rest, others = _take_other_fields(run, reader, view, rest, words)
-    answer = _answer(run, reader, view, rest, words) if tokens(rest) or not (questions or others) else []
+    answer = []
+    if tokens(rest) or not (questions or others):
+        answer = _no_answer(embedder, view, rest, words) or _answer(run, reader, view, rest, words)
     return [*answer, *others, *questions]
+
+
+def _no_answer(embedder: Embedder, view: FieldView, text: str, words: dict[str, Any]) -> list[c.Command]:
+    """A refusal to answer, or a request for the question again, must not become a name or a list's item."""
+    if not 0 < len(tokens(text)) <= WORDS_OF_A_REFUSAL or (
+        view.kind == "list" and _says_none(view, text, words)
+    ):
+        return []
+    nearest = likenesses(embedder, words["not_answers"], [text])[0][0]
+    if nearest.score < words["not_answers_alike"]:
+        return []
+    meant = {"withheld": c.SkipQuestion(), "puzzled": c.AskField(view.path)}.get(nearest.group)
+    return [meant] if meant else []
 
 
 def _read(run: InterviewRun, reader: Reader, text: str) -> tuple[list[c.Command], bool]:
@@ -151,6 +169,10 @@ def _answer(
             pass
         case _ if value := _opening_answer(run, reader, view, text) if unclear else None:
             rest = []
+        case _ if (
+            unclear and view.slot and view.slot.type == "name" and _is_prose_for_a_name(run, view, text)
+        ):
+            return [c.AskField(view.path, text)]
         case _ if unclear and not is_question(text):
             return [c.UpdateField(view.path, _widened(view, text, text, words))]
         case _:
@@ -161,6 +183,11 @@ def _answer(
         value = value_in(run, view, text) or value
     value = {"yes": True, "no": False}.get(str(value), value) if view.kind == "bool" else value
     return [c.UpdateField(view.path, _widened(view, text, value, words)), *rest]
+
+
+def _is_prose_for_a_name(run: InterviewRun, view: FieldView, text: str) -> bool:
+    """Almost any words have the shape of a name, so those that the reader took for none are read back."""
+    return is_valid(run, view.path, text) and not is_question(text)
 
 
 def _opening_answer(run: InterviewRun, reader: Reader, view: FieldView, text: str) -> str | None:

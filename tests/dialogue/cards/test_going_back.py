@@ -180,6 +180,12 @@ def test_cancelling_hand_written_work_asks_first(talk, world):
     assert talk.say("no").cards[-1].content == "Hive news"
 
 
+@pytest.mark.parametrize("answer", ["yes", "cancel", "yes, cancel it"])
+def test_a_cancellation_is_confirmed_by_a_yes_or_by_insisting(at_body, world, answer):
+    at_body.say("cancel")
+    assert at_body.say(answer).flow is None and not world.live
+
+
 def test_cancelling_a_card_that_nobody_has_touched_does_not_ask(talk):
     talk.begin()
     assert talk.say("cancel").flow is None

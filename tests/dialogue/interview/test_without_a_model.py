@@ -98,6 +98,13 @@ def test_each_part_of_a_message_is_taken_answered_or_named(intake):
     assert "earache since Sunday" in after(intake, "no, I've had earache since Sunday").text
 
 
+@pytest.mark.parametrize(
+    ("message", "why"), [("I would rather not say", "skipped"), ("what do you mean", "unanswered")]
+)
+def test_what_is_no_answer_does_not_become_a_name(intake, message, why):
+    assert after(intake, *ANSWERS[:4], message).interview.missing["patient.name"] == why
+
+
 def test_a_finished_form_is_counted_as_full(intake):
     progress = after(intake, *ANSWERS, "latex").interview
     assert (progress.filled, progress.total) == (8, 8)
