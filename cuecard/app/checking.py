@@ -1,6 +1,6 @@
 """`cuecard check` and `cuecard test`."""
 
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -9,17 +9,46 @@ from cuecard.app.output import own_stdout, say, warn
 from cuecard.core.errors import DefinitionError
 
 if TYPE_CHECKING:
+    from cuecard.assistant import Assistant
     from cuecard.testing.conversations import CaseResult, Report
 
-_STYLES = {"error": "red", "warning": "yellow", "passed": "green", "failed": "red", "skipped": "yellow"}
+_STYLES = {"error": "red", "failed": "red", "passed": "green"}
+_STYLES |= dict.fromkeys(("warning", "skipped", "misread"), "yellow")
+_TOKENS = {
+    "input_tokens": "in",
+    "cached_tokens": "cached",
+    "output_tokens": "out",
+    "reasoning_tokens": "thinking",
+}
 _MISSED_SHOWN = 8
 
 
 def check(
-    source: options.Source,
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[ASSISTANT]", help="A folder, a YAML file, or a packaged example."),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a warning too.")] = False,
+    # These calls cost money, so no environment variable asks for them.
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also make one real call of each kind to this model.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    settings: options.Settings = None,
+    timeout: options.Timeout = None,
 ) -> None:
-    """List every mistake in an assistant and its tests."""
+    """List every mistake in an assistant and its tests, and try a model."""
+    if not (source or model):
+        raise typer.BadParameter("Name an ASSISTANT, or a --model to try.")
+    keys = options.limits(timeout) | options.model_settings(settings)
+    assistant, is_sound = _check_assistant(source, keys, strict) if source else (None, True)
+    if model and (assistant or not source):
+        is_sound &= _check_model(model, base_url, assistant, keys, strict)
+    if not is_sound:
+        raise typer.Exit(1)
+
+
+def _check_assistant(source: str, keys: dict[str, Any], strict: bool) -> "tuple[Assistant | None, bool]":
     from cuecard.assistant import Assistant, locate
     from cuecard.graph.assembly import read_source
     from cuecard.rasa.conventions import custom_actions
@@ -29,7 +58,7 @@ def check(
 
     path, assistant = locate(source), None
     try:
-        assistant = Assistant(loading := read_source(path))
+        assistant = Assistant(loading := read_source(path), **keys)
         problems = list(assistant.warnings)
         if isinstance(loading, RasaLoading):
             problems += probe(loading.settings, custom_actions(assistant.definition))
@@ -46,8 +75,32 @@ def check(
         sizes = _count(flows, "flow"), _count(tools, "tool"), _count(len(suite.conversations), "test")
         found = f"{assistant.definition.name}: {', '.join(sizes)}. {found}"
     say(found, "bold")
-    if errors or (strict and problems):
-        raise typer.Exit(1)
+    return assistant, not (errors or (strict and problems))
+
+
+def _check_model(
+    model: str, base_url: str | None, assistant: "Assistant | None", keys: dict[str, Any], strict: bool
+) -> bool:
+    from cuecard.assistant import Assistant
+    from cuecard.language.chat import Chat, chat_model
+    from cuecard.testing.probe import advice, try_model
+
+    definition, trials = (assistant or Assistant(**keys)).definition, []
+    chat = Chat(chat_model(model, base_url, definition.model_settings), definition.limits)
+    for trial in try_model(chat, assistant):
+        trials.append(trial)
+        counts = [f"{trial.usage[key]} {word}" for key, word in _TOKENS.items() if key in trial.usage]
+        facts = [] if trial.status == "failed" else [trial.format, ", ".join(counts)]
+        line = f"{trial.status:9}{trial.name:15}{trial.seconds:5.1f} s  {'  '.join(facts)}"
+        say(line.rstrip(), _STYLES[trial.status])
+        if trial.detail:
+            say(f"    {trial.detail}")
+    for line in advice(chat, trials):
+        say(f"- {line}")
+    statuses = [trial.status for trial in trials]
+    tally = ", ".join(f"{statuses.count(status)} {status}" for status in ("passed", "misread", "failed"))
+    say(f"{model}: {tally}.", "bold")
+    return "failed" not in statuses and not (strict and "misread" in statuses)
 
 
 def test(
@@ -57,6 +110,7 @@ def test(
     ] = None,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
+    settings: options.Settings = None,
     timeout: options.Timeout = None,
     record: Annotated[
         bool, typer.Option("--record", help="Save the model's commands, for later runs with no model.")
@@ -78,7 +132,7 @@ def test(
             commands=not no_commands,
             record=record,
             on_result=lambda result: _show(result, out),
-            **options.limits(timeout),
+            **options.limits(timeout) | options.model_settings(settings),
         )
         for warning in report.warnings:
             warn(warning)

@@ -60,6 +60,10 @@ class Server(ThreadingHTTPServer):
         self.script, self.asked, self.broken_rules = [], [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
+    def mistake(self, what):
+        self.broken_rules.append(what)
+        return self.provider.errors()["key"]
+
     def respond(self, path, body, headers):
         try:
             asked = self.provider.read(path, body)
@@ -68,12 +72,15 @@ class Server(ThreadingHTTPServer):
             raise
         asked.body, asked.headers = body, headers
         self.asked.append(asked)
+        if not self.script:
+            raise self.mistake(f"No answer is left for: {asked.static[:60]} ... {asked.text[-300:]}")
         answer = self.script(asked) if callable(self.script) else self.script.pop(0)
         if isinstance(answer, RefusalError):
             raise answer
         if isinstance(answer, dict):
             answer = completed(answer, asked.schema or {})
-            jsonschema.validate(answer, asked.schema or {})
+            if not jsonschema.Draft202012Validator(asked.schema or {}).is_valid(answer):
+                raise self.mistake(f"The schema does not allow {answer}")
             answer = Ended(json.dumps(answer))
         return self.provider.write(answer, asked)
 
