@@ -23,6 +23,7 @@ from cuecard.core.observation import Observation
 from cuecard.language.embeddings import embedder_for
 from cuecard.tools.adapter import Adapter
 from cuecard.tools.calibrator import Calibrator, Focus
+from cuecard.tools.langchain_calls import with_structured_content
 
 _RUNTIME = "cuecard_runtime"
 
@@ -152,7 +153,7 @@ class Observed(StructuredTool):
             raw, artifact = raw
         if isinstance(raw, Command):
             return raw
-        observation, focused = await self.focus(raw, question)
+        observation, focused = await self.focus(with_structured_content(raw, artifact), question)
         if call_id is None:
             return focused.text
         status = "error" if observation.error else "success"

@@ -4,17 +4,21 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from functools import cached_property, partial
-from typing import Annotated, Any, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
-from cuecard.core.bridge import Lanes, is_blocking
+from cuecard.core.bridge import Lanes
 from cuecard.core.codec import decode, encode, plain
 from cuecard.core.errors import suggest
 from cuecard.definition.checks import Signature
 from cuecard.definition.tools import ToolSettings
 from cuecard.tools.adapter import Adapter
 from cuecard.tools.api import DECLARED, ToolContext, is_langchain, partial_of, tool
+from cuecard.tools.arguments import AnyTypeSchemas, as_meant, without_null
+
+if TYPE_CHECKING:
+    from cuecard.tools.langchain_calls import LangChainCaller
 
 _ARGUMENTS = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
@@ -103,12 +107,12 @@ class Tool:
         required = self.signature.parameters
         args = {name: value for name, value in args.items() if value is not None or required.get(name)}
         if self._model is None:
-            return dict(plain(args))
+            return self._all_as_meant(args)
         try:
             model = self._model.model_validate(args)
         except ValidationError:
             # A date slot may feed a parameter that is declared as text.
-            model = self._model.model_validate(plain(args))
+            model = self._model.model_validate(self._all_as_meant(args))
         names = {field.alias or key: key for key, field in type(model).model_fields.items()}
         return {name: getattr(model, names[name]) for name in args if name in names}
 
@@ -116,12 +120,13 @@ class Tool:
         """The call, ready to make. It may return a coroutine."""
         if self._context_parameter:
             args = args | {self._context_parameter: context}
-        if not self.langchain:
-            return partial(self.target, **args)
-        # A tool that handles its own errors would report them as an ordinary result.
-        strict = self.target.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
-        blocking = is_blocking() and getattr(strict, "func", True) is not None
-        return partial(strict.invoke if blocking else strict.ainvoke, args)
+        return self._caller.bound(args, context) if self.langchain else partial(self.target, **args)
+
+    @cached_property
+    def _caller(self) -> "LangChainCaller":
+        from cuecard.tools.langchain_calls import LangChainCaller
+
+        return LangChainCaller(self.target)
 
     @property
     def _names(self) -> Collection[str]:
@@ -178,29 +183,33 @@ class Tool:
     def _json_schema(self) -> dict[str, Any]:
         from langchain_core.utils.json_schema import dereference_refs
 
-        return dereference_refs(
-            self._model.model_json_schema() if self._model else self.target.tool_call_schema
-        )
+        if self._model is None:
+            return dereference_refs(self.target.tool_call_schema)
+        return dereference_refs(self._model.model_json_schema(schema_generator=AnyTypeSchemas))
 
     def _schema(self) -> dict[str, Any]:
         """Each argument's schema, without the null that makes it optional."""
-        schemas = {}
-        for name in self.signature.parameters:
-            schema = self._json_schema["properties"][name]
-            schemas[name] = schema | next((s for s in schema.get("anyOf", ()) if s.get("type") != "null"), {})
-        return schemas
+        return {
+            name: without_null(self._json_schema["properties"][name]) for name in self.signature.parameters
+        }
 
     def _check(self, args: Mapping[str, Any], now: datetime) -> tuple[dict[str, Any], list[str]]:
         valid, invalid = {}, []
         for name, value in args.items():
             try:
-                typed = self._adapter(name).validate_python(value)
+                typed = self._adapter(name).validate_python(self._as_meant(name, value))
             except ValidationError:
                 invalid.append(name)
             else:
                 naive = isinstance(typed, datetime) and typed.tzinfo is None
                 valid[name] = typed.replace(tzinfo=now.tzinfo) if naive else decode(encode(typed))
         return valid, invalid
+
+    def _all_as_meant(self, args: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: self._as_meant(name, value) for name, value in plain(args).items()}
+
+    def _as_meant(self, name: str, value: Any) -> Any:
+        return as_meant(value, self._json_schema.get("properties", {}).get(name))
 
     def _adapter(self, name: str) -> TypeAdapter[Any]:
         if name not in self._adapters:

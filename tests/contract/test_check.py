@@ -36,9 +36,15 @@ def check(start, capfd):
 
 def test_each_kind_of_call_is_made_once_and_so_is_the_assistants_own(check):
     own = {"reasoning": "r", "commands": []}
-    code, out = check([*RIGHT.values(), own], "bank", "--model-setting", "top_k=5", "--model-setting", "headers.X-Team=7")
+    code, out = check(
+        [*RIGHT.values(), own], "bank", "--model-setting", "top_k=5", "--model-setting", "headers.X-Team=7"
+    )
     assert [probe.name for probe in probes()] == list(RIGHT)
-    assert (code, out.splitlines()[-1], check.server.broken_rules) == (0, "m: 11 passed, 0 misread, 0 failed.", [])
+    assert (code, out.splitlines()[-1], check.server.broken_rules) == (
+        0,
+        "m: 11 passed, 0 misread, 0 failed.",
+        [],
+    )
     assert "1500 in, 1024 cached, 50 out, 20 thinking" in out and "reasoning_effort" in out
     last = check.server.asked[-1]
     assert ("transfer_money" in last.static, last.body["top_k"], last.headers["x-team"]) == (True, 5, "7")
@@ -47,7 +53,12 @@ def test_each_kind_of_call_is_made_once_and_so_is_the_assistants_own(check):
 def test_a_weak_model_on_a_plain_server_is_told_of_and_fails_only_a_strict_check(check):
     refusal = check.server.provider.error(400, "response_format is not supported")
     code, out = check(script := lambda asked: refusal if "response_format" in asked.body else Ended("{}"))
-    assert (code, "10 misread" in out, "enforces no schema for plan" in out, "more capable" in out) == (0, True, True, True)
+    assert (code, "10 misread" in out, "enforces no schema for plan" in out, "more capable" in out) == (
+        0,
+        True,
+        True,
+        True,
+    )
     assert check(script, "--strict")[0] == 1
 
 
