@@ -1,5 +1,6 @@
 """Guarded writes, calibrated observations, the feedback check and approved replies for an agent."""
 
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -14,7 +15,7 @@ from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.codec import decode, encode
 from cuecard.core.commands import SearchAndReply
 from cuecard.core.context import Context
-from cuecard.core.errors import UnreadableError
+from cuecard.core.errors import ModelError, UnreadableError
 from cuecard.core.observation import Observation
 from cuecard.core.record import Turn
 from cuecard.core.session import Fetched, Said, SessionState
@@ -22,10 +23,13 @@ from cuecard.desk.desk import LoadedAssistant
 from cuecard.graph.compiled import TurnGraph
 from cuecard.graph.runtime import GivenSession
 from cuecard.hosting.writes import HostWrites
+from cuecard.language.chat import whole_text
 from cuecard.tools.calibrator import Focus
 from cuecard.tools.observed import Observed
 
 KEY = "cuecard"
+
+log = logging.getLogger("cuecard")
 
 
 class Middleware(AgentMiddleware[Any, Any]):
@@ -135,17 +139,26 @@ class Middleware(AgentMiddleware[Any, Any]):
         quiet = request.override(model=model.model_copy(update={"tags": [*(model.tags or ()), TAG_NOSTREAM]}))
         response: ModelResponse[Any] = await run_io(partial(handler, quiet), partial(handler, quiet))
         answer = response.result[0]
-        if not isinstance(answer, AIMessage) or response.structured_response is not None:
+        if not isinstance(answer, AIMessage):
+            return response
+        try:
+            draft = whole_text(answer)
+        except ModelError as error:
+            # Its tool calls go too: LangChain mends arguments that were cut off.
+            turn = writes.apology(str(error))
+            if self._on_turn:
+                try:
+                    await run_io(partial(self._on_turn, turn))
+                except Exception:
+                    log.exception("on_turn raised")
+            return ModelResponse(result=[_reply(turn, answer)])
+        if response.structured_response is not None:
             return response
         if answer.tool_calls:
-            blocks = [] if isinstance(answer.content, str) else answer.content
-            kept = [block for block in blocks if isinstance(block, dict) and block.get("type") != "text"]
-            screened = await writes.screened(answer.model_copy(update={"content": kept or ""}))
+            screened = await writes.screened(_without_text(answer))
             screened.usage_metadata = answer.usage_metadata
             return replace(response, result=[screened, *response.result[1:]])
-        turn = await self._check(request, str(answer.text))
-        reply = AIMessage(turn.text, usage_metadata=answer.usage_metadata, response_metadata=turn.public())
-        return replace(response, result=[reply])
+        return replace(response, result=[_reply(await self._check(request, draft), answer)])
 
     async def _check(self, request: ModelRequest[Any], draft: str) -> Turn:
         if self._built is None or self._built[0] is not request.model:
@@ -188,3 +201,18 @@ class Middleware(AgentMiddleware[Any, Any]):
                 session.history.append(Said(speaker=speaker, text=message.text, at=now))
         session.history = session.history[-resources.definition.limits.history_messages : -1]
         return session
+
+
+def _reply(turn: Turn, answer: AIMessage) -> AIMessage:
+    return AIMessage(turn.text, usage_metadata=answer.usage_metadata, response_metadata=turn.public())
+
+
+def _without_text(answer: AIMessage) -> AIMessage:
+    """A text with an id or a signature stays, emptied: a reasoning item needs the item that followed it."""
+    blocks = [block for block in answer.content if isinstance(block, dict)]
+    kept = [
+        block | {"text": "", "annotations": []} if block.get("type") == "text" else block
+        for block in blocks
+        if block.get("type") != "text" or block.get("id") or block.get("extras")
+    ]
+    return answer.model_copy(update={"content": kept or ""})

@@ -94,6 +94,20 @@ class HostWrites:
             return status, _told("replayed", plain(outcome.data))
         return status, _told(status, reason_of(self._turn.dialogue, outcome))
 
+    def apology(self, cause: str) -> Turn:
+        """A turn in place of an answer that cannot be used. It asks for no write to be made again."""
+        since = self._messages[_start_of_reply(self._messages) :]
+        # A write that was refused has no metadata, and one of unknown outcome has the status of an error.
+        made = {
+            m.status
+            for m in since
+            if isinstance(m, ToolMessage) and self._is_write(m.name or "") and m.response_metadata
+        }
+        response = "utter_error_after_write" if made else "utter_internal_error_rasa"
+        reply = self._turn.dialogue.render("utter_outcome_unknown" if "error" in made else response)
+        message = self._turn.dialogue.resources.secret_finder.masked(self._turn.message)
+        return Turn(message=message, replies=[reply], errors=[cause])
+
     def _asked(self) -> list[Call]:
         """The calls of the confirmation that the customer's latest words answer, if it is still good."""
         before = [*self._messages[: _start_of_reply(self._messages)]][-1:]

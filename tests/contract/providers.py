@@ -120,7 +120,7 @@ class Responses(OpenAI):
         self.need(
             shape.get("type") != "json_schema" or (shape["strict"] and shape["name"]), "Invalid text.format."
         )
-        texts = {item["role"]: text_of(item["content"]) for item in body["input"]}
+        texts = {item["role"]: text_of(item["content"]) for item in body["input"] if "role" in item}
         schema = self.follow(schemas.openai, shape.get("schema"), "Invalid schema for response_format")
         return Asked(texts.get("system", ""), texts["user"], schema, body.get("max_output_tokens"))
 

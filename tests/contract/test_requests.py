@@ -67,7 +67,7 @@ def test_the_models_own_cap_stands_and_is_named_when_it_is_too_low(server):
 
 @pytest.mark.parametrize("how", ["capped", "filtered"])
 def test_an_answer_that_did_not_end_normally_is_not_used(server, how):
-    chat = chat_with(server)
+    chat = Chat(server.provider.model(server.url).with_retry(), Limits())
     for text in ('{"amount": 6', '{"amount": 6}'):
         server.script = lambda asked, text=text: Ended(text, how)
         with pytest.raises(ModelError):

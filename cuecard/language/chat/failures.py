@@ -87,7 +87,8 @@ def _cause(error: BaseException, status: int, complaint: str) -> Cause:
     if not status and (isinstance(error, ModelTimeoutError) or "Timeout" in name):
         return "timeout"
     for cause, words in _WORDED.items():
-        if status and words.search(complaint):
+        # Azure's client raises a bare `ValueError` for a filtered answer.
+        if (status or cause == "filtered") and words.search(complaint):
             return cause
     if status:
         return _STATUSES.get(status, "down" if status >= 500 else "unknown")
