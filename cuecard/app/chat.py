@@ -41,6 +41,7 @@ def chat(
     locale: Annotated[
         str | None, typer.Option(metavar="CODE", callback=_locale, help="Such as en_GB or zh.")
     ] = None,
+    model_settings: options.Settings = None,
     timeout: options.Timeout = None,
     debug: Annotated[
         bool, typer.Option("--debug", help="Show each turn's commands, tool calls and timings.")
@@ -55,7 +56,7 @@ def chat(
         warn(f"Without --db, the session '{session}' is in memory: it starts empty and will not be kept.")
     interactive = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
     with own_stdout() as out:
-        assistant = Assistant.load(source, **options.limits(timeout))
+        assistant = Assistant.load(source, **options.limits(timeout) | options.model_settings(model_settings))
         for warning in assistant.warnings:
             warn(warning)
         with assistant.open(model, db, base_url=base_url) as desk:

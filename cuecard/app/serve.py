@@ -46,6 +46,7 @@ def serve(
         float | None,
         Option(metavar="N", help="Erase a session this long after its last turn. Default: never."),
     ] = None,
+    model_settings: options.Settings = None,
     timeout: options.Timeout = None,
 ) -> None:
     """Serve the HTTP API and the inspector."""
@@ -61,7 +62,7 @@ def serve(
     limits = {"turns": max_turns, "model_calls": max_model_calls}
     settings = running.ServerSettings(
         source=source,
-        overrides=options.limits(timeout),
+        overrides=options.limits(timeout) | options.model_settings(model_settings),
         model=model,
         base_url=base_url,
         db=db or DEFAULT_DB,

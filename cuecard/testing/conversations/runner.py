@@ -59,7 +59,7 @@ def run_tests(
     if not suite.conversations:
         fix = "Write `test_cases` in a YAML file under tests/, or name the files to run."
         raise DefinitionError([Problem("There are no test cases.", fix, str(paths[0] if paths else source))])
-    chat = chat_for(model, base_url, assistant.definition.limits)
+    chat = chat_for(model, base_url, assistant.definition.limits, assistant.definition.model_settings)
     if record and not chat:
         raise CuecardError("Recording saves a chat model's commands. Give one with --model or --base-url.")
     runner = _Runner(source, keys, assistant, chat, commands, record)
