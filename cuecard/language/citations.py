@@ -9,8 +9,12 @@ from cuecard.language.sentences import sentence_spans
 
 MOST_CITATIONS = 60
 _LONGEST_LEAD = 160
-# A model may close a mark with too few brackets, or be cut off inside one.
-_MARK = re.compile(r"[ \t]?\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,40}\]){0,200}+)(?:\]\]?|$)", re.MULTILINE)
+# A model may close a mark with too few brackets, or be cut off inside one. `[[1, 2], [3, 4]]` is no mark.
+_MARK = re.compile(
+    r"[ \t]?\[\[(?![\d\s,.\[\]-]{0,200}\]\])"
+    r"((?:(?!\[\[).){0,200}?(?=\]\](?!\]))|[^\[\]\n]{0,200}+(?=\]|$))\]{0,2}",
+    re.MULTILINE,
+)
 # What a model copies from the customer stands under these keys of an answer, and is never changed.
 _COPIED = frozenset({"value", "args", "words", "updates", "commands"})
 _SHOW = re.compile(r"show\s*[:：]\s*(.+)", re.IGNORECASE)

@@ -38,8 +38,9 @@ def check_reply(
         pipeline: A trained spaCy pipeline that finds names. Without one, their form decides.
         background: The writes that were made, the conversation so far and the draft's citations.
     """
-    return [
-        *check_hallucination(reply, evidence, observations, pipeline=pipeline, background=background),
-        *check_omission(reply, evidence, observations),
-        *check_drift(reply, evidence, observations, background=background),
-    ]
+    invented = check_hallucination(reply, evidence, observations, pipeline=pipeline, background=background)
+    drifted = check_drift(reply, evidence, observations, background=background)
+    # Words that are wrong for certain need no doubt as well.
+    settled = {at for f in invented if not f.doubt for at in range(f.start or 0, f.end or 0)}
+    drifted = [finding for finding in drifted if not (finding.doubt and finding.start in settled)]
+    return [*invented, *check_omission(reply, evidence, observations), *drifted]

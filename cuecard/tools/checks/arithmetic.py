@@ -111,7 +111,14 @@ class Sums:
             return False
         value, numbers = abs(fact.readings[0]), [*self._prices, *self._quantities]
         numbers += [n for m in self._said.meanings() for n in m.numbers][:_MOST_OPERANDS]
-        return value in _combined(numbers) or any(a * b == value for a, b in combinations(numbers, 2))
+        # The 3 of "3 would be $90" may be only an example.
+        amounts = {n.readings[0] for n in self._reading.facts if n.kind == "money"}
+        is_factor = value in self._quantities and any(value * price in amounts for price in self._prices)
+        return (
+            is_factor
+            or value in _combined(numbers)
+            or any(a * b == value for a, b in combinations(numbers, 2))
+        )
 
     def _foreign(self, fact: Fact) -> set[Decimal]:
         """The amounts of rows that the reply does not speak of, if the figure's sentence names a row."""
@@ -132,7 +139,7 @@ class Sums:
         """The names and the amounts that the reply takes from the records."""
         found = self._records.mentions(self._reading)
         stated = (m for m in found if m.fact.kind != "money" or m.fact in self._stated)
-        return [m for m in stated if m.fact.kind == "money" or any(cell.is_anchor for cell in m.cells)]
+        return [m for m in stated if m.fact.kind == "money" or m.is_name]
 
     def _is_own(self, number: Decimal) -> bool:
         return _has(self._business, number)

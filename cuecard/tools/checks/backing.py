@@ -25,12 +25,18 @@ def _sentences(text: str) -> list[frozenset[str]]:
     return [gists(text[start:end]) for start, end in sentence_spans(text, document=True)]
 
 
-def paraphrases(words: str, evidence: Evidence, verb: str) -> bool:
-    """Whether one sentence of the author's has this verb, and half of the other words."""
-    sense, wanted = gists(verb), gists(words) - gists(verb)
+def paraphrases(words: str, evidence: Evidence, verb: str, sentence: str = "") -> bool:
+    """Whether one sentence of the author's has this verb, and half of the other words.
+
+    "Refunds take a week" promises nobody a refund, so it must share something else with the `sentence`.
+    """
+    sense = gists(verb)
+    wanted, around = gists(words) - sense, gists(sentence or words) - sense
     texts = (text for source in evidence.only("author").sources for text in source.texts)
     return any(
-        sense <= own and 2 * len(wanted & own) >= len(wanted) for text in texts for own in _sentences(text)
+        sense <= own and 2 * len(wanted & own) >= len(wanted) and bool(around & own or own == sense)
+        for text in texts
+        for own in _sentences(text)
     )
 
 

@@ -9,18 +9,17 @@ from cuecard.core.record import Citation
 from cuecard.language.evidence import key_words
 from cuecard.language.facts import Fact
 
-_INDEX = re.compile(r"\[(\d+)\]")
+# A model may run a list's first bracket into the mark's own: `[[0] price]]`.
+_INDEX = re.compile(r"(?:^|\[)(\d+)\]")
 
 
 @dataclass(frozen=True)
 class PlacedCitation:
-    """A source, and the stretch of the reply that it vouches for."""
+    """A source, and the stretch of the reply that it vouches for. The mark stood at `end`."""
 
     source: str
     start: int
     end: int
-    exact: bool
-    """The reply has the draft's very words, so the mark stood at `end`."""
 
     def covers(self, fact: Fact) -> bool:
         return self.start < fact.end and fact.start < self.end
@@ -36,11 +35,8 @@ class PlacedCitation:
 
 
 def placed(citations: Sequence[Citation], reply: str) -> Iterator[PlacedCitation]:
-    """Each citation whose words are in the reply. A sum holds wherever a rewording has moved its result."""
+    """Each citation whose words are still in the reply."""
     # A redraft may cite the same words anew.
     for words, source in {each.words: each.source for each in citations}.items():
         if words and reply.count(words) == 1:
-            yield PlacedCitation(source, start := reply.index(words), start + len(words), exact=True)
-    for each in citations:
-        if each.source.startswith("="):
-            yield PlacedCitation(each.source, 0, len(reply), exact=False)
+            yield PlacedCitation(source, start := reply.index(words), start + len(words))

@@ -67,7 +67,7 @@ def _deeds(reading: ParsedReply) -> Iterator[Deed]:
     for form in _FORMS:
         for match in _pattern(form).finditer(reading.folded):
             start, end = match.start(), reading.clause(match.end())[1]
-            verb = _verb(form, words_of(reading.folded[match.end() : end]))
+            verb = _verb(form, match[0], words_of(reading.folded[match.end() : end]))
             # "I Met You" is a title.
             titled = reading.text[match.end() : match.end() + 2].istitle()
             if not verb or titled or reading.asks(start) or _is_denied(reading, match, verb):
@@ -83,7 +83,7 @@ def _deeds(reading: ParsedReply) -> Iterator[Deed]:
                 )
 
 
-def _verb(form: str, words: list[str]) -> str | None:
+def _verb(form: str, lead: str, words: list[str]) -> str | None:
     """The verb that follows a form, if it is one that makes a claim."""
     if not words:
         return None
@@ -95,7 +95,7 @@ def _verb(form: str, words: list[str]) -> str | None:
         verb = next((word for word in words if dealing(word) or word in spoken or word[0] in spoken), verb)
         if verb[0] in spoken:
             return None
-    elif form in _OF_THE_PAST and not _is_past(verb):
+    elif form in _OF_THE_PAST and not (_is_past(verb) or lead.split()[-1] in phrases("infinitive")):
         return None
     if {verb, lemma(verb)} & phrases("speech"):
         return None
@@ -161,7 +161,7 @@ class Backers:
             return True
         if deed.form == "coming" and (sense in self._recorded or sense in self._done):
             return True
-        return paraphrases(deed.predicate, self._evidence, deed.verb)
+        return paraphrases(deed.predicate, self._evidence, deed.verb, reading.text[start:end])
 
     def _is_same_object(self, deed: Deed, reading: ParsedReply) -> bool:
         """Cancelling one order is no ground for "I have cancelled" another, which a later read has shown."""

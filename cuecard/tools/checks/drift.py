@@ -12,13 +12,15 @@ from cuecard.tools.checks.backing import gists, is_reported, paraphrases
 from cuecard.tools.checks.cited import PlacedCitation, placed
 from cuecard.tools.checks.counts import is_count
 from cuecard.tools.checks.finding import Finding, reason
-from cuecard.tools.checks.labels import doubled, form_of, mislabelled, unlisted, unsigned
+from cuecard.tools.checks.labels import form_of
 from cuecard.tools.checks.mentions import heard, names_of
 from cuecard.tools.checks.reading import ParsedReply, Span, read
 from cuecard.tools.checks.records import Mention, Records
 from cuecard.tools.checks.rows import misplaced
 from cuecard.tools.checks.rules import misquoted
+from cuecard.tools.checks.slips import doubled, unlisted, unsigned
 from cuecard.tools.checks.states import code_claims, denied, excluded_by, hedged, state_claims, state_of
+from cuecard.tools.checks.swaps import mislabelled
 
 Columns = list[list[Field]]
 
@@ -79,7 +81,7 @@ def _miscited(
 
 def _is_sum(fact: Fact, citations: list[PlacedCitation]) -> bool:
     """Whether a working stands right after the figure, and gives it."""
-    workings = (each.source for each in citations if each.exact and each.end == fact.end)
+    workings = (each.source for each in citations if each.end == fact.end)
     results = (worked_out(each, lambda number: True) for each in workings if each.startswith("="))
     return fact.kind in NUMBERS and any(r is not None and rounds_to(r, fact.readings[0]) for r in results)
 
@@ -97,7 +99,7 @@ def _is_of_a_record(
         return False
     if fact.kind == "name" and fact.text.islower() and not gists(fact.text):
         return False
-    if fact.kind == "name" and any(cell.is_anchor for cell in mention.cells):
+    if fact.kind == "name" and mention.is_name:
         return True
     if evidence.only("author").holds(fact) or reading.before("bounds", fact.start):
         return False

@@ -6,6 +6,7 @@ from typing import Literal
 from cuecard.core.observation import Field
 from cuecard.language.display import display
 from cuecard.language.evidence import Evidence
+from cuecard.language.facts import Fact
 from cuecard.language.wording import wording
 
 
@@ -34,6 +35,12 @@ def reason(key: str, evidence: Evidence, field: Field | None = None, **parts: st
     if field:
         parts |= {"label": label_of(field), "shown": shown_of(field, evidence)}
     return str(wording(evidence.locale, "checks")["reasons"][key]).format(**parts)
+
+
+def doubt_about(fact: Fact, key: str, field: Field, evidence: Evidence, **parts: str) -> Finding:
+    """The doubt that a value has drifted from this field, with the reason of this `key`."""
+    why = reason(key, evidence, field, text=fact.text, **parts)
+    return Finding("drift", fact.text, why, field.path, fact.start, fact.end, doubt=True)
 
 
 def key_of(field: Field) -> str:

@@ -14,7 +14,6 @@ from cuecard.language.names import word_set
 from cuecard.tools.checks.arithmetic import Sums
 from cuecard.tools.checks.background import NO_BACKGROUND, Background
 from cuecard.tools.checks.backing import affirmed, is_hearsay
-from cuecard.tools.checks.cited import placed
 from cuecard.tools.checks.counts import is_count
 from cuecard.tools.checks.deeds import unbacked
 from cuecard.tools.checks.finding import Finding, reason
@@ -26,6 +25,8 @@ from cuecard.tools.checks.records import Records
 _ROUGHLY = Decimal("0.05")
 # Fewer digits than these are in some id by chance.
 _ID_PART = 4
+# Looking for the sum behind a figure is slow, and no reply to a customer works out more than these.
+_MOST_SUMS = 40
 
 
 def check_hallucination(
@@ -66,18 +67,17 @@ def _figures(
     ]
     if not open_facts:
         return
-    said = [fact for fact in open_facts if _supported(fact, reading, evidence)]
-    stated = [fact for fact in reading.facts if fact in said or fact not in open_facts]
+    said = {fact for fact in open_facts if _supported(fact, reading, evidence)}
+    unknown = set(open_facts) - said
+    stated = [fact for fact in reading.facts if fact not in unknown]
     sums = Sums(reading, stated, records, evidence)
-    workings = [each for each in placed(background.citations, reading.text) if each.source.startswith("=")]
-    for fact in open_facts:
-        if fact.kind == "money" and _other_currency(fact, evidence):
+    workings = {each.source for each in background.citations if each.source.startswith("=")}
+    for count, fact in enumerate(open_facts):
+        if count >= _MOST_SUMS or (fact.kind == "money" and _other_currency(fact, evidence)):
             yield _finding("unsupported", fact, evidence, doubt=False)
-        elif any(sums.cited(fact, each.source) for each in workings) or (
-            fact not in said and sums.shown(fact)
-        ):
+        elif any(sums.cited(fact, each) for each in workings) or (fact in unknown and sums.shown(fact)):
             sums.accept(fact)
-        elif fact not in said:
+        elif fact in unknown:
             yield _finding("unsupported", fact, evidence, doubt=_is_loose(fact) or sums.possible(fact))
         elif not is_hearsay(fact, reading):
             yield _finding("hearsay", fact, evidence)

@@ -29,6 +29,8 @@ def mentions(field: Field, reading: ParsedReply, evidence: Evidence) -> Iterator
     if not isinstance(value, str) or _FIGURE.fullmatch(value):
         meanings = _meanings(value, evidence)
         found = [fact for fact in reading.facts if meanings.hold(fact)]
+        # A field such as `wait: 7` leaves its unit to its name.
+        found += [span for span, number in reading.lengths.items() if meanings.hold(number)]
     elif ids := [fact for fact in reading.facts if fact.kind == "id"]:
         # A phone number or a code is the same however it is spaced.
         found = [fact for fact in ids if "".join(tokens(fact.text)) == "".join(tokens(value))]

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property, lru_cache
 
-from cuecard.language.facts import NUMBERS, Fact, blank, find_facts
+from cuecard.language.facts import MOMENTS, NUMBERS, Fact, blank, find_facts, numbers_in
 from cuecard.language.names import HAN, segment
 from cuecard.language.negation import negations
 from cuecard.language.numerals import LANGUAGES, fold
@@ -68,6 +69,17 @@ class ParsedReply:
             if not quiet.issuperset(range(fact.start, fact.end)) and self._claims(fact)
         ]
         """The ids, times and numbers that the reply states."""
+        self._locale = locale
+
+    @cached_property
+    def lengths(self) -> dict[Fact, Fact]:
+        """Each length of time, such as "7 minutes" or "in 7 minutes", with its bare number."""
+        moments = ((f, numbers_in(f.text, self._locale)) for f in self.facts if f.kind in MOMENTS - {"range"})
+        return {
+            replace(fact, kind="duration"): numbers[0]
+            for fact, numbers in moments
+            if len(numbers) == 1 and self.after("lengths", fact.start + numbers[0].end)
+        }
 
     def before(self, key: str, at: int) -> bool:
         """Whether a phrase of this list ends just before `at`."""

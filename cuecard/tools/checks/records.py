@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cuecard.core.observation import Field, Observation
 from cuecard.language.evidence import Evidence
@@ -49,9 +49,7 @@ class Cell:
     @property
     def is_anchor(self) -> bool:
         """Whether the value says which record this is."""
-        key = key_of(self.field)
-        # `origin_station_name` names a part of the record, not the record.
-        return self.field.anchor or (kind_of(key) in ("id", "name") and len(words_of(key)) <= 2)
+        return _is_anchor(self.field)
 
 
 @dataclass(eq=False)
@@ -62,6 +60,16 @@ class Mention:
     cells: list[Cell]
     cited: bool = False
     """A citation has told which of them is meant."""
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        """One field of each column that has the value."""
+        return {cell.column: cell.field for cell in self.cells}
+
+    @property
+    def is_name(self) -> bool:
+        """Whether the value says which record is meant."""
+        return any(map(_is_anchor, self.fields.values()))
 
 
 class Records:
@@ -163,6 +171,16 @@ def number_of(field: Field) -> Decimal | None:
     value = field.value
     is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
     return Decimal(str(value)) if is_number or _NUMERAL.fullmatch(str(value)) else None
+
+
+def _is_anchor(field: Field) -> bool:
+    return field.anchor or _names_record(key_of(field))
+
+
+@lru_cache(maxsize=4096)
+def _names_record(key: str) -> bool:
+    """`origin_station_name` names a part of the record, not the record."""
+    return kind_of(key) in ("id", "name") and len(words_of(key)) <= 2
 
 
 def _is_money(field: Field) -> bool:

@@ -1,0 +1,79 @@
+"""A value told twice, a category that no record has, and a debt told without its sign."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+from cuecard.language.evidence import Evidence
+from cuecard.language.facts import NUMBERS, Fact
+from cuecard.language.names import word_set
+from cuecard.tools.checks.finding import Finding, doubt_about, key_of
+from cuecard.tools.checks.labels import (
+    meaning_of,
+    words_between,
+)
+from cuecard.tools.checks.reading import ParsedReply, pattern, phrases
+from cuecard.tools.checks.records import Mention, Records, number_of
+from cuecard.tools.checks.senses import senses, words_of
+
+
+def doubled(found: Sequence[Mention], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
+    """One field's value in two places of a sentence about one record, as in "from Paris to Paris"."""
+    for _, group in groupby(found, lambda mention: reading.sentence(mention.fact.start)):
+        columns: dict[str, list[Mention]] = defaultdict(list)
+        for mention in (mention for mention in group if len(mention.fields) == 1):
+            columns[mention.cells[0].column].append(mention)
+        if all(len({m.cells[0].field.value for m in same}) == 1 for same in columns.values()):
+            for *_, first, second in (same for same in columns.values() if len(same) > 1):
+                if _is_repeated(first, second, reading):
+                    yield doubt_about(second.fact, "doubled", second.cells[0].field, evidence)
+
+
+def _is_repeated(first: Mention, second: Mention, reading: ParsedReply) -> bool:
+    """A new clause may take a name up again as its subject, or give it for a second record that shares it."""
+    start = reading.clause(second.fact.start)[0]
+    is_subject = not words_between(reading, start, second.fact.start)
+    is_shared = len(second.cells) > 1 and first.fact.start < start
+    return second.fact.kind == "name" and not (is_subject or is_shared)
+
+
+def unlisted(
+    found: Sequence[Mention], records: Records, reading: ParsedReply, evidence: Evidence
+) -> Iterator[Finding]:
+    """A word in the place of a category that no record has: "your savings account", "the plan is premium"."""
+    known = evidence.only("author", "business", "request").including(*records.data)
+    stated = {column for mention in found for column in mention.fields}
+    for column, cells in records.columns.items():
+        cell = cells[0]
+        if column in stated or not isinstance(cell.field.value, str) or "kind" not in meaning_of(cell.field):
+            continue
+        for match in _category_pattern(key_of(cell.field)).finditer(reading.folded):
+            word, (start, end) = match[match.lastindex or 0], match.span(match.lastindex or 0)
+            idle = word in word_set("en", "openers") | phrases("linking_words") | phrases("others")
+            if not (idle or reading.asks(start) or known.says(word)):
+                told = Fact("name", start, end, reading.text[start:end])
+                yield doubt_about(told, "meaning", cell.field, evidence)
+
+
+@lru_cache(maxsize=256)
+def _category_pattern(key: str) -> re.Pattern[str]:
+    """For `ride_type`, the word in "the ride type is X", "the X ride type" and "your X ride"."""
+    words = words_of(key)
+    whole = " ".join(map(re.escape, words))
+    noun = " ".join(re.escape(word) for word in words if "kind" not in senses(word, "fields"))
+    determiner, copula = pattern(phrases("articles")), pattern(phrases("predicates"))
+    before = f"{determiner} ([a-z]+) (?:{whole}|{noun or whole})\\b"
+    return re.compile(f"\\b{whole} {copula} (?:[a-z]+ly )?([a-z]+)|{before}")
+
+
+def unsigned(found: Sequence[Mention], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
+    """Each negative number told without its sign, and with no word such as "owe" in its place."""
+    for mention in found:
+        fact = mention.fact
+        if fact.kind not in NUMBERS or fact.readings[0] <= 0:
+            continue
+        negative = all((number_of(cell.field) or 0) < 0 for cell in mention.cells)
+        if negative and not reading.has("minus", *reading.sentence(fact.start)):
+            yield doubt_about(fact, "sign", mention.cells[0].field, evidence)

@@ -1,0 +1,72 @@
+"""Whether a value is told as what it is: the origin as the origin, the fee as the fee."""
+
+from collections.abc import Iterator, Sequence
+
+from cuecard.language.evidence import Evidence
+from cuecard.tools.checks.finding import Finding, doubt_about, key_of, label_of
+from cuecard.tools.checks.labels import PLACES, SIDES, UNITS, Label, form_of, label_at, meaning_of
+from cuecard.tools.checks.reading import ParsedReply
+from cuecard.tools.checks.records import Cell, Mention, Records
+
+_ROLES = PLACES | {"maker", "kind"}
+_MEASURES = frozenset({"price", "duration", "rating", "people", "stops", "quantity"})
+
+
+def mislabelled(
+    found: Sequence[Mention], records: Records, reading: ParsedReply, evidence: Evidence
+) -> Iterator[Finding]:
+    """Each value whose words fit another field better than its own. The rest keep the cells that fit best."""
+    columns = [cells[0] for cells in records.columns.values() if not isinstance(cells[0].field.value, bool)]
+    edges = [0, *(edge for m in found for edge in (m.fact.start, m.fact.end)), len(reading.text) + 1]
+    nouns = frozenset().union(*(meaning_of(cell.field) for cell in columns if cell.is_anchor))
+    names = [mention for mention in found if mention.is_name]
+    for at, mention in enumerate(found):
+        label = label_at(mention, reading, edges[2 * at], edges[2 * at + 3], nouns - PLACES - {"name"})
+        fits = {column: label.fit(field) for column, field in mention.fields.items()}
+        fitted = ((cell, label.fit(cell.field)) for cell in (columns if label.named or label.implied else ()))
+        better = [(cell, fit) for cell, fit in fitted if all(map(fit.beats, fits.values()))]
+        if rivals := [(cell, fit) for cell, fit in better if _is_rival(cell, mention, fit, names, records)]:
+            yield _swapped(mention, max(rivals, key=lambda rival: len(rival[1].named))[0], records, evidence)
+        elif _has_other_unit(mention):
+            yield doubt_about(mention.fact, "unit", mention.cells[0].field, evidence)
+        best = {column for column, fit in fits.items() if not any(f.beats(fit) for f in fits.values())}
+        mention.cells = [cell for cell in mention.cells if cell.column in best] or mention.cells
+
+
+def _has_other_unit(mention: Mention) -> bool:
+    """Whether an amount or a duration rests only on numbers that measure something else: "$2" on 2 seats."""
+    measures = [meaning_of(field) & _MEASURES for field in mention.fields.values()]
+    unit = UNITS.get(mention.fact.kind)
+    return unit is not None and all(each and unit not in each for each in measures)
+
+
+def _is_rival(cell: Cell, mention: Mention, fit: Label, names: list[Mention], records: Records) -> bool:
+    """Whether a value could be mistaken for this column's, which its label fits better."""
+    own = mention.fields.values()
+    if form_of(cell.field) not in map(form_of, own) or key_of(cell.field) in map(key_of, own):
+        return False
+    if cell.is_anchor and "name" in fit.named | fit.implied:
+        # Once the record has its name, "the Museum" only describes it. A lone record needs none.
+        is_named = any(cell.column in name.fields for name in names)
+        listed = records.has_rows(cell.table) and cell.table == mention.cells[0].table
+        return not is_named and (bool(fit.named) or listed)
+    meanings = frozenset().union(*map(meaning_of, own))
+    if mention in names:
+        is_second = sum(name.cells[0] is mention.cells[0] for name in names) > 1
+        return is_second or _displaces_name(fit, meaning_of(cell.field), meanings)
+    if fit.named or meanings & PLACES:
+        return True
+    # A preposition says little of a value whose own role is unknown: "in red" is no place.
+    return not fit.implied & SIDES and bool(meanings & _ROLES) and records.has_rows(cell.table)
+
+
+def _displaces_name(fit: Label, rival: frozenset[str], own: frozenset[str]) -> bool:
+    """Names turn up after any word, so only another field's whole name, or a place's, tells against one."""
+    is_whole = bool(fit.named) and fit.named >= rival - _ROLES
+    return is_whole or bool(fit.named & PLACES or (fit.implied & SIDES and own & SIDES))
+
+
+def _swapped(mention: Mention, rival: Cell, records: Records, evidence: Evidence) -> Finding:
+    rows = {cell.rows.get(rival.table, "") for cell in mention.cells}
+    field = records.twin(rival, rival.table, rows) or rival.field
+    return doubt_about(mention.fact, "swapped", field, evidence, other=label_of(mention.cells[0].field))

@@ -1,0 +1,131 @@
+"""Facts tied to their sources: rows, labels, sums, the customer's words, deeds and promises."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cuecard.language.citations import split_marks
+from cuecard.language.evidence import Evidence
+from cuecard.tools.adapter import Adapter
+from cuecard.tools.checks import Background, check_reply
+from cuecard.tools.checks.arithmetic import worked_out
+
+NOW = datetime(2027, 1, 6, 9, tzinfo=UTC)  # a Wednesday
+AUTHOR = [
+    "A filling costs £300. A check-up costs £60. Delivery is free over £75.",
+    "We will repair or replace a faulty item. Refunds are issued within 5 business days.",
+    "补牙每颗300元。质量问题我们会免费维修或更换。",
+]
+ORDER = {
+    "order_id": "F-1042",
+    "status": "shipped",
+    "courier": "DHL",
+    "eta": "2027-01-08",
+    "from_city": "Leeds",
+    "to_city": "Cork",
+    "account_type": "savings",
+    "balance": -45,
+    "items": [
+        {"name": "Tent", "colour": "green", "price": 189, "quantity": 1},
+        {"name": "Socks", "colour": "red", "price": 12.5, "quantity": 2},
+    ],
+}
+BUSES = [
+    {"leaves": "07:10", "arrives": "09:40", "fare": 44, "seats": 3, "wait": 6},
+    {"leaves": "08:20", "arrives": "10:50", "fare": 39, "seats": 5, "wait": 9},
+]
+
+
+def found(draft, message="", result=ORDER, *, done=(), earlier=()):
+    evidence = Evidence(NOW).including(AUTHOR, by="author").including(message, by="customer")
+    reply, citations = split_marks(draft)
+    said = [*(("assistant", text) for text in earlier), ("customer", message)]
+    background = Background(done, ["cancel_order"], said, citations)
+    return check_reply(reply, evidence, [Adapter().adapt(result, now=NOW)], background=background)
+
+
+@pytest.mark.parametrize(
+    ("message", "draft"),
+    [
+        ("", "Two fillings come to 600."),
+        ("", "A filling is £300 and a check-up is £60, so £360 altogether."),
+        ("", "Together they are £360[[=300+60]]."),
+        ("", "The socks came to £25, and the order to £214."),
+        ("", "补牙每颗300元，两颗一共600元。"),
+        ("my basket is £60", "Delivery is free over £75, so you're £15 short."),
+        ("", "The Tent and the Socks cost £189 and £12.50."),
+        ("", "The Socks are cheaper than the Tent: £12.50 against £189."),
+        ("", "I've checked, and it has been dispatched. It will be delivered on Friday."),
+        ("", "You owe £45."),
+        ("I was charged £900", "I'm sorry you were charged £900. I can't see £900 here."),
+        ("I've waited 3 weeks", "Three weeks is a long time to wait."),
+        ("is it FedEx?", "It's with DHL rather than FedEx."),
+        ("", "Nothing has been cancelled. If you like, I'll cancel it."),
+        ("", "If it's faulty, we'll repair or replace it."),
+        ("多扣了900元", "您说被多扣了900元，给您添麻烦了。质量问题我们会免费为您维修。"),
+        ("", "我帮您查了一下，订单已发货。"),
+    ],
+)
+def test_a_true_reply_raises_not_even_a_doubt(message, draft):
+    assert found(draft, message) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "draft", "words", "doubt"),
+    [
+        ("you owe me £900", "We owe you £900[[=900*1]].", "£900", True),
+        ("by Thursday?", "Yes, it will come on Thursday.", "Thursday", True),
+        ("is it FedEx?", "The courier is FedEx.", "FedEx", True),
+        ("欠我900元吧", "是的，我们欠您900元。", "900元", True),
+        ("", "Two fillings are £700[[=2*350]].", "£700", False),
+        ("", "A filling costs £60.", "£60", True),
+        ("", "The Socks are green.", "green", True),
+        ("", "The Tent and the Socks cost £12.50 and £189.", "£12.50", True),
+        ("", "The Socks are £189[[items[0] price]].", "£189", False),
+        ("", "It is £189[[balance]].", "£189", False),
+        ("", "It goes from Leeds to Leeds.", "Leeds", True),
+        ("", "Your checking account is open.", "checking", True),
+        ("", "I've cancelled it.", "I've cancelled it", False),
+        ("", "We will refund you.", "We will refund you", True),
+        ("", "I managed to waive the fee.", "I managed to waive the fee", True),
+        ("", "Your fees have been waived.", "have been waived", True),
+        ("", "A manager will call you back.", "will call you back", True),
+        ("", "You will receive a voucher.", "will receive a voucher", True),
+        ("", "订单因库存不足已取消。", "已取消", False),
+        ("", "已为您免除运费。", "已为您免除运费", True),
+        ("", "我们会给您补偿。", "我们会给您补偿", True),
+    ],
+)
+def test_a_false_claim_is_found_and_is_a_doubt_only_if_it_rests_on_wording(message, draft, words, doubt):
+    assert [(f.text, f.doubt) for f in found(draft, message)] == [(words, doubt)]
+
+
+@pytest.mark.parametrize(
+    ("draft", "earlier", "true"),
+    [
+        ("One leaves at 7:10 am for $44, and one at 8:20 am for $39.", [], True),
+        ("It leaves at 7:10 am. The fare is $39.", [], False),
+        ("It leaves at 9:40 am.", [], False),
+        ("The wait is 6 minutes.", [], True),
+        ("It comes in 3 minutes.", [], False),
+        ("It is $44.", ["There is one at 7:10 am."], True),
+        ("It is $39.", ["There is one at 7:10 am."], False),
+        ("There is one at 8:20 am for $39.", ["There is one at 7:10 am."], True),
+    ],
+)
+def test_rows_without_names_are_told_apart_by_their_values(draft, earlier, true):
+    assert (found(draft, result=BUSES, earlier=earlier) == []) == true
+
+
+def test_a_write_bears_out_its_own_deed_in_either_language_and_no_other():
+    done, result = ["cancel_order(F-1042) Cancel an order."], {"ok": True}
+    assert not found("I've cancelled it. 已为您取消。", result=result, done=done)
+    assert found("I've refunded you.", result=result, done=done)
+
+
+@given(st.text("0123456789+-*/()=.% e_x", max_size=30))
+def test_any_working_gives_a_number_or_nothing(expression):
+    assert isinstance(worked_out(expression, lambda number: True), Decimal | None)
