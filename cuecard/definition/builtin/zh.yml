@@ -151,7 +151,7 @@ utter_nothing_to_undo: 没有可以撤销的操作。
 utter_no_such_card: {template: "抱歉，我不确定您指的是哪一项。{% if titles %}目前有{{ titles | listed }}。{% endif %}"}
 utter_no_such_version:
   template: "{{ title }}{% if count > 1 %}只有第 1 到第 {{ count }} 版{% else %}只有这一版{% endif %}。"
-utter_ask_cancel_confirmed: {template: "取消后，{{ context.titles | listed }}都不再保留。确定要全部取消吗？"}
+utter_ask_cancel_confirmed: {template: "取消后，{{ context.titles | listed }}将不再保留。确定要全部取消吗？"}
 utter_undo_incomplete: 有部分操作没能撤销，我已提交人工处理。
 utter_review_mode:
   template: "{{ '已切换到自动模式，可撤销的内容会自动采用。' if auto else '已切换到手动模式，每一项都等您确认。' }}"

@@ -16,7 +16,7 @@ def cancellation(dialogue: Dialogue, frame: Frame, context: dict[str, Any]) -> t
         while frame.detours:
             ledger.leave_as_it_was(dialogue, frame)
         return "pattern_followup", {"action": "utter_cards_left"}
-    ledger.upgrade(frame)
+    ledger.upgrade(dialogue, frame)
     titles = [
         title_of(dialogue, state)
         for state in (*frame.cards, *reversed(ledger.open_cards(frame)))

@@ -8,7 +8,7 @@ from cuecard.core.record import Card
 from cuecard.core.session import Frame, Reviewing
 from cuecard.definition.flows import is_pattern
 from cuecard.dialogue.cards import ledger, wishes
-from cuecard.dialogue.cards.review import hold, waiting_card
+from cuecard.dialogue.cards.review import DROPPED, hold, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import end
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
@@ -108,7 +108,7 @@ def _queue_moves(dialogue: Dialogue, screened: ScreenedCommands) -> bool:
                 dialogue.render("utter_nothing_to_undo" if undoes else "utter_no_such_card", titles=[])
             )
         return bool(moves)
-    ledger.upgrade(frame)
+    ledger.upgrade(dialogue, frame)
     if frame not in dialogue.session.stack:
         ledger.revive(dialogue, frame)
     _leave_questions(dialogue, screened)
@@ -141,6 +141,7 @@ def _named(dialogue: Dialogue, frame: Frame, move: c.ReopenCard | c.DropCard, *,
     state, behind = wishes.find(frame, title), ledger.open_cards(frame)[1:]
     is_later = state is None or any(state is other for other in behind)
     if isinstance(move, c.DropCard):
+        frame.context[DROPPED] = sorted({*frame.context.get(DROPPED, ()), title})
         if is_later or (state and state.outcome != "accepted"):
             dialogue.say(dialogue.render("utter_card_dropped", None, title=title))
     elif is_bare and behind and state is behind[0] and _is_untouched(frame.review):

@@ -70,7 +70,7 @@ def step_at(dialogue: Dialogue, state: Reviewing) -> Review | None:
     return node.step if node and isinstance(node.step, Review) else None
 
 
-def upgrade(frame: Frame) -> None:
+def upgrade(dialogue: Dialogue, frame: Frame) -> None:
     """Take over the cards of a session that was stored before versions were kept. Their text is not known."""
     if frame.review and not frame.review.place:
         frame.review.place = frame.place
@@ -78,6 +78,8 @@ def upgrade(frame: Frame) -> None:
     for name, old in [(name, old) for name, old in frame.settled.items() if isinstance(old, dict)]:
         place = tuple((flow, step) for flow, _, step in (part.partition(".") for part in name.split(">")))
         state = Reviewing(card=Card(id="", title="", content=None), args=old["inputs"], place=place)
+        step = step_at(dialogue, state)
+        state.card.title = step.title if step and step.title and "{{" not in step.title else ""
         state.outcome, state.stale = "accepted" if old["applied"] else "skipped", place not in passed
         state.undo = Undo.model_validate(old["undo"]) if old["undo"] else None
         state.fixed = old["applied"] and not old["undo"]
@@ -90,10 +92,15 @@ def open_cards(frame: Frame) -> list[Reviewing]:
     return [state for state in (frame.review, *(d.review for d in reversed(frame.detours))) if state]
 
 
-def may_reopen(dialogue: Dialogue, frame: Frame, state: Reviewing) -> bool:
-    """Whether a decision on a card can still be changed."""
+def may_reopen(dialogue: Dialogue, frame: Frame, state: Reviewing, *, to_drop: bool = False) -> bool:
+    """Whether a decision on a card can still be changed. One from an earlier release can only be dropped."""
     step = step_at(dialogue, state)
-    if step is None or state.fixed or state.lands_with is None or state.place[0][0] != frame.flow:
+    if (
+        step is None
+        or state.fixed
+        or (state.lands_with is None and not to_drop)
+        or state.place[0][0] != frame.flow
+    ):
         return False
     return step.into not in frame.frozen and bool(step.apply or is_latest(frame, state))
 
@@ -149,7 +156,7 @@ def going_back(dialogue: Dialogue, frame: Frame, place: Place | None) -> Place |
 
     Returns the place to go back to, which is an earlier one if a card there is still to be decided.
     """
-    upgrade(frame)
+    upgrade(dialogue, frame)
     passed = [earlier for earlier, _ in frame.trail]
     while frame.detours and (state := frame.review):
         is_undecided = state.outcome is None and state.place in passed and is_latest(frame, state)

@@ -19,7 +19,7 @@ def tend_cards(dialogue: Dialogue, frame: Frame) -> Request | bool:
     """Run before each step. Returns an undo to call, or whether something was done instead of the step."""
     if not dialogue.definition.has_cards:
         return False
-    ledger.upgrade(frame)
+    ledger.upgrade(dialogue, frame)
     if finish_taking_back(dialogue, frame):
         return True
     if frame.review and frame.review.decision in ("accept", "skip", "regenerate"):
@@ -27,7 +27,7 @@ def tend_cards(dialogue: Dialogue, frame: Frame) -> Request | bool:
     if state := ledger.abandoned(dialogue, frame):
         return give_up_abandoned(dialogue, frame, state) or True
     for asked in wishes.waiting(frame):
-        state = wishes.find(frame, asked.title)
+        state = None if isinstance(asked.command, c.UndoCard) else wishes.find(frame, asked.title)
         is_behind = state is not frame.review and any(state is other for other in ledger.open_cards(frame))
         if isinstance(asked.command, c.UndoCard) or (state and not is_behind):
             wishes.remove(frame, asked)
@@ -36,7 +36,9 @@ def tend_cards(dialogue: Dialogue, frame: Frame) -> Request | bool:
 
 
 def _move(dialogue: Dialogue, frame: Frame, state: Reviewing, command: c.Command) -> Request | None:
-    if state is not frame.review and not _reopen(dialogue, frame, state):
+    if state is not frame.review and not _reopen(
+        dialogue, frame, state, to_drop=isinstance(command, c.DropCard)
+    ):
         return None
     match command:
         case c.RegenerateCard(value=wish):
@@ -50,8 +52,8 @@ def _move(dialogue: Dialogue, frame: Frame, state: Reviewing, command: c.Command
     return None
 
 
-def _reopen(dialogue: Dialogue, frame: Frame, state: Reviewing) -> bool:
-    if not ledger.may_reopen(dialogue, frame, state):
+def _reopen(dialogue: Dialogue, frame: Frame, state: Reviewing, *, to_drop: bool = False) -> bool:
+    if not ledger.may_reopen(dialogue, frame, state, to_drop=to_drop):
         _stop_countdown(frame)
         if not any(reply.response == "utter_already_done" for reply in dialogue.turn.replies):
             dialogue.say(dialogue.render("utter_already_done"))

@@ -17,6 +17,8 @@ from cuecard.dialogue.flows.calls import arguments, identified, slots_used
 from cuecard.dialogue.flows.frames import give_way, rewind
 
 MOST_REOPEN_BUTTONS = 3
+DROPPED = "dropped_cards"
+"""In a frame's context, the titles of the cards that are not wanted at all, whatever is corrected."""
 
 _OWN = ("instruction", "previous", "changes")
 _HELD = "held_card"
@@ -49,13 +51,14 @@ def _arrive(dialogue: Dialogue, frame: Frame, step: Review) -> Request | None:
     if give_way(dialogue, frame):
         return None
     frame.cards = [other for other in frame.cards if other is not state]
-    if state and state.card.content is not None:
+    stays_out = state and state.outcome and title in frame.context.get(DROPPED, ()) and not state.is_own
+    if state and state.card.content is not None and not stays_out:
         frame.review, state.stale, state.outcome, state.card.title = state, False, None, title
         state.instruction = None
         ledger.show(dialogue, state, state.card.version)
         state.decision = None if state.args == inputs else "regenerate"
         return None
-    if wishes.take(frame, title, c.DropCard):
+    if wishes.take(frame, title, c.DropCard) or stays_out:
         frame.review = _new(dialogue, frame, step, args)
         frame.review.decision = "skip"
         return None

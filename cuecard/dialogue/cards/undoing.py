@@ -54,8 +54,8 @@ def give_up_abandoned(dialogue: Dialogue, frame: Frame, state: Reviewing) -> Req
 
 
 def title_of(dialogue: Dialogue, state: Reviewing) -> str:
-    """A card that was stored before versions were kept goes by its step."""
+    """A card that was stored before versions were kept may go by its step."""
     step = ledger.step_at(dialogue, state)
     if state.card.title or step is None:
         return state.card.title
-    return step.title if step.title and "{{" not in step.title else dialogue.definition.label(step.review)
+    return dialogue.definition.label(step.into or step.review)

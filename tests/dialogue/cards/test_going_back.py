@@ -148,6 +148,12 @@ def test_a_card_that_is_dropped_ahead_is_never_made_and_can_be_had_after_all(tal
     assert talk.say("/UndoCard()").cards[-1].content.startswith("Body")
 
 
+def test_a_dropped_card_does_not_come_back_with_a_correction(talk):
+    talk.begin()
+    talk.say("no subject", "DropCard(Subject)")
+    assert talk.say("about wasps", "SetSlot(topic, wasps)").cards[-1].title == "Body"
+
+
 def test_each_part_of_a_message_about_cards_is_carried_out(studio, world):
     commands = ["AcceptCard()", "ReopenCard(Body)", "RegenerateCard(short)", "DropCard(Post)"]
     talk = studio(model=ScriptedModel([plan(*commands, "StartFlow(credits)")]))
@@ -235,11 +241,14 @@ def test_the_tool_is_told_what_was_corrected(studio):
     assert talk.say("about wasps", "SetSlot(topic, wasps)").cards[-1].content == "Why wasps matter"
 
 
-def test_cards_that_were_stored_without_versions_go_on(world):
+@pytest.mark.parametrize(
+    ("message", "waits"), [("/SetSlot(topic, wasps)", "Subject on wasps"), ("drop the subject", "Body")]
+)
+def test_cards_that_were_stored_without_versions_go_on(world, message, waits):
     with Assistant(STUDIO, tools=world.tools()).open() as desk:
         session = desk.session()
-        for message in ("/StartFlow(newsletter)", "bees", "2", "use it"):
-            session.send(message)
+        for earlier in ("/StartFlow(newsletter)", "bees", "2", "use it"):
+            session.send(earlier)
         state = session.state()
         frame = state["stack"][0]
         (subject,), body = frame.pop("cards"), frame["review"]
@@ -251,6 +260,7 @@ def test_cards_that_were_stored_without_versions_go_on(world):
         }
         old = desk.restore(session.export(), id="old", state=state)
         assert old.send("try again").cards[-1].versions[0] == body["card"]["content"]
+        assert old.send("undo").cards[-1].content == body["card"]["content"]
         assert "Subject" in old.send("cancel").text and old.send("no").cards[-1].title == "Body"
-        assert old.send("/SetSlot(topic, wasps)").cards[-1].content.startswith("Subject on wasps")
+        assert old.send(message).cards[-1].content.startswith(waits)
         assert texts(world) == []
