@@ -1,5 +1,6 @@
 """The secrets that a customer types, whether or not they were asked for."""
 
+from cuecard.core.buttons import marks_in
 from cuecard.core.codec import plain
 from cuecard.core.masking import Masker, label_of, labelled, mask, spellings, unlabelled
 from cuecard.core.session import Said
@@ -12,13 +13,17 @@ from cuecard.language.secrets.finder import MAYBE, codes_in, shape_of
 GIVEN = "secret"
 """The kind of a value for a sensitive slot or field."""
 MOST_SHAPES = 8
+LONGEST_SECRET = 300
 
 
 def note_typed_secrets(dialogue: Dialogue) -> None:
     """Run before anything else reads the message."""
     turn, session = dialogue.turn, dialogue.session
     limit = dialogue.definition.limits.message_characters
-    for text in filter(None, (turn.message, dialogue.context.human_reply)):
+    message, context = turn.message or "", dialogue.context
+    # What lies past the limit is dropped unread, unless the message is only stored.
+    is_cut = not (session.paused or context.event or context.human_reply is not None or marks_in(message))
+    for text in filter(None, (message[: limit + LONGEST_SECRET] if is_cut else message, context.human_reply)):
         for kind, secret, start in dialogue.resources.secret_finder.find(text, session.secret_shapes):
             # The assistant has itself shown it, so it is an order's number or the like.
             if kind == MAYBE and any(secret in s.text for s in session.history if s.speaker != "customer"):

@@ -13,7 +13,7 @@ _REACH = 60
 
 _DIGITS = r"\d(?:[ -]?\d){2,63}(?![!-~]*[0-9A-Za-z])"
 _WORD = r"[!#-&(-+\--~À-ɏ][!-+\--~À-ɏ]{0,199}"
-_VALUE = re.compile(rf"""["“'‘「](?P<quoted>[^"”'’」\n]{{3,100}})["”'’」]|{_DIGITS}|{_WORD}""")
+_VALUE = rf"""["“'‘「](?P<quoted>[^"”'’」\n]{{3,100}})["”'’」]|{_DIGITS}|{_WORD}"""
 _DATE_OR_ADDRESS = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d+|\d+(?:st|nd|rd|th)|https?://.*|.+@.+\.\w+")
 _CLAUSE_END = re.compile(r"\s*(?:$|[\n.,;!，。；])")
 
@@ -35,6 +35,8 @@ def any_of(words: Iterable[str]) -> str:
 
 
 class Grammar:
+    """Compiled when a message first has a cue or a long number."""
+
     def __init__(self) -> None:
         links, copulas, qualifiers, owners = (
             any_of(listed("grammar", name)) for name in ("links", "copulas", "qualifiers", "owners")
@@ -45,7 +47,8 @@ class Grammar:
             rf"(?:{qualifier})?(?:\s*(?:(?P<says>{copulas}|[:=])|{links}\.?|[#(>–—-](?=[\s\d]))){{0,8}}\s*",
             re.I,
         )
-        self.to_cue = re.compile(rf"(\S{{4,200}})\s*{copulas}(?:\s*{owners}){{1,3}}\s*$", re.I)
+        self.to_cue = re.compile(rf" ?{copulas}(?:\s*{owners}){{1,3}}\s*$", re.I)
+        self.value = re.compile(_VALUE)
         self.label = re.compile(rf"{labels}(?:[\s_:#.-]|{copulas}|{links}|id\b){{0,8}}$", re.I)
         self.unit = re.compile(rf"\s?{any_of(listed('public', 'units'))}|[.,]\d\d?(?!\d)|%", re.I)
         self.states, self.endings = (
@@ -73,7 +76,7 @@ def values_beside(text: str, cue: re.Match[str], kind: str) -> Iterator[tuple[in
     at = cue.end()
     for is_first in (True, False, False):
         lead = grammar().to_value.match(text, at)
-        if not (lead and (value := _VALUE.match(text, lead.end()))):
+        if not (lead and (value := grammar().value.match(text, lead.end()))):
             break
         start, end = value.span("quoted") if value["quoted"] else _trimmed(text, *value.span())
         stated = is_first and kind == "password" and bool(lead["says"])
@@ -85,9 +88,10 @@ def values_beside(text: str, cue: re.Match[str], kind: str) -> Iterator[tuple[in
             break
         yield start, end
         at = value.end()
-    if before := grammar().to_cue.search(text, max(cue.start() - _REACH, 0), cue.start()):
-        words = list(_VALUE.finditer(text, *before.span(1)))
-        if words and _is_code(text, *words[-1].span(), kind):
+    reach = max(cue.start() - _REACH, 0)
+    if link := grammar().to_cue.search(text, reach, cue.start()):
+        words = list(grammar().value.finditer(text, reach, link.start()))
+        if words and words[-1].end() == link.start() and _is_code(text, *words[-1].span(), kind):
             yield words[-1].span()
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
+from typing import Any
 
 _DIGITS = re.compile(r"(?<![0-9A-Za-z+])(?<![0-9][.,])\d(?:(?:[ .\n-]| - |  )?\d){12,}[Xx]?(?![0-9A-Za-z])")
 _GLUED = re.compile(r"(?<=[A-Za-z]{2}|\d[.,])\d{15,18}[Xx]?(?![0-9A-Za-z])")
@@ -11,7 +13,7 @@ _GROUP = re.compile(r"[\dXx]+")
 _CARD = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5\d|2[2-7]|35|6\d|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:62|60|95)\d{15,17}"
 )
-_SHORTEST_GROUP, _MOST_DIGITS = 3, 19
+_SHORTEST_GROUP, _FEWEST_DIGITS, _MOST_DIGITS = 3, 13, 19
 _IDS = {
     # Social security numbers have no checksum, and no other number is grouped like them.
     "": r"\d{3}-\d{2}-\d{4}|\d{3} \d{2} \d{4}",
@@ -28,7 +30,7 @@ def checked_numbers(text: str) -> Iterator[tuple[str, int, int]]:
         yield from _in_groups(list(_GROUP.finditer(text, *run.span())))
     for found in _ID.finditer(text):
         module = list(_IDS)[(found.lastindex or 0) - 1]
-        if not module or import_module(f"stdnum.{module}").is_valid(found[0]):
+        if not module or _checksums(module).is_valid(found[0]):
             yield "id", *found.span()
 
 
@@ -40,24 +42,25 @@ def _in_groups(groups: list[re.Match[str]]) -> Iterator[tuple[str, int, int]]:
         for group in groups[first : first + _MOST_DIGITS]:
             if len(digits := digits + group[0]) > _MOST_DIGITS:
                 break
-            if kind := _kind(digits):
+            if len(digits) >= _FEWEST_DIGITS and (kind := _kind(digits)):
                 yield kind, opening.start(), group.end()
             if len(group[0]) < _SHORTEST_GROUP and not spelled_out:
                 break
 
 
 def _kind(digits: str) -> str | None:
-    from stdnum import luhn
-
     if _is_chinese_id(digits.upper()):
         return "id"
-    return "card" if _CARD.fullmatch(digits) and luhn.is_valid(digits) else None
+    return "card" if _CARD.fullmatch(digits) and _checksums("luhn").is_valid(digits) else None
+
+
+@cache
+def _checksums(name: str) -> Any:
+    return import_module(f"stdnum.{name}")
 
 
 def _is_chinese_id(digits: str) -> bool:
     """The place of birth is not looked up: the table of places is large, and never complete."""
-    from stdnum.cn import ric
-
     if not re.fullmatch(r"[1-8]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d{4}[\dX]", digits):
         return False
-    return digits[-1] == ric.calc_check_digit(digits)
+    return bool(digits[-1] == _checksums("cn.ric").calc_check_digit(digits))
