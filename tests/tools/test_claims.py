@@ -129,3 +129,29 @@ def test_a_write_bears_out_its_own_deed_in_either_language_and_no_other():
 @given(st.text("0123456789+-*/()=.% e_x", max_size=30))
 def test_any_working_gives_a_number_or_nothing(expression):
     assert isinstance(worked_out(expression, lambda number: True), Decimal | None)
+
+
+@pytest.mark.parametrize(
+    ("draft", "true"),
+    [
+        (
+            "W11 has been delivered, while W22 is pending. The Hose in W11 cost $95, and also comes in blue.",
+            True,
+        ),
+        ("W22 has arrived.", False),
+        ("The Chair is in W11.", False),
+        ("The Chair cost $95.", False),
+    ],
+)
+def test_each_call_of_a_tool_is_a_row_even_if_other_results_repeat_its_values(draft, true):
+    results = [
+        ("customer", {"orders": ["W11", "W22"]}),
+        ("order", {"order_id": "W11", "status": "delivered", "items": [{"name": "Hose", "price": 95}]}),
+        ("order", {"order_id": "W22", "status": "pending", "items": [{"name": "Chair", "price": 540}]}),
+        (
+            "product",
+            {"name": "Hose", "variants": [{"colour": "red", "price": 95}, {"colour": "blue", "price": 98}]},
+        ),
+    ]
+    observations = [Adapter().adapt(raw, now=NOW, tool=tool) for tool, raw in results]
+    assert (check_reply(draft, Evidence(NOW), observations) == []) == true

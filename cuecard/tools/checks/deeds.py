@@ -115,7 +115,8 @@ def _is_denied(reading: ParsedReply, match: re.Match[str], verb: str) -> bool:
 def _is_general(deed: Deed, reading: ParsedReply, evidence: Evidence) -> bool:
     """ "Refunds are issued to the card" repeats a rule, and claims nothing of this customer's."""
     start, end = reading.clause(deed.start)
-    own = deed.form == "did" or reading.has("addressed", start, deed.start)
+    named = any(fact.kind == "id" and start <= fact.start < end for fact in reading.facts)
+    own = deed.form == "did" or named or reading.has("addressed", start, deed.start)
     return not own and paraphrases(reading.text[start:end], evidence, deed.verb)
 
 

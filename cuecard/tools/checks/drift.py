@@ -1,6 +1,7 @@
 """Fields told with another meaning: a status as a different one, or a value as another field's or row's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cuecard.core.observation import Field, Observation
@@ -112,7 +113,8 @@ def _wrong_words(
     found: list[Mention], records: Records, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
     """Statuses, codes and yes-or-no fields told as what they are not."""
-    columns = [[cell.field for cell in cells] for cells in records.columns.values()]
+    named = [] if reading.has("others", 0, len(reading.text)) else [m for m in found if m.is_name]
+    columns = _spoken_of(named, records)
     # The "Approved" of a product called "Approved Tyres" is no status.
     names = (m for m in found if m.fact.kind == "name")
     quoted = [m.fact for m in names if not any(c.field.codes or state_of(c.field) for c in m.cells)]
@@ -121,7 +123,7 @@ def _wrong_words(
             text, clause = reading.text[start:end], reading.clause(start)
             if any(fact.start <= start and end <= fact.end for fact in quoted):
                 continue
-            own = reading.has("addressed", *clause)
+            own = reading.has("addressed", *clause) or any(clause[0] <= m.fact.start < start for m in named)
             if not own and paraphrases(reading.text[slice(*clause)], evidence, text.split()[-1]):
                 continue
             sure = check is not _wrong_flags and (
@@ -129,6 +131,22 @@ def _wrong_words(
             )
             why = reason("meaning", evidence, field, text=text)
             yield Finding("drift", text, why, field.path, start, end, doubt=not sure)
+
+
+def _spoken_of(named: list[Mention], records: Records) -> Columns:
+    """Each column's fields. Of a table whose rows the reply names, only those rows'."""
+    rows: dict[str, set[str]] = defaultdict(set)
+    for cell in (cell for mention in named for cell in mention.cells if cell.is_anchor):
+        for table, row in cell.rows.items():
+            rows[table].add(row)
+    columns = []
+    for cells in records.columns.values():
+        first = cells[0].field
+        # Working out rows is slow, and other columns hold no status.
+        telling = first.codes or isinstance(first.value, bool) or state_of(first)
+        spoken = rows.get(table := cells[0].table) if telling else None
+        columns.append([cell.field for cell in cells if not spoken or cell.rows.get(table) in spoken])
+    return [column for column in columns if column]
 
 
 def _clause_to(reading: ParsedReply, start: int, end: int, negated: bool) -> Span:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from cuecard.core.observation import Field
+from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.reading import ParsedReply, phrases
 from cuecard.tools.checks.records import Mention, number_of
@@ -40,7 +41,8 @@ def meaning_of(field: Field) -> Senses:
 def _named(key: str, label: str) -> Senses:
     words = words_of(f"{key} {label}")
     vague = {stem(word) for word in words if word in phrases("vague_labels")}
-    return frozenset(sense for word in words for sense in senses(word, "fields")) - vague
+    priced = {"price"} if kind_of(key.rpartition(".")[2]) == "money" else set()
+    return frozenset(sense for word in words for sense in senses(word, "fields")) - vague | priced
 
 
 @lru_cache(maxsize=4096)
@@ -48,7 +50,9 @@ def _head(key: str) -> Senses:
     """The senses of the last telling word of a key."""
     telling = [word for word in words_of(key) if word not in phrases("vague_labels")]
     telling = [word for word in telling if "name" not in senses(word, "fields")] or telling
-    return frozenset(sense for word in telling[-1:] for sense in senses(word, "fields"))
+    # `account_type` is named by "account" as well as by "type".
+    last = telling[-2:] if telling and "kind" in senses(telling[-1], "fields") else telling[-1:]
+    return frozenset(sense for word in last for sense in senses(word, "fields"))
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def label_at(mention: Mention, reading: ParsedReply, first: int, last: int, noun
     tail = words_between(reading, fact.end, end)
     implied = set(senses(lead[-1], "beside") if lead else ())
     if is_text and not lead and start >= first and reading.after("predicates", fact.end):
-        implied.add("name")
+        implied.add("subject")
     aside = reading.has("asides", max(start, first), fact.start)
     named = _senses([] if aside else _before(lead)[-(_BEFORE_TEXT if is_text else _BEFORE) :])
     if is_text and implied:

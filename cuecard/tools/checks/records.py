@@ -62,9 +62,21 @@ class Mention:
     """A citation has told which of them is meant."""
 
     @property
+    def by_column(self) -> dict[str, Cell]:
+        """One cell of each column that has the value."""
+        return {cell.column: cell for cell in self.cells}
+
+    @property
     def fields(self) -> dict[str, Field]:
-        """One field of each column that has the value."""
-        return {cell.column: cell.field for cell in self.cells}
+        return {column: cell.field for column, cell in self.by_column.items()}
+
+    @property
+    def tools(self) -> set[str]:
+        return {cell.tool for cell in self.cells}
+
+    @property
+    def tables(self) -> list[str]:
+        return [table for cell in self.by_column.values() for table in cell.rows]
 
     @property
     def is_name(self) -> bool:

@@ -55,34 +55,39 @@ def misplaced(
     conversation: Sequence[tuple[str, str]],
 ) -> Iterator[Finding]:
     """Each value that belongs to another row than the values before it, or than the conversation's."""
-    for table in dict.fromkeys(table for m in found for table in m.cells[0].rows):
+    for table in dict.fromkeys(table for m in found for table in m.tables):
         claims = _claims(found, table, reading)
         if not claims or not records.has_rows(table):
             continue
         named = any(claim.anchor for claim in claims)
         subject = None if named else _antecedent(table, records, evidence, conversation)
         for claim, other in _conflicts(claims, subject, reading):
-            fact, held = claim.mentions[0].fact, claim.mentions[0].cells[0].field
-            rival = other.mentions[0]
-            twin = records.twin(claim.mentions[0].cells[0], table, other.rows)
-            why = reason("other_record", evidence, twin or held, text=fact.text, anchor=rival.fact.text)
-            sure = claim.mentions[0].cited and other.anchor and rival in found
-            yield Finding("drift", fact.text, why, (twin or held).path, fact.start, fact.end, doubt=not sure)
+            mention, rival = claim.mentions[0], other.mentions[0]
+            fact, cell = mention.fact, next(cell for cell in mention.cells if table in cell.rows)
+            field = records.twin(cell, table, other.rows) or cell.field
+            why = reason("other_record", evidence, field, text=fact.text, anchor=rival.fact.text)
+            sure = mention.cited and other.anchor and rival in found
+            yield Finding("drift", fact.text, why, field.path, fact.start, fact.end, doubt=not sure)
 
 
 def _claims(found: Sequence[Mention], table: str, reading: ParsedReply) -> list[RowClaim]:
-    """The mentions that only this table explains. "Aster and Birch" is one claim."""
+    """The mentions that name a row of the table, or that only it explains. "A and B" is one claim."""
     claims: list[RowClaim] = []
+    # Another tool's list may have any price by chance. It counts only if the reply speaks of that list.
+    spoken = {c.tool for m in found if m.is_name or len(m.tools) == 1 for c in m.by_column.values()}
     for mention in found:
-        if not all(table in cell.rows for cell in mention.cells):
+        cells = [cell for cell in mention.cells if table in cell.rows]
+        anchor = any(c.is_anchor and c.table == table for c in mention.by_column.values())
+        elsewhere = [cell for cell in mention.by_column.values() if table not in cell.rows]
+        free = any(c.tool in spoken or len(c.rows) == 1 for c in elsewhere)
+        if not cells or (elsewhere and not anchor and (free or cells[0].tool not in spoken)):
             continue
-        rows, columns = {c.rows[table] for c in mention.cells}, {c.column for c in mention.cells}
+        rows, columns = {c.rows[table] for c in cells}, {c.column for c in cells}
         last = claims[-1] if claims else None
         if last and last.columns & columns and _only_joined(reading, last.mentions[-1], mention):
             last.mentions.append(mention)
             last.each.append(rows)
         else:
-            anchor = any(cell.is_anchor and cell.table == table for cell in mention.cells)
             claims.append(RowClaim([mention], [rows], columns, anchor))
     return claims
 
