@@ -49,7 +49,7 @@ def serve(
     model_settings: options.Settings = None,
     timeout: options.Timeout = None,
 ) -> None:
-    """Serve the HTTP API and the inspector."""
+    """Serve the HTTP API, the chat widget and the inspector."""
     local = _is_loopback(host)
     if not (local or key):
         raise CuecardError(f"Other machines could reach '{host}', so it needs --key or CUECARD_KEY.")
@@ -82,6 +82,7 @@ def serve(
         say(f"{desk.assistant.definition.name} is at {address}, with sessions in {desk.db.name}", "bold")
         # A browser keeps what follows the # to itself.
         say(f"Inspector  {address}/" + ("" if key else f"#key={settings.key}"))
+        say(f"Chat       {address}/chat")
         say(f"API docs   {address}/docs")
         if not key:
             say(f"Key        {settings.key}  (for this run; set CUECARD_KEY to keep one)")

@@ -59,6 +59,8 @@ class ToolCall(Entry):
     replayed: bool = False
     """The outcome came from the journal, and the tool did not run."""
     error: str | None = None
+    refusal: str | None = None
+    """Why it was refused: the precondition that did not hold, or the tool's own reason."""
     ms: float = 0
     observation: Any = None
     """The typed result, unless it is too large for a record."""

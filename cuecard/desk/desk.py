@@ -33,6 +33,7 @@ LISTENER_SECONDS = 10
 class LoadedAssistant(HasResources, Protocol):
     """What a desk needs of an assistant."""
 
+    path: Path | None
     warnings: list[Problem]
 
     @property

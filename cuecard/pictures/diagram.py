@@ -57,4 +57,7 @@ def lines(text: str, columns: int = COLUMNS) -> list[str]:
     """`text` wrapped, and cut short if long. A Chinese character takes two columns."""
     text = "".join(letter for letter in " ".join(text.split()) if letter.isprintable())
     width = max(columns * len(text) // max(cell_len(text), 1), 2)
-    return textwrap.wrap(text, width, max_lines=MAX_LINES, placeholder="…")
+    # Chinese has no spaces to break at. Otherwise a box grows to hold a long name, within reason.
+    longest = max(map(len, text.split()), default=0) if width == columns else 0
+    width = max(width, min(longest + 1, 2 * columns))
+    return textwrap.wrap(text, width, max_lines=MAX_LINES, placeholder="…", break_on_hyphens=False)

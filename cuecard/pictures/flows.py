@@ -1,6 +1,5 @@
 """A flow, step by step."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -9,12 +8,11 @@ from cuecard.definition.flows import STEP_KEYS, Action, CallFlow, Collect, Link,
 from cuecard.definition.model import Definition
 from cuecard.definition.tools import ToolSettings
 from cuecard.pictures.diagram import Arrow, Box, Diagram, Kind
+from cuecard.pictures.outline import outline
 from cuecard.pictures.picture import Picture
 
 FAR = 40
 """Steps. A longer jump is named instead of drawn, as nobody could follow its arrow."""
-_FILLED = re.compile(r"\{\{\s*([\w.]+)[^{}]*\}\}")
-"""A Jinja value, which is shown without its filters."""
 
 
 def flow_picture(
@@ -55,8 +53,11 @@ def flow_picture(
 
 def _box(step: Step, definition: Definition, tools: Mapping[str, ToolSettings]) -> Box:
     def words(response: str) -> str:
-        found = definition.responses.get(response)
-        return _FILLED.sub(r"{\1}", found.variations[0].source) if found else ""
+        if not (found := definition.responses.get(response)):
+            return ""
+        first = found.variations[0]
+        is_jinja = first.template is not None or first.metadata.get("template") == "jinja"
+        return outline(first.source) if is_jinja else first.source
 
     if isinstance(step, Collect):
         if step.confirms:

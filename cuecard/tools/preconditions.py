@@ -31,6 +31,14 @@ class _UnmetError(Exception):
         self.outcome = outcome
 
 
+def _why_refused(outcome: Outcome, unbound: list[str]) -> str:
+    if unbound:
+        return f"The session has no {unbound[0]}."
+    if "unmet" in outcome.values:
+        return f"This precondition does not hold: {outcome.values['unmet']}"
+    return " ".join(reply.text or reply.response or "" for reply in outcome.replies) or "It gave no reason."
+
+
 @dataclass
 class Caller:
     """Makes one turn's calls, and enters each in its record."""
@@ -65,13 +73,16 @@ class Caller:
         """Bind, check, call and record. A write's result comes back typed, and a read's raw."""
         started, request = time.perf_counter(), self.bound(tool, request)
         entry = ToolCall(name=tool.name, args=plain(request.args), write=request.key is not None)
-        if any(value in (None, "") for value in map(request.args.get, tool.settings.bind)):
+        if unbound := [
+            path for name, path in tool.settings.bind.items() if request.args.get(name) in (None, "")
+        ]:
             outcome = Outcome("refused", replies=[Reply(text="", response="utter_identity_needed")])
         else:
             allowed = partial(self.barred, tool, request, depth)
             typed = partial(self.typed, tool, request, entry)
             outcome = await call(tool, request, self.context(), self.journal, allowed, typed)
         entry.outcome, entry.replayed, entry.error = outcome.status, outcome.replayed, outcome.error
+        entry.refusal = _why_refused(outcome, unbound) if outcome.status == "refused" else None
         entry.ms = round((time.perf_counter() - started) * 1000, 2)
         self.entries.append(entry)
         return outcome

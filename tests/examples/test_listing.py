@@ -140,7 +140,7 @@ def test_a_draft_survives_improving_another_listing_meanwhile(listing, rows):
 
 def test_a_guest_is_told_how_to_be_remembered(listing):
     with listing[0].open() as desk:
-        assert "--customer" in desk.session().start().text
+        assert "客户 ID" in desk.session().start().text
         assert "--customer" not in desk.session(customer="shop-1").start().text
 
 

@@ -15,6 +15,7 @@ from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared, Unlocked, operator
 from cuecard.core.record import Turn
 from cuecard.desk import SessionError, SessionInfo, UnknownWrite
+from cuecard.pictures.diagram import COLOURS
 from cuecard.pictures.flows import flow_picture
 from cuecard.pictures.turns import graph_picture
 
@@ -30,7 +31,7 @@ class Svg(Response):
 
 @router.get("/assistant")
 def describe_assistant(service: Shared) -> dict[str, Any]:
-    """The assistant's name, mode and flows."""
+    """The assistant's name, mode and flows, and the customers whom its tests play."""
     definition = service.desk.assistant.definition
     return {
         "name": definition.name,
@@ -38,6 +39,8 @@ def describe_assistant(service: Shared) -> dict[str, Any]:
         "mode": definition.mode,
         "model": service.desk.chat is not None,
         "cards": definition.has_cards,
+        "customers": service.test_customers,
+        "colours": COLOURS,
         "flows": [
             {
                 "id": id,
@@ -89,7 +92,11 @@ def read_turns(session: Unlocked, after: After = 0) -> list[Turn]:
 @router.get(SESSION + "/turns/{number}/picture", response_class=Svg)
 def draw_turn(service: Shared, session: Unlocked, number: int) -> str:
     """The turn's path through the graph."""
-    return graph_picture(service.desk.graph.edges(), session.turn(number)).svg()
+    edges = dict(service.desk.graph.edges())
+    if not service.desk.chat and isinstance(exits := edges.get("listen"), dict):
+        # The local reader's word stands then, whether or not it is sure.
+        edges["listen"] = {("no model to ask" if way == "sure" else way): to for way, to in exits.items()}
+    return graph_picture(edges, session.turn(number)).svg()
 
 
 @router.post(SESSION + "/take-over")

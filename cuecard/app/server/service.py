@@ -5,7 +5,7 @@ import hmac
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from functools import partial
+from functools import cached_property, partial
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
@@ -20,6 +20,7 @@ from cuecard.core.bridge import on_thread
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Turn
 from cuecard.desk import Archive, Desk, Session
+from cuecard.testing.conversations.suite import own_tests, read_suite
 
 HEALTH_SECONDS = 2
 SHORTEST_KEY = 16
@@ -67,6 +68,13 @@ class Service:
         desk.quick_listeners.append(self.metrics.turn)
         if desk.chat:
             desk.chat.seat = seat
+
+    @cached_property
+    def test_customers(self) -> list[str]:
+        """The customers in the assistant's own conversation tests, whom the inspector offers to play."""
+        path = self.desk.assistant.path
+        cases = read_suite(own_tests(path)).conversations if path else []
+        return list(dict.fromkeys(case.customer for case in cases if isinstance(case.customer, str)))
 
     def is_key(self, secret: str) -> bool:
         return hmac.compare_digest(digest(secret), self._key)

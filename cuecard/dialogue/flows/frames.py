@@ -6,7 +6,7 @@ from typing import Any, Literal
 from cuecard.core.predicates import predicate
 from cuecard.core.session import Ended, Fetched, Frame, Place
 from cuecard.definition.flows import END, Collect, SetSlots, Step, is_pattern
-from cuecard.dialogue.cards import last_choices, ledger
+from cuecard.dialogue.cards import last_choices, ledger, withdrawing
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.interview.run import InterviewRun
@@ -353,11 +353,12 @@ def _wind_up(dialogue: Dialogue, frame: Frame, how: str) -> None:
         own = [undo for undo in frame.undos if undo.flow == frame.flow]
         frame.irreversible |= own != frame.undos
         if own:
-            dialogue.push("pattern_undo").undos = own
+            dialogue.push("pattern_undo", **withdrawing.awaiting_undo(frame)).undos = own
     if how == "completed":
         checklist.update(dialogue, frame, finished=True)
     else:
         checklist.clear(dialogue, frame)
+        withdrawing.withdraw_unapplied(dialogue, frame)
     if how == "completed" and not is_pattern(frame.flow):
         last_choices.learn(dialogue, frame)
 

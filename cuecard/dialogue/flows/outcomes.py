@@ -9,7 +9,7 @@ from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Undo
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
-from cuecard.dialogue.cards import ledger, review
+from cuecard.dialogue.cards import ledger, review, withdrawing
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.actions import action_restart
 from cuecard.dialogue.flows.calls import slots_used
@@ -212,9 +212,11 @@ def _handed(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
 
 def _undone(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -> None:
     """One undo that fails does not stop the others."""
-    frame.undos.pop()
+    undo = frame.undos.pop()
     expire(dialogue)
-    if outcome.status != "done":
+    if outcome.status == "done":
+        withdrawing.withdraw_undone(dialogue, frame, undo)
+    else:
         frame.context["incomplete"] = True
         if not is_pattern(frame.flow):
             dialogue.say(dialogue.render("utter_undo_incomplete"))

@@ -251,8 +251,8 @@ responses:
   utter_greet:
     template: >-
       Hello, I'm Skye. I can book, change or cancel a flight, and add bags.{% if not std.customer.id %} You are
-      not signed in. To try me, start again with: cuecard chat airline --customer mia{% endif %}
-  utter_identity_needed: "You need to be signed in for that. Start again with: cuecard chat airline --customer mia"
+      not signed in. To try me, start a new session as the customer mia or omar.{% endif %}
+  utter_identity_needed: You need to be signed in for that. Start a new session as the customer mia or omar.
   utter_nothing_done: All right, I haven't changed or charged anything.
   utter_changed_meanwhile: Something changed just as I did that, so nothing was changed or charged. Please ask again.
 

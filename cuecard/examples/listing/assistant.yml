@@ -149,7 +149,7 @@ responses:
     template: |-
       {{ "您好，我是小旅" if std.familiarity == "new" else "又见面了" }}。我可以发布或优化旅游商品，比如“帮我发个海南亲子 6 天自由行”。
       {%- if not std.customer.get("id") %}
-      您现在是访客，我不会记住您的选择。想让我记住，请这样启动：cuecard chat listing --customer 店名 --db shop.db
+      您现在是访客，我不会记住您的选择。想让我记住，请用店名作为客户 ID 开始新会话。
       {%- endif %}
   utter_ask_destination: 这个商品的目的地是哪里？
   utter_ask_theme: 主打什么主题？

@@ -315,7 +315,7 @@ def test_it_can_be_mounted_in_another_application(serve, office):
     served = serve(office.assistant, wrap=wrap)
     served.desk.session("web/7").send(LOOK)
     assert len(served.call("GET", "/help/operator/sessions/web%2F7/turns").json()) == 1
-    assert served.http.get("/help/static/inspector.js").status_code == 200
+    assert served.http.get("/help/static/inspector/main.js").status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -184,7 +184,7 @@ def test_cancelling_discards_the_card_and_undoes_in_reverse_after_a_restart(stud
     assert "Subject and Body" in talk.say("cancel").text and len(world.live) == 3
     turn = studio(saver=tmp_path / "sessions.db").say("yes")
     assert world.log[3:] == [("remove", body), ("remove", subject), ("release", "slot")]
-    assert [card.status for card in turn.cards] == ["discarded"] and not world.live
+    assert [card.status for card in turn.cards] == ["discarded"] * 3 and not world.live
 
 
 def test_an_undo_that_fails_is_reported_and_the_others_still_run(talk, world):

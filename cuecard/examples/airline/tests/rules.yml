@@ -3,7 +3,7 @@ test_cases:
     steps:
       - user: cancel my reservation
         assertions:
-          - bot_uttered: {text_matches: --customer mia}
+          - bot_uttered: {text_matches: as the customer mia}
           - tool_called: {name: my_trips, outcome: refused}
 
   - test_case: another customer's reservation is not a choice

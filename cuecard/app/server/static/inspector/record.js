@@ -1,10 +1,12 @@
 // One turn's record, section by section. A section with nothing to show is left out.
 
-import { asOperator, picture } from "./api.js";
-import { $, asText, badge, choices, count, empty, fill, h, table, tree } from "./dom.js";
+import { asText, badge, fill, h, refill, toggle, tree } from "../shared/dom.js";
+import { $, back, code, count, empty, http, link, sessionPath, tab, table, words } from "./page.js";
+import { picture } from "./picture.js";
 
 const READERS = { local: "read locally", model: "read by the model", button: "button", given: "commands given" };
 const OUTCOMES = { done: "good", refused: "warn", unknown: "bad", failed: "bad" };
+const NOT_UNDERSTOOD = ["utter_no_match", "utter_no_relevant_answer_found", "utter_cannot_handle", "utter_ask_rephrase", "utter_stuck"];
 const PHASES = {
   reading: ["listen", "plan", "final_update"],
   observing: ["tool_call", "adapter", "calibrator"],
@@ -14,45 +16,49 @@ const PHASES = {
 export const isFlagged = (turn) => turn.flags.length + turn.errors.length > 0;
 
 const ms = (n) => (n >= 1000 ? `${(n / 1000).toFixed(2)} s` : `${n.toFixed(1)} ms`);
-const code = (text) => h("code", text);
-const words = (text) => h("span.text", { dir: "auto" }, text);
 const note = (text) => text && h("p.muted.text", text);
-const label = (text) => h("h4", text);
+const label = (text) => h("h4.label", text);
 const section = (title, extra, ...body) => h("section.block", h(".row", h("h3", title), extra), body);
 const folded = (title, ...body) => h("details", h("summary", title), body);
 
-let tab = "summary";
-let shown;
+const TABS = { summary: "Summary", graph: "Graph", json: "JSON" };
 
-export function showRecord(session, turn, previous, next) {
-  if (!turn) {
-    shown = null;
-    fill($("record-head"));
-    return fill($("record"), empty("No turn selected", "Choose a turn to see what was understood, called and sent."));
+let shown = null;
+const [wayBack, title] = [h("span"), h("h2")];
+const tabs = toggle("Form of the record", TABS, (name) => {
+  tab.set("record", name);
+  showRecord(shown);
+});
+const arrow = (text, ariaLabel, way) => h("button.quiet", { ariaLabel, onclick: () => shown[way]?.() }, text);
+const [earlier, later] = [arrow("‹", "Previous turn", "previous"), arrow("›", "Next turn", "next")];
+fill($("record-head"), wayBack, title, tabs, h("span.arrows", earlier, later));
+
+/** Takes the `session`'s id, the `assistant`, the `turn`, its `reports`, and ways to the `previous` and `next`. */
+export function showRecord(inspected) {
+  shown = inspected;
+  $("record-head").hidden = !shown;
+  if (!shown) {
+    return refill($("record"), null, () => empty("No turn selected", "Choose a turn to see what was understood, called and sent."));
   }
-  const arrow = (text, ariaLabel, onclick) => h("button.quiet", { ariaLabel, onclick, disabled: !onclick }, text);
-  const choose = (value) => ((tab = value), (shown = null), showRecord(session, turn, previous, next));
-  fill(
-    $("record-head"),
-    h("h2", `Turn ${turn.number}`, h("span.muted", new Date(turn.at).toLocaleTimeString())),
-    h(".switch", choices({ summary: "Summary", graph: "Graph", json: "JSON" }, tab, choose)),
-    h("span", arrow("‹", "Previous turn", previous), arrow("›", "Next turn", next)),
-  );
-  if (shown === turn) return;
-  shown = turn;
-  if (tab === "summary") fill($("record"), summary(turn));
-  if (tab === "json") fill($("record"), h("pre", asText(turn, 2)));
-  if (tab === "graph") {
-    const frame = h(".frame");
-    fill($("record"), frame);
-    picture(`${asOperator(session)}/turns/${turn.number}/picture`, "The turn's path").then((image) => fill(frame, image));
-  }
-  $("record").scrollTop = 0;
+  const { session, turn, reports, previous, next } = shown;
+  const name = tab.get("record") ?? "summary";
+  tabs.value = name;
+  earlier.ariaDisabled = String(!previous);
+  later.ariaDisabled = String(!next);
+  fill(title, `Turn ${turn.number}`, h("span.muted", new Date(turn.at).toLocaleTimeString()));
+  refill(wayBack, location.hash, () => back("Chat", { pane: null }, "chat"));
+  return refill($("record"), [session, turn.number, turn.at, name, reports], () => {
+    $("record").scrollTop = 0;
+    if (name === "graph") return picture(`${sessionPath(session)}/turns/${turn.number}/picture`, "The turn's path");
+    return name === "json" ? h("pre", asText(turn, 2)) : summary(shown);
+  });
 }
 
-const summary = (turn) => [
+const summary = ({ session, assistant, turn, reports }) => [
   turn.errors.map((error) => h(".callout.bad", h("b", "Error"), words(error))),
   turn.flags.map((flag) => h(".callout.warn", h("b", "Flagged"), words(flag))),
+  reports.map(feedback),
+  wasNotUnderstood(turn) && nearest(session, turn, assistant),
   path(turn),
   turn.stack.length + Object.keys(turn.slots).length > 0 ? h(".pair", commands(turn), state(turn)) : commands(turn),
   turn.interview && interview(turn.interview),
@@ -61,6 +67,41 @@ const summary = (turn) => [
   turn.tool_calls.map(toolCall),
   turn.replies.length > 0 && replies(turn),
 ];
+
+const finding = ({ kind, text, reason, field }) =>
+  h(".callout.bad.finding", h("b", kind), h("span", words(text), field && [" ", code(field)]), note(reason));
+
+const feedback = ({ trigger, good, comment, findings }) =>
+  section(
+    "Feedback",
+    trigger === "rating" ? badge(good ? "rated well" : "rated badly", good ? "good" : "bad") : badge(trigger.replace("_", " "), "bad"),
+    comment && h("blockquote", words(comment)),
+    findings.length ? findings.map(finding) : note("The checks found no fault in the reply."),
+  );
+
+const wasNotUnderstood = ({ message, paused, commands, compositions, replies }) =>
+  message &&
+  !paused &&
+  (commands.some((command) => /^(CannotHandle|Clarify)\(/.test(command)) ||
+    compositions.some((composition) => composition.no_match) ||
+    replies.some(({ response }) => NOT_UNDERSTOOD.includes(response)));
+
+function nearest(session, turn, { flows }) {
+  const list = h("ol");
+  const entry = (id) => {
+    const { title, description } = flows.find((flow) => flow.id === id);
+    return h("li", link("", { view: "flows", flow: id }, false, title), " ", h("span.muted", description));
+  };
+  http.call("GET", `${sessionPath(session)}/turns/${turn.number}/nearest`).then((ids) => fill(list, ids.map(entry)));
+  return section(
+    "Not understood",
+    null,
+    note(turn.reasoning && `The reader's reason: ${turn.reasoning}`),
+    label("Nearest flows"),
+    list,
+    note("If one of them was meant, add the message to its examples."),
+  );
+}
 
 function path(turn) {
   const total = turn.path.reduce((sum, stage) => sum + stage.ms, 0) || 1;
@@ -152,6 +193,7 @@ function toolCall(call) {
       badge(call.write ? "write" : "read", call.write ? "accent" : ""),
       badge(call.outcome, OUTCOMES[call.outcome]),
     ],
+    call.refusal && h(".callout.warn", h("b", "Refused"), words(call.refusal)),
     call.error && h(".callout.bad", words(call.error)),
     Object.keys(call.args).length > 0 && tree(call.args),
     report.length > 0 && [label("Calibrator's report"), table(["Field", "Value", "Score", "Decision"], report)],
@@ -168,8 +210,6 @@ function composition({ mode, draft, candidates, chosen, quality, checked, facts,
       text && words(text),
       dropped && h("p.why", `Dropped: ${dropped}`),
     );
-  const finding = ({ kind, text, reason, field }) =>
-    h(".callout.bad.finding", h("b", kind), h("span", words(text), field && [" ", code(field)]), note(reason));
   const ranked = candidates.toSorted((a, b) => chosen.includes(b.id) - chosen.includes(a.id));
   const verdict =
     checked === null
