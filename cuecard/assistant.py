@@ -205,7 +205,7 @@ class Assistant:
         return as_tool(desk or self.open(), name, description)
 
     def as_middleware(self, on_turn: Callable[[Turn], Any] | None = None) -> "Middleware":
-        """Gives a `create_agent` agent calibrated observations, the feedback check and approved replies.
+        """Gives a `create_agent` agent guarded writes, the feedback check and approved replies.
 
         Args:
             on_turn: Given the record of each answer.

@@ -22,6 +22,8 @@ from cuecard.language.reader.turn import NOT_PLAIN
 from cuecard.language.shortcuts import read_card, read_mode, says_only
 from cuecard.language.situation import Situation
 
+_NOTICES = ("utter_need_clear_yes", "utter_not_done_yet", "utter_yes_too_early", "utter_values_changed")
+
 
 def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     now = _situation(dialogue)
@@ -69,7 +71,8 @@ def _situation(dialogue: Dialogue) -> Situation:
     now, card = situation(dialogue), waiting_card(dialogue)
     if not now.confirming:
         return now
-    said = "\n".join(reply.text for reply in dialogue.session.last_replies)
+    # A word of the question may be an order to do it, which the "have" of "I haven't done anything" is not.
+    said = "\n".join(r.text for r in dialogue.session.last_replies if r.response not in _NOTICES)
     return replace(now, said=said, card=str(card.content) if card else None)
 
 

@@ -122,6 +122,12 @@ def test_a_vetoed_reply_runs_nothing_whatever_the_model_reads(ada, reply, accept
     assert len(writes(ada("yes"))) == len(accepts)
 
 
+def test_the_words_of_a_notice_are_no_order_to_go_ahead(ada):
+    ada.asks(move("L-1002"))
+    for _ in range(2):
+        assert writes(ada("I also have a problem with L-1003.", proposal(accepts=[1]))) == []
+
+
 def test_plain_consent_takes_no_longer_yes():
     ada = Chat(Assistant.load("retail", consent="plain"), customer="C-100")
     ada.asks(cancel("L-1002"))
@@ -398,7 +404,8 @@ def test_a_flows_write_is_not_the_policys_to_call(mixed):
 
 
 def test_with_no_model_it_says_that_it_needs_one():
-    assert said(Talk(Assistant.load("retail"))("Cancel my kettle")) == ["utter_model_needed"]
+    for opening in (None, "Cancel my kettle"):
+        assert said(Talk(Assistant.load("retail"))(opening)) == ["utter_model_needed"]
 
 
 def test_a_chinese_assistant_confirms_in_chinese():

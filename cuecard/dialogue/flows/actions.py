@@ -42,6 +42,14 @@ def action_listen(dialogue: Dialogue, frame: Frame) -> None:
 def action_session_start(dialogue: Dialogue, frame: Frame) -> None:
     """An author's tool of this name runs instead."""
     frame.context["buttons"] = [again.model_dump() for again in shortcut(dialogue)]
+    definition = dialogue.definition
+    if (
+        frame.context.get("speaks_first")
+        and definition.policy
+        and not (dialogue.has_model or definition.user_flows)
+    ):
+        frame.context["speaks_first"] = False
+        dialogue.say(dialogue.render("utter_model_needed"))
 
 
 @builtin
