@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
 from cuecard.core.errors import DefinitionError, Problem
@@ -30,6 +31,7 @@ _NOT_NAMES = frozenset({"CARDINAL", "ORDINAL", "QUANTITY", "PERCENT", "MONEY", "
 _LONGEST_CHINESE_NAME = 6  # in words
 
 _LONGEST_LY_NAME = 7  # "Beverly"; longer words in -ly are adverbs
+_MISSPELT_LENGTHS = range(5, 20)  # A shorter word is one slip away from too many.
 
 Span = tuple[int, int]
 
@@ -88,6 +90,16 @@ def is_ordinary(word: str) -> bool:
     if len(word) > _LONGEST_LY_NAME and word.endswith("ly"):
         return simplemma.is_known(word, "en")
     return all(p and simplemma.is_known(p, "en") and simplemma.lemmatize(p, "en").islower() for p in parts)
+
+
+def is_misspelt(word: str) -> bool:
+    """Whether an ordinary word is one slip away: a letter too many, too few or out of turn."""
+    if len(word) not in _MISSPELT_LENGTHS:
+        return False
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word))]
+    slips = [head + tail[1:] for head, tail in cuts] + [head + tail[1::-1] + tail[2:] for head, tail in cuts]
+    slips += [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
+    return any(map(is_ordinary, slips))
 
 
 def opens_sentence(text: str, start: int) -> bool:

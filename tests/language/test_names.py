@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard.core.errors import DefinitionError
-from cuecard.language.names import find_names
+from cuecard.language.names import find_names, is_misspelt
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,7 @@ def test_a_named_pipeline_supplies_its_entities(tmp_path):
 def test_a_missing_pipeline_is_named_in_the_error():
     with pytest.raises(DefinitionError, match="'en_absent' is not installed"):
         find_names("Mia", pipeline="en_absent")
+
+
+def test_a_slip_of_the_keyboard_is_told_from_a_name():
+    assert all(map(is_misspelt, ["adress", "recieve", "ticcket"])) and not is_misspelt("fedex")

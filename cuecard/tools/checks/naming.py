@@ -11,6 +11,7 @@ from cuecard.language.names import (
     HAN,
     Name,
     find_names,
+    is_misspelt,
     is_ordinary,
     lemma,
     opens_sentence,
@@ -106,7 +107,7 @@ def _called(reading: ParsedReply, evidence: Evidence) -> Iterator[Span]:
     """A name without a capital, where no dictionary has it or after words such as "is called"."""
     for match in cue("before_names").finditer(reading.folded):
         word = _NEXT_WORD.match(reading.text, match.end())
-        if word and len(word[1]) > _SHORT_WORD and not evidence.says(word[1]) and not is_ordinary(word[1]):
+        if word and len(word[1]) > _SHORT_WORD and not evidence.says(word[1]) and _is_odd(word[1]):
             yield word.span(1)
     for match in cue("naming").finditer(reading.folded):
         word = _NEXT_WORD.match(reading.text, match.end())
@@ -114,6 +115,10 @@ def _called(reading: ParsedReply, evidence: Evidence) -> Iterator[Span]:
             continue
         if not evidence.says(word[1]):
             yield word.span(1)
+
+
+def _is_odd(word: str) -> bool:
+    return not (is_ordinary(word) or word in word_set("en", "generic") or is_misspelt(word))
 
 
 def _quoted_values(reading: ParsedReply, evidence: Evidence) -> Iterator[Fact]:
