@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cuecard import Assistant
-from cuecard.testing import ScriptedModel, plan
+from cuecard.testing import ScriptedModel, plan, proposal
 from tests.transcript import Talk
 
 LOOK_UP = plan('CallTool(find_order, {"order_id": "F-1042"})', guidelines=["order_status"])
@@ -22,6 +22,15 @@ CASES = {
     "shop": (
         ["where is F-1042?"],
         [LOOK_UP, plan(draft="It weighs 77 kg."), {"draft": "Your tent is on its way."}],
+    ),
+    "retail": (
+        ["I'm Ada Moss, zip 97205. Cancel my kettle, I no longer need it.", "When would I get the money?"],
+        [
+            proposal(sign_in=True),
+            proposal(("find_by_name", {"full_name": "Ada Moss", "zip_code": "97205"})),
+            proposal(("cancel_order", {"order_id": "L-1002", "reason": "no longer needed"})),
+            proposal(draft="Within 5 working days."),
+        ],
     ),
     "lesson": (
         [None, "I have to go"],

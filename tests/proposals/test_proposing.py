@@ -361,6 +361,16 @@ def test_a_write_that_needs_no_yes_runs_once_and_may_leave_the_session_to_a_pers
     assert (turn.text, turn.paused, called(turn)) == ("A colleague will take over.", True, ["escalate"])
 
 
+def test_a_summary_is_the_models_own_but_for_its_figures():
+    @tool(confirm=False)
+    def escalate(summary: str): ...
+
+    summaries = [f"Customer Ada is unhappy that order A-17 came {days} days late." for days in (9, 3)]
+    answers = [proposal(("escalate", {"summary": summary})) for summary in summaries]
+    turn = Chat(Assistant(policy="Escalate.", tools=[escalate]))("A-17 came 3 days late!", *answers)
+    assert [call.args["summary"] for call in turn.tool_calls] == summaries[1:]
+
+
 MIXED = {
     "slots": {"order_id": "text", "stars": "int", "sure": "bool"},
     "flows": {

@@ -13,6 +13,7 @@ from cuecard.core.codec import decode, encode, plain, quoted
 from cuecard.core.record import CallCheck, ToolCall
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.proposals.view import as_called, looked_up, reason_of
+from cuecard.language.facts import find_facts, tokens
 from cuecard.tools.preconditions import Caller
 from cuecard.tools.proposals.ids import KnownIds, Ownership, leaves
 from cuecard.tools.proposals.labels import Labeller
@@ -24,6 +25,7 @@ Call = Mapping[str, Any]
 
 MOST_RECORDED_CHARACTERS = 10_000
 LONGEST_SHOWN = 2000
+PROSE_WORDS = 8
 _NOT_THEIRS = "Nothing shows that it is this customer's. Use an id from their own results."
 
 
@@ -147,13 +149,21 @@ class CallChecker:
         roots = {part for path in response.paths for part in path[:2]} if response else args.keys()
         for name, value in args.items():
             is_shown = tool.settings.needs_consent and name in roots
-            for key, leaf in leaves(value, name) if name not in signature.choices else ():
+            choices = [leaf for key, leaf in leaves(signature.schema()[name]) if key in ("enum", "const")]
+            for key, leaf in (pair for pair in leaves(value, name) if plain(pair[1]) not in choices):
                 if is_shown and len(str(leaf)) > LONGEST_SHOWN:
                     return f"{key} is over {LONGEST_SHOWN} characters."
                 is_free = leaf not in (None, "") and not self.known.is_id(signature, key, leaf)
-                if is_free and not (tracer.printable(leaf) if is_shown else tracer.evidence.supports(leaf)):
-                    return f"Neither the customer nor a result gave {key} {quoted(leaf)}. Ask for it."
+                if is_free and not (tracer.printable(leaf) if is_shown else self._is_supported(tool, leaf)):
+                    return f"No message or result gave {key} {quoted(leaf)}. Ask, or omit it."
         return None
+
+    def _is_supported(self, tool: Tool, value: Any) -> bool:
+        """Prose for a write that needs no yes, such as a summary, is the model's own but for its figures."""
+        evidence = self.tracer.evidence
+        if tool.settings.needs_consent or not (isinstance(value, str) and len(tokens(value)) >= PROSE_WORDS):
+            return evidence.supports(value)
+        return all(map(evidence.holds, find_facts(value, self.dialogue.now, self.dialogue.locale)))
 
     async def _preview(self, task: "_Task", request: Request) -> Any:
         declared = task.tool.settings.preview
