@@ -32,8 +32,9 @@ test_cases:
       - user: 帮我发个海南亲子 6 天自由行
       - user: 采用
       - user: 算了
-      - utter: utter_ask_cancel_confirmed
-      - tool_not_called: withdraw_part
+        assertions:
+          - bot_uttered: utter_ask_cancel_confirmed
+          - tool_not_called: {name: withdraw_part}
       - user: 是的
         assertion_order_enabled: true
         assertions:
