@@ -78,6 +78,9 @@ def _undo(dialogue: Dialogue, frame: Frame) -> Request | None:
         _stop_countdown(frame)
     elif isinstance(last, wishes.Asked):
         wishes.remove(frame, last)
+        if frame.review:
+            # With a new id, the same button pressed twice does not go on to undo an earlier decision.
+            ledger.show(dialogue, frame.review, frame.review.card.version)
         dialogue.say(dialogue.render("utter_card_undone", None, title=last.title))
     elif last is not frame.review:
         return (

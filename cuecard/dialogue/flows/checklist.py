@@ -49,6 +49,8 @@ def update(dialogue: Dialogue, frame: Frame, *, finished: bool = False) -> None:
         return
     passed = {step for place, _ in frame.trail for step in place}
     ahead = set() if finished else _ahead(dialogue, frame)
+    # A card that waits behind a reopened one is still to do, even if it had been accepted once.
+    passed -= {back.place[-1] for back in frame.detours if back.review and not back.review.outcome}
     tasks = []
     for flow, node in steps:
         here, name, about = (flow, node.id), title(dialogue, frame, node.step), node.step.description

@@ -41,6 +41,7 @@ interviews:
           - I have a headache
           - I have a small cut
           - I have a rash
+          - my knee is swollen
           - my nose is blocked
           - I can't sleep
           - I take tablets for blood pressure

@@ -65,6 +65,12 @@ def test_undo_takes_an_acceptance_back_and_the_waiting_card_keeps_its_wording(at
     assert (at_body.card.content, texts(world)) == (body, ["Hive news"])
 
 
+def test_an_undone_card_is_to_do_again_on_the_checklist(at_body):
+    at_body.press(0)
+    press(at_body, "Undo")
+    assert [task.status for task in press(at_body, "Undo").checklist[3:]] == ["doing", "todo", "todo"]
+
+
 def test_undo_follows_the_order_of_the_decisions(at_body, world):
     at_body.press(1)
     at_body.say("no subject", "DropCard(Subject)")
@@ -146,6 +152,16 @@ def test_a_card_that_is_dropped_ahead_is_never_made_and_can_be_had_after_all(tal
     talk.press(0)
     assert (talk.card.title, len(world.composed)) == ("Post", 2)
     assert talk.say("/UndoCard()").cards[-1].content.startswith("Body")
+
+
+def test_the_button_that_undoes_a_wish_for_later_works_once(at_body, world):
+    turn = at_body.say("no post", "DropCard(Post)")
+    payload = next(button.payload for button in turn.buttons if button.title == "Undo")
+    assert [said(at_body.say(payload))[0] for _ in range(2)] == [
+        "utter_card_undone",
+        "utter_button_out_of_date",
+    ]
+    assert texts(world) == ["Hive news"]
 
 
 def test_a_dropped_card_does_not_come_back_with_a_correction(talk):

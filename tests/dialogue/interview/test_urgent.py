@@ -57,6 +57,14 @@ def test_with_a_model_the_model_decides_in_one_call(intake):
     assert turn.interview.values["patient"] == {"name": "Jo"} and "Urgent" in model.calls[-1].prompt
 
 
+def test_the_model_is_asked_after_the_interview_too(intake):
+    talk = Talk(intake, model := ScriptedModel([plan(draft="Hello?"), plan("Urgent(emergency)")]))
+    talk(None)
+    talk("/CancelFlow()")
+    assert said(talk("my dad has gone grey and clammy")) == ["utter_emergency"]
+    assert '"condition":"emergency"' in model.calls[-1].prompt
+
+
 def test_a_clear_sign_that_the_model_passes_over_is_asked_about(intake):
     model = ScriptedModel(lambda call: plan(draft="What is your name?"))
     assert said(after(intake, CHEST, model=model)) == ["utter_ask_is_urgent"]
