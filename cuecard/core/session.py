@@ -263,6 +263,8 @@ class SessionState(Entry):
     sign_in: Identity = Field(default_factory=lambda: Identity())
     paused: bool = False
     auto_review: bool = False
+    language: str | None = None
+    """The language that the customer's messages have shown, if the assistant has several."""
     seen: str | None = None
     """The id of the last message that was answered."""
 

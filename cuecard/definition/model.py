@@ -23,6 +23,7 @@ from cuecard.definition.flows import (
 )
 from cuecard.definition.guidance import Calibration, Guideline, Retrieval, Term, Variable
 from cuecard.definition.interviews import Interview
+from cuecard.definition.languages import LanguageFile, language_of, shipped
 from cuecard.definition.policy import Policy, SignInSettings
 from cuecard.definition.program import Node, Program
 from cuecard.definition.responses import Response
@@ -98,7 +99,9 @@ class Definition(Part):
     language: LocaleName = "en"
     """Its main locale, such as `en`, `en_GB` or `zh`."""
     additional_languages: Many[LocaleName] = Field(default_factory=list)
-    """Other locales that it speaks."""
+    """Other locales that it speaks. It answers in whichever the customer writes."""
+    languages: dict[str, LanguageFile] = Field(default_factory=dict)
+    """The built-in replies and plain words of a language that does not ship, or changes to one that does."""
     timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
     """The business's time zone, such as `Europe/London`."""
     currency: Currency | None = None
@@ -166,6 +169,32 @@ class Definition(Part):
     @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @cached_property
+    def spoken(self) -> dict[str, str]:
+        """Each language that it speaks, the main one first, with its locale."""
+        spoken: dict[str, str] = {}
+        for locale in (self.language, *self.additional_languages):
+            spoken.setdefault(language_of(locale), locale)
+        return spoken
+
+    def language_file(self, locale: str = "") -> LanguageFile:
+        """The author's file for a language, over the one that ships. A reply that both lack is in English.
+
+        Args:
+            locale: A language or a locale. By default the main one.
+        """
+        language = language_of(locale or self.language)
+        if language not in self._files:
+            file = shipped(language).over(LanguageFile(replies=shipped("en").replies))
+            for name, own in self.languages.items():
+                file = own.over(file) if language_of(name) == language else file
+            self._files[language] = file
+        return self._files[language]
+
+    @cached_property
+    def _files(self) -> dict[str, LanguageFile]:
+        return {}
 
     @cached_property
     def region(self) -> str | None:

@@ -71,6 +71,11 @@ class Validation(Part):
     """The response that asks again after a rejection. By default the usual question."""
 
 
+class SlotWords(Part):
+    label: str
+    """What customers call the slot in this language."""
+
+
 class Slot(Part):
     """A typed value that flows collect. `size: int` is short for `size: {type: int}`."""
 
@@ -80,6 +85,8 @@ class Slot(Part):
     """What it holds, for the model and the local reader."""
     label: str | None = None
     """What customers call it. By default its name, with spaces."""
+    translation: dict[str, SlotWords] = Field(default_factory=dict)
+    """Its label in other languages, by language code."""
     initial_value: Any = None
     """Its value before one is given. It is then not asked for, but can still be given or corrected."""
     values: Many[Text] = Field(default_factory=list)

@@ -69,6 +69,8 @@ class ToolSettings(Part):
     """A read-only tool or a function, given a write's arguments, whose result its confirmation shows."""
     title: str | None = None
     """What a confirmation calls it, such as `cancel the order`. By default, its name."""
+    translation: dict[str, str] = Field(default_factory=dict)
+    """Its title in other languages, by language code."""
 
     @property
     def needs_consent(self) -> bool:

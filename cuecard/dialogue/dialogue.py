@@ -16,11 +16,11 @@ from cuecard.core.record import Button, Event, EventKind, Reply, Turn
 from cuecard.core.session import Fetched, Frame, Interviewing, SessionState
 from cuecard.core.templates import ExpiredError, RenderError, template
 from cuecard.definition.base import Mode, strictest
-from cuecard.definition.builtin import builtin_responses, ships
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
 from cuecard.definition.responses import Response
 from cuecard.dialogue.cards.preferences import Preferences
+from cuecard.dialogue.naming import field_label, flow_title
 from cuecard.dialogue.notes import TurnNotes, changed_fields
 from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import DialogueResources
@@ -29,7 +29,6 @@ from cuecard.dialogue.scope import Scope, Slots
 from cuecard.language.slot_types import written_forms
 from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
-from cuecard.language.wording import language_of, wording
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,6 @@ class Dialogue(TurnNotes):
         self.resources, self.session, self.context, self.turn = resources, session, context, turn
         self.definition = resources.definition
         self.now = (now or context.now()).astimezone(self.definition.zone)
-        self.locale = (context.locale or self.definition.language).replace("-", "_")
         self.thread: str | None = None
         """The caller's name for the session."""
         self.has_model = False
@@ -238,6 +236,8 @@ class Dialogue(TurnNotes):
             call.slots = [slot for slot in call.slots if slot != name]
             call.kept = [slot for slot in call.kept if slot != name]
         self.event("slot_set", name, value)
+        if name == "language":
+            self.speak(None)
 
     def reset_slot(self, name: str) -> None:
         if name in self.session.slots:
@@ -299,11 +299,8 @@ class Dialogue(TurnNotes):
         """The author's response of this name, or the built-in one in the customer's language."""
         if not (response := self.definition.responses.get(name)):
             raise RenderError(f"there is no response '{name}'")
-        if self.voice.language != language_of(self.definition.language) and ships(self.voice.language):
-            overridden = response is not builtin_responses(self.definition.language).get(name)
-            if not overridden:
-                return builtin_responses(self.voice.language)[name]
-        return response
+        is_built_in = response is self.definition.language_file().replies.get(name)
+        return self.definition.language_file(self.voice.language).replies[name] if is_built_in else response
 
     def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
         response, scope = self.response(name), self.scope(frame, values)
@@ -319,7 +316,7 @@ class Dialogue(TurnNotes):
     def last_resort(self) -> Reply:
         after = {"done": "utter_error_after_write", "unknown": "utter_outcome_unknown"}
         name = after.get(self.last_write, "utter_internal_error_rasa")
-        return render(name, builtin_responses(self.voice.language)[name], {}, self.voice)
+        return render(name, self.definition.language_file(self.voice.language).replies[name], {}, self.voice)
 
     def say(self, reply: Reply) -> None:
         reply.mode = self.mode
@@ -347,25 +344,42 @@ class Dialogue(TurnNotes):
         return one(value, declared.display)
 
     def label(self, slot: str) -> str:
-        """What a reply calls a slot. An English id has no place in another language's sentence."""
-        label, declared = self.definition.label(slot), self.definition.slots[slot]
-        unnamed = wording(self.voice.language, "engine").get("unnamed")
-        return unnamed if unnamed and not declared.label and label.isascii() else label
+        return field_label(self, slot)
 
     def title(self, flow: str) -> str:
-        return self.definition.title(flow, self.voice.language)
+        return flow_title(self, flow)
+
+    def words(self, topic: str) -> dict[str, Any]:
+        """The words of a topic that reach the customer outside the replies, in their language."""
+        return self.resources.speech.words(self.voice.language, topic)
 
     def event(self, kind: EventKind, name: str, value: Any = None) -> None:
         self.turn.events.append(Event(kind=kind, name=name, value=plain(value)))
 
+    @property
+    def _language(self) -> str:
+        wanted = self.session.language or self.context.locale or self.slot("language")
+        return self.resources.speech.language(wanted and str(wanted))
+
+    @cached_property
+    def locale(self) -> str:
+        """How values are read and shown."""
+        return self.resources.speech.locale(self._language, self.context.locale)
+
     @cached_property
     def voice(self) -> Voice:
-        definition = self.definition
-        spoken = {language_of(name) for name in (definition.language, *definition.additional_languages)}
-        wanted = language_of(self.context.locale or str(self.slot("language") or self.locale))
-        style = LocalStyle(self.locale, definition.zone, definition.currency)
-        language = wanted if wanted in spoken else language_of(definition.language)
+        definition, language = self.definition, self._language
+        words = self.resources.speech.words(language, "display")
+        style = LocalStyle(self.locale, definition.zone, definition.currency, (words["yes"], words["no"]))
         return Voice(style, language, self.context.channel, f"{self.session.uid}{self.session.turns}")
+
+    def speak(self, language: str | None) -> None:
+        """Read and answer in this language from now on. With None, the context and the slots decide."""
+        self.session.language = language
+        for name in ("locale", "voice"):
+            vars(self).pop(name, None)
+        if "std" in vars(self) and not self.profile.get("name"):
+            self.std["customer"]["name"] = self.words("engine")["guest"]
 
     @property
     def profile(self) -> dict[str, Any]:
@@ -380,7 +394,7 @@ class Dialogue(TurnNotes):
     @cached_property
     def std(self) -> dict[str, Any]:
         profile = self.profile
-        guest = wording(self.voice.language, "engine")["guest"]
+        guest = self.words("engine")["guest"]
         defaults = {name: variable.default for name, variable in self.definition.variables.items()}
         return {
             "agent": {"name": self.definition.name, "description": self.definition.description},

@@ -13,6 +13,7 @@ from cuecard.definition.checks import Signature
 from cuecard.definition.model import Definition
 from cuecard.dialogue.guards.terms import digest, nodes_from, terms, tools_of
 from cuecard.dialogue.proposals.offer import policy_tools, private_flows
+from cuecard.dialogue.speech import Speech
 from cuecard.language.secrets import SecretFinder
 from cuecard.language.values import coerce
 
@@ -40,6 +41,10 @@ class DialogueResources:
                         coerce(slot, slot.initial_value, now, self.definition.language)
                     )
         return values
+
+    @cached_property
+    def speech(self) -> Speech:
+        return Speech(self.definition)
 
     @cached_property
     def sensitive(self) -> frozenset[str]:

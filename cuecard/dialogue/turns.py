@@ -13,6 +13,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.flows.outcomes import expire
 from cuecard.dialogue.flows.redeploy import note_terms, reconcile
+from cuecard.dialogue.following import follow_language
 from cuecard.dialogue.guards.questions import (
     keep_buttons_apart,
     mark_buttons,
@@ -50,6 +51,8 @@ def open_turn(dialogue: Dialogue) -> bool:
     _take_context(dialogue)
     if session.paused:
         return False
+    if message and is_current and len(message) <= dialogue.definition.limits.message_characters:
+        follow_language(dialogue, message)
     if session.turns == 1:
         _start_session(dialogue)
     elif message is None and dialogue.context.event != "hand_back":

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from cuecard.core.classes import is_a
 from cuecard.core.errors import DefinitionError, Problem, suggest
-from cuecard.definition.builtin import builtin_responses, with_builtins
+from cuecard.definition.builtin import with_builtins
 from cuecard.definition.checks import Checker, check
 from cuecard.definition.loader import Loading, load_folder
 from cuecard.definition.model import Definition
@@ -154,7 +154,7 @@ def revise(resources: Resources, name: str, response: Any) -> Resources:
         # A Rasa project may have loaded with problems, which must not count against this change.
         before = check(_checker(resources, loading), parts - {("responses", name)})
         resources = resources.with_definition(
-            definition.changed(responses=builtin_responses(definition.language) | responses)
+            definition.changed(responses=definition.language_file().replies | responses)
         )
         found = check(_checker(resources, loading), parts)
         loading.problems += [p for p in found if p.severity == "error" and p not in before]

@@ -12,8 +12,10 @@ from cuecard.definition.model import Definition
 from cuecard.dialogue.flows.record_slots import with_field_slots
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.language.embeddings import Embedder
+from cuecard.language.plain.reader import PlainReader
 from cuecard.language.reader import Reader
 from cuecard.language.shortlist import Shortlist
+from cuecard.language.wording import has_grammar
 from cuecard.stores.documents import Documents
 from cuecard.stores.index import Index, plain_words
 from cuecard.tools.adapter import Adapter
@@ -58,7 +60,8 @@ class Resources:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(with_field_slots(self.definition), self.embedder)
+        kind = Reader if all(map(has_grammar, self.definition.spoken)) else PlainReader
+        return kind(with_field_slots(self.definition), self.embedder)
 
     @cached_property
     def calibrator(self) -> Calibrator:

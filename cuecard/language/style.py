@@ -17,8 +17,12 @@ class LocalStyle:
     locale: str
     zone: dt.tzinfo
     currency: str | None = None
+    truths: tuple[str, str] | None = None
+    """The words for true and false, in place of the locale's."""
 
     def show(self, value: Any) -> str:
+        if isinstance(value, bool) and self.truths:
+            return self.truths[not value]
         if is_money(value):
             return self.money(value)
         if isinstance(value, Mapping):

@@ -8,7 +8,6 @@ from typing import Any
 
 from cuecard.core.session import Place
 from cuecard.core.templates import Style
-from cuecard.definition.builtin import ships
 from cuecard.definition.flows import Collect, Flow
 from cuecard.definition.model import Definition
 from cuecard.definition.program import Node
@@ -47,7 +46,7 @@ def with_defaults(definition: Definition, *, searches: bool, chats: bool) -> Def
     With `searches` questions are answered, and with `chats` small talk is. Otherwise each is declined.
     """
     language = definition.language.partition("_")[0]
-    defaults = _defaults(language if ships(language) else "en")
+    defaults = _defaults(language if (HERE / f"{language}.yml").exists() else "en")
     flows = dict(defaults.flows)
     if definition.documents or searches:
         del flows["pattern_search"]

@@ -5,13 +5,13 @@ from ruamel.yaml import YAML
 from cuecard.app.projects import STARTER
 from cuecard.app.yaml_schema import yaml_schema
 from cuecard.assistant import EXAMPLES, examples
-from cuecard.definition.builtin import HERE
+from cuecard.definition.languages import SHIPPED
 from cuecard.definition.loader import Loading
 from cuecard.definition.yaml import Sources, yaml_files
 
 VALIDATOR = Draft202012Validator(yaml_schema())
 FOLDERS = [STARTER, *(EXAMPLES / name for name in examples())]
-FILES = [HERE / "patterns.yml", *(file for folder in FOLDERS for file in yaml_files(folder))]
+FILES = [SHIPPED / "patterns.yml", *(file for folder in FOLDERS for file in yaml_files(folder))]
 
 
 def loads(data):

@@ -149,10 +149,11 @@ def test_parts_and_paired_decimals(text, value):
     assert read_number(text) == Decimal(value)
 
 
-@pytest.mark.parametrize(("text", "locale"), [("5 mil", "es"), ("5 mil euros", "pt_BR"), ("2 billion", "fr")])
-def test_a_word_after_digits_is_not_taken_for_english_in_another_language(text, locale):
-    with pytest.raises(UnreadableError):
-        read_number(text, locale)
+@pytest.mark.parametrize(
+    ("text", "locale", "value"), [("5 mil", "es", 5000), ("5 mil euros", "pt_BR", 5000), ("2 billion", "fr", 2e12)]
+)
+def test_a_word_after_digits_is_the_locales_own(text, locale, value):
+    assert read_number(text, locale) == value
     assert read_number("five million", locale) == read_number("5 mil", "en") == 5_000_000
 
 

@@ -2,39 +2,26 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from cuecard.definition.flows import CallFlow, Flow
+from cuecard.definition.languages import language_of, shipped
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Slot
 from cuecard.definition.yaml import read_yaml
 
-HERE = Path(__file__).parent
-
-
-@cache
-def _read(name: str) -> Any:
-    return read_yaml(HERE / f"{name}.yml")[0]
-
 
 @cache
 def _patterns() -> tuple[dict[str, Flow], dict[str, Slot]]:
-    data = _read("patterns")
+    data = read_yaml(Path(__file__).with_name("patterns.yml"))[0]
     flows = {name: Flow.model_validate(flow) for name, flow in data["flows"].items()}
     return flows, {name: Slot.model_validate(slot) for name, slot in data["slots"].items()}
 
 
-def ships(locale: str) -> bool:
-    """Whether the repair replies exist in this language."""
-    return (HERE / f"{locale.partition('_')[0]}.yml").exists()
-
-
 @cache
 def builtin_responses(locale: str) -> dict[str, Response]:
-    """The repair replies in the locale's language, or in English."""
-    words = _read(locale.partition("_")[0] if ships(locale) else "en")
-    return {name: Response.model_validate(response) for name, response in words.items()}
+    """The repair replies that ship in the locale's language, or else in English."""
+    return shipped("en").replies | shipped(language_of(locale)).replies
 
 
 def with_builtins(definition: Definition) -> Definition:
@@ -51,5 +38,5 @@ def with_builtins(definition: Definition) -> Definition:
         | definition.flows
         | {k: v for k, v in flows.items() if k not in definition.flows},
         slots=slots | own,
-        responses=builtin_responses(definition.language) | definition.responses,
+        responses=definition.language_file().replies | definition.responses,
     )

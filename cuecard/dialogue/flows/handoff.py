@@ -9,7 +9,7 @@ from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.resources import HANDOFF
-from cuecard.language.wording import wording
+from cuecard.language.wording import language_of
 
 SUMMARY_MESSAGES = 3
 
@@ -53,7 +53,7 @@ def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:
 
 
 def _summary(dialogue: Dialogue, slots: dict[str, Any], transcript: list[tuple[str, str]]) -> str:
-    words = wording(dialogue.definition.language, "engine")["handoff"]
+    words = dialogue.resources.speech.words(language_of(dialogue.definition.language), "engine")
     lines = [words["open"].format(dialogue.title(frame.flow)) for frame in dialogue.flows]
     if ended := dialogue.session.ended:
         lines.append(words["done" if ended.wrote else "ended"].format(dialogue.title(ended.flow)))

@@ -9,10 +9,10 @@ from cuecard.core.codec import plain
 from cuecard.core.commands import ApplyGuideline, CallTool, Command
 from cuecard.core.record import Refused
 from cuecard.definition.base import strictest
-from cuecard.definition.builtin import builtin_responses
 from cuecard.definition.checks import Signature
 from cuecard.definition.responses import Response
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.naming import field_label, tool_title
 from cuecard.dialogue.scope import fields_of
 
 MAX_VARIANTS = 6
@@ -85,12 +85,14 @@ class Proposal:
 
     def context(self, dialogue: Dialogue) -> dict[str, Any]:
         """What `pattern_tool_call` works from."""
-        own = f"utter_confirm_{self.tool}"
+        own, schema = f"utter_confirm_{self.tool}", dialogue.resources.tools[self.tool].schema()
         return {
             "tool": self.tool,
-            "title": self.tool.replace("_", " "),
+            "title": tool_title(dialogue, self.tool),
             "args": self.args,
-            "shown": [[dialogue.definition.label(name), value] for name, value in self.args.items()],
+            "shown": [
+                [field_label(dialogue, key, schema.get(key)), value] for key, value in self.args.items()
+            ],
             "args_valid": self.valid,
             "needs_consent": self.needs_consent,
             "guidelines": dialogue.turn.guidelines,
@@ -104,7 +106,7 @@ def shows_arguments(dialogue: Dialogue, tool: str) -> bool:
     if signature is None or not signature.settings.needs_consent or f"utter_confirm_{tool}" in responses:
         return False
     question = "utter_ask_call_confirmed"
-    return responses[question] is builtin_responses(dialogue.definition.language)[question]
+    return responses[question] is dialogue.definition.language_file().replies[question]
 
 
 def may_call(dialogue: Dialogue, command: CallTool) -> str | None:
@@ -155,7 +157,7 @@ def _missing_arguments(signature: Signature, present: list[str], untraced: list[
 
 def _note_faults(dialogue: Dialogue, missing: list[str], invalid: dict[str, Any]) -> None:
     """Set `std.missing_params` and `std.invalid_params`, so that a response can ask for them."""
-    std, label = dialogue.std, dialogue.definition.label
+    std, label = dialogue.std, dialogue.label
     if missing:
         std["missing_params"] = [*(std["missing_params"] or ()), *map(label, missing)]
     if invalid:

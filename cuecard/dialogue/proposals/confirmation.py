@@ -10,6 +10,7 @@ from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue, button
 from cuecard.dialogue.flows.frames import end, rewind
+from cuecard.dialogue.naming import tool_title
 from cuecard.dialogue.proposals.view import viewer
 
 CONFIRMATION = "pattern_tool_call"
@@ -70,7 +71,7 @@ def wording_of(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:
 def values_of(dialogue: Dialogue, call: Call) -> dict[str, Any]:
     """What a template about a call may read."""
     signature = dialogue.resources.tools[call["tool"]]
-    title = signature.settings.title or call["tool"].replace("_", " ")
+    title = tool_title(dialogue, call["tool"])
     about = {"title": title, **{key: call[key] for key in ("shown", "subject", "note")}}
     args = dict.fromkeys(signature.parameters) | call["args"]
     return {**args, "labels": dict.fromkeys(args) | call["labels"], "preview": call["preview"], "call": about}

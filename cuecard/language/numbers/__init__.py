@@ -7,8 +7,11 @@ from decimal import Decimal
 from typing import Literal
 
 from cuecard.core.errors import UnreadableError
+from cuecard.language.currencies import currency_of
+from cuecard.language.numbers.figures import Figure, figures_in
 from cuecard.language.numbers.money import MoneyReader
 from cuecard.language.numerals import MAX_DIGITS, MAX_VALUE_LENGTH, fold, openers, plausible
+from cuecard.language.wording import has_grammar
 
 Kind = Literal["cardinal", "ordinal", "percent", "money"]
 
@@ -35,10 +38,20 @@ def find_numbers(text: str, locale: str = "en") -> list[Number]:
     """The numbers in `text`, in order. Ids and digits with no sure reading, such as "1,5", are left out.
 
     Args:
-        text: English or Chinese text.
+        text: Any text. Number words are read in English and Chinese, and digits in every language.
         locale: Decides the decimal mark, and which currency a sign such as $ stands for.
     """
-    return list(_NumberReader(text, locale).numbers())
+    if has_grammar(locale):
+        return list(_NumberReader(text, locale).numbers())
+    return [_from_figure(figure, text, locale) for figure in figures_in(text, locale)]
+
+
+def _from_figure(figure: Figure, text: str, locale: str) -> Number:
+    start, end, value, unit = figure
+    kind: Kind = "percent" if unit == "%" else "money" if unit else "cardinal"
+    return Number(
+        start, end, text[start:end], value, kind, currency_of(unit, locale) if kind == "money" else None
+    )
 
 
 def read_number(value: object, locale: str = "en") -> Decimal:
@@ -60,7 +73,9 @@ def read_number(value: object, locale: str = "en") -> Decimal:
         text = re.sub(r"(?<=\d)[ '’](?=\d)", "", text)
     if figure := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?[x×*] ?10\^([+-]?[0-9]+)", text):
         text = "e".join(figure.groups())
-    match find_numbers(text, locale):
+    # A whole value with no digit can only be in the words of a grammar, such as Japanese has from Chinese.
+    is_spelt = not any(map(str.isdigit, text))
+    match list(_NumberReader(text, locale).numbers()) if is_spelt else find_numbers(text, locale):
         case [found] if found.text == text:
             return found.value
         case [] if re.fullmatch(r"-?\d+[.,]\d+", folded := fold(text)):

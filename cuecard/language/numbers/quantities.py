@@ -4,13 +4,11 @@ from decimal import Decimal
 
 from cuecard.language.numbers.cursor import NumeralText, Read
 from cuecard.language.numerals import (
-    LANGUAGES,
     MAX_DIGITS,
     decimal_mark,
     from_digits,
     tidy,
 )
-from cuecard.language.wording import language_of
 
 # No number is longer, and the bound keeps a run of number words linear.
 MAX_TOKENS = 40
@@ -140,7 +138,7 @@ class QuantityReader(NumeralText):
                 break
             value, k = read
             m = self.hyphen(k) + self.has(k, "roughly")
-            if not (scale := self.get(m, "scale")) or self.may_be_foreign(m):
+            if not (scale := self.get(m, "scale")):
                 return self.with_remainder(groups, value, j, k) or best
             if not _add_group(groups, value, scale):
                 # "One thousand and two thousand" are two numbers.
@@ -148,11 +146,6 @@ class QuantityReader(NumeralText):
             j = m + 1
             best = _total(groups), j
         return best
-
-    def may_be_foreign(self, i: int) -> bool:
-        """After digits, a word may be the locale's own: a Spanish "5 mil" is not five million."""
-        in_other_language = language_of(self.locale) not in LANGUAGES
-        return in_other_language and self.tokens[i - 1].digits and self.tokens[i].word.isascii()
 
     def digit_by_digit(self, i: int) -> Read | None:
         """Chinese digits with no scale words, such as 二零二四. Two alone, as in 三四, are a rough count."""

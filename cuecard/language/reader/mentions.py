@@ -1,6 +1,5 @@
 """Finds the stretches of a clause that may be values, before it is known which slot each is for."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time
@@ -15,7 +14,6 @@ from cuecard.language.reader.lexicon import Lexicon
 from cuecard.language.reader.message import Token, is_han
 from cuecard.language.situation import Situation
 from cuecard.language.times import Moment, find_times
-from cuecard.language.wording import wording
 
 TIMES = ("date", "time", "datetime")
 
@@ -43,13 +41,7 @@ class MessageText:
 
     @cached_property
     def numbers(self) -> list[Number]:
-        """In a language with no word lists only digits count: the Spanish "5 mil" is not five million."""
-        locale = self.situation.locale
-        found = find_numbers(self.text, locale)
-        if locale.startswith("en") or wording(locale, "reader") != wording("en", "reader"):
-            return found
-        digits = [find_numbers(re.sub(r"[^\W\d]", "", number.text), locale) for number in found]
-        return [n for n, bare in zip(found, digits, strict=True) if [b.value for b in bare] == [n.value]]
+        return find_numbers(self.text, self.situation.locale)
 
     def moments(self, prefer: Literal["future", "past"] = "future") -> list[Moment]:
         if prefer not in self._moments:

@@ -9,9 +9,9 @@ from typing import Any
 from cuecard.core.errors import UnreadableError
 from cuecard.core.money import Money
 from cuecard.definition.slots import Slot
+from cuecard.language.currencies import currencies_of, home_sign, vocabulary, word_pattern
 from cuecard.language.numbers import Number, find_numbers, read_number
 from cuecard.language.numerals import MAX_VALUE_LENGTH, fold, number_words, territory_of
-from cuecard.language.slot_types.currencies import currencies_of, home_sign, vocabulary, word_pattern
 
 _MOST_DIGITS = 20
 _REACH = 20

@@ -15,9 +15,10 @@ from cuecard.language.times.days import DAY_FIELDS, Prefer, Vantage, nearest, sh
 from cuecard.language.times.fallback import by_dateparser
 from cuecard.language.times.fragments import Span, Surroundings
 from cuecard.language.times.grammar import Matches, parse
+from cuecard.language.times.localized import times_in, whole_in_english
 from cuecard.language.times.readings import Kind, Point, Reading, distinct, kind_of, localize, readings
 from cuecard.language.times.tokens import Fields, Token, numerals, tokenize
-from cuecard.language.wording import wording
+from cuecard.language.wording import has_grammar, wording
 
 # Seconds from 1973 to 2100. Other numbers are more likely to be ids or amounts.
 EPOCH_SECONDS = (10**8, 4_102_444_800)
@@ -26,6 +27,8 @@ EPOCH_SECONDS = (10**8, 4_102_444_800)
 _IN_TEXT = ("IGNORE", "RANGE", "POINT", "PERIOD", "DURATION")
 JUST_PAST = timedelta(days=31)
 _FIRST_IDEOGRAPH = "\u3400"
+# Figures, or English words too long to be another language's, as "mar", "am" and "sat" are.
+_NO_OTHER_WORD = re.compile(r"[\d\W]*\d[\dtz\W]*(?: ?[ap]\.?m\.?)?|[ -~]*[a-z]{5}[ -~]*")
 _EXAMPLES = {"date": "2024-03-15", "time": "15:30", "datetime": "2024-03-15 15:30"}
 
 
@@ -51,7 +54,7 @@ def find_times(
     """The dates, times, durations and ranges in a text, in order.
 
     Args:
-        text: English or Chinese text.
+        text: Any text. In languages other than English and Chinese, only dates and clock times are found.
         now: The present, with its zone, against which words such as "tomorrow" are read.
         locale: Decides the order of day and month in a date such as 3/4.
         prefer: `future` or `past` settles a time such as "Friday". With None it may stay ambiguous.
@@ -59,6 +62,27 @@ def find_times(
             "today" of "3 business days from today".
     """
     vantage = _vantage(now, locale, prefer)
+    moments = _by_grammar(text, vantage, fragments=fragments)
+    return moments if has_grammar(locale) else _with_localized(text, moments, vantage)
+
+
+def _with_localized(text: str, moments: list[Moment], vantage: Vantage) -> list[Moment]:
+    """The locale's own forms, and what the grammar found that cannot be a word of that language."""
+    own = []
+    for start, end, meanings in times_in(fold(text), vantage.locale):
+        found = [moment for meaning in meanings for moment in _by_grammar(meaning, vantage, fragments=True)]
+        points = tuple(reading for moment in found for reading in moment.readings)
+        own += [Moment(start, end, text[start:end], found[0].kind, points)] if found else []
+    taken = {at for moment in own for at in range(moment.start, moment.end)}
+    sure = [
+        m
+        for m in moments
+        if _NO_OTHER_WORD.fullmatch(fold(m.text)) and taken.isdisjoint(range(m.start, m.end))
+    ]
+    return sorted([*own, *sure], key=lambda moment: moment.start)
+
+
+def _by_grammar(text: str, vantage: Vantage, *, fragments: bool) -> list[Moment]:
     tokens = tokenize(fold(text))
     chart = parse(tokens)
     spans, moments = list(_spans(tokens, chart)), []
@@ -249,6 +273,10 @@ def _machine_form(text: str, kind: str) -> Point | None:
 def _written(text: str, kind: str, vantage: Vantage) -> list[Reading] | None:
     if text.isdigit() and kind != "time":
         return None
+    if not has_grammar(vantage.locale):
+        own = _in_own_words(text, kind, vantage)
+        if own is not None or not _NO_OTHER_WORD.fullmatch(text):
+            return own
     tokens = tokenize(text)
     chart = parse(tokens)
     length = len(tokens) - text.endswith(".")
@@ -259,6 +287,14 @@ def _written(text: str, kind: str, vantage: Vantage) -> list[Reading] | None:
         found = by_dateparser(text, any("MONTH" in matches for matches in chart), vantage)
         return None if found is None else [*found]
     return [point for fields in parses for point in _answered(fields, kind, vantage)]
+
+
+def _in_own_words(text: str, kind: str, vantage: Vantage) -> list[Reading] | None:
+    """A whole value in a language with no grammar: in one of CLDR's forms, or in dateparser's words."""
+    if not (meanings := whole_in_english(text, vantage.locale)):
+        return None
+    english = Vantage(vantage.now, "en", vantage.prefer)
+    return [point for meaning in meanings for point in _written(meaning, kind, english) or ()]
 
 
 def _answered(fields: Fields, kind: str, vantage: Vantage) -> list[Reading]:

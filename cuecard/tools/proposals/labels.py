@@ -7,8 +7,8 @@ from typing import Any
 from cuecard.core.money import is_money
 from cuecard.definition.checks import Signature
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.naming import field_label
 from cuecard.dialogue.proposals.view import as_called
-from cuecard.language.wording import wording
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.paths import words
 from cuecard.tools.proposals.ids import KnownIds, Record, Sighting
@@ -25,7 +25,7 @@ class Labeller:
         self, dialogue: Dialogue, signature: Signature, args: Mapping[str, Any], known: KnownIds
     ) -> None:
         self._dialogue, self._signature, self._args, self._known = dialogue, signature, args, known
-        self._signs = wording(dialogue.voice.language, "proposals")
+        self._signs = dialogue.words("proposals")
         self.sources: list[dict[str, Any]] = []
 
     def labels(self, value: Any, key: str = "") -> Any:
@@ -45,7 +45,7 @@ class Labeller:
             title, is_list = self._title(name, schemas.get(name, {})), isinstance(value, list)
             for item in (value or [self._signs["nothing"]]) if is_list else [value]:
                 fields = item if is_list and isinstance(item, Mapping) else {}
-                own = [[_spoken(key), self._joined(field)] for key, field in fields.items()]
+                own = [[self._label(key), self._joined(field)] for key, field in fields.items()]
                 lines += own or [[title, self._joined(item)]]
         return lines
 
@@ -69,7 +69,14 @@ class Labeller:
         """The author's `title`, unless pydantic made it from the name or from the type's."""
         title = schema.get("title", "")
         is_own = title and words(title) != words(name) and not ({"properties", "enum"} & schema.keys())
-        return str(title) if is_own else _spoken(name)
+        return str(title) if is_own else self._label(name, schema)
+
+    def _label(self, key: str, schema: Mapping[str, Any] | None = None) -> str:
+        if self._dialogue.voice.language == "en":
+            return _spoken(key)
+        return field_label(
+            self._dialogue, key if key in self._dialogue.definition.slots else _spoken(key), schema
+        )
 
     def _joined(self, label: Any) -> str:
         if isinstance(label, Mapping):
@@ -79,7 +86,11 @@ class Labeller:
         )
 
     def _pair(self, key: str, text: str) -> str:
-        return str(self._signs["pair"].format(_spoken(key), text))
+        label = self._label(key)
+        is_unnamed = (
+            self._dialogue.voice.language != "en" and label == self._dialogue.words("engine")["unnamed"]
+        )
+        return text if is_unnamed else str(self._signs["pair"].format(label, text))
 
     def _value(self, key: str, value: Any) -> str:
         if value is None:

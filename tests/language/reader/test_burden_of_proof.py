@@ -75,9 +75,8 @@ def test_a_secret_with_a_digit_needs_no_model():
     assert (reading.commands, reading.sure) == ([SetSlot("password", "P@ssw0rd?")], True)
 
 
-@pytest.mark.parametrize("message", ["5 mil", "5 mil euros", "1 millón y medio"])
-def test_number_words_of_a_language_without_lists_are_not_read(message):
-    assert form("es", amount="float")(message, "amount").commands == []
+def test_number_words_that_cldr_lacks_are_not_read():
+    assert form("es", amount="float")("1 millón y medio", "amount").commands == []
 
 
 @pytest.mark.parametrize("message", ["send 50 pesos to Mia", "pay invoice 1042 to Mia", "Mia owes me 50"])

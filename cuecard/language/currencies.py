@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from functools import cache
 
-from cuecard.language.numerals import LANGUAGES, babel_locale, fold, number_words
+from cuecard.language.numerals import LANGUAGES, babel_locale, fold, home_territory, number_words
 from cuecard.language.wording import language_of
 
 
@@ -57,6 +57,26 @@ def vocabulary(locale: str) -> dict[str, frozenset[str]]:
     for table in tables:
         merged |= {word: merged.get(word, frozenset()) | codes for word, codes in table.items()}
     return merged | {word: merged[word] | merged[same] for word, same in number_words("same_unit").items()}
+
+
+def own_currency_words(locale: str) -> list[str]:
+    """What may follow a number as its currency. Of the ISO codes and one-letter signs, most are words too."""
+    home = set(currencies_of(home_territory(locale))) | set(number_words("symbol").values())
+    words = _words(language_of(locale))
+    return [
+        word for word, codes in words.items() if word and codes & home and not re.fullmatch("[a-z]", word)
+    ]
+
+
+def currency_of(word: str, locale: str) -> str | None:
+    """The currency that a word or sign stands for, if that is clear where the locale is used."""
+    codes = vocabulary(locale).get(word, frozenset())
+    local = {
+        code for code in currencies_of(home_territory(locale)) if code in codes or word == home_sign(code)
+    }
+    usual = number_words("symbol").get(word) or ("USD" in codes and "USD")
+    likely = local or ({usual} if usual else codes)
+    return next(iter(likely)) if len(likely) == 1 else None
 
 
 @cache

@@ -1,0 +1,56 @@
+"""What a reply calls a slot, a flow, a tool or a field. An English id has no place in another language."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cuecard.dialogue.dialogue import Dialogue
+
+
+def field_label(dialogue: "Dialogue", key: str, schema: Mapping[str, Any] | None = None) -> str:
+    """A slot's label, or for an argument or a field that of the slot with its name."""
+    speech, language, slot = (
+        dialogue.resources.speech,
+        dialogue.voice.language,
+        dialogue.definition.slots.get(key),
+    )
+    if slot and (label := slot.translation[language].label if language in slot.translation else slot.label):
+        return label
+    description = slot.description if slot else (schema or {}).get("description", "")
+    return (
+        speech.name(key, language)
+        or speech.phrase(description, language)
+        or dialogue.words("engine")["unnamed"]
+    )
+
+
+def flow_title(dialogue: "Dialogue", key: str) -> str:
+    speech, language, flow = (
+        dialogue.resources.speech,
+        dialogue.voice.language,
+        dialogue.definition.flows.get(key),
+    )
+    if flow and (flow.name or language in flow.translation):
+        return dialogue.definition.title(key, language)
+    phrases = (speech.phrase(text, language) for text in ((flow.description, *flow.examples) if flow else ()))
+    return speech.name(key, language) or next(filter(None, phrases), None) or _task(dialogue, key)
+
+
+def tool_title(dialogue: "Dialogue", key: str) -> str:
+    speech, language, tool = (
+        dialogue.resources.speech,
+        dialogue.voice.language,
+        dialogue.resources.tools.get(key),
+    )
+    if tool and (title := tool.settings.translation.get(language) or tool.settings.title):
+        return title
+    # A confirmation must say what it is for, so the id is better than no name at all.
+    described = speech.phrase(tool.description, language) if tool else None
+    return speech.name(key, language) or described or key.replace("_", " ")
+
+
+def _task(dialogue: "Dialogue", key: str) -> str:
+    """Where several flows lack a name, their ids at least tell them apart."""
+    flows = dialogue.definition.user_flows
+    is_alone = not any(name != key and not flow.name for name, flow in flows.items())
+    return str(dialogue.words("engine").get("task") or key) if is_alone else key.replace("_", " ")

@@ -1,0 +1,1 @@
+"""Reading a language of which cuecard has only a language file."""
