@@ -1,4 +1,4 @@
-# Model-written and model-labelled, after the thresholds and the examples were fixed. Do not tune on them.
+# Model-written and model-labelled, after the thresholds were fixed. Do not tune on them.
 en:
   urgent:
     - there's a terrible pressure behind my breastbone

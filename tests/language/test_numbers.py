@@ -150,7 +150,8 @@ def test_parts_and_paired_decimals(text, value):
 
 
 @pytest.mark.parametrize(
-    ("text", "locale", "value"), [("5 mil", "es", 5000), ("5 mil euros", "pt_BR", 5000), ("2 billion", "fr", 2e12)]
+    ("text", "locale", "value"),
+    [("5 mil", "es", 5000), ("5 mil euros", "pt_BR", 5000), ("2 billion", "fr", 2e12)],
 )
 def test_a_word_after_digits_is_the_locales_own(text, locale, value):
     assert read_number(text, locale) == value
