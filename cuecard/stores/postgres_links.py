@@ -3,34 +3,39 @@
 import selectors
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
 import psycopg
+from psycopg.errors import ConnectionTimeout
 from psycopg.pq import TransactionStatus
 
 ANSWER_SECONDS = 10.0
 RETRY_SECONDS = 0.25
 """After a failure, callers get its error for this long instead of queueing to fail."""
+SILENT_RETRY_SECONDS = 2.0
+"""The same once the server has been silent, so that the later steps of one turn do not each wait anew."""
 PROBE_SECONDS = 1.0
-"""After that, one caller tries to connect. The others wait for it only until it has tried for this long."""
+"""After that, one caller tries to connect. The others wait for it only until it has tried for this long.
+
+It is also all that a statement gets on an older connection, until the silent server has been heard again.
+"""
 
 
 class Link(psycopg.Connection[Any]):
     """The kernel of a frozen server still acknowledges packets, so no TCP time-out ends a wait for it."""
 
     made: float
-    on_silence: Callable[[str], None]
+    dialer: "Dialer"
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
-        began = time.monotonic()
+        began, seconds = time.monotonic(), PROBE_SECONDS if self.dialer.is_silent else ANSWER_SECONDS
         try:
-            return super().wait(gen, interval, ANSWER_SECONDS)
+            return super().wait(gen, interval, seconds)
         except psycopg.OperationalError:
-            if time.monotonic() < began + ANSWER_SECONDS:
+            if time.monotonic() < began + seconds:
                 raise
         self.close()
-        self.on_silence(cause := f"it gave no answer in {ANSWER_SECONDS:g} s")
+        self.dialer.fell_silent(cause := f"it gave no answer in {seconds:g} s")
         raise psycopg.OperationalError(cause)
 
 
@@ -40,6 +45,7 @@ class Dialer:
     def __init__(self, options: dict[str, Any]) -> None:
         self._options = options
         self._failed_at = self._silent_at = float("-inf")
+        self.is_silent = False
         self._cause = ""
         """Of the last failure. It is empty once a connection has been made again."""
         self._probing, self._probe_began = threading.Lock(), 0.0
@@ -58,7 +64,8 @@ class Dialer:
         if not self._probing.acquire(timeout=patience):
             raise psycopg.OperationalError(self._cause)
         try:
-            if self._cause and time.monotonic() < self._failed_at + RETRY_SECONDS:
+            rest = SILENT_RETRY_SECONDS if self.is_silent else RETRY_SECONDS
+            if self._cause and time.monotonic() < self._failed_at + rest:
                 raise psycopg.OperationalError(self._cause)
             self._probe_began = time.monotonic()
             return self._connect()
@@ -69,14 +76,14 @@ class Dialer:
         try:
             link = Link.connect(autocommit=True, prepare_threshold=None, **self._options)
         except psycopg.OperationalError as error:
-            self._fail(str(error))
+            (self.fell_silent if isinstance(error, ConnectionTimeout) else self._fail)(str(error))
             raise
-        link.made, link.on_silence, self._cause = time.monotonic(), self._fell_silent, ""
+        link.made, link.dialer, self._cause, self.is_silent = time.monotonic(), self, "", False
         return link
 
-    def _fell_silent(self, cause: str) -> None:
+    def fell_silent(self, cause: str) -> None:
         self._fail(cause)
-        self._silent_at = self._failed_at
+        self._silent_at, self.is_silent = self._failed_at, True
 
     def _fail(self, cause: str) -> None:
         self._failed_at, self._cause = time.monotonic(), cause
