@@ -77,7 +77,7 @@ def create_app(
             allow_origins=allowed,
             allow_methods=["GET", "POST", "PUT"],
             allow_headers=["Authorization", "Last-Event-ID"],
-            expose_headers=["Retry-After"],
+            expose_headers=["Date", "Retry-After"],
         )
     return app
 

@@ -3,6 +3,7 @@
 import gc
 import os
 import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from tempfile import TemporaryDirectory
@@ -25,6 +26,8 @@ SETTINGS = "CUECARD_WORKER_SETTINGS"
 """How settings reach a worker. Unlike its arguments, its environment is hidden from other users."""
 IDLE_SECONDS = 75
 """Longer than a load balancer's usual minute, so that the balancer is the one to close a connection."""
+OPEN_FILES = 10_240
+"""The most that macOS allows a process."""
 
 
 class ServerSettings(BaseModel):
@@ -73,6 +76,16 @@ def collect_less() -> None:
     gc.set_threshold(20_000)
 
 
+def allow_more_files() -> None:
+    """Each open stream takes a descriptor, and the usual soft limit would leave the database none."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
+
+
 def worker() -> FastAPI:
     settings = ServerSettings.model_validate_json(os.environ[SETTINGS])
     return settings.application(settings.open())
@@ -98,6 +111,7 @@ def server(app: FastAPI | str, **options: Any) -> uvicorn.Server:
 
 def run(settings: ServerSettings, desk: Desk, listener: socket.socket, workers: int) -> None:
     """Serve until a signal comes. A worker that dies is replaced."""
+    allow_more_files()
     if workers == 1:
         return server(settings.application(desk)).run([listener])
     desk.close()

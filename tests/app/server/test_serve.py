@@ -24,7 +24,7 @@ def test_a_port_in_use_is_named():
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "cuecard.app.server")
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    with pytest.raises(CuecardError, match=r"cuecard\[server\]"):
+    with pytest.raises(CuecardError, match=r"\[server\]"):
         serve("bank")
 
 

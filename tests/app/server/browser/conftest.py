@@ -1,7 +1,10 @@
 """Real pages in Chromium. Each test also fails on a script error, a breach of policy or a request to another host."""
 
 import shutil
+import threading
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,7 +12,65 @@ import pytest
 WIDE, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 760}
 
 
-@pytest.fixture(scope="session")
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker(pytest.mark.browser)
+            if "browser" not in config.option.markexpr:
+                item.add_marker(
+                    pytest.mark.skip("The pages are tested with `-m browser`, which needs Chromium.")
+                )
+
+
+class Shop(BaseHTTPRequestHandler):
+    """A site of another origin, with a strict policy of its own."""
+
+    def do_GET(self):
+        site = self.server
+        script = f'<script src="{site.assistant}/widget.js" {site.attributes} async></script>'
+        page = f'<!doctype html><html lang="{site.language}"><title>Shop</title><main><h1>Shop</h1></main>{script}'
+        self.answer(
+            page, "text/html", f"default-src 'self' {site.assistant}; require-trusted-types-for 'script'"
+        )
+
+    def do_POST(self):
+        self.answer(self.server.session(), "application/json", "default-src 'none'")
+
+    def answer(self, text, kind, policy):
+        self.send_response(200)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Security-Policy", policy)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *details):
+        pass
+
+
+@pytest.fixture(scope="module")
+def site():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def shop(site, visit):
+    """The site, with the widget of the assistant at `url` opened from the keyboard."""
+
+    def start(url, attributes="", language="en", **options):
+        site.assistant, site.attributes, site.language = url, attributes, language
+        tab = visit(site.url, **options)
+        tab.locator(".launcher").press("Enter")
+        return tab
+
+    return start
+
+
+@pytest.fixture(scope="module")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="The pages are not tested: no Playwright.")
     if not (program := shutil.which("chromium")):
@@ -61,7 +122,9 @@ class Tab:
     def scan(self):
         from axe_playwright_python.sync_playwright import Axe
 
-        found = Axe().run(self.page).response["violations"]
+        found = (
+            Axe().run(self.page, options={"resultTypes": ["violations"], "preload": 0}).response["violations"]
+        )
         assert not [
             (each["id"], node["target"], node["failureSummary"]) for each in found for node in each["nodes"]
         ]

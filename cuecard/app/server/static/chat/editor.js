@@ -23,7 +23,7 @@ export function editor(content, label, words) {
 
 const textarea = (value) => h("textarea", { value, rows: value.split("\n").length, required: value !== "", dir: "auto" });
 
-const field = (label, input, parse) => ({ element: h("label", label, input), read: () => parse(input.value) });
+const field = (label, input, parse) => ({ element: h("label", h("span", label), input), read: () => parse(input.value) });
 
 function group(content, label, words) {
   const isList = Array.isArray(content);

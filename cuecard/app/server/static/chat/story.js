@@ -39,7 +39,7 @@ function fates(turns) {
       const [known, earlier] = [cards.get(card.id), cards.get(byTitle.get(card.title))];
       if (!known && earlier && earlier.status !== "withdrawn") earlier.status = "replaced";
       const isWithdrawn = card.status === "discarded" && ["accepted", "withdrawn"].includes(known?.status);
-      const isPut = !known || (card.status === "pending" && turn.replies.length > 0 && !turn.paused);
+      const isPut = !known || buttonsOf(turn).some(({ payload }) => payload === `/CardButton(${card.id}, accept)`);
       cards.set(card.id, { ...card, status: isWithdrawn ? "withdrawn" : card.status, turn: isPut ? turn : known.turn });
       byTitle.set(card.title, card.id);
     }

@@ -6,7 +6,7 @@ import { empty, http } from "./page.js";
 const STEP = 1.25;
 const [SMALLEST, LARGEST] = [0.1, 3];
 /** A wide picture starts at this size, and scrolls, since smaller text cannot be read. */
-const READABLE = 0.9;
+const READABLE = 1;
 
 export function picture(path, alt, legend) {
   const image = h("img.picture", { alt });

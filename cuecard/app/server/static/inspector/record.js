@@ -13,7 +13,10 @@ const PHASES = {
   deciding: ["execute", "send"],
 };
 
-export const isFlagged = (turn) => turn.flags.length + turn.errors.length > 0;
+/** A handoff that went well is no fault, and the chat shows it. */
+const flagsOf = (turn) => turn.flags.filter((flag) => flag !== "handoff");
+
+export const isFlagged = (turn) => flagsOf(turn).length + turn.errors.length > 0;
 
 const ms = (n) => (n >= 1000 ? `${(n / 1000).toFixed(2)} s` : `${n.toFixed(1)} ms`);
 const note = (text) => text && h("p.muted.text", text);
@@ -56,7 +59,7 @@ export function showRecord(inspected) {
 
 const summary = ({ session, assistant, turn, reports }) => [
   turn.errors.map((error) => h(".callout.bad", h("b", "Error"), words(error))),
-  turn.flags.map((flag) => h(".callout.warn", h("b", "Flagged"), words(flag))),
+  flagsOf(turn).map((flag) => h(".callout.warn", h("b", "Flagged"), words(flag))),
   reports.map(feedback),
   wasNotUnderstood(turn) && nearest(session, turn, assistant),
   path(turn),

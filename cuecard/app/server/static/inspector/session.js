@@ -19,7 +19,7 @@ let open = null;
 export function showSession(assistant) {
   const { session, pane } = place();
   $("inbox-view").dataset.pane = session ? (pane ?? "chat") : "list";
-  if (open && open.id === session) return open.select();
+  if (open && open.id === session && open.conversation.state !== "ended") return open.select();
   open?.close();
   open = session ? new OpenSession(session, assistant) : null;
   if (open) return open.refresh();
@@ -96,7 +96,8 @@ class OpenSession {
     const { state, turns, isLoaded, cause } = this.conversation;
     if (state === "ended") return this.#gone(cause);
     const session = this.standing.found?.session;
-    const holder = isLoaded && holderOf(turns);
+    // Nobody can take over until a turn that waits has been answered.
+    const holder = isLoaded && !this.standing.found?.approvals.length && holderOf(turns);
     const change = (label, verb, kind) => action(label, () => this.#change(verb), kind);
     refill(this.#head, [session?.id, session?.customer, holder, place().shelf, place().q], () => [
       back("Inbox", { session: null, turn: null, pane: null }, "list"),

@@ -30,12 +30,12 @@ export class Standing {
 
   draw() {
     if (!this.found || !this.conversation.isLoaded) return;
-    const { approvals, unsettled } = this.found;
-    const concerns = this.found.concerns.map((concern) => [concern, this.#detail(concern)]);
-    const clearAll = () => action("Clear all", () => this.#decide("clear", concerns.map(([concern]) => concern)), "quiet");
+    const { approvals, unsettled, concerns } = this.found;
+    const kinds = [...Map.groupBy(concerns, ({ kind }) => kind).values()];
+    const details = kinds.map((alike) => this.#detail(alike.at(-1)));
     refill(this.#parts[0], approvals, () => approvals.length > 0 && this.#approval(approvals));
     refill(this.#parts[1], unsettled, () => unsettled.map((write) => this.#unsettled(write)));
-    refill(this.#parts[2], concerns, () => [concerns.map((each) => this.#concern(...each)), concerns.length > 2 && clearAll()]);
+    refill(this.#parts[2], [kinds, details], () => kinds.map((alike, at) => this.#concern(alike, details[at])));
   }
 
   async #decide(verb, body) {
@@ -69,12 +69,14 @@ export class Standing {
     );
   }
 
-  #concern(concern, detail) {
+  /** All concerns of one kind, shown by the latest. */
+  #concern(alike, detail) {
+    const { kind, turn } = alike.at(-1);
     return h(
       ".callout.bad.concern",
-      h("span", h("b", CONCERNS[concern.kind]), " ", words(detail)),
-      button(`Turn ${concern.turn}`, () => shift({ turn: concern.turn }), "quiet"),
-      action("Clear", () => this.#decide("clear", [concern])),
+      h("span", h("b", CONCERNS[kind], alike.length > 1 && ` ×${alike.length}`), " ", words(detail)),
+      button(`Turn ${turn}`, () => shift({ turn }), "quiet"),
+      action("Clear", () => this.#decide("clear", alike)),
     );
   }
 

@@ -56,7 +56,7 @@ function wholePage(root, base, identity, settings) {
 /** A button in the page's corner. No session is created until it is pressed. */
 function corner(root, base, identity, settings) {
   const { words } = settings;
-  const memory = new Memory(base.href);
+  const [memory, allTabs] = [new Memory(base.href), new Memory(base.href, "localStorage")];
   const panel = new Panel(base, identity, settings, close);
   const count = h("span.count", { ariaHidden: "true" });
   const launcher = h("button.launcher", { onclick: open, ariaHasPopup: "dialog" }, icon("chat"), count);
@@ -79,9 +79,8 @@ function corner(root, base, identity, settings) {
   function update() {
     const { conversation } = panel.chat ?? {};
     const spoken = conversation?.turns.filter((turn) => turn.replies.length).map((turn) => turn.number) ?? [];
-    const read = conversation && new Memory(conversation.path, "localStorage");
-    if (dialog.open && spoken.length) read.set("read", spoken.at(-1));
-    const last = read?.get("read") ?? 0;
+    if (dialog.open && spoken.length) allTabs.set("read", { [conversation.id]: spoken.at(-1) });
+    const last = allTabs.get("read")?.[conversation?.id] ?? 0;
     const unread = spoken.filter((number) => number > last).length;
     count.textContent = unread || "";
     launcher.hidden = dialog.open;
