@@ -52,7 +52,9 @@ def settle_secrets(dialogue: Dialogue) -> None:
     turn.secrets[:] = [secret for secret in turn.secrets if not _is_ordinary(dialogue, secret)]
     turn.secrets += [labelled(GIVEN, value) for value in given]
     typed = [secret for secret in turn.secrets if label_of(secret)]
-    codes = [unlabelled(secret) for secret in typed if label_of(secret) in (GIVEN, "code", "password")]
+    # A code in an answer to a sensitive question counts even if the answer was not taken.
+    kinds = (GIVEN, "code", "password", *([MAYBE] if turn.message in turn.secrets else []))
+    codes = [unlabelled(secret) for secret in typed if label_of(secret) in kinds]
     shapes = [shape_of(code) for code in codes if code.rstrip("!") in codes_in(code)]
     session.secret_shapes = list(dict.fromkeys([*session.secret_shapes, *shapes]))[-MOST_SHAPES:]
     if given:

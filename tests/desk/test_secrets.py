@@ -79,7 +79,7 @@ def holds(text, secret):
         [f"my PIN is {PIN}", UNLOCK, PIN],
         [PIN, "hello", UNLOCK, PIN],
         [UNLOCK, PIN, f"did {PIN} work?"],
-        [UNLOCK, PIN + " x" * 1200, "cancel"],
+        [UNLOCK, PIN + " x" * 1200, "cancel", f"why not {PIN}"],
         [UNLOCK, "x" * 1990 + f" {PIN}" + " x" * 20, "cancel"],
     ],
     ids=["with the request", "early", "early and bare", "afterwards", "overlong", "overlong at the end"],
