@@ -74,7 +74,7 @@ class SlotFilling:
         return (is_owned and mention.kind == "choice") or any(token in self.left for token in beside)
 
     def _explains(self, at: int) -> bool:
-        token = self.tokens[at]
+        token, before, ending = self.tokens[at], self.tokens[:at][-1:], self.source.lexicon.ongoing
         if token.has(*TURNING) and not token.has("change"):
             is_own = " ".join(t.word for t in self.tokens[at : at + 2]) in self.form.words
             return (
@@ -84,14 +84,15 @@ class SlotFilling:
             )
         # "Friday is fine" takes Friday, but "the debit card is fine" may spare it.
         approves = token.has("ok") and any(mention.kind != "choice" for mention in self.placed)
-        is_object = token.has("object") and self.tokens[max(at - 1, 0)].stem in self.form.verbs
+        is_object = token.has("object") and any(t.stem in self.form.verbs for t in before)
+        is_doing = token.has("subject") and any(t.word.endswith(ending) for t in self.tokens[at + 1 : at + 3])
         is_held = self.corrects and f"{token.word.title()} " in str(self.held)  # "Ava's birthday is..."
-        is_view = self.form.shows and token.has("viewing", "what")
+        is_view = self.form.shows and token.has("viewing", "what") and not has(before, "determiner")
         is_neutral = token.has(*NEUTRAL, "another", "thanks")
-        return any((is_neutral, approves, is_object, is_held, is_view)) or self._knows(token.base)
+        return any((is_neutral, approves, is_object, is_doing, is_held, is_view)) or self._knows(token.base)
 
     def _knows(self, word: str) -> bool:
-        if word in self._known or word.removesuffix("ing") in self._known:
+        if word in self._known or word.removesuffix(self.source.lexicon.ongoing) in self._known:
             return True
         marks = (self.source.lexicon.marks.get(part, frozenset()) for part in word if part not in self._known)
         return bool(is_han(word)) and all(own.intersection(NEUTRAL) for own in marks)
@@ -223,6 +224,7 @@ class SlotFilling:
         """The slots that have most of the words since the last value, or a number's unit."""
         start = max((other.end for other in self.placed), default=0)
         near = [*self.tokens[start : mention.first], *self.tokens[mention.end :][: mention.kind == "number"]]
+        near = [token for token in near if not token.has("frame")]
         words = {t.base for t in near if t.stem not in self.form.verbs or len(fitting) > 1} | {mention.rest}
         counts = [len(words & (blank.title if mention.kind == "text" else blank.hints)) for blank in fitting]
         return [blank for blank, count in zip(fitting, counts, strict=True) if count == max(counts) > 0]

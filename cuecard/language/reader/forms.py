@@ -17,6 +17,8 @@ from cuecard.language.reader.topics import Topics
 from cuecard.language.wording import language_of
 
 _FIELD = re.compile(r"\{\{?\s*(?:slots\.)?([\w.]+)[^{}]*\}\}?|\{%.*?%\}")
+_NEAR = 12
+"""In characters: how far a preposition may stand from the word for a slot."""
 _VALUE = "x1"
 """Stands for a slot's value in a template."""
 
@@ -127,6 +129,16 @@ class Knowledge:
         verbs = {verb for at, own in enumerate(read) for verb in _verbs(own, is_title=at < len(about))}
         shown, texts = self._read(*flow.examples), [b for b in blanks.values() if b.type in ("text", "name")]
         if len(texts) == 1:
+            # "In a given city" says where the city stands, as an example with a name does.
+            shown_in = pairwise(t for t in read[0] if t.has("preposition") or t.base in texts[0].hints)
+            texts[0].cues |= {
+                a.word
+                for a, b in shown_in
+                if a.has("preposition")
+                and b.base in texts[0].hints
+                and not b.carrier
+                and b.start - a.end < _NEAR
+            }
             texts[0].cues |= {cue_at(shown, at) for at, t in enumerate(shown) if t.name or t.code} - {""}
         denials = {f"{a.word} {b.word}" for a, b in pairwise(shown) if a.has(*TURNING)}
         purpose = _words(self._read(*about))
@@ -149,6 +161,9 @@ class Knowledge:
             *(_FIELD.sub(lambda f: f" {_VALUE} " * (f[1] == name) or ",", t) for t in templates)
         )
         cues |= {cue_at(shown, at) for at, token in enumerate(shown) if token.word == _VALUE} - {""}
+        # So does the last word of "Who is it for?".
+        ends = ([token for token in text if not token.has("stop")][-1:] for text in (about, question))
+        cues |= {token.word for end in ends for token in end if token.has("preposition")}
         choices = {
             tuple(token.base for token in self._read(words.replace("_", " "))): value
             for value in kind.values

@@ -24,7 +24,7 @@ class Lexicon:
 
         self.endings, self.prefixes, self.suffixes = map(listed, ("endings", "prefixes", "suffixes"))
         self.hours = {word: range(*ends) for table in tables for word, ends in table["hours"].items()}
-        self.plural: str = english["plural"]
+        self.plural, self.ongoing = english["plural"], english["ongoing"]
         self.contractions: dict[str, str] = english["contractions"]
         self.spellings: dict[str, str] = english["spellings"]
         self.acts = frozenset(english["acts"])

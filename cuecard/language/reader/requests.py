@@ -111,7 +111,9 @@ def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
 def _without_idle(parsed: ParsedMessage, filling: SlotFilling, *, is_likely: bool) -> list[Token]:
     """Grammar adds nothing to a wish to see something. Beside a value, no other word is idle."""
     is_view = filling.form.shows and has(filling.tokens, "viewing", "what")
-    left = [t for t in filling.left if not (is_view and t.has("small", "all") and not t.has("others"))]
+    left = [
+        t for t in filling.left if not (is_view and t.has("small", "all", "asking") and not t.has("others"))
+    ]
     return (
         _weighty(parsed.knowledge, parsed.source.text, filling.tokens, left)
         if is_likely and not filling.placed
@@ -175,7 +177,9 @@ def _start(
         "it may be about the flow at hand",
         not given and (is_aside or name in (situation.flow, situation.recent_flow)),
     )
-    return found.doubt("a word may be a value", _may_be_value(parsed, words, form, empty))
+    return found.doubt(
+        "a word may be a value", _may_be_value(parsed, words, parsed.knowledge.form(name), empty)
+    )
 
 
 def _may_be_value(parsed: ParsedMessage, words: list[Token], form: FlowForm, empty: list[Blank]) -> bool:
