@@ -1,5 +1,6 @@
 """Turn the accepted commands into frames on the stack."""
 
+from collections.abc import Callable
 from typing import Any
 
 from cuecard.core import commands as c
@@ -37,6 +38,7 @@ _TYPE_REJECTIONS = {
 def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> None:
     """Repairs run first, in a fixed order; then the flows that were named; then whatever was open."""
     message, top = dialogue.turn.message or "", dialogue.top
+    _keep_if_faulty(dialogue, screened, lambda: reader.finds_fault(message))
     taken = decisions.decide(dialogue, screened, lambda: reader.declines(message)) or _interview(
         dialogue, screened
     )
@@ -66,6 +68,15 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
         dialogue.push(pattern).context.update(context)
     if screened.early_yes:
         dialogue.say(dialogue.render("utter_yes_too_early"))
+
+
+def _keep_if_faulty(dialogue: Dialogue, screened: ScreenedCommands, finds_fault: Callable[[], bool]) -> None:
+    """A no that would end the flow leaves it open if it only says that a value is wrong."""
+    step = dialogue.waiting
+    is_bare_no = screened.consent is False and len(screened.accepted) == 1
+    if is_bare_no and step and step is not CARD and not isinstance(step.next, list | tuple) and finds_fault():
+        screened.consent, screened.reason = None, "cannot_handle_what_is_wrong"
+        screened.withdraw(screened.accepted[0], "it does not say what is wrong")
 
 
 def _queue_behind_top(dialogue: Dialogue, patterns: list[Pattern]) -> None:

@@ -296,3 +296,59 @@ def test_all_is_a_choice_in_any_words_and_after_a_sign_in():
     talk = nursery()
     talk("reserve, B7", "StartFlow(reserve)", "SetSlot(badge, B7)")
     assert said(talk("every plant you have", "SetSlot(plant, all)")).count("utter_noted") == 3
+
+
+@pytest.mark.parametrize(
+    ("fitting", "replies", "buttons"), [([1, 2], [], PLANTS[:2]), ([], ["utter_not_an_option"], PLANTS)]
+)
+def test_a_description_of_options_on_screen_is_matched(fitting, replies, buttons):
+    script = [plan("StartFlow(buy)"), plan("SetSlot(plant, a leafy one)"), {"fitting": fitting}]
+    with ScriptedModel(script) as model:
+        talk = nursery(model)
+        talk("buy")
+        turn = talk("a leafy one")
+    assert (said(turn), shown(turn)) == ([*replies, "utter_ask_plant"], buttons)
+
+
+def test_a_replayed_button_keeps_the_models_match():
+    def pressed(model, *recorded):
+        @tool(read_only=True)
+        def stock():
+            return {"plants": PLANTS}
+
+        options = {"collect": "plant", "options": {"from": "stock.plants"}}
+        steps = [{"collect": "count"}, {"action": "stock"}, options, {"collect": "ok"}]
+        slots = {"count": "int", "plant": "text", "ok": "bool"}
+        flows, responses = (
+            {"buy": {"description": "Buy.", "steps": steps}},
+            {f"utter_ask_{n}": "?" for n in slots},
+        )
+        talk = Talk(Assistant(slots=slots, flows=flows, responses=responses, tools=[stock]), model)
+        talk(*wants("the biggest fern"))
+        return talk("/SetSlots(count=1)", *recorded)
+
+    with ScriptedModel([{"fitting": [2]}]) as model:
+        turn = pressed(model)
+    assert turn.reader == "button"
+    assert turn.slots["plant"] == pressed(None, *turn.proposed).slots["plant"] == PLANTS[1]
+
+
+def test_all_is_every_option_in_any_language():
+    @tool(read_only=True)
+    def stock():
+        return {"plants": [{"id": "P1", "name": "蕨"}, {"id": "P2", "name": "竹"}]}
+
+    talk = Talk(define(f"language: zh\n{NURSERY}", stock))
+    turn = talk("都要", "StartFlow(buy)", "SetSlot(plant, all)")
+    assert (turn.slots["plant"], len(turn.stack)) == ("P1", 2)
+
+
+def test_a_buttons_own_value_needs_no_evidence():
+    buttons = [{"title": "At home", "payload": "/SetSlots(place=driveway)"}]
+    assistant = Assistant(
+        slots={"place": "text", "count": "int"},
+        flows={"order": {"description": "Order.", "steps": [{"collect": "count"}, {"collect": "place"}]}},
+        responses={"utter_ask_place": {"text": "Where?", "buttons": buttons}, "utter_ask_count": "How many?"},
+    )
+    turn = Talk(assistant)("one on the drive", "StartFlow(order)", "SetSlot(place, driveway)")
+    assert (turn.slots["place"], turn.refused) == ("driveway", [])

@@ -77,3 +77,13 @@ def test_the_model_says_which_hour_a_bare_number_is():
         session.send("/StartFlow(f)")
         turn = session.send("2 would suit us best")
     assert (turn.refused, turn.text) == ([], "more?")
+
+
+@pytest.mark.parametrize(("language", "message"), [("en", "that's not right"), ("zh", "不对")])
+def test_finding_fault_with_a_confirmation_keeps_its_values(language, message):
+    with opened({"count": "int"}, language=language, confirms=True) as desk:
+        session = desk.session()
+        turn = [session.send(text) for text in ("/StartFlow(f)", "4", message)][-1]
+        assert turn.replies[0].response == "utter_ask_what_is_wrong"
+        assert turn.slots["count"] == 4
+        assert session.send("no").replies[0].response == "utter_ask_more"
