@@ -204,8 +204,8 @@ class Identity(Entry):
     customer: dict[str, Any] | None = None
     """The `id`, and whatever else the sign-in tool returned."""
     failures: int = 0
-    offered: bool = False
-    """The customer has been asked to sign in."""
+    given_up: bool = False
+    """A sign-in has ended without one, so the next is asked for only when something needs it."""
 
 
 class Ended(Entry):

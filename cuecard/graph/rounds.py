@@ -36,7 +36,7 @@ def first_round(turn: LiveTurn, local: list[c.Command] | None) -> list[c.Command
         return local
     if not turn.chat:
         return [c.LookAgain()]
-    if sign_in and sign_in.first and is_signed_out(dialogue) and not dialogue.session.sign_in.offered:
+    if sign_in and sign_in.first and is_signed_out(dialogue) and not dialogue.session.sign_in.given_up:
         return [c.SignIn()]
     return [c.LookAgain()] if due_reads(dialogue) and not waiting_proposal(dialogue) else None
 

@@ -54,7 +54,7 @@ def hold(dialogue: Dialogue, frame: Frame) -> None:
 
 def give_up(dialogue: Dialogue, frame: Frame) -> None:
     """End a sign-in, and all that waited for it."""
-    dialogue.session.sign_in.offered = True
+    dialogue.session.sign_in.given_up = True
     for run in (frame.run, *frame.context.get("held", ())):
         if held := dialogue.frame(run):
             end(dialogue, held, "cancelled", quietly=True)
