@@ -195,3 +195,16 @@ def test_rows_and_fields_that_were_left_out_can_be_asked_for():
     assert not calibrator.focus(observation, "How much are they?").whole
     text = calibrator.focus(observation, "How much are they?", ["depot", "stock[2500:2503]"]).text
     assert all(f'"D{n}"' in text for n in (2500, 2501, 2502)) and len(text) <= 1800
+
+
+def test_a_sensitive_field_can_be_asked_for_and_a_password_cannot():
+    class Account(BaseModel):
+        branch: str = observed("Home branch")
+        phone: str = observed("Phone number", sensitive=True)
+        password: str
+
+    observation = Adapter(Account).adapt({"branch": "Hull", "phone": "555", "password": "hunter2"}, now=NOW)
+    calibrator = Calibrator(embedder_for("en"))
+    assert not calibrator.focus(observation, "Which branch?").whole
+    text = calibrator.focus(observation, "Which branch?", ["phone", "password"]).text
+    assert "555" in text and "hunter2" not in text

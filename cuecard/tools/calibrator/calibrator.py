@@ -54,7 +54,7 @@ class Focus:
     report: list[Decision]
     """Best first. It covers every field of a small result, and a sample of each list in a large one."""
     whole: bool = True
-    """False if something was left out or cut for want of room."""
+    """False if something that can be asked for was left out or cut."""
 
 
 class Calibrator:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.calibrator.relevance import Relevance, Scores
 from cuecard.tools.calibrator.topics import FieldTopic, readable
 from cuecard.tools.calibrator.wanted import Wanted
@@ -31,6 +32,8 @@ class FieldDecision:
     why: str = "too many fields to score"
     withheld: bool = False
     """Room alone is no reason to show it: it is sensitive, or its weight is 0."""
+    barred: bool = False
+    """Nor is the model's asking: its weight is 0, or it is a secret such as a password."""
 
 
 def choose(
@@ -56,7 +59,8 @@ def choose(
     _keep_whole_groups(verdicts, relevance, asked)
     for verdict in verdicts:
         topic = verdict.topic
-        verdict.withheld = topic.first.sensitive or not _weight(topic, weights, tool)
+        verdict.barred = not _weight(topic, weights, tool) or "secret" in map(kind_of, topic.keys)
+        verdict.withheld = verdict.barred or topic.first.sensitive
         if topic.first.critical:
             verdict.kept, verdict.why = True, "critical"
         elif _is_record_anchor(topic):
@@ -69,7 +73,7 @@ def choose(
 def with_wanted(verdicts: list[FieldDecision], wanted: Wanted) -> list[FieldDecision]:
     """The same, with the topics that the model has asked for kept, and first after the anchors."""
     for verdict in verdicts:
-        if not verdict.withheld and verdict.why not in _ALWAYS and wanted.has_topic(verdict.topic):
+        if not verdict.barred and verdict.why not in _ALWAYS and wanted.has_topic(verdict.topic):
             verdict.kept, verdict.why = True, "asked for"
     return sorted(verdicts, key=lambda verdict: (verdict.why not in _ALWAYS, verdict.why != "asked for"))
 

@@ -69,6 +69,7 @@ class Fitter:
         """Add what went wrong, and the whole result if it fits. If not, add the best of it."""
         self._add_notices()
         offered = [verdict for verdict in verdicts if verdict.kept or not verdict.withheld]
+        self.whole = all(verdict.kept or verdict.barred or not verdict.withheld for verdict in verdicts)
         missed = []
         if not self._add_whole(offered, noted=len(offered) < len(verdicts)):
             self.whole = False
