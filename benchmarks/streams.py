@@ -26,6 +26,7 @@ from cuecard import Assistant
 from cuecard.app.server import create_app, running
 from cuecard.app.server.tokens import new_secret
 from cuecard.desk import Archive
+from cuecard.stores.triage import COLUMNS
 
 ROUNDS, TURNS, REPLIES, IDLE_SECONDS = 3, 150, 50, 15
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -107,7 +108,7 @@ def multiply(db: str, count: int) -> None:
                     [model],
                 )
                 connection.execute(
-                    "INSERT INTO turns SELECT 'copy-' || n, number, NULL, at, flagged, body, words, handler "
+                    f"INSERT INTO turns SELECT 'copy-' || n, number, NULL, at, flagged, body, {COLUMNS} "
                     f"FROM turns, {copies} WHERE session = ? AND number <= 10",
                     [model],
                 )

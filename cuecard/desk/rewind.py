@@ -10,7 +10,7 @@ from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.core.session_masks import holds_masked_values, without_masks
-from cuecard.stores import checkpoints, sessions, turns
+from cuecard.stores import checkpoints, sessions, triage, turns
 from cuecard.stores.database import Database
 from cuecard.stores.sessions import Head, Row
 
@@ -36,7 +36,7 @@ def fork(db: Database, row: Row, n: int | None, id: str) -> None:
             raise SessionError(f"There is already a session '{id}'. Give the fork another id.")
         copied = [id, row.id, last.number]
         connection.execute(
-            "INSERT INTO turns SELECT ?, number, message_id, at, flagged, body, words, handler FROM turns "
+            f"INSERT INTO turns SELECT ?, number, message_id, at, flagged, body, {triage.COLUMNS} FROM turns "
             "WHERE session = ? AND number <= ?",
             copied,
         )

@@ -1,12 +1,9 @@
 """Quality figures of a database's turns and reports. None of it needs the assistant."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from cuecard.core.record import Turn
-from cuecard.stores import turns
 from cuecard.stores.database import Database
 from cuecard.stores.feedback import FeedbackReport
 
@@ -16,12 +13,10 @@ WEEK = timedelta(days=7)
 REPEATEDLY = 3
 MORE_WEIGHT = 1.5
 
-_UNANSWERED = {
-    "utter_no_match",
-    "utter_no_relevant_answer_found",
-    "utter_cannot_handle",
-    "utter_ask_rephrase",
-}
+_COUNTS = (
+    "SELECT count(DISTINCT session), count(DISTINCT CASE WHEN handoff = 1 THEN session END), "
+    "count(unanswered), sum(unanswered), sum(drafts), sum(faulty_drafts) FROM turns WHERE at >= ?"
+)
 
 
 @dataclass(frozen=True)
@@ -54,15 +49,8 @@ class Summary:
 
 def summarise(db: Database, reports: list[FeedbackReport], since: datetime | None) -> Summary:
     """`reports` are those filed since the same time."""
-    counts, seen, handed = Counter[str](), set(), set()
-    for session, turn in _turns(db, since):
-        seen.add(session)
-        if turn.paused or any(command.startswith("HumanHandoff(") for command in turn.commands):
-            handed.add(session)
-        if turn.message is not None and turn.replies:
-            counts.update(messages=1, unanswered=_unanswered(turn))
-        for log in turn.compositions:
-            counts.update(drafts=log.checked is not None, faulty=bool(log.findings))
+    [counts] = db.query(_COUNTS, [since.timestamp() if since else 0])
+    sessions, handed, messages, unanswered, drafts, faulty = (count or 0 for count in counts)
     ranked = by_turn(reports)
     rates = {
         f"{kind}_rate": _share(sum(any(f.kind == kind for f in r.findings) for r in ranked), len(ranked))
@@ -70,17 +58,17 @@ def summarise(db: Database, reports: list[FeedbackReport], since: datetime | Non
     }
     ratings = Counter(report.good for report in reports)
     return Summary(
-        sessions=len(seen),
-        messages=counts["messages"],
-        no_match_rate=_share(counts["unanswered"], counts["messages"]),
-        handoff_rate=_share(len(handed), len(seen)),
+        sessions=sessions,
+        messages=messages,
+        no_match_rate=_share(unanswered, messages),
+        handoff_rate=_share(handed, sessions),
         checked=len(ranked),
         severe=sum(report.severe for report in ranked),
         good_ratings=ratings[True],
         bad_ratings=ratings[False],
         implicit_signals=ratings[None],
-        drafts=int(counts["drafts"]),
-        faulty_drafts=int(counts["faulty"]),
+        drafts=drafts,
+        faulty_drafts=faulty,
         worst=[report for report in ranked if report.flagged][:WORST],
         weights=suggested_weights(ranked),
         **rates,
@@ -113,19 +101,6 @@ def suggested_weights(reports: list[FeedbackReport]) -> dict[str, float]:
         if any(last - first <= WEEK for first, last in zip(times, times[REPEATEDLY - 1 :], strict=False)):
             suggested[name] = round(max(latest, 1) * MORE_WEIGHT, 2)
     return suggested
-
-
-def _turns(db: Database, since: datetime | None) -> Iterator[tuple[str, Turn]]:
-    """A session at a time, so that memory does not grow with the database."""
-    query = "SELECT session, min(number) FROM turns WHERE at >= ? GROUP BY session"
-    for session, first in db.query(query, [since.timestamp() if since else 0]):
-        for stored in turns.read(db, session, first):
-            yield session, stored.turn
-
-
-def _unanswered(turn: Turn) -> bool:
-    unanswered = any(reply.response in _UNANSWERED for reply in turn.replies)
-    return unanswered or any(log.no_match for log in turn.compositions)
 
 
 def _share(part: int, whole: int) -> float | None:

@@ -83,13 +83,17 @@ CREATE INDEX journal_unknown ON journal (at) WHERE status = 'unknown'
 _FORMAT_4 = """
 ALTER TABLE turns ADD COLUMN words TEXT;
 ALTER TABLE turns ADD COLUMN handler TEXT;
+ALTER TABLE turns ADD COLUMN handoff INTEGER;
+ALTER TABLE turns ADD COLUMN unanswered INTEGER;
+ALTER TABLE turns ADD COLUMN drafts INTEGER;
+ALTER TABLE turns ADD COLUMN faulty_drafts INTEGER;
 CREATE INDEX sessions_paused ON sessions (id) WHERE paused = 1;
 CREATE TABLE concerns (
     session TEXT NOT NULL, turn INTEGER NOT NULL, kind TEXT NOT NULL, PRIMARY KEY (session, turn, kind),
     FOREIGN KEY (session, turn) REFERENCES turns ON DELETE CASCADE
 )
 """
-"""For the inbox: see `triage`. A concern's row lasts until an operator clears it."""
+"""For the inbox and the report: see `triage`. A concern's row lasts until an operator clears it."""
 
 
 class Cursor(Protocol):

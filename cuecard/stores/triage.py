@@ -1,4 +1,4 @@
-"""What is noted beside a stored turn, so that the inbox can find and sort sessions without reading them.
+"""What is noted beside a stored turn, so that the inbox and the report need not read the turns themselves.
 
 Records are taken as they are stored: JSON values, with defaults left out.
 """
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 ConcernKind = Literal["stuck", "error", "flagged", "rated_badly", "disputed", "asked_again"]
 Handler = Literal["assistant", "person"]
 
+COLUMNS = "words, handler, handoff, unanswered, drafts, faulty_drafts"
 BATCH = 500
+_NO_ANSWER = {"utter_no_match", "utter_no_relevant_answer_found", "utter_cannot_handle", "utter_ask_rephrase"}
 _OF_TRIGGER: dict[str, ConcernKind] = {
     "rating": "rated_badly",
     "disputed": "disputed",
@@ -27,17 +29,39 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text.replace("\0", " ")).casefold().split())
 
 
+def notes(record: dict[str, Any], context: dict[str, Any]) -> list[Any]:
+    """The values of `COLUMNS`."""
+    logs = record.get("compositions", ())
+    asked_for_person = any(command.startswith("HumanHandoff(") for command in record.get("commands", ()))
+    return [
+        words(record),
+        _handler(record, context),
+        int(bool(record.get("paused")) or asked_for_person),
+        _unanswered(record),
+        sum("checked" in log for log in logs),
+        sum("findings" in log for log in logs),
+    ]
+
+
 def words(record: dict[str, Any]) -> str:
     said = [record.get("message") or "", *(reply["text"] for reply in record.get("replies", ()))]
     return "\n".join(filter(None, map(folded, said)))
 
 
-def handler(record: dict[str, Any], context: dict[str, Any]) -> Handler | None:
+def _handler(record: dict[str, Any], context: dict[str, Any]) -> Handler | None:
     """Who has the session after the turn. None if the assistant is silent and no person acted in it."""
     if not record.get("paused"):
         return "assistant"
     spoke = any(reply.get("source") == "human" for reply in record.get("replies", ()))
     return "person" if spoke or context.get("event") == "take_over" else None
+
+
+def _unanswered(record: dict[str, Any]) -> int | None:
+    """1 if the assistant had nothing for the message. None if it had no message to answer."""
+    if "message" not in record or "replies" not in record:
+        return None
+    is_at_a_loss = any(reply.get("response") in _NO_ANSWER for reply in record["replies"])
+    return int(is_at_a_loss or any(log.get("no_match") for log in record.get("compositions", ())))
 
 
 def note_turn(db: "Connection", session: str, record: dict[str, Any]) -> None:
@@ -78,8 +102,8 @@ def note_stored(db: "Connection", unpack: Callable[[bytes], Any]) -> None:
             stored = unpack(body)
             record = stored["turn"] | {"number": number}
             db.execute(
-                "UPDATE turns SET words = ?, handler = ? WHERE session = ? AND number = ?",
-                [words(record), handler(record, stored["context"]), session, number],
+                f"UPDATE turns SET ({COLUMNS}) = (?, ?, ?, ?, ?, ?) WHERE session = ? AND number = ?",
+                [*notes(record, stored["context"]), session, number],
             )
             note_turn(db, session, record)
         last = rows[-1][:2]

@@ -30,10 +30,10 @@ def is_flagged(turn: Turn) -> bool:
 
 def append(db: Connection, session: str, stored: Stored, message_id: str | None, at: float) -> None:
     turn, record = stored.turn, _record(stored)
-    body, handler = pack(vars(stored) | {"turn": record}), triage.handler(record, stored.context)
+    body, notes = pack(vars(stored) | {"turn": record}), triage.notes(record, stored.context)
     db.execute(
-        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [session, turn.number, message_id, at, int(is_flagged(turn)), body, triage.words(record), handler],
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [session, turn.number, message_id, at, int(is_flagged(turn)), body, *notes],
     )
     triage.note_turn(db, session, record)
 

@@ -6,7 +6,7 @@ import pytest
 
 from cuecard.core.errors import CuecardError, StoreError
 from cuecard.desk import Archive
-from cuecard.stores import sqlite
+from cuecard.stores import sqlite, triage
 from tests.desk.test_outages import eventually
 
 
@@ -58,8 +58,7 @@ def test_a_database_of_format_2_is_migrated(shop, db):
                 "DROP INDEX journal_unknown",
                 "DROP TABLE concerns",
                 "DROP INDEX sessions_paused",
-                "ALTER TABLE turns DROP words",
-                "ALTER TABLE turns DROP handler",
+                *(f"ALTER TABLE turns DROP {column}" for column in triage.COLUMNS.split(", ")),
                 older,
             ):
                 connection.execute(statement)

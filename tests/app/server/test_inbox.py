@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from cuecard import Assistant
-from cuecard.stores import inbox
+from cuecard.stores import inbox, triage
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -96,10 +96,9 @@ def test_sessions_from_before_the_inbox_are_found_and_sorted(serve, tmp_path):
         desk.session("asked").send("/HumanHandoff()")
         desk.session("asked").rate(1, False)
     with closing(sqlite3.connect(tmp_path / "s.db")) as db:
-        db.executescript(
-            "DROP TABLE concerns; DROP INDEX sessions_paused; ALTER TABLE turns DROP words; "
-            "ALTER TABLE turns DROP handler; PRAGMA user_version = 3"
-        )
+        drops = "".join(f"ALTER TABLE turns DROP {column};" for column in triage.COLUMNS.split(", "))
+        db.executescript(f"DROP TABLE concerns; DROP INDEX sessions_paused; {drops} PRAGMA user_version = 3")
     served = serve("bank", db=tmp_path / "s.db")
     assert list(found(served, shelf="person", q="moment")) == ["held"]
     assert found(served, shelf="review")["asked"]["concerns"] == ["flagged", "rated_badly"]
+    assert served.call("GET", "/operator/report").json()["summary"]["handoff_rate"] == 1
