@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import run
+from benchmarks.prefixes import unchanged_prefixes
 from cuecard import Assistant
 from cuecard.testing import Call, ScriptedModel, plan
 
@@ -197,6 +198,7 @@ def measure(_: Path) -> dict[str, Any]:
             "small_ms": small,
             "large_ms": large,
             "interface_ms": interfaces(folder),
+            "unchanged_prefix": unchanged_prefixes(),
             "cores": os.cpu_count(),
         }
 

@@ -1,5 +1,6 @@
 """Reading what a model answered, in whatever form it chose."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,7 +82,15 @@ def read_command(item: Any) -> c.Command:
     name = str(item.get("command"))
     if "(" in name:
         return c.parse_command(name)
-    return c.restore_command(encode({"value": item["args"], **item} if "args" in item else item))
+    return c.restore_command(encode({"value": _arguments(item["args"]), **item} if "args" in item else item))
+
+
+def _arguments(given: Any) -> Any:
+    """A strict schema has no open objects, so a call's arguments come as JSON in a string."""
+    try:
+        return json.loads(given or "{}") if isinstance(given, str) else given
+    except (ValueError, RecursionError):
+        raise UnreadableError('The "args" of a call are not one JSON object.') from None
 
 
 def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
@@ -95,7 +104,9 @@ def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
     quote = (
         [c.Quote(words)] if words and words != str(getattr(command, "value", None)) and not is_secret else []
     )
-    return [*quote, *([c.ForFlow(flow)] if flow else [])]
+    # The schema always has the key, so a model may fill it with whichever flow it has in mind.
+    is_elsewhere = any(frame.flow == flow for frame in turn.dialogue.flows[1:])
+    return [*quote, *([c.ForFlow(flow)] if flow and is_elsewhere else [])]
 
 
 def _check_names(turn: LiveTurn, command: c.Command) -> None:

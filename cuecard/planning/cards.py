@@ -1,12 +1,9 @@
-"""What the chat model is told of a run's cards, and the commands that it may give for them."""
-
-from typing import Any
+"""What the chat model is told of a run's cards."""
 
 from cuecard.core.codec import quoted
 from cuecard.core.session import Reviewing
 from cuecard.dialogue.cards import ledger, wishes
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.planning.prompts import TEXT, one_of, or_null, record
 
 MOST_CARDS = 10
 VERSION_CHARACTERS = 200
@@ -34,17 +31,3 @@ def _about(state: Reviewing | None) -> str:
         f"{number}. {quoted(version)[:VERSION_CHARACTERS]}" for number, version in enumerate(versions, 1)
     )
     return f"{status}, at version {state.card.version} of: {' '.join(texts)}" if versions else status
-
-
-def card_forms(dialogue: Dialogue) -> list[dict[str, Any]]:
-    """The forms of the commands that change a card, go back to one or drop one."""
-    frame = ledger.run_with_cards(dialogue)
-    titles = wishes.titles(dialogue, frame) if frame else []
-    if not (titles or (frame and frame.review)):
-        return []
-    return [
-        record(command=one_of("RegenerateCard", "EditCard"), value=or_null(TEXT), words=or_null(TEXT)),
-        record(command=one_of("RestoreCard"), version=or_null({"type": "integer"})),
-        record(command=one_of("UndoCard")),
-        *([record(command=one_of("ReopenCard", "DropCard"), card=one_of(*titles))] if titles else []),
-    ]

@@ -8,6 +8,7 @@ from cuecard.core.errors import ModelError
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
+from cuecard.planning.forms import source_key
 from cuecard.planning.policy import brief_policy
 from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.candidates import FilledReply
@@ -52,12 +53,10 @@ def brief_draft(turn: LiveTurn) -> Brief:
         rejected=rejected.get("text"),
         reasons=rejected.get("reasons", []),
     )
-    sources = dict.fromkeys(passage.source for passage in turn.passages)
-    return messages, record(draft=or_null(TEXT), **{"source": many(one_of(*sources))} if sources else {})
+    return messages, record(draft=or_null(TEXT), **source_key(turn.resources))
 
 
 def brief_select(turn: LiveTurn, candidates: list[FilledReply]) -> Brief:
-    ids = one_of(*(choice.id for choice in candidates))
     strict = turn.state["composing"]["mode"] == "strict"
     generative = sorted({name for choice in candidates for name in choice.generative})
     messages = prompt(
@@ -70,12 +69,11 @@ def brief_select(turn: LiveTurn, candidates: list[FilledReply]) -> Brief:
         instructions=[turn.definition.guidelines[name].action for name in turn.record.guidelines],
         draft=turn.state["draft"],
     )
-    schema = {"choice": or_null(ids), "quality": one_of("high", "partial", "low")}
+    # The candidates' ids are not listed, since a provider takes seconds to compile each new schema.
+    schema = {"choice": or_null(TEXT), "quality": one_of("high", "partial", "low")}
     if strict:
-        schema |= {"follow_up": many(ids), "unanswered": many(TEXT)}
-    if generative:
-        schema["fields"] = record(**dict.fromkeys(generative, or_null(TEXT)))
-    return messages, record(**schema)
+        schema |= {"follow_up": many(TEXT), "unanswered": many(TEXT)}
+    return messages, record(**schema, fields=many(record(name=TEXT, value=TEXT)))
 
 
 def brief_recompose(turn: LiveTurn, candidates: list[FilledReply], instruction: str | None) -> Brief:

@@ -17,9 +17,9 @@ from cuecard.language.chat import BadAnswerError
 from cuecard.language.facts import has_question
 from cuecard.language.sentences import STOPS
 from cuecard.planning.answers import Plan
-from cuecard.planning.message import Steering, flow_forms, listed_flows, open_flows, shortlisted_flows
+from cuecard.planning.forms import guidelines_key, shared_forms
+from cuecard.planning.message import Steering, listed_flows, open_flows, shortlisted_flows
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
-from cuecard.planning.urgent import urgent_forms
 from cuecard.replies.knowledge import knowledge
 
 _BREAKS_OFF = (
@@ -38,7 +38,6 @@ def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage
     dialogue, artifact, now = turn.dialogue, run.artifact, situation(turn.dialogue)
     strict, steering = dialogue.mode == "strict", Steering(turn)
     others = [flow for flow in shortlisted_flows(turn, now) if flow not in (now.flow, run.state.name)]
-    reasons = [reason for reason in REASONS if not may_not_end(run, reason)]
     asks = strict or any(view.sensitive for view in artifact.fields.values())
     messages = prompt(
         "interview",
@@ -67,20 +66,13 @@ def brief_interview(turn: LiveTurn, run: InterviewRun) -> tuple[list[BaseMessage
         forms.append(
             record(command=one_of("UpdateAgenda"), value=many(record(title=TEXT, turns={"type": "integer"})))
         )
-    if run.state.question:
-        forms.append(record(command=one_of("EndInterview"), reason=one_of(*reasons)))
-    if turn.record.reader is None and turn.message:
-        bare = one_of("HumanHandoff", *["SkipQuestion"] * bool(run.state.asked))
-        forms += [
-            *flow_forms(turn, now, others),
-            *steering.forms(),
-            *urgent_forms(turn),
-            record(command=bare),
-        ]
-        forms.append(record(command=one_of("SearchAndReply"), words=TEXT))
+    forms.append(record(command=one_of("EndInterview"), reason=one_of(*REASONS)))
+    forms += [*shared_forms(turn.resources), record(command=one_of("HumanHandoff", "SkipQuestion"))]
     speech = {"ask": or_null(one_of(*artifact.fields))} if asks else {}
     speech |= {} if strict else {"draft": TEXT}
-    return messages, record(reasoning=TEXT, **steering.schema(), commands=many({"anyOf": forms}), **speech)
+    return messages, record(
+        reasoning=TEXT, **guidelines_key(turn.resources), commands=many({"anyOf": forms}), **speech
+    )
 
 
 def read_interview(turn: LiveTurn, run: InterviewRun, plan: Plan, *, last_try: bool) -> list[c.Command]:

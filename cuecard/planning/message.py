@@ -5,7 +5,6 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from cuecard.core.codec import quoted
-from cuecard.core.commands import UseLastChoices
 from cuecard.definition.base import strictest
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
@@ -17,15 +16,15 @@ from cuecard.dialogue.situation import settable, situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.situation import Situation
 from cuecard.language.slot_types import hint
-from cuecard.planning.cards import card_forms, card_lines
-from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
-from cuecard.planning.urgent import urgent_forms
+from cuecard.planning.cards import card_lines
+from cuecard.planning.compact import tool_line
+from cuecard.planning.forms import plan_schema
+from cuecard.planning.prompts import prompt
 from cuecard.replies.knowledge import approved_replies, knowledge
 
 MOST_TIGHTENING = 40
 MOST_NOT_YET = 5
 CARD_CHARACTERS = 1000
-_ALWAYS = ("ChitChat", "HumanHandoff", "RepeatLastBotMessages")
 
 
 class Steering:
@@ -37,59 +36,55 @@ class Steering:
         self.tools = list(dict.fromkeys(tool for name in self.shown for tool in self.guidelines[name].tools))
         self.replies = approved_replies(turn, self.shown)
 
-    def values(self) -> dict[str, Any]:
+    def values(self, *, apart: bool = False) -> dict[str, Any]:
+        """If `apart`, the guidelines and tools that every turn shows are under `fixed`."""
+        fixed = self._always_shown() if apart else []
+        tools = list(dict.fromkeys(tool for name in fixed for tool in self.guidelines[name].tools))
+        others = [name for name in (*self.shown, *self.tightening) if name not in fixed]
         return {
             "has_guidelines": bool(self.guidelines),
             "replies": self.replies,
-            "guidelines": [(n, self.guidelines[n], n in self.shown) for n in (*self.shown, *self.tightening)],
-            "tools": [_tool_line(self.turn, name) for name in self.tools],
+            "fixed": self._listed(fixed, tools),
+            **self._listed(others, [name for name in self.tools if name not in tools]),
         }
 
-    def schema(self) -> dict[str, Any]:
-        names = [*self.shown, *self.tightening]
-        return {"guidelines": many(one_of(*names))} if names else {}
+    def _always_shown(self) -> list[str]:
+        if len(self.guidelines) > self.turn.definition.retrieval.guidelines:
+            return []
+        return [
+            name for name, guideline in self.guidelines.items() if not (guideline.once or guideline.flows)
+        ]
 
-    def forms(self) -> list[dict[str, Any]]:
-        forms = (
-            [record(command=one_of("Reply"), response=one_of(*dict(self.replies)))] if self.replies else []
-        )
-        for name in self.tools:
-            forms.append(
-                record(command=one_of("CallTool"), tool=one_of(name), args=_arguments(self.turn, name))
-            )
-        return forms
+    def _listed(self, guidelines: list[str], tools: list[str]) -> dict[str, Any]:
+        return {
+            "guidelines": [(name, self.guidelines[name], name in self.shown) for name in guidelines],
+            "tools": [tool_line(name, self.turn.dialogue.resources.tools[name]) for name in tools],
+        }
 
 
 def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
-    """The prompt, and a schema that lists only what is legal now."""
+    """The prompt and the schema. Only the prompt's second part differs from turn to turn."""
     definition, now, steering = turn.definition, situation(turn.dialogue), Steering(turn)
     flows, later = shortlisted_flows(turn, now), _not_yet(turn, now)
+    is_small = len(definition.user_flows) <= definition.limits.flows_in_prompt
+    fixed = [name for name in flows if is_small and name not in definition.guarded_flows]
     messages = prompt(
         "plan",
-        **knowledge(turn) | steering.values(),
+        **knowledge(turn) | steering.values(apart=True),
         has_flows=bool(definition.user_flows or definition.guidelines),
         has_lists="list" in turn.resources.slot_types,
         has_records="record" in turn.resources.slot_types,
         has_cards=turn.definition.has_cards,
         urgent=urgent_conditions(definition),
-        all_flows=len(definition.user_flows) <= definition.limits.flows_in_prompt and not now.blocked,
-        flows=listed_flows(turn, flows),
+        fixed_flows=listed_flows(turn, fixed),
+        flows=listed_flows(turn, [name for name in flows if name not in fixed]),
         later=listed_flows(turn, later),
         **open_flows(turn, flows),
         state=state_lines(turn, now),
         again=turn.dialogue.rounds > 0,
         complaint=turn.dialogue.complaints[-1] if turn.dialogue.complaints else None,
     )
-    forms = (
-        [record(command=one_of("SearchAndReply"))]
-        if turn.dialogue.rounds
-        else _moves(turn, now, [*flows, *later])
-    )
-    commands = many({"anyOf": [*forms, *steering.forms()]})
-    answer = {"reasoning": TEXT, **steering.schema(), "commands": commands, "draft": or_null(TEXT)}
-    if turn.passages:
-        answer["source"] = many(one_of(*dict.fromkeys(passage.source for passage in turn.passages)))
-    return messages, record(**answer)
+    return messages, plan_schema(turn.resources)
 
 
 def listed_flows(turn: LiveTurn, flows: list[str]) -> list[dict[str, Any]]:
@@ -205,84 +200,3 @@ def state_lines(turn: LiveTurn, now: Situation) -> list[str]:
         if slot != now.asked or len(now.offered) < len(options):
             lines.append(f"Choices for {slot}: {masked({option.label: option.value for option in options})}")
     return lines
-
-
-def flow_forms(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
-    """The forms of the commands that start flows and fill their slots."""
-    names = [*now.slots, *now.recent, *(slot for flow in flows for slot, _ in _slots(turn, flow))]
-    slots = {name: turn.definition.slots[name] for name in names}
-    lists = [name for name, slot in slots.items() if slot.type == "list"]
-    opened = open_flows(turn, flows)
-    legal = {
-        "StartFlow": [flow for flow in flows if flow not in opened["repeatable"]],
-        "ResumeFlow": opened["resumable"],
-        "StartAnother": opened["repeatable"],
-    }
-    forms = [record(command=one_of(command), flow=one_of(*ids)) for command, ids in legal.items() if ids]
-    if slots:
-        # A path into a record cannot be listed.
-        slot = TEXT if any(slot.record for slot in slots.values()) else one_of(*slots)
-        value = or_null(*SCALARS, *([many({"anyOf": SCALARS})] if lists else []))
-        elsewhere = {"flow": or_null(one_of(*opened["resumable"]))} if opened["resumable"] else {}
-        forms.append(
-            record(command=one_of("SetSlot"), slot=slot, value=value, words=or_null(TEXT), **elsewhere)
-        )
-        forms.append(record(command=one_of("InvalidAnswer"), slot=slot, value=TEXT))
-    if lists:
-        forms.append(
-            record(
-                command=one_of("AddItem", "RemoveItem"),
-                slot=one_of(*lists),
-                value={"anyOf": SCALARS},
-                words=or_null(TEXT),
-            )
-        )
-    return forms
-
-
-def _moves(turn: LiveTurn, now: Situation, flows: list[str]) -> list[dict[str, Any]]:
-    forms, bare = flow_forms(turn, now, flows), list(_ALWAYS)
-    bare += ["CancelFlow"] if now.flow or now.asked or now.recent_flow else []
-    bare += ["SkipQuestion"] if now.asked else []
-    if turn.dialogue.waiting is CARD:
-        bare.append("AcceptCard")
-    forms += [*card_forms(turn.dialogue), *urgent_forms(turn)]
-    again = [c.flow for option in now.offered for c in option.commands if isinstance(c, UseLastChoices)]
-    if again and now.asked:
-        forms.append(record(command=one_of("UseLastChoices"), flow=one_of(*again)))
-    if len(flows) > 1:
-        forms.append(record(command=one_of("Clarify"), options=many(one_of(*flows))))
-    return [
-        *forms,
-        record(command=one_of("SearchAndReply"), words=or_null(TEXT)),
-        record(command=one_of(*bare)),
-    ]
-
-
-def _tool_line(turn: LiveTurn, name: str) -> str:
-    signature = turn.dialogue.resources.tools[name]
-    arguments = [
-        f"{argument}{'' if signature.parameters[argument] else '?'}: "
-        + (
-            "|".join(map(str, schema["enum"]))
-            if "enum" in schema
-            else schema.get("format") or schema.get("type", "any")
-        )
-        + (f" ({schema['description']})" if "description" in schema else "")
-        for argument, schema in signature.schema().items()
-    ]
-    return f"{name}({', '.join(arguments)}) {' '.join(signature.description.split())}".strip()
-
-
-def _arguments(turn: LiveTurn, name: str) -> dict[str, Any]:
-    def form(schema: dict[str, Any]) -> dict[str, Any]:
-        if schema.get("type") == "array":
-            return many(form(schema.get("items", {})))
-        if schema.get("type") == "object" and "properties" in schema:
-            return record(**{key: or_null(form(inner)) for key, inner in schema["properties"].items()})
-        simple = schema.get("type") in ("string", "number", "integer", "boolean")
-        return {key: schema[key] for key in ("type", "enum") if key in schema} if simple else TEXT
-
-    return record(
-        **{argument: or_null(form(s)) for argument, s in turn.dialogue.resources.tools[name].schema().items()}
-    )

@@ -1,21 +1,12 @@
 """Urgent conditions as they are put to the chat model, and what happens if it misses one or fails."""
 
 from functools import partial
-from typing import Any
 
 from cuecard.core.bridge import run_io
 from cuecard.core.commands import Command
 from cuecard.core.errors import ModelError
-from cuecard.dialogue.interview.urgent import urgent_conditions
 from cuecard.dialogue.interview.urgent_signs import Sign, second_look, signs, unaided
 from cuecard.graph.live_turn import LiveTurn
-from cuecard.planning.prompts import one_of, record
-
-
-def urgent_forms(turn: LiveTurn) -> list[dict[str, Any]]:
-    """The form of the command that says an urgent condition holds, if the assistant has any."""
-    names = list(urgent_conditions(turn.definition))
-    return [record(command=one_of("Urgent"), condition=one_of(*names))] if names else []
 
 
 async def urgent_signs(turn: LiveTurn) -> dict[str, Sign]:

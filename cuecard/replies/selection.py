@@ -55,6 +55,10 @@ def completed(turn: LiveTurn, choice: FilledReply, fields: Any) -> Reply | str:
     if not choice.generative:
         return choice.reply
     values, known = {}, evidence(turn.dialogue)
+    if isinstance(fields, list):
+        fields = {
+            str(each.get("name")).strip("«»"): each.get("value") for each in fields if isinstance(each, dict)
+        }
     for name in choice.generative:
         value = fields.get(name) if isinstance(fields, dict) else None
         text = " ".join(str(value).split()) if isinstance(value, str | int | float) else ""

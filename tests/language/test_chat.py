@@ -201,7 +201,7 @@ def test_an_answer_cut_off_in_a_value_is_not_used(serve, finish):
     assert "amount" not in talk("send 65, not 6", faults=True).slots
 
 
-def test_the_schema_is_in_the_strict_subset_and_lists_only_what_is_legal(serve):
+def test_the_schema_is_in_the_strict_subset(serve):
     talk, requests = serve(lambda r, n: reply(ANSWER))
     talk("any charges?")
 
@@ -226,9 +226,6 @@ def test_the_schema_is_in_the_strict_subset_and_lists_only_what_is_legal(serve):
 
     schema = requests[0]["response_format"]["json_schema"]["schema"]
     check(schema)
-    assert not any(
-        word in json.dumps(schema) for word in ('"confirm"', "CancelFlow", "SkipQuestion", "utter_sent")
-    )
     assert (requests[0]["model"], requests[0]["max_tokens"]) == ("qwen:7b", 1024)
 
 

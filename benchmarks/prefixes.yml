@@ -1,0 +1,51 @@
+# Conversations for `unchanged_prefix`. Each step is a message, then the scripted model's answers to its calls, by task.
+shop:
+  - - Hi! I'm off to Snowdonia next month and I need a few things
+    - plan: [{commands: [ChitChat()], draft: "That sounds lovely! What are you looking for?"}]
+  - - First, what is happening with order F-1042?
+    - plan:
+        - {guidelines: [order_status], commands: ['CallTool(find_order, {"order_id": "F-1042"})']}
+        - {guidelines: [order_status], commands: [SearchAndReply()], draft: Your tent is on its way.}
+  - - Have you got a tent in stock?
+    - plan:
+        - {guidelines: [stock], commands: ['CallTool(check_stock, {"item": "tent"})']}
+        - {guidelines: [stock], commands: [SearchAndReply()], draft: We have it in stock.}
+  - - And what does delivery come to?
+    - plan: [{guidelines: [suggest_club], commands: [Reply(delivery_cost)]}]
+  - - How should I look after a waterproof jacket?
+    - plan: [{commands: [SearchAndReply()], draft: "Wash it cool, and let it dry in the air."}]
+  - - If something doesn't fit, do I get my money back?
+    - plan: [{guidelines: [refunds], commands: [SearchAndReply()], draft: Unused things can go back within 30 days.}]
+      select: [{choice: returns_policy, quality: high}]
+  - - Actually I have something to send back already
+    - plan: [{commands: [StartFlow(return_order)]}]
+  - - It's the tent, F-1042
+    - plan: [{commands: ["SetSlot(order_id, F-1042)"]}]
+  - - Hang on, how long would the refund take?
+    - plan: [{commands: [Reply(refund_time)]}]
+  - - Hm, in that case I'll keep it
+    - plan: [{commands: [CancelFlow()]}]
+retail:
+  - - Hello, I need to sort out a couple of my orders
+    - policy: [{sign_in: true}]
+  - - It's ada@example.com
+    - policy: [{draft: "What would you like to change?"}]
+  - - Is there a brighter version of the desk lamp that I bought?
+    - policy: [{draft: "Yes, the black one is brighter."}]
+  - - Swap it for that one, on my Visa
+    - policy:
+        - calls:
+            - tool: exchange_items
+              args: {order_id: L-1001, swaps: [{old_item_id: LMP-11, new_item_id: LMP-12}], payment_method_id: PM-1}
+  - - Yes, that's the one I want
+    - policy: [{accepts: [1]}]
+  - - What else do you sell?
+    - policy: [{calls: [{tool: list_products}]}, {draft: "We have a desk lamp, a wool throw and a kettle."}]
+  - - I don't need the kettle any more, so cancel that order
+    - policy: [{calls: [{tool: cancel_order, args: {order_id: L-1002, reason: no longer needed}}]}]
+  - - Wait, has it been sent yet?
+    - policy: [{draft: It is still being packed.}]
+  - - Then yes, go ahead
+    - policy: [{accepts: [1]}]
+  - - Thanks, that's everything
+    - policy: [{draft: You're welcome!}]
