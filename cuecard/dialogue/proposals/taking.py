@@ -38,6 +38,9 @@ def take_round(dialogue: Dialogue, commands: list[c.Command], carry: Carry, *, d
     rest = [command for command in commands if command not in guesses]
     if frame and all(isinstance(command, c.SignIn | c.LookAgain | c.CancelFlow) for command in rest):
         return _answer_sign_in(dialogue, frame, guesses, rest)
+    if dialogue.interviewing and not guesses:
+        # The reading is the interview's, and so is its draft.
+        return carry(commands)
     if not commands and dialogue.turn.replies:
         # The outcomes have been told, and the model has nothing to add.
         return offer_more_help(dialogue)
