@@ -43,6 +43,15 @@ def as_meant(value: Any, schema: Any) -> Any:
     }
 
 
+def only_given(typed: Any, given: Any) -> Any:
+    """A validated value without the defaults that validation added, since nobody said them."""
+    if isinstance(typed, dict) and isinstance(given, dict) and given.keys() <= typed.keys():
+        return {name: only_given(item, given[name]) for name, item in typed.items() if name in given}
+    if isinstance(typed, list) and isinstance(given, list) and len(typed) == len(given):
+        return list(map(only_given, typed, given))
+    return typed
+
+
 def _takes_null(schema: Any) -> bool:
     return any(form.get("type") in ("null", None) for form in _forms(schema))
 

@@ -15,7 +15,7 @@ from cuecard.definition.checks import Signature
 from cuecard.definition.tools import ToolSettings
 from cuecard.tools.adapter import Adapter
 from cuecard.tools.api import DECLARED, ToolContext, is_langchain, partial_of, tool
-from cuecard.tools.arguments import AnyTypeSchemas, as_meant, without_null
+from cuecard.tools.arguments import AnyTypeSchemas, as_meant, only_given, without_null
 
 if TYPE_CHECKING:
     from cuecard.tools.langchain_calls import LangChainCaller
@@ -197,12 +197,14 @@ class Tool:
         valid, invalid = {}, []
         for name, value in args.items():
             try:
-                typed = self._adapter(name).validate_python(self._as_meant(name, value))
+                typed = self._adapter(name).validate_python(meant := self._as_meant(name, value))
             except ValidationError:
                 invalid.append(name)
             else:
                 naive = isinstance(typed, datetime) and typed.tzinfo is None
-                valid[name] = typed.replace(tzinfo=now.tzinfo) if naive else decode(encode(typed))
+                valid[name] = (
+                    typed.replace(tzinfo=now.tzinfo) if naive else only_given(decode(encode(typed)), meant)
+                )
         return valid, invalid
 
     def _all_as_meant(self, args: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 import pytest
 
 from cuecard import Assistant, tool
-from cuecard.language.chat import Chat
 from cuecard.testing import ScriptedModel, plan
 from tests.transcript import Talk, called, define, said
 
@@ -88,26 +87,12 @@ def test_an_answer_before_going_back_is_the_askers():
     assert (said(turn), turn.flow) == (["utter_ask_signed"], "gift_note")
 
 
-def test_the_schema_lists_each_command_only_for_the_flows_that_it_fits(monkeypatch):
-    schemas, ask = [], Chat.ask
-
-    def spy(self, task, messages, schema, *rest):
-        schemas.append(schema)
-        return ask(self, task, messages, schema, *rest)
-
-    monkeypatch.setattr(Chat, "ask", spy)
-    model = ScriptedModel([plan("ChitChat()", draft="Hi.")])
-    talk = Talk(define(SHOP, sell), model, local_reader=False)
+@pytest.mark.parametrize(("flow", "counts"), [("gift_note", True), ("buy", False), ("sign", False)])
+def test_a_values_flow_counts_only_if_that_flow_waits_below(flow, counts):
+    value = {"command": "SetSlot", "slot": "signed", "value": "Al", "words": None, "flow": flow}
+    talk = Talk(define(SHOP, sell), ScriptedModel([{"commands": [value]}]), local_reader=False)
     talk(*BOTH)
-    talk("hm")
-    forms = [form["properties"] for form in schemas[0]["properties"]["commands"]["items"]["anyOf"]]
-    flows = {form["command"]["enum"][0]: form["flow"] for form in forms if "flow" in form}
-    assert flows.pop("SetSlot")["anyOf"][0]["enum"] == ["gift_note"]
-    assert {command: flow["enum"] for command, flow in flows.items()} == {
-        "StartFlow": ["sign"],
-        "ResumeFlow": ["gift_note"],
-        "StartAnother": ["buy", "gift_note"],
-    }
+    assert (f"ForFlow({flow})" in talk("sign it Al").proposed) == counts
 
 
 @pytest.mark.parametrize(
