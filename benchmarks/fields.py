@@ -66,8 +66,8 @@ def accuracy(data: Path) -> dict[str, Any]:
         role = roles.get(case["service"], case["service"])
         adapter = adapter_for(tuple((name, case["descriptions"].get(name, "")) for name in case["record"]))
         focus = calibrator_for(role).focus(adapter.adapt(case["record"], now=NOW), case["question"])
-        kept = {decision.field.rstrip("_") for decision in focus.report if decision.leading}
-        groups["shown"].append(outcome(case, {d.field.rstrip("_") for d in focus.report if d.kept}))
+        kept = {decision.field.rstrip("_") for decision in focus.report if decision.kept}
+        groups["shown"].append(outcome(case, {d.field.rstrip("_") for d in focus.report if d.shown}))
         groups["tuned_on" if case["service"].startswith(TUNED_ON) else "unseen"].append(outcome(case, kept))
         ranked = fixed_cut(case, role)
         for size in (3, 5):

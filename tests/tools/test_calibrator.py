@@ -43,17 +43,17 @@ def focus(result, question, model=None, locale="en", **options):
 
 
 def kept(focused):
-    return {decision.field for decision in focused.report if decision.leading}
+    return {decision.field for decision in focused.report if decision.kept}
 
 
 def test_a_result_that_fits_is_shown_whole_with_the_anchor_and_the_answer_first():
     focused = focus(ORDER, "Is it gift wrapped?", role="A shop's assistant")
-    assert kept(focused) == {"order_id", "gift_wrapped"}
+    assert kept(focused) == {"order_id", "gift_wrapped", "items[0].name", "items[1].name"}
     assert [line.partition(":")[0] for line in focused.text.splitlines()[2:4]] == [
         "- order id",
         "- gift wrapped",
     ]
-    assert len(focused.report) == 18 and all(decision.kept for decision in focused.report)
+    assert len(focused.report) == 18 and all(decision.shown for decision in focused.report)
     assert "Left out" not in focused.text
 
 

@@ -31,7 +31,7 @@ flows:
     description: Send money to someone.
     examples:
       - I want to pay a friend
-      - send 20 to Noah
+      - send 20 to Mia
       - make a transfer
       - I'd like to transfer some money
       - wire 300 dollars to my landlord

@@ -11,6 +11,7 @@ from cuecard.definition.flows import Action, Collect
 from cuecard.definition.model import Definition
 from cuecard.definition.slots import Slot
 from cuecard.language.embeddings import Embedder
+from cuecard.language.names import is_ordinary
 from cuecard.language.reader.lexicon import lexicon_for
 from cuecard.language.reader.message import NEUTRAL, TURNING, Token, has, is_han, spaced, tokenize
 from cuecard.language.reader.topics import Topics
@@ -82,6 +83,7 @@ class Knowledge:
     def tokens(self, message: str) -> list[Token]:
         tokens = tokenize(message, self.lexicon, self._spellings)
         for before, token in pairwise(tokens):
+            token.name |= token.word in self._names
             # "Thanks, Ada" addresses the assistant, while "to Ada" names someone.
             if token.word == self.definition.name.lower() and before.has("stop", *self.lexicon.acts):
                 token.marks, token.name = frozenset({"courtesy"}), False
@@ -104,6 +106,14 @@ class Knowledge:
         texts += [example for response in self.definition.responses.values() for example in response.examples]
         verbs = {flow.name[:size] for flow in flows for size in (1, 2) if flow.name and is_han(flow.name)}
         return verbs.union(re.findall(r"\b[a-z]+", " ".join(text[:1].lower() + text[1:] for text in texts)))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The names in the flows' examples that are no ordinary words, and so are names in lower case too."""
+        examples = self._read(
+            *(text for flow in self.definition.user_flows.values() for text in flow.examples)
+        )
+        return {t.word for t in examples if t.name and not (is_han(t.word) or is_ordinary(t.word))}
 
     def _answer_stems(self, name: str) -> set[str]:
         texts = [*self.definition.responses[name].examples, *self._templates([name])]

@@ -36,11 +36,11 @@ class Decision:
     score: float
     """How well the field answers the question. Higher is better."""
     kept: bool
-    """Whether the field is in the context."""
+    """Whether the field is in the context for the question's sake."""
     why: str
     """The reason that it was kept or left out."""
-    leading: bool = False
-    """Whether it was chosen for the question, and not only shown because there was room."""
+    shown: bool = False
+    """Whether it is in the context, if only because there was room."""
 
 
 @dataclass(frozen=True)
@@ -125,12 +125,13 @@ def _report(fields: list[Field], verdicts: list[FieldDecision], kept: Mapping[in
     decisions = []
     for verdict in verdicts:
         for at in sorted(verdict.topic.members, key=lambda at: at not in kept)[:each]:
-            field, why, leading = fields[at], verdict.why, verdict.kept
+            field, why = fields[at], verdict.why
             if at in kept and not verdict.kept:
                 why = "anchor" if verdict.topic.anchor else "fits the budget"
             elif verdict.kept and at not in kept:
                 why = "over the budget"
             value = MASK if field.sensitive else field.shown[:_LONGEST_VALUE]
             path = field.path[:_LONGEST_VALUE]
-            decisions.append(Decision(path, value, verdict.score, at in kept, why, leading))
+            is_chosen = at in kept and (verdict.kept or verdict.topic.anchor)
+            decisions.append(Decision(path, value, verdict.score, is_chosen, why, at in kept))
     return decisions

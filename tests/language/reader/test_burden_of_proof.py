@@ -195,3 +195,8 @@ def test_the_verb_of_the_open_flow_may_not_stop_it(trips, message):
 )
 def test_a_word_is_idle_only_if_the_message_means_the_same_without_it(bank, message, sure):
     assert bank.read(message).sure == sure
+
+
+def test_a_name_from_the_authors_examples_is_one_in_lower_case_too(bank):
+    assert bank.read("pay mia fifty bucks", bank.at()).sure
+    assert not bank.read("pay asap fifty bucks", bank.at()).sure

@@ -182,11 +182,11 @@ function interview({ name, over, reason, filled, total, turns_left, values, miss
 }
 
 function toolCall(call) {
-  const report = call.decisions.map(({ field, value, score, kept, why }) => [
+  const report = call.decisions.map(({ field, value, score, kept, shown, why }) => [
     code(field),
     words(value),
     h("span.figure", score.toFixed(2)),
-    [badge(kept ? "kept" : "dropped", kept ? "good" : ""), " ", h("span.muted", why)],
+    [badge(kept ? "kept" : shown ? "shown" : "dropped", kept ? "good" : ""), " ", h("span.muted", why)],
   ]);
   return section(
     ["Tool", code(call.name)],
