@@ -11,6 +11,7 @@ from cuecard.app import sessions
 from cuecard.app.chat import chat
 from cuecard.app.checking import check, test
 from cuecard.app.drawing import graph
+from cuecard.app.languages import language
 from cuecard.app.output import warn
 from cuecard.app.projects import init, schema
 from cuecard.app.report import report
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat, check, test, graph, init, schema, serve, report):
+for command in (chat, check, test, graph, init, language, schema, serve, report):
     app.command()(command)
 app.add_typer(sessions.app, name="sessions")
 

@@ -187,7 +187,7 @@ class LanguageFile(Part):
             other: The shipped file of the same language.
         """
         parts = {
-            name: getattr(other, name).model_copy(update=getattr(self, name).model_dump(exclude_unset=True))
+            name: getattr(other, name).model_copy(update={k: v for k, v in getattr(self, name) if v})
             for name in ("words", "acts", "consent")
         }
         return LanguageFile(**parts, replies=other.replies | self.replies)

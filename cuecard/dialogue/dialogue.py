@@ -304,9 +304,13 @@ class Dialogue(TurnNotes):
 
     def render(self, name: str, frame: Frame | None = None, /, **values: Any) -> Reply:
         response, scope = self.response(name), self.scope(frame, values)
-        return render(
+        reply = render(
             name, response, replace(scope, approved=True) if self.mode == "strict" else scope, self.voice
         )
+        if self.voice.language != "en":
+            # A reply that names its slot in brackets says nothing there of one that has no name.
+            reply.text = reply.text.replace(f" ({self.words('engine')['unnamed']})", "")
+        return reply
 
     @property
     def last_write(self) -> str:

@@ -21,6 +21,7 @@ from cuecard.language.reader import Reader, Reading
 from cuecard.language.reader.turn import NOT_PLAIN
 from cuecard.language.shortcuts import read_card, read_mode, says_only
 from cuecard.language.situation import Situation
+from cuecard.language.wording import has_grammar
 
 _NOTICES = ("utter_need_clear_yes", "utter_not_done_yet", "utter_yes_too_early", "utter_values_changed")
 
@@ -77,6 +78,8 @@ def _situation(dialogue: Dialogue) -> Situation:
 
 
 def _set_phrase(dialogue: Dialogue, reader: Reader, message: str, now: Situation) -> Command | None:
+    if not has_grammar(dialogue.voice.language):
+        return None  # An English phrase may be another word there, as "auto" is.
     if dialogue.definition.has_cards and (mode := read_mode(message, dialogue.locale)):
         return mode
     if card := waiting_card(dialogue):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cuecard.dialogue.dialogue import Dialogue
+    from cuecard.dialogue.interview.form import FieldView
 
 
 def field_label(dialogue: "Dialogue", key: str, schema: Mapping[str, Any] | None = None) -> str:
@@ -21,6 +22,17 @@ def field_label(dialogue: "Dialogue", key: str, schema: Mapping[str, Any] | None
         speech.name(key, language)
         or speech.phrase(description, language)
         or dialogue.words("engine")["unnamed"]
+    )
+
+
+def answer_label(dialogue: "Dialogue", view: "FieldView") -> str:
+    """The label of an interview's field: its title, unless that was only made from its name."""
+    key = view.path.rpartition(".")[2]
+    is_own = view.label != key.replace("_", " ")
+    return (
+        view.label
+        if is_own or dialogue.voice.language == "en"
+        else field_label(dialogue, key, {"description": view.description})
     )
 
 

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from cuecard.language.facts import MOMENTS, NUMBERS, TIME, Fact, blank, find_facts, numbers_in, padded, tokens
 from cuecard.language.meanings import Meanings
 from cuecard.language.names import HAN, find_names, lemma, segment, word_set
+from cuecard.language.wording import has_grammar
 
 # A value of at most this many words is a name or a choice, so each of its words must have been said.
 SHORT_VALUE = 4
@@ -122,6 +123,10 @@ class Evidence:
         if fact.kind == "id":
             return self.spells(fact.text) or (fact.text.isdecimal() and self._means(_as_number(fact)))
         if self._means(fact):
+            return True
+        # With no grammar, the number of "the 15th" or "8 in the evening" is found bare in a text.
+        is_bare = fact.kind == "cardinal" and fact.end > fact.start and not has_grammar(self.locale)
+        if is_bare and any(meanings.hold_part(fact.readings[0]) for meanings in self.meanings()):
             return True
         return (
             fact.kind == "cardinal" and len(fact.text) > 6 and fact.text.isdigit() and self.spells(fact.text)

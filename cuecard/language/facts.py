@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from cuecard.language.names import HAN
+from cuecard.language.grams import UNSPACED
 from cuecard.language.numbers import find_numbers
 from cuecard.language.times import find_times
 
@@ -19,7 +19,7 @@ AMOUNTS = frozenset({"percent", "money"})
 MOMENTS = frozenset({"date", "time", "datetime", "duration", "range"})
 
 # "4.5" and "9:10" are one word each, so that neither says "5" or "10".
-_TOKEN = re.compile(rf"[{HAN}]|(?:[^\W_{HAN}]|(?<=\d)[.,:](?=\d))+")
+_TOKEN = re.compile(rf"[{UNSPACED}](?<!・)|(?:[^\W_{UNSPACED}]|(?<=\d)[.,:](?=\d))+")
 _DROPPED = re.compile("[\u0300-\u036f\u200b-\u200d\ufeff]")  # accents and invisible characters
 _ADDRESS = re.compile(
     r"""(?<![\w.+-])(?:
@@ -38,7 +38,7 @@ _DATE_SHAPE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|(?
 _CODE = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
 # "3-star", "20kg", "6pm" and "2nd" are numbers with a word attached, and ISO stamps are times.
 _NOT_CODE = re.compile(
-    r"(?:[a-z]+-)*[\d-]+(?:[A-Z]?[a-z]+|[AP]M|-[A-Za-z]+)(?:-\w+)*|\d{4}-\d\d-\d\dT\d+|\d+Z"
+    r"(?:[a-z]+-)*[\d-]+(?:[A-Z]?[a-z]+|[AP]M|-[A-Za-z]+)(?:-\w+)*|\d{4}-\d\d-\d\dT\d+|\d+Z|\d\d?h\d\d"
 )
 _DIGITS = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _SHORTEST_PHONE = 7
@@ -60,7 +60,7 @@ class Fact:
 
 
 def tokens(text: str) -> list[str]:
-    """Words without case, width or accents. Each Chinese character is a word."""
+    """Words without case, width or accents. Each Chinese or Japanese character is a word."""
     if not text.isascii():
         text = _DROPPED.sub("", unicodedata.normalize("NFKD", text))
     return _TOKEN.findall(text.casefold())

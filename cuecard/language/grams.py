@@ -13,8 +13,14 @@ from numpy.typing import NDArray
 # Kana and Han characters: written without spaces, and each says about as much as a short word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 RUNS = re.compile(f"([{UNSPACED}]+)|([^\\W_{UNSPACED}]+)")
+_UNSPACED = re.compile(f"[{UNSPACED}\u3007]")
 MAX_CHARACTERS = 2000
 BLOCK = 2048
+
+
+def has_unspaced(text: str) -> bool:
+    """Whether the text has a Chinese or Japanese character. An accented letter is none."""
+    return bool(_UNSPACED.search(text))
 
 
 def grams_of(text: str) -> Counter[str]:

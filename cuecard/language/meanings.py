@@ -86,6 +86,11 @@ class Meanings:
                 return hour in self.hours or any(moment.time() == hour for moment in self.moments)
         return value in self.durations
 
+    def hold_part(self, number: Decimal) -> bool:
+        """Whether the number is the day of a date here, or the hour of a time, as in "el día 15"."""
+        hours = {at.hour for at in self.hours} | {at.hour for at in self.moments}
+        return number in {day.day for day in self.days} | hours | {hour - 12 for hour in hours if hour > 12}
+
     def hold_day(self, at: datetime) -> bool:
         """Whether the day of this moment is here."""
         return self._local(at).date() in self.days

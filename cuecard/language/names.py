@@ -14,14 +14,16 @@ from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
 from cuecard.core.errors import DefinitionError, Problem
+from cuecard.language.grams import UNSPACED, has_unspaced
+from cuecard.language.numerals import babel_locale
 from cuecard.language.sentences import STOPS
-from cuecard.language.wording import language_of, wording
+from cuecard.language.wording import has_grammar, language_of, wording
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 HAN = "\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W_{HAN}]+(?:['’-][^\W_{HAN}]+)*|&")
+_WORD = re.compile(rf"[^\W_{UNSPACED}]+(?:['’-][^\W_{UNSPACED}]+)*|&")
 _CHINESE = re.compile(f"[{HAN}]+")
 # A title in book marks, or a branch in brackets after its chain's name.
 _MARKED = re.compile(rf"(?<=《)[^《》]{{1,40}}(?=》)|(?<=[{HAN}][(（])[{HAN}]{{2,12}}店(?=[)）])")
@@ -63,6 +65,8 @@ def find_names(
     if pipeline:
         entities = _trained(pipeline)(text).ents
         return unknown((e.start_char, e.end_char) for e in entities if e.label_ not in _NOT_NAMES)
+    if not has_grammar(locale):
+        return unknown(_capitalised_inside(text, locale))
     names = unknown(span for run in unknown(_capitalised(text, locale)) for span in _trim(run))
     if _CHINESE.search(text):
         names += unknown(_chinese(text))
@@ -79,7 +83,7 @@ def lemma(word: str) -> str:
     """The dictionary form of a lower-case English word."""
     import simplemma
 
-    return simplemma.lemmatize(word, "en").lower() if word.isascii() and word.isalpha() else word
+    return simplemma.lemmatize(word, "en").lower() if not has_unspaced(word) and word.isalpha() else word
 
 
 def is_ordinary(word: str) -> bool:
@@ -181,6 +185,21 @@ def _capitalised(text: str, locale: str) -> Iterator[Span]:
         if first and not kept and len(words) == 1 and not _opens_as_name(words[0], text):
             continue
         yield words[0].start(), words[-1].end()
+
+
+def _capitalised_inside(text: str, locale: str) -> Iterator[Span]:
+    """With no dictionary, only a capital that nothing else explains marks a name."""
+    from babel.units import format_unit
+
+    # CLDR's "2 Stunden" shows a language that gives every noun a capital.
+    if any(map(str.isupper, format_unit(2, "duration-hour", "long", locale=babel_locale(locale)))):
+        return
+    for run in _runs(text):
+        is_first = opens_sentence(text, run[0].start()) and not has_unspaced(text[: run[0].start()][-1:])
+        is_quoted = text[: run[0].start()].rstrip()[-1:] in tuple('¿¡«„“"(')
+        words = [word for word in run[is_first or is_quoted :] if word[0] != word[0].lower()]
+        if words and words[-1].end() - words[0].start() > 1:
+            yield words[0].start(), words[-1].end()
 
 
 def _opens_as_name(word: re.Match[str], text: str) -> bool:

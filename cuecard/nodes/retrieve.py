@@ -3,6 +3,7 @@
 from functools import partial
 
 from cuecard.core.bridge import run_io
+from cuecard.core.errors import ModelError
 from cuecard.dialogue.guards.guidelines import may_choose
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
@@ -25,6 +26,20 @@ def _worth_searching(turn: LiveTurn) -> bool:
 
 
 def _search(turn: LiveTurn) -> list[Shortlisted]:
+    try:
+        return _by_meaning(turn)
+    except ModelError:
+        if not turn.chat:
+            raise
+    # With the embedding model down, the chat model chooses among those that are spelt most like the draft.
+    scoped, limit = turn.resources.scoped, turn.definition.retrieval.candidates
+    names = turn.resources.answers.nearest(
+        turn.state["draft"], limit, lambda name: name not in scoped or may_choose(turn.dialogue, name)
+    )
+    return [{"response": name, "score": 0.0} for name in names]
+
+
+def _by_meaning(turn: LiveTurn) -> list[Shortlisted]:
     settings = turn.definition.retrieval
     barred = {name for name in turn.resources.scoped if not may_choose(turn.dialogue, name)}
     among = turn.definition.open_responses.keys() - barred if barred else None

@@ -14,6 +14,7 @@ from cuecard.language.facts import (
     numbers_in,
     tokens,
 )
+from cuecard.language.grams import has_unspaced
 from cuecard.language.names import is_ordinary, lemma, word_set
 from cuecard.language.sentences import sentence_spans
 from cuecard.language.wording import wording
@@ -66,7 +67,7 @@ def _counts_steps(fact: Fact, after: str, interview: Interview, locale: str) -> 
 
 def _is_mention(word: str, sentence: str) -> bool:
     """Whether its capitals mark an ordinary word as the one being talked about."""
-    if not (word.isalpha() and word.isascii()):
+    if has_unspaced(word) or not word.isalpha():
         return False
     return is_ordinary(word) and (word.isupper() or word[0] in sentence.replace(",", " ").split())
 

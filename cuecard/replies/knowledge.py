@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from cuecard.core.bridge import is_blocking, run_io, within
+from cuecard.core.errors import ModelError
 from cuecard.core.masking import label_of, mask
 from cuecard.core.session import Fetched
 from cuecard.core.templates import RenderError
@@ -55,8 +56,12 @@ async def look_up(turn: LiveTurn) -> Update:
 
 def _passages(documents: Documents, message: str) -> list[Passage]:
     """The nearest to the whole message, and the nearest to each of its parts."""
-    found = documents.search(message, PASSAGES)
-    found += [passage for part in parts_of(message) for passage in documents.search(part, 1)]
+    search = documents.search
+    try:
+        found = search(message, PASSAGES)
+    except ModelError:  # The chat model can still judge what spelling alone finds.
+        found = (search := documents.search_by_spelling)(message, PASSAGES)
+    found += [passage for part in parts_of(message) for passage in search(part, 1)]
     return list({(passage.source, passage.text): passage for passage in found}.values())
 
 

@@ -2,13 +2,14 @@
 
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.language.embeddings import ENGLISH, MULTILINGUAL, Embedder
 from cuecard.language.embeddings.cache import digest
 from cuecard.language.facts import tokens
-from cuecard.language.grams import Grams
+from cuecard.language.grams import Grams, has_unspaced
 from cuecard.language.names import lemma, word_set
 from cuecard.stores.index import Index
 from cuecard.stores.passages import passages
@@ -68,6 +69,23 @@ class Documents:
         known = self._indexed()
         return [Passage(*known[hit.id], hit.score) for hit in self._index.search(question, limit=limit)]
 
+    def search_by_spelling(self, question: str, limit: int = 3) -> list[Passage]:
+        """The passages that share most letters with the question. It needs no embedding model.
+
+        Args:
+            question: What the customer asked.
+            limit: The most passages to return.
+        """
+        found, grams = self._spelling
+        scores = grams.similarity(question)
+        best: list[int] = (-scores).argsort(kind="stable")[:limit].tolist()
+        return [Passage(*found[at], float(scores[at])) for at in best]
+
+    @cached_property
+    def _spelling(self) -> tuple[list[tuple[str, str]], Grams]:
+        found = [(source, text) for source, document in self._files.items() for text, _ in passages(document)]
+        return found, Grams([text for _, text in found])
+
     def quote(self, question: str) -> Passage | None:
         """The nearest passage, if it is near and clear enough to send with no model to read it.
 
@@ -106,10 +124,10 @@ class Documents:
 
 def _covers(text: str, question: str) -> bool:
     small = word_set("en", "filler") | word_set("en", "openers")
-    asked = [lemma(word) for word in tokens(question) if word.isascii() and word not in small]
+    asked = [lemma(word) for word in tokens(question) if not has_unspaced(word) and word not in small]
     # One word alone says what a passage is about only in its heading.
     said = {lemma(word) for word in tokens(text if len(asked) > 1 else text.rpartition("\n")[0])}
-    return bool(asked) and question.isascii() and all(w in said or f"{w}ing" in said for w in asked)
+    return bool(asked) and not has_unspaced(question) and all(w in said or f"{w}ing" in said for w in asked)
 
 
 def _read(folder: Path) -> dict[str, str]:

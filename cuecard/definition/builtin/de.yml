@@ -221,3 +221,29 @@ languages:
       utter_option_gone: "Ihre frühere Wahl ist nicht mehr verfügbar: {choice}."
       utter_need_item: Bisher habe ich {items} und brauche mindestens {least}. Was soll ich hinzufügen?
       utter_no_such_item: Ich erkenne leider nicht, welchen Eintrag der Liste Sie meinen.
+      utter_settled_done: "Die unklare Anfrage wurde geprüft. Sie wurde ausgeführt."
+      utter_settled_not_done: "Die unklare Anfrage wurde geprüft. Sie wurde nicht ausgeführt, Sie können sie also erneut stellen."
+      utter_ask_is_urgent: "Sicherheitshalber muss ich nachfragen. {context.asks}"
+      utter_which_reading:
+        template: "Meinen Sie {{ readings | listed('or') }} ({{ label }})?"
+      utter_field_range_rejection: "Entschuldigung, ich brauche eine Zahl von {slot.min_value} bis {slot.max_value} ({label})."
+      utter_part_not_noted: "„{words}“ habe ich nicht aufgenommen, da ich nur eins nach dem anderen bearbeiten kann."
+      utter_no_items: "keine"
+      utter_card_not_used: "{title}: Ich habe es noch nicht übernommen, weil ich zuerst ein klares Ja brauche."
+      utter_card_reopened: "{card.title}: Das hatten Sie übernommen. Behalten Sie es, oder sagen Sie mir, was ich ändern soll."
+      utter_card_restored: "{card.title}: zurück zu Fassung {card.version}."
+      utter_card_undone: "{title}: Ich habe das zurückgenommen."
+      utter_card_dropped: "{title}: Ich habe es weggelassen. Der Rest bleibt."
+      utter_card_abandoned: "{title}: Das gilt nicht mehr, deshalb habe ich es zurückgenommen."
+      utter_card_later: "{title}: notiert, für später."
+      utter_cards_left: "In Ordnung, ich belasse es dabei."
+      utter_nothing_to_undo: "Es gibt nichts, was ich rückgängig machen kann."
+      utter_no_such_card:
+        template: "Ich erkenne leider nicht, welchen Teil Sie meinen.{% if titles %} Es gibt {{ titles | listed }}.{% endif %}"
+      utter_no_such_version:
+        template: "{{ title }}: {% if count > 1 %}Es gibt nur die Fassungen 1 bis {{ count }}{% else %}Das ist die einzige Fassung{% endif %}."
+      utter_ask_cancel_confirmed:
+        template: "Wenn wir aufhören, geht Ihre Arbeit an {{ context.titles | listed }} verloren. Trotzdem abbrechen?"
+      utter_button_previous: "Vorherige Fassung"
+      utter_button_undo: "Rückgängig"
+      utter_button_reopen: "{title} erneut öffnen"

@@ -229,3 +229,29 @@ languages:
       utter_option_gone: "Su elección anterior ya no está disponible: {choice}."
       utter_need_item: Por ahora tengo {items}, y necesito al menos {least}. ¿Qué añado?
       utter_no_such_item: Perdone, no sé a cuál de la lista se refiere.
+      utter_settled_done: "El equipo ha comprobado la solicitud que estaba en duda: sí se realizó."
+      utter_settled_not_done: "El equipo ha comprobado la solicitud que estaba en duda: no se realizó, así que puede pedirla de nuevo."
+      utter_ask_is_urgent: "Por precaución, tengo que preguntarle. {context.asks}"
+      utter_which_reading:
+        template: "¿Quiere decir {{ readings | listed('or') }} ({{ label }})?"
+      utter_field_range_rejection: "Perdone, necesito un solo número entre {slot.min_value} y {slot.max_value} ({label})."
+      utter_part_not_noted: "No he anotado «{words}», porque solo puedo atender una cosa a la vez."
+      utter_no_items: "ninguno"
+      utter_card_not_used: "{title}: aún no lo he usado, porque antes necesito un sí claro."
+      utter_card_reopened: "{card.title}: esto es lo que aceptó. Puede mantenerlo o decirme qué cambiar."
+      utter_card_restored: "{card.title}: de vuelta a la versión {card.version}."
+      utter_card_undone: "{title}: lo he deshecho."
+      utter_card_dropped: "{title}: lo he dejado fuera. Lo demás se mantiene."
+      utter_card_abandoned: "{title}: ya no corresponde, así que lo he deshecho."
+      utter_card_later: "{title}: anotado para cuando lleguemos ahí."
+      utter_cards_left: "De acuerdo, lo dejo así."
+      utter_nothing_to_undo: "No hay nada que pueda deshacer."
+      utter_no_such_card:
+        template: "Perdone, no sé a qué parte se refiere.{% if titles %} Tenemos {{ titles | listed }}.{% endif %}"
+      utter_no_such_version:
+        template: "{{ title }}: {% if count > 1 %}solo tengo las versiones 1 a {{ count }}{% else %}esta es la única versión{% endif %}."
+      utter_ask_cancel_confirmed:
+        template: "Si paramos, perderá su trabajo en {{ context.titles | listed }}. ¿Paramos de todos modos?"
+      utter_button_previous: "Versión anterior"
+      utter_button_undo: "Deshacer"
+      utter_button_reopen: "Reabrir {title}"

@@ -223,3 +223,29 @@ languages:
       utter_option_gone: "Votre choix précédent n'est plus disponible : {choice}."
       utter_need_item: Pour l'instant j'ai {items}, et il m'en faut au moins {least}. Que dois-je ajouter ?
       utter_no_such_item: Désolé, je ne sais pas de quel élément de la liste vous parlez.
+      utter_settled_done: "Un conseiller a vérifié la demande qui était incertaine. Elle a bien abouti."
+      utter_settled_not_done: "Un conseiller a vérifié la demande qui était incertaine. Elle n'a pas abouti, vous pouvez donc la refaire."
+      utter_ask_is_urgent: "Par précaution, je dois vous poser la question. {context.asks}"
+      utter_which_reading:
+        template: "Voulez-vous dire {{ readings | listed('or') }} ({{ label }}) ?"
+      utter_field_range_rejection: "Désolé, il me faut un seul nombre entre {slot.min_value} et {slot.max_value} ({label})."
+      utter_part_not_noted: "Je n'ai pas noté « {words} », car je ne peux suivre qu'une chose à la fois."
+      utter_no_items: "aucun"
+      utter_card_not_used: "{title} : je ne l'ai pas encore utilisé, car il me faut d'abord un oui clair."
+      utter_card_reopened: "{card.title} : voici ce que vous aviez accepté. Gardez-le, ou dites-moi quoi modifier."
+      utter_card_restored: "{card.title} : retour à la version {card.version}."
+      utter_card_undone: "{title} : c'est annulé."
+      utter_card_dropped: "{title} : je l'ai retiré. Le reste est conservé."
+      utter_card_abandoned: "{title} : cela ne s'applique plus, je l'ai donc annulé."
+      utter_card_later: "{title} : c'est noté pour le moment venu."
+      utter_cards_left: "D'accord, j'en reste là."
+      utter_nothing_to_undo: "Il n'y a rien que je puisse annuler."
+      utter_no_such_card:
+        template: "Désolé, je ne sais pas de quelle partie vous parlez.{% if titles %} Il y a {{ titles | listed }}.{% endif %}"
+      utter_no_such_version:
+        template: "{{ title }} : {% if count > 1 %}je n'ai que les versions 1 à {{ count }}{% else %}c'est la seule version{% endif %}."
+      utter_ask_cancel_confirmed:
+        template: "Si nous arrêtons, vous perdrez votre travail sur {{ context.titles | listed }}. Arrêter quand même ?"
+      utter_button_previous: "Version précédente"
+      utter_button_undo: "Défaire"
+      utter_button_reopen: "Rouvrir {title}"

@@ -223,3 +223,29 @@ languages:
       utter_option_gone: 前回お選びいただいた「{choice}」は、現在ご利用いただけません。
       utter_need_item: ここまでに{items}を伺いました。{least}件以上必要です。何を追加しますか？
       utter_no_such_item: 恐れ入りますが、一覧のどれを指しているのかわかりませんでした。
+      utter_settled_done: "確認中だったご依頼を担当者が確認しました。処理は完了しております。"
+      utter_settled_not_done: "確認中だったご依頼を担当者が確認しました。処理は行われておりませんので、改めてお申し付けください。"
+      utter_ask_is_urgent: "念のためお伺いします。{context.asks}"
+      utter_which_reading:
+        template: "{{ label }}は、{{ readings | listed('or') }}のどちらでしょうか？"
+      utter_field_range_rejection: "恐れ入りますが、{label}は{slot.min_value}から{slot.max_value}までの数字ひとつでお答えください。"
+      utter_part_not_noted: "一度にひとつずつしか承れないため、「{words}」は記録しておりません。"
+      utter_no_items: "なし"
+      utter_card_not_used: "{title}：はっきりしたご了承をいただいていないため、まだ使っておりません。"
+      utter_card_reopened: "{card.title}：採用された内容はこちらです。このままにするか、変更点をお知らせください。"
+      utter_card_restored: "{card.title}：第{card.version}案に戻しました。"
+      utter_card_undone: "{title}：取り消しました。"
+      utter_card_dropped: "{title}：除外しました。ほかはそのままです。"
+      utter_card_abandoned: "{title}：該当しなくなったため、取り消しました。"
+      utter_card_later: "{title}：承りました。その段階で反映します。"
+      utter_cards_left: "かしこまりました。ここまでにします。"
+      utter_nothing_to_undo: "元に戻せるものはございません。"
+      utter_no_such_card:
+        template: "恐れ入りますが、どの部分のことかわかりませんでした。{% if titles %}{{ titles | listed }}がございます。{% endif %}"
+      utter_no_such_version:
+        template: "{{ title }}：{% if count > 1 %}第1案から第{{ count }}案までしかございません{% else %}案はこちらのみです{% endif %}。"
+      utter_ask_cancel_confirmed:
+        template: "中止すると、{{ context.titles | listed }}の作業内容は失われます。中止しますか？"
+      utter_button_previous: "前の案"
+      utter_button_undo: "元に戻す"
+      utter_button_reopen: "{title}を見直す"

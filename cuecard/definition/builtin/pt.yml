@@ -220,3 +220,29 @@ languages:
       utter_option_gone: "Sua escolha anterior não está mais disponível: {choice}."
       utter_need_item: Até agora tenho {items} e preciso de pelo menos {least}. O que devo acrescentar?
       utter_no_such_item: Desculpe, não sei a qual item da lista você se refere.
+      utter_settled_done: "A equipe verificou a solicitação que estava em dúvida. Ela foi realizada."
+      utter_settled_not_done: "A equipe verificou a solicitação que estava em dúvida. Ela não foi realizada, então pode pedir novamente."
+      utter_ask_is_urgent: "Por precaução, preciso perguntar. {context.asks}"
+      utter_which_reading:
+        template: "Quer dizer {{ readings | listed('or') }} ({{ label }})?"
+      utter_field_range_rejection: "Desculpe, preciso de um único número de {slot.min_value} a {slot.max_value} ({label})."
+      utter_part_not_noted: "Não anotei “{words}”, porque só consigo tratar de uma coisa de cada vez."
+      utter_no_items: "nenhum"
+      utter_card_not_used: "{title}: ainda não usei, porque antes preciso de um sim claro."
+      utter_card_reopened: "{card.title}: foi isto que você aceitou. Pode manter ou dizer o que mudar."
+      utter_card_restored: "{card.title}: de volta à versão {card.version}."
+      utter_card_undone: "{title}: desfiz isso."
+      utter_card_dropped: "{title}: deixei de fora. O resto continua."
+      utter_card_abandoned: "{title}: não se aplica mais, por isso desfiz."
+      utter_card_later: "{title}: anotado para quando chegarmos lá."
+      utter_cards_left: "Certo, deixo assim."
+      utter_nothing_to_undo: "Não há nada que eu possa desfazer."
+      utter_no_such_card:
+        template: "Desculpe, não sei a que parte você se refere.{% if titles %} Temos {{ titles | listed }}.{% endif %}"
+      utter_no_such_version:
+        template: "{{ title }}: {% if count > 1 %}só tenho as versões 1 a {{ count }}{% else %}esta é a única versão{% endif %}."
+      utter_ask_cancel_confirmed:
+        template: "Se pararmos, você perde o que fez em {{ context.titles | listed }}. Parar mesmo assim?"
+      utter_button_previous: "Versão anterior"
+      utter_button_undo: "Desfazer"
+      utter_button_reopen: "Reabrir {title}"

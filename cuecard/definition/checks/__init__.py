@@ -4,6 +4,7 @@ from cuecard.core.errors import Problem
 from cuecard.definition.checks.checker import Checker, RasaActions, Signature
 from cuecard.definition.checks.consent import check_consent
 from cuecard.definition.checks.flows import check_flow
+from cuecard.definition.checks.languages import check_languages
 from cuecard.definition.checks.parts import check_guideline, check_response, check_slot, check_tool
 from cuecard.definition.checks.policy import check_policy
 from cuecard.definition.flows import Conduct
@@ -38,6 +39,7 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
     if definition.start:
         checker.exists(("start",), "flow", definition.start, definition.flows)
     check_policy(checker)
+    check_languages(checker, own)
     check_consent(checker)
     return list(dict.fromkeys(checker.problems))
 

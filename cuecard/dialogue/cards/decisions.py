@@ -13,6 +13,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import end
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.language.shortcuts import may_object, says_only
+from cuecard.language.wording import has_grammar
 
 CardChange = c.RegenerateCard | c.EditCard | c.RestoreCard
 """These are for the card that the last `ReopenCard` before them names, or else for the one that waits."""
@@ -181,7 +182,9 @@ def _lets_it_pass(
         return True
     if screened.refused or screened.has(c.HumanHandoff, c.Restart, c.Clarify):
         return False
-    if dialogue.turn.reader != "button" and (may_object(message, dialogue.locale, card.title) or declines()):
+    # In a language with no list of objections, any message may be one.
+    objects = not has_grammar(dialogue.voice.language) or may_object(message, dialogue.locale, card.title)
+    if dialogue.turn.reader != "button" and (objects or declines()):
         return False
     # To the local reader, any question that it cannot place is one to search for.
     asks = (

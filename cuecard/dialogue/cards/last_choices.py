@@ -111,7 +111,7 @@ def _shown(dialogue: Dialogue, choices: dict[str, Any]) -> list[str]:
     def shown(name: str, value: Any) -> str:
         slot = dialogue.definition.slots[name]
         if slot.type == "bool" and not slot.display:
-            return f"{dialogue.definition.label(name)} ({dialogue.show(value)})"
+            return f"{dialogue.label(name)} ({dialogue.show(value)})"
         return dialogue.shown(name, value)
 
     return [shown(name, value) for name, value in choices.items()]

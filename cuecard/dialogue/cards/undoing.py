@@ -58,4 +58,4 @@ def title_of(dialogue: Dialogue, state: Reviewing) -> str:
     step = ledger.step_at(dialogue, state)
     if state.card.title or step is None:
         return state.card.title
-    return dialogue.definition.label(step.into or step.review)
+    return dialogue.label(step.into or step.review)

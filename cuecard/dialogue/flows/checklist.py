@@ -18,7 +18,7 @@ def title(dialogue: Dialogue, frame: Frame, step: BaseStep) -> str:
     written = step.title and (_filled(dialogue, frame, step.title) if "{{" in step.title else step.title)
     if written or step.title or not isinstance(step, Review):
         return written or step.description
-    return dialogue.definition.label(step.into or step.review)
+    return dialogue.label(step.into or step.review)
 
 
 def note(dialogue: Dialogue, frame: Frame, node: Node) -> None:

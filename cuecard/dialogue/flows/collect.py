@@ -265,8 +265,8 @@ def _part_question(dialogue: Dialogue, frame: Frame, step: Collect) -> Reply:
         frame,
         item=item,
         position=int(position),
-        whose=headline(item) or dialogue.definition.label(step.collect),
-        field=view.description.rstrip(".。") or field.replace("_", " ").replace(".", " "),
+        whose=headline(item) or dialogue.label(step.collect),
+        field=view.description.rstrip(".。") or dialogue.label(field.replace(".", " ")),
     )
     question.buttons = question.buttons or [
         button(c, SetSlot(frame.part, c)) for c in view.choices[:MAX_BUTTONS]

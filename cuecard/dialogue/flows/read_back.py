@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cuecard.core.money import is_money
 from cuecard.core.session import Doubt, Frame, Place
 from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link, Review, SetSlots, Step
 from cuecard.dialogue.dialogue import Dialogue
@@ -82,7 +83,9 @@ def _may_wait(dialogue: Dialogue, frame: Frame, step: Step | None, slot: str, do
 
 def _shows(dialogue: Dialogue, frame: Frame, step: Collect, doubt: Doubt) -> bool:
     shown = Evidence(dialogue.now, dialogue.locale)
-    shown.add(dialogue.render(step.question, frame).text)
+    shown.add(text := dialogue.render(step.question, frame).text)
+    if is_money(doubt.part):  # Its code is shown as a sign.
+        return shown.supports(doubt.part["amount"]) and dialogue.show(doubt.part) in text
     return shown.supports(doubt.part)
 
 

@@ -6,6 +6,7 @@ from cuecard.definition.flows import CallFlow, is_pattern
 from cuecard.dialogue.cards import ledger
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import discard_card, end
+from cuecard.dialogue.naming import tool_title
 
 
 def reconcile(dialogue: Dialogue) -> None:
@@ -63,7 +64,7 @@ def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
         start = dialogue.definition.programs[frame.flow].start
         frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
     if "calls" in frame.context:
-        names = [call["tool"].replace("_", " ") for call in frame.context["calls"]]
+        names = [tool_title(dialogue, call["tool"]) for call in frame.context["calls"]]
         dialogue.notices.append({"flow_name": dialogue.show(list(dict.fromkeys(names))), "restarted": False})
     elif not is_pattern(frame.flow):
         restarted = frame in dialogue.session.stack

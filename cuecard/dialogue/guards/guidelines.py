@@ -157,7 +157,13 @@ def _missing_arguments(signature: Signature, present: list[str], untraced: list[
 
 def _note_faults(dialogue: Dialogue, missing: list[str], invalid: dict[str, Any]) -> None:
     """Set `std.missing_params` and `std.invalid_params`, so that a response can ask for them."""
-    std, label = dialogue.std, dialogue.label
+    std = dialogue.std
+
+    def label(name: str) -> str:
+        # The model words the question from this, and can translate an id.
+        own = dialogue.label(name)
+        return dialogue.definition.label(name) if own == dialogue.words("engine")["unnamed"] else own
+
     if missing:
         std["missing_params"] = [*(std["missing_params"] or ()), *map(label, missing)]
     if invalid:

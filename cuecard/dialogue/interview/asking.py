@@ -11,6 +11,7 @@ from cuecard.dialogue.interview.artifact import UNANSWERED
 from cuecard.dialogue.interview.coercion import bare
 from cuecard.dialogue.interview.form import FieldView
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.naming import answer_label
 from cuecard.language.facts import has_question
 from cuecard.language.slot_types import READERS
 
@@ -29,7 +30,7 @@ def ask(dialogue: Dialogue, frame: Frame, run: InterviewRun) -> None:
         return dialogue.say(dialogue.render("utter_interview_more", frame))
     view = run.artifact.fields[state.asked]
     if state.asked in run.uncaught:
-        dialogue.say(dialogue.render("utter_value_not_caught", None, label=view.label))
+        dialogue.say(dialogue.render("utter_value_not_caught", None, label=answer_label(dialogue, view)))
     return dialogue.say(
         _check(dialogue, run, view) if state.offered else _question(dialogue, frame, run, view)
     )
@@ -39,7 +40,7 @@ def acknowledge(dialogue: Dialogue, frame: Frame, run: InterviewRun) -> None:
     """Say what became of the last message, if it was not simply taken as the answer."""
     artifact = run.artifact
     changes = [
-        {"label": view.label, "value": _shown(dialogue, view, bare(artifact.get(path)))}
+        {"label": answer_label(dialogue, view), "value": _shown(dialogue, view, bare(artifact.get(path)))}
         for path, view in artifact.fields.items()
         if path in run.corrected and not view.composed and view.item_kind != "record"
     ]
@@ -65,7 +66,7 @@ def _rejection(dialogue: Dialogue, frame: Frame, run: InterviewRun, view: FieldV
         name, about = "utter_categorical_slot_rejection", {"values": view.choices}
     elif view.kind in ("int", "float") and limits.keys() == {"ge", "le"} and not view.sensitive:
         name, about = "utter_field_range_rejection", {"min_value": limits["ge"], "max_value": limits["le"]}
-    return dialogue.render(name, frame, label=view.label, value="", slot=about)
+    return dialogue.render(name, frame, label=answer_label(dialogue, view), value="", slot=about)
 
 
 def _shown(dialogue: Dialogue, view: FieldView, value: Any) -> str:
@@ -79,10 +80,12 @@ def _check(dialogue: Dialogue, run: InterviewRun, view: FieldView) -> Reply:
     values, old = run.state.offered, run.artifact.get(view.path)
     shown = [_shown(dialogue, view, value) for value in values]
     if len(values) > 1:
-        question = dialogue.render("utter_which_reading", None, label=view.label, readings=shown)
+        question = dialogue.render(
+            "utter_which_reading", None, label=answer_label(dialogue, view), readings=shown
+        )
         question.buttons = [button(t, UpdateField(view.path, v)) for t, v in zip(shown, values, strict=True)]
         return question
-    context = {"label": view.label, "shown": shown[0], "value": values[0]}
+    context = {"label": answer_label(dialogue, view), "shown": shown[0], "value": values[0]}
     if old is UNANSWERED:
         question = dialogue.render("utter_ask_slot_is_right", None, context=context)
     else:
@@ -97,7 +100,7 @@ def _question(dialogue: Dialogue, frame: Frame, run: InterviewRun, view: FieldVi
     key = view.path.replace(".", "_")
     names = (f"utter_ask_{run.state.name}_{key}", f"utter_ask_{key}")
     own = next((name for name in names if name in dialogue.definition.responses), "utter_need_field")
-    about = view.description or view.label
+    about = view.description or answer_label(dialogue, view)
     asks = has_question(about)
     # A template is approved text, so what the model composed stays out of it.
     values = {run.state.name: run.data(composed=False), "field": about if asks else about.rstrip(".。")}

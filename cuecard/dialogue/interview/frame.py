@@ -7,6 +7,7 @@ from cuecard.dialogue.flows.frames import give_way, step_of
 from cuecard.dialogue.interview.asking import acknowledge, ask
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.urgent import raise_alarm, urgent_by_field
+from cuecard.dialogue.naming import answer_label
 
 MAX_PLANS = 2
 """In one turn: the first, and one more to repair an update."""
@@ -127,7 +128,11 @@ def _close(dialogue: Dialogue, frame: Frame, run: InterviewRun) -> Open | None:
         acknowledge(dialogue, frame, run)
     for path in state.doubts:
         artifact.dropped[path] = "The customer did not confirm the value."
-        dialogue.say(dialogue.render("utter_value_not_caught", None, label=artifact.fields[path].label))
+        dialogue.say(
+            dialogue.render(
+                "utter_value_not_caught", None, label=answer_label(dialogue, artifact.fields[path])
+            )
+        )
     spoke = run.spoken_from is not None and len(dialogue.turn.replies) > run.spoken_from
     if not (spoke and run.draft == "closes") and len(frame.place) == 1:
         dialogue.say(dialogue.render("utter_interview_closing", frame))

@@ -8,6 +8,7 @@ from typing import Literal
 
 from cuecard.core.errors import UnreadableError
 from cuecard.language.currencies import currency_of
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numbers.figures import Figure, figures_in
 from cuecard.language.numbers.money import MoneyReader
 from cuecard.language.numerals import MAX_DIGITS, MAX_VALUE_LENGTH, fold, openers, plausible
@@ -144,7 +145,7 @@ class _NumberReader(MoneyReader):
         # In "3-5", "5%-8%" and "3月-5月" the dash joins two things.
         joins = self.touches(i) and (
             before.word == "-"
-            or (before.word.isascii() and before.word[-1].isalnum())
+            or (not has_unspaced(before.word) and before.word[-1].isalnum())
             or (self.tokens[i - 2].digits and self.touches(i - 1) and before.word not in ",，:;")
         )
         figure = self.tokens[i + 1].digits or self.has(i + 1, "symbol")
@@ -168,7 +169,7 @@ class _NumberReader(MoneyReader):
             return self.hyphen(i - 1) == i and self.text[code.start : code.end].isupper()
         if self.idiom(i, j) or self.has(i - 1, "vague_before") or self.has(j, "vague_after"):
             return True
-        if token.word.isascii():
+        if not has_unspaced(token.word):
             return False
         # 三四个 is "three or four", and neither digit is the count.
         vague = self.has(j, "digit") or (self.has(i - 1, "digit") and not self.idiom(i - 1, i))

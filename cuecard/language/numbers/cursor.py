@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numerals import (
     NumeralToken,
     fold,
@@ -47,7 +48,7 @@ class NumeralText:
     def in_word(self, i: int) -> bool:
         """Whether the Chinese numeral before this token begins a word, as in 一起 or 四川."""
         word = self.tokens[i].word
-        joined = self.touches(i) and word.isalpha() and not word.isascii() and self.has(i - 1, "digit")
+        joined = self.touches(i) and word.isalpha() and has_unspaced(word) and self.has(i - 1, "digit")
         return joined and not (
             word[0] in number_words("measures") or self.has(i, "particles") or self.has(i, "digit")
         )
@@ -59,6 +60,6 @@ class NumeralText:
             left, right = start - offset, start - offset + len(idiom)
             if left >= 0 and right >= end and self.folded.startswith(idiom, left):
                 edges = self.folded[left - 1 : left] + self.folded[right : right + 1]
-                if not (idiom.isascii() and any(map(str.isalpha, edges))):
+                if has_unspaced(idiom) or not any(map(str.isalpha, edges)):
                     return not self.folded.startswith(tuple(number_words("not_idioms")), start)
         return False

@@ -114,7 +114,9 @@ def _pattern(locale: str) -> re.Pattern[str]:
     digits = rf"(?>{grouped}[0-9]+(?:[.,][0-9]+)*)"
     scale = rf" ?(?:{_alternatives(_scales(locale))})(?!{_LETTER})"
     groups = rf"{digits}(?:(?:{scale}){{1,2}}{digits}){{0,4}}(?:{scale}){{0,2}}"
-    return re.compile(rf"(?<!{_LETTER})(?<![0-9_])(?<![0-9][.,]){groups}(?![a-z_]+[0-9])")
+    # Digits after a letter are part of an id, unless that ends a currency's code.
+    codes = "".join(f"|(?<={code})" for code in number_words("symbol") if code.isalpha())
+    return re.compile(rf"(?:(?<!{_LETTER}){codes})(?<![0-9_])(?<![0-9][.,]){groups}(?![a-z_]+[0-9])")
 
 
 @cache

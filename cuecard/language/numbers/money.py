@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numbers.cursor import Read
 from cuecard.language.numbers.quantities import QuantityReader
 from cuecard.language.numerals import (
@@ -53,6 +54,6 @@ class MoneyReader(QuantityReader):
         counts_other = (self.has(j, "measures") or self.has(j, "currency")) and not self.has(j, "particles")
         if counts_other or not self.has(i - 1, "currency" if size == 1 else "change"):
             return None
-        if self.tokens[i - 1].word.isascii():
+        if not has_unspaced(self.tokens[i - 1].word):
             return 100 if 10 <= part < 100 and self.ends(j) else None
         return size * 10 if self.touches(i) and part < 10 and not self.in_word(j) else None

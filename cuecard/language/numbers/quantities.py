@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numbers.cursor import NumeralText, Read
 from cuecard.language.numerals import (
     MAX_DIGITS,
@@ -66,7 +67,7 @@ class QuantityReader(NumeralText):
             value, j = read
             if part := self.fraction(j + 1):
                 # "A million and a half" adds half of the million.
-                scale = self.get(j - 1, "scale") if self.tokens[j].word.isascii() else None
+                scale = None if has_unspaced(self.tokens[j].word) else self.get(j - 1, "scale")
                 if scale and (smaller := self.get(part[1], "scale")):
                     return tidy(value + part[0] * smaller), part[1] + 1
                 read = tidy(value + part[0] * (scale or 1)), part[1]
@@ -176,7 +177,7 @@ class QuantityReader(NumeralText):
             return None
         if not groups:
             return value, j
-        in_english = self.tokens[i - 1].word.isascii()
+        in_english = not has_unspaced(self.tokens[i - 1].word)
         # In "two hundred 5 times" the digits start a new number.
         if in_english and self.tokens[i].digits:
             return None
@@ -186,7 +187,7 @@ class QuantityReader(NumeralText):
 
     def decimals(self, value: Decimal, i: int) -> Read:
         if self.has(i, "point") and not self.tokens[i - 1].digits:
-            digits, j = self.spelled_digits(i + 1, "small" if self.tokens[i].word.isascii() else "digit")
+            digits, j = self.spelled_digits(i + 1, "digit" if has_unspaced(self.tokens[i].word) else "small")
             if not digits and self.has(i + 1, "small") and (pair := self.small(i + 1)):
                 digits, j = str(pair[0]), pair[1]
             # 三点五十 and 三点五分 are times of day.

@@ -16,6 +16,7 @@ FILLER = ("courtesy", "thanks", "small")
 STEM = 4
 """Letters by which a word is taken for a form of one in the question."""
 NEGATOR_REACH = 2
+COLLOQUIAL_WORDS = 3
 
 
 class Question:
@@ -60,9 +61,7 @@ def judge(book: Phrasebook, message: str, question: Question) -> ConsentVerdict:
     clauses = clauses_of(phrases)
     assenting = [clause for clause in clauses if _assents(clause, question)]
     if not assenting:
-        is_please = bool(clauses) and all(p.has("courtesy") for c in clauses for p in c.phrases)
-        is_against = any(clause.has("no", "cancel", "wait", "negator") for clause in clauses)
-        return ConsentVerdict(veto=None if is_please else "it says no" if is_against else NO_ASSENT)
+        return ConsentVerdict(veto=_why_no_assent(clauses, question))
     first = clauses.index(assenting[0])
     answer = [*clauses[: first + 1], *takewhile(_goes_on, clauses[first + 1 :])]
     # In "no, that's right, go ahead" and "wait... yes", the last word holds.
@@ -74,6 +73,24 @@ def judge(book: Phrasebook, message: str, question: Question) -> ConsentVerdict:
     if any(_puts_off(clause, question) for clause in last_word) or _sets_condition(answer, question):
         return ConsentVerdict(veto="it sets a condition")
     return ConsentVerdict()
+
+
+def _why_no_assent(clauses: Sequence[PlainClause], question: Question) -> str | None:
+    """No list has every colloquial yes, so a few unlisted words with nothing against them are the model's."""
+    phrases = [phrase for clause in clauses for phrase in clause.phrases]
+    if any(phrase.has("no", "cancel", "wait", "negator") for phrase in phrases):
+        return "it says no"
+    if phrases and all(phrase.has("courtesy") for phrase in phrases):
+        return None
+    unlisted = [phrase.words[0] for phrase in phrases if not phrase.kinds and phrase.words[0].isalpha()]
+    is_short = 0 < sum(0.5 if is_unspaced(word) else 1 for word in unlisted) <= COLLOQUIAL_WORDS
+    is_turned = any(
+        clause.asks
+        or clause.has("change", "contrast", "condition", "condition_end")
+        or _gives_other_value(clause, question)
+        for clause in clauses
+    )
+    return None if is_short and not is_turned else NO_ASSENT
 
 
 def _assents(clause: PlainClause, question: Question) -> bool:
@@ -139,7 +156,8 @@ def _sets_condition(answer: Sequence[PlainClause], question: Question) -> bool:
             after = list(dropwhile(lambda phrase: not phrase.has("condition_end"), clause.phrases))[1:]
             if _is_accounted_for([*after, *later], question):
                 return True
-        is_its_end = clause.phrases[0].has("contrast") or _is_accounted_for(later, question)
+        before = [p for other in answer[:at][-1:] if other.sentence == clause.sentence for p in other.phrases]
+        is_its_end = clause.phrases[0].has("contrast") or _is_accounted_for([*before, *later], question)
         if is_its_end and _opens_condition(clause, is_first=at == 0, is_alone=not later):
             return True
     return False

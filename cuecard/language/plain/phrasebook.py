@@ -14,7 +14,7 @@ _STOPS = {
     "¿": frozenset({"stop", "end", "unsure"}),
     "…": frozenset({"stop", "unsure"}),
 }
-_SHORTEST_STEM = 2
+_SHORTEST_STEM, _LONGEST_STEM = 2, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,10 @@ class Phrasebook:
                 key = (*words, last + "*" * phrase.endswith("*"))
                 for spelling in (key, tuple(map(without_accents, key))):
                     table[spelling] |= {kind}
+        for key, kinds in table.items():
+            # "Bitte nicht" is a no by itself, and still denies a word that follows it.
+            if "no" in kinds and "negator" in table.get(key[-1:], ()):
+                table[key] |= {"negator"}
         self._table = dict(table)
         self._openings = {key[:size] for key in table for size in range(len(key))}
         self.words = frozenset(word for key in table for word in key)
@@ -73,7 +77,9 @@ class Phrasebook:
         return found
 
     def _kinds(self, opening: tuple[str, ...], word: str) -> frozenset[str]:
-        stems = (f"{word[:size]}*" for size in range(min(len(word), 30), _SHORTEST_STEM - 1, -1))
+        # An ending may move the accent: "manda", "mándalo".
+        plain = without_accents(word[:_LONGEST_STEM])
+        stems = (f"{plain[:size]}*" for size in range(len(plain), _SHORTEST_STEM - 1, -1))
         by_stem = next((kinds for stem in stems if (kinds := self._table.get((*opening, stem)))), frozenset())
         return self._table.get((*opening, word)) or by_stem
 

@@ -43,7 +43,7 @@ def is_unspaced(word: str) -> bool:
 def words_of(text: str, language: str) -> Iterator[str]:
     """Each word, number and sign, normalised. The French "n'envoyez" is two words."""
     for piece in _PIECE.finditer(normalised(text)):
-        if piece.lastgroup == "run" and not piece[0].isalpha() and len(piece[0]) < _LONGEST_RUN:
+        if piece.lastgroup == "run" and not piece[0].rstrip("'").isalpha() and len(piece[0]) < _LONGEST_RUN:
             yield from _tokens(piece[0], language)
         else:
             yield "…" if piece.lastgroup == "dots" else piece[0]

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import FlowForm
 from cuecard.language.reader.mentions import Mention, MessageText, typed_mentions
@@ -29,7 +30,7 @@ class Confirmation:
         verbs = {
             word
             for token in self._tokens
-            for word in (token.word, *(() if token.word.isascii() else token.word))
+            for word in (token.word, *(token.word if has_unspaced(token.word) else ()))
             if self._lexicon.stem(word) in self.form.verbs and _is_imperative(word)
         }
         own = _orders(frozenset(verbs), card=self._is_card)
@@ -94,7 +95,7 @@ def _is_imperative(word: str) -> bool:
     """Whether it is a verb's base form, since "paid it" is no order to pay."""
     import simplemma
 
-    return word.isalpha() and (not word.isascii() or simplemma.lemmatize(word, "en") == word)
+    return word.isalpha() and (has_unspaced(word) or simplemma.lemmatize(word, "en") == word)
 
 
 def _flat(values: Iterable[Any]) -> Iterator[Any]:

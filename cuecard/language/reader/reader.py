@@ -78,7 +78,10 @@ class Reader:
         found = [acts for _, acts in self._clauses(message)]
         acts = {act for own in found for act in own or ()}
         if None in found:
-            verdict = self._knowledge.topics.judge(message)
+            try:
+                verdict = self._knowledge.topics.judge(message)
+            except ModelError:
+                return None
             if not (verdict.likely and verdict.topic.kind == "talk" and verdict.topic.name != "other"):
                 return None
             acts.add(verdict.topic.name)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.names import segment
 from cuecard.language.times.grammar import Matches
 from cuecard.language.times.readings import Kind
@@ -150,7 +151,7 @@ class Surroundings:
 
     def _is_number(self, at: int) -> bool:
         word = self._word(at)
-        return word[:1].isdigit() or (not word.isascii() and word in numerals() and self._is_numeral(at))
+        return word[:1].isdigit() or (has_unspaced(word) and word in numerals() and self._is_numeral(at))
 
     def _is_numeral(self, at: int) -> bool:
         """Whether a Chinese numeral is a figure here, and not the start of a word such as 一起."""

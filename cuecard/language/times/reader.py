@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Literal, overload
 
 from cuecard.core.errors import UnreadableError
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numerals import MAX_VALUE_LENGTH, fold, number_words
 from cuecard.language.times.days import DAY_FIELDS, Prefer, Vantage, nearest, shift
 from cuecard.language.times.fallback import by_dateparser
@@ -26,7 +27,6 @@ EPOCH_SECONDS = (10**8, 4_102_444_800)
 # Of two matches with the same span, the earlier symbol wins.
 _IN_TEXT = ("IGNORE", "RANGE", "POINT", "PERIOD", "DURATION")
 JUST_PAST = timedelta(days=31)
-_FIRST_IDEOGRAPH = "\u3400"
 # Figures, or English words too long to be another language's, as "mar", "am" and "sat" are.
 _NO_OTHER_WORD = re.compile(r"[\d\W]*\d[\dtz\W]*(?: ?[ap]\.?m\.?)?|[ -~]*[a-z]{5}[ -~]*")
 _EXAMPLES = {"date": "2024-03-15", "time": "15:30", "datetime": "2024-03-15 15:30"}
@@ -213,8 +213,8 @@ def _is_amount(tokens: list[Token], end: int) -> bool:
 
 def _ends_phrase(tokens: list[Token], end: int) -> bool:
     word = tokens[end][0] if end < len(tokens) else ""
-    if word.isascii() or (word.isalpha() and word < _FIRST_IDEOGRAPH):
-        return word in _words("followers") or not (word[:1].isalnum() or word in ("%", "$"))
+    if not has_unspaced(word):
+        return word in _words("followers") or not (word[:1].isalnum() or word in ("%", "$", "€", "£", "¥"))
     return word not in wording("zh", "numbers")["measures"] + wording("zh", "times")["not_followers"]
 
 

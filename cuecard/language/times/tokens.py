@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numbers import find_numbers
 from cuecard.language.numerals import LANGUAGES, number_words
 from cuecard.language.wording import wording
@@ -60,7 +61,7 @@ def numbers_at(tokens: list[Token], i: int) -> Iterator[tuple[int, Meanings]]:
             yield i + 1, _figures(shape, tokens[i][0])
         return
     if (
-        tokens[i][0].isascii()
+        not has_unspaced(tokens[i][0])
         and tokens[i][0] in number_words("scale")
         and i
         and tokens[i - 1][0] in numerals()
@@ -91,7 +92,7 @@ def _spelled(words: str) -> Meanings:
         return _symbols("han_digits", int("".join(map(str, digits)))) if len(digits) in (2, 4) else ()
     match find_numbers(words):
         case [number] if number.text == words:
-            form = "nth_word" if number.kind == "ordinal" else "word" if words.isascii() else "han"
+            form = "nth_word" if number.kind == "ordinal" else "han" if has_unspaced(words) else "word"
             return _symbols(form, int(number.value))
     return ()
 

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 
+from cuecard.language.grams import has_unspaced
 from cuecard.language.wording import wording, wordings
 from cuecard.tools.paths import words
 
@@ -22,7 +23,7 @@ def listed(*names: str) -> frozenset[str]:
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile("|".join(rf"(?<![a-z]){w}(?![a-z])" if w.isascii() else w for w in listed(name)))
+    return re.compile("|".join(w if has_unspaced(w) else rf"(?<![a-z]){w}(?![a-z])" for w in listed(name)))
 
 
 def mentions(text: str, name: str) -> bool:
@@ -75,5 +76,7 @@ def _by_ending(parts: list[str]) -> str:
         return ""
     last = parts[-1]
     # Chinese has no spaces, so there a key's last word is its longest known ending.
-    endings = [" ".join(parts[-2:]), last] if last.isascii() else [last[-size:] for size in range(5, 0, -1)]
+    endings = (
+        [last[-size:] for size in range(5, 0, -1)] if has_unspaced(last) else [" ".join(parts[-2:]), last]
+    )
     return next((_kinds()[ending] for ending in endings if ending in _kinds()), "")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuecard.language.embeddings import Embedder
-from cuecard.language.grams import RUNS
+from cuecard.language.grams import RUNS, has_unspaced
 from cuecard.language.sentences import CLAUSE_END
 from cuecard.language.wording import wording
 
@@ -24,7 +24,7 @@ Scores = NDArray[np.float32]
 
 def phrase_pattern(phrases: list[str]) -> str:
     """A pattern for whole phrases, in scripts with and without spaces."""
-    return "|".join(rf"\b{phrase}\b" if phrase.isascii() else phrase for phrase in phrases)
+    return "|".join(phrase if has_unspaced(phrase) else rf"\b{phrase}\b" for phrase in phrases)
 
 
 class Language:
@@ -53,7 +53,7 @@ class Language:
         question = original.lower()
         parts = [part.strip() for part in self._breaks.split(question)]
         found = list(dict.fromkeys(part for part in parts if self.terms(part) or self.kinds(part)))
-        if len(found) == 1 and self.terms(found[0]) == self.terms(question) and not original.isascii():
+        if len(found) == 1 and self.terms(found[0]) == self.terms(question) and has_unspaced(original):
             # The turn has already embedded the message as written, which in a multilingual model is slow.
             return [original]
         if len(found) > _MOST_REQUESTS:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cuecard.core.observation import Field, Observation
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import AMOUNTS, NUMBERS, Fact
+from cuecard.language.grams import has_unspaced
 from cuecard.tools.checks.arithmetic import rounds_to, worked_out
 from cuecard.tools.checks.background import NO_BACKGROUND, Background
 from cuecard.tools.checks.backing import gists, is_reported, paraphrases
@@ -201,7 +202,9 @@ def _wrong_flags(columns: Columns, reading: ParsedReply) -> Iterator[tuple[Field
         if not isinstance(field.value, bool) or field.codes or len({other.value for other in column}) > 1:
             continue
         for words in names_of(field):
-            pieces = "|".join(("(?<![a-z])" if word.isascii() else "") + re.escape(word) for word in words)
+            pieces = "|".join(
+                ("" if has_unspaced(word) else "(?<![a-z])") + re.escape(word) for word in words
+            )
             last = {reading.clause(m.start()): m for m in re.finditer(f"(?:{pieces})[a-z]*", reading.folded)}
             for (start, end), match in last.items():
                 named = heard(words, reading.folded[start:end]) == words

@@ -9,6 +9,7 @@ from functools import lru_cache
 from cuecard.core.observation import Field
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, find_facts, tokens
+from cuecard.language.grams import has_unspaced
 from cuecard.language.meanings import Meanings
 from cuecard.language.names import lemma
 from cuecard.language.numerals import fold
@@ -73,4 +74,4 @@ def name_words(name: str) -> frozenset[str]:
 def heard(words: frozenset[str], text: str) -> frozenset[str]:
     """Those of a name's words that are in `text`."""
     stems = {form for word in tokens(text) for form in (stem(word), lemma(word))}
-    return frozenset(word for word in words if (word in stems if word.isascii() else word in text))
+    return frozenset(word for word in words if (word in text if has_unspaced(word) else word in stems))

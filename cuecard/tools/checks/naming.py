@@ -7,6 +7,7 @@ from itertools import dropwhile
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, blank, tokens
+from cuecard.language.grams import has_unspaced
 from cuecard.language.names import (
     HAN,
     Name,
@@ -19,6 +20,7 @@ from cuecard.language.names import (
     word_set,
 )
 from cuecard.language.numerals import fold
+from cuecard.language.wording import has_grammar
 from cuecard.tools.checks.reading import REACH, ParsedReply, Span, cue
 
 _CHINESE = re.compile(f"[{HAN}]+")
@@ -31,7 +33,7 @@ _LONGEST_NAME = 12  # in words
 def unsupported_names(reading: ParsedReply, evidence: Evidence, pipeline: str | None) -> list[Fact]:
     """Names known by their form or by a trained pipeline, and those known by their place in the sentence."""
     text = reading.text
-    chinese = bool(_CHINESE.search(text))
+    chinese = has_grammar(evidence.locale) and bool(_CHINESE.search(text))
     quoted = list(_quoted_values(reading, evidence)) if chinese else []
     rest = blank(text, [*reading.facts, *quoted])
     known = partial(_known, text, evidence)
@@ -127,7 +129,7 @@ def _quoted_values(reading: ParsedReply, evidence: Evidence) -> Iterator[Fact]:
         for text in source.texts:
             if (
                 1 < len(text) <= len(reading.text)
-                and not text.isascii()
+                and has_unspaced(text)
                 and (value := fold(text)) in reading.folded
             ):
                 for match in re.finditer(re.escape(value), reading.folded):

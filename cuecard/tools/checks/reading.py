@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cache, cached_property, lru_cache
 
 from cuecard.language.facts import MOMENTS, NUMBERS, Fact, blank, find_facts, numbers_in
+from cuecard.language.grams import has_unspaced
 from cuecard.language.names import HAN, segment
 from cuecard.language.negation import negations
 from cuecard.language.numerals import LANGUAGES, fold
@@ -30,7 +31,7 @@ def pattern(phrases: Iterable[str]) -> str:
     """A pattern for the longest of `phrases`, as whole words where the script has spaces."""
     parts = []
     for phrase in sorted(set(phrases) - {""}, key=lambda phrase: (-len(phrase), phrase)):
-        end = "(?![a-z0-9])" if phrase[-1].isascii() and phrase[-1].isalnum() else ""
+        end = "(?![a-z0-9])" if not has_unspaced(phrase[-1]) and phrase[-1].isalnum() else ""
         parts.append(re.escape(phrase).replace(r"\ ", "[ _-]") + end)
     return f"(?:(?<![a-z0-9])|(?![a-z0-9]))(?:{'|'.join(parts) or '(?!)'})"
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from cuecard.language.evidence import key_words
+from cuecard.language.grams import has_unspaced
 from cuecard.language.names import HAN, lemma, segment
 from cuecard.language.wording import wordings
 from cuecard.tools.checks.reading import split
@@ -23,7 +24,7 @@ def words_of(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """Enough of a word to match its other forms: "arrives" and "arrival", "fee" and "fees"."""
-    return word.removesuffix("s")[:_STEM] if word.isascii() and word.isalpha() else word
+    return word.removesuffix("s")[:_STEM] if not has_unspaced(word) and word.isalpha() else word
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from cuecard.core.observation import Field
 from cuecard.language.evidence import key_words
+from cuecard.language.grams import has_unspaced
 from cuecard.language.numerals import LANGUAGES, fold
 from cuecard.language.wording import wording
 from cuecard.tools.checks.backing import is_reported
@@ -46,7 +47,7 @@ def state_of(field: Field) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _state(name: str) -> str | None:
-    name = " ".join(key_words(name)) if name.isascii() else fold(name)
+    name = fold(name) if has_unspaced(name) else " ".join(key_words(name))
     # Only a value that begins with the status is one: "pending review", but not "not shipped".
     found = _state_pattern().match(name)
     return state_words().get(found[0]) if found else None
@@ -64,13 +65,13 @@ def state_claims(reading: ParsedReply) -> list[Claim]:
 
 def code_claims(reading: ParsedReply, codes: Mapping[str, str]) -> list[Claim]:
     """The codes that the reply affirms or denies, by display name or in the code's own words."""
-    names = {" ".join(key_words(code)): code for code in codes if len(code) > 3 and code.isascii()}
+    names = {" ".join(key_words(code)): code for code in codes if len(code) > 3 and not has_unspaced(code)}
     names |= {fold(name).replace("-", " "): code for code, name in codes.items()}
     # A figure is the hallucination check's business, and a lone letter could be anything.
     names = {
         name: code
         for name, code in names.items()
-        if name[:1].isalpha() and not (name.isascii() and len(name) < 3)
+        if name[:1].isalpha() and (has_unspaced(name) or len(name) >= 3)
     }
     present = [name for name in names if name.split()[0] in reading.folded]
     return list(claims(reading, names, re.compile(pattern(present)))) if present else []

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Literal
 
+from cuecard.language.grams import has_unspaced
 from cuecard.tools.adapter.envelope import ERROR_CODES, ERRORS, FLAGS, MESSAGES, PLUMBING, text_in
 from cuecard.tools.adapter.vocabulary import kind_of, listed
 from cuecard.tools.paths import words
@@ -49,7 +50,7 @@ def key_of(name: object) -> str:
 @cache
 def _pattern(names: tuple[str, ...]) -> re.Pattern[str]:
     entries = sorted({word for name in names for word in listed("writes", name)}, key=len, reverse=True)
-    return re.compile("|".join(rf"(?<![a-z]){w}(?![a-z])" if w.isascii() else w for w in entries))
+    return re.compile("|".join(w if has_unspaced(w) else rf"(?<![a-z]){w}(?![a-z])" for w in entries))
 
 
 def says(text: str, *names: str) -> bool:
@@ -110,7 +111,7 @@ class SignReader:
             return "failed"
         if re.fullmatch(r"-?\d{1,9}|false", text, re.IGNORECASE):
             return self._scalar(text.lower() != "false" and int(text))
-        if len(words(text)) <= 2 and text.isascii():
+        if len(words(text)) <= 2 and not has_unspaced(text):
             return self._status(text)
         # What follows a first sentence of success is often advice: "It cannot be undone."
         first = re.split(r"[.!]\s|[。！\n]", text, maxsplit=1)[0]
