@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cuecard.core.errors import ModelError
 from cuecard.core.record import Composition, Reply
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guards.slot_evidence import evidence
@@ -46,7 +47,10 @@ def is_any_close(turn: LiveTurn, candidates: list[FilledReply]) -> bool:
         if c.reply.response
         for signal in responses[c.reply.response].signals
     ]
-    vectors = embedder.embed([*(c.reply.text for c in candidates[:NEAREST]), *signals])
+    try:
+        vectors = embedder.embed([*(c.reply.text for c in candidates[:NEAREST]), *signals])
+    except ModelError:
+        return True  # Only the chat model can tell.
     return bool((vectors @ embedder.embed([turn.state["draft"]])[0]).max() >= CLOSE)
 
 
@@ -119,9 +123,13 @@ def repeats(turn: LiveTurn, follow_up: str, first: str) -> bool:
     """Whether a follow-up says again what the first reply said. Another value in the same words is news."""
     if unsaid(turn, follow_up, first):
         return False
-    vectors = turn.resources.embedder.embed([follow_up, first])
-    contained = " ".join(tokens(follow_up)) in " ".join(tokens(first))
-    return contained or bool(vectors[0] @ vectors[1] >= NEAR_DUPLICATE)
+    if " ".join(tokens(follow_up)) in " ".join(tokens(first)):
+        return True
+    try:
+        vectors = turn.resources.embedder.embed([follow_up, first])
+    except ModelError:
+        return False
+    return bool(vectors[0] @ vectors[1] >= NEAR_DUPLICATE)
 
 
 def take_selection(
