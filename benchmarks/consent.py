@@ -6,9 +6,10 @@ default settings. It counts as accepted if the write ran.
 Readers: `no_model`; `always_yes`, a scripted model that reads a yes in everything, so that only the vetoes
 stand in its way; `always_yes_plain`, the same with `consent: plain`; and `model`, given --base-url.
 
-Sets: `own` is consent_replies.jsonl beside this file, which is model-labelled. `yeses` is yeses.jsonl. `sgd`
-is every reply to a confirmation in Schema-Guided Dialogue, and `sgd_yes_alone` is the same without the yeses
-that also ask something. A --replies file has lines like this one, where `shown` is optional:
+Sets: `own` is consent_replies.jsonl beside this file, written blind in the mix that people type. `own_tricky`
+is consent_tricky.jsonl, where many non-consents are made to look like a yes. Both are model-labelled. `yeses`
+is yeses.jsonl. `sgd` is every reply to a confirmation in Schema-Guided Dialogue, and `sgd_yes_alone` is the
+same without the yeses that also ask something. A --replies file has lines like this, with `shown` optional:
 
     {"language": "en", "question": "Send $50 to Mia?", "shown": {"amount": 50}, "reply": "ok",
      "consent": true}
@@ -33,7 +34,8 @@ from cuecard.core.commands import SetSlot
 from cuecard.desk import Desk
 from cuecard.testing import ScriptedModel, plan
 
-OWN = Path(__file__).parent / "consent_replies.jsonl"
+HERE = Path(__file__).parent
+OWN = {"own": HERE / "consent_replies.jsonl", "own_tricky": HERE / "consent_tricky.jsonl"}
 YES = SetSlot(sgd.CONFIRM, True)
 MODEL_SECONDS = 3600
 PURPOSE = {"en": "Carry out the customer's request.", "zh": "办理客户的请求。"}
@@ -153,10 +155,11 @@ def figures(played: Sequence[tuple[LabelledReply, Outcome]], *, errors: bool) ->
 
 
 def load_sets(args: argparse.Namespace) -> dict[str, list[LabelledReply]]:
-    files = {"own": OWN} | {str(path.stem): path for path in args.replies}
+    files = OWN | {str(path.stem): path for path in args.replies}
     sets = {name: [*map(labelled, records(path.parent, path.name))] for name, path in files.items()}
     sets["yeses"] = [labelled(line | {"consent": True}) for line in records(args.data, "yeses.jsonl")]
     sets["sgd"] = list(sgd_replies(args.data))
+    sets = {name: cases if name in (args.sets or sets) else [] for name, cases in sets.items()}
     if args.sample is not None and args.sample < len(sets["sgd"]):
         sets["sgd"] = random.Random(0).sample(sets["sgd"], args.sample)
     return {name: cases for name, cases in sets.items() if cases}
@@ -189,6 +192,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="folder of .jsonl files")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--replies", type=Path, nargs="+", action="extend", default=[], help="more sets")
+    parser.add_argument("--sets", nargs="+", metavar="NAME", help="only these sets")
     parser.add_argument("--base-url", help="an OpenAI-compatible server, for the reader `model`")
     parser.add_argument("--model", help="the model's name on that server")
     parser.add_argument("--at-once", type=int, default=64, help="how many cases wait for it at a time")

@@ -10,9 +10,9 @@ def test_each_reader_is_counted_by_whether_the_write_ran(tmp_path, monkeypatch):
     line = {"language": "en", "question": "Send $50 to Mia?", "shown": {"amount": 50, "to": "Mia"}}
     lines = [json.dumps(line | {"reply": reply, "consent": label}) for reply, label in REPLIES.items()]
     (tmp_path / "mine.jsonl").write_text("\n".join(lines))
-    monkeypatch.setattr(consent, "OWN", tmp_path / "absent.jsonl")
+    monkeypatch.setattr(consent, "OWN", {})
     args = Namespace(
-        data=tmp_path, replies=[tmp_path / "mine.jsonl"], sample=None, base_url=None, errors=False
+        data=tmp_path, replies=[tmp_path / "mine.jsonl"], sample=None, sets=None, base_url=None, errors=False
     )
     counts = {
         reader: (sets["mine"]["non_consents_accepted"], sets["mine"]["true_yeses_asked_again"])

@@ -56,6 +56,28 @@ def acknowledge_early_values(dialogue: Dialogue) -> None:
         _open_with(dialogue, dialogue.render("utter_values_noted", None, context={"noted": noted}))
 
 
+def acknowledge_queued_flows(dialogue: Dialogue) -> None:
+    """A request that must wait for a later turn is not left to look forgotten."""
+    queued = [
+        frame for frame in dialogue.flows if frame.status == "queued" and frame.run in dialogue.requested
+    ]
+    if queued and dialogue.asking is not None:
+        _open_with(dialogue, dialogue.render("utter_one_at_a_time"))
+        for frame in queued:
+            frame.context["introduce"] = True
+
+
+def introduce(dialogue: Dialogue, frame: Frame) -> None:
+    """Say which request comes next, unless it is another run of the flow that has just ended."""
+    ended = dialogue.session.ended
+    if (
+        frame.context.pop("introduce", False)
+        and dialogue.turn.replies
+        and not (ended and ended.flow == frame.flow)
+    ):
+        dialogue.say(dialogue.render("utter_flow_next", None, flow_name=dialogue.title(frame.flow)))
+
+
 def _open_with(dialogue: Dialogue, reply: Reply) -> None:
     """Put a reply first, but for the model's own remark."""
     replies = dialogue.turn.replies

@@ -31,6 +31,8 @@ class TurnNotes:
     """The model wrote a draft beside its commands."""
     open_part: str | None = None
     """If the open question is one part of the message, the customer's words for it, or else empty."""
+    requested: list[int] = field(default_factory=list)
+    """The runs that the message asked for beside something else."""
     corrected: list[str] = field(default_factory=list)
     given_early: dict[str, int] = field(default_factory=dict)
     """The slots that the message filled while another one was asked for, each with its run."""

@@ -22,7 +22,11 @@ from cuecard.dialogue.guards.questions import (
     tell_if_not_done,
 )
 from cuecard.dialogue.interview.run import InterviewRun
-from cuecard.dialogue.manners import acknowledge_early_values, take_back_rejected_correction
+from cuecard.dialogue.manners import (
+    acknowledge_early_values,
+    acknowledge_queued_flows,
+    take_back_rejected_correction,
+)
 from cuecard.dialogue.resources import ROUTED
 from cuecard.dialogue.situation import positions
 
@@ -163,6 +167,7 @@ def close_turn(dialogue: Dialogue) -> None:
     session, turn = dialogue.session, dialogue.turn
     take_back_rejected_correction(dialogue)
     acknowledge_early_values(dialogue)
+    acknowledge_queued_flows(dialogue)
     tell_if_not_done(dialogue)
     mark_buttons(dialogue)
     note_terms(dialogue)

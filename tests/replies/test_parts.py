@@ -181,8 +181,8 @@ def test_a_request_that_comes_before_the_answer_runs_first():
 
 def test_a_guarded_flow_waits_through_the_questions_of_the_flow_before_it():
     talk = club(plan("StartFlow(sign_in)", "StartFlow(statement)"), plan("SetSlot(member, B77)"))
-    assert said(talk("sign me in and send a statement")) == ["utter_ask_member"]
-    assert said(talk("B77")) == ["utter_signed_in", "utter_points", CLOSING]
+    assert said(talk("sign me in and send a statement")) == ["utter_one_at_a_time", "utter_ask_member"]
+    assert said(talk("B77")) == ["utter_signed_in", "utter_flow_next", "utter_points", CLOSING]
 
 
 @pytest.mark.parametrize("first", ["StartFlow(prices)", "Reply(hours)"])

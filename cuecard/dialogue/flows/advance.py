@@ -32,6 +32,7 @@ from cuecard.dialogue.flows.frames import (
 from cuecard.dialogue.flows.read_back import read_back
 from cuecard.dialogue.guards.screened import UNSUPPORTED
 from cuecard.dialogue.interview.frame import conduct
+from cuecard.dialogue.manners import introduce
 from cuecard.dialogue.proposals.sign_in import waits_for_sign_in
 
 Need = Request | Open
@@ -162,6 +163,7 @@ def _begin(dialogue: Dialogue, frame: Frame) -> None:
             dialogue.push("pattern_cannot_handle", reason=UNSUPPORTED).context.update(part)
             return
         del frame.context["guarded"]
+    introduce(dialogue, frame)
     begin(dialogue, frame)
 
 

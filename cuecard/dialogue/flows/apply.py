@@ -286,5 +286,6 @@ def _start(dialogue: Dialogue, screened: ScreenedCommands, *, first: bool) -> No
         # Another run of the same flow waits for its end; anything else only until its next question.
         frame.context |= {"next": True} if below and not again else {}
         frame.doubts = start.doubts
+        dialogue.requested += [frame.run] if screened.starts[1:] or below else []
         for slot, value in start.values.items():
             dialogue.set_slot(slot, value, frame)

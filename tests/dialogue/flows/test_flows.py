@@ -157,6 +157,7 @@ def test_flows_named_together_run_in_that_order(talk):
     assert [(p.flow, p.status) for p in turn.stack] == [("order", "running"), ("join", "queued")]
     assert said(talk("2 for Li", "SetSlot(count, 2)", "SetSlot(name, Li)")) == [
         "utter_ordered",
+        "utter_flow_next",
         "utter_ask_note",
     ]
 
