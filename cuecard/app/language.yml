@@ -15,6 +15,9 @@ languages:
       slots: "Collected: {}."
       said: "The customer last said: {}"
 
+    # What customers call your ids, such as email or cancel_order, and the codes in a confirmation.
+    names: {}
+
     # Phrases have commas between them. (a|b|) is a choice, and a last * stands for any ending.
     # A message that is only these is read with no model.
     acts:
@@ -37,6 +40,7 @@ languages:
       wait:           # wait, not yet, let me think
       condition:      # if, only if, unless
       condition_end:  # For a language that marks a condition at its end.
+      undo:           # cancel*, delete*. After a question with these, "cancel it" may be a yes.
       contrast:       # but
       change:         # instead, make it
       also:           # and, by the way

@@ -154,6 +154,8 @@ class Vetoes(Part):
     """These begin a condition, as "if" does."""
     condition_end: Phrases = ()
     """These end one, in a language that marks it there."""
+    undo: Phrases = ()
+    """A question with one of these is about undoing something, so "cancel it" may be a yes."""
     contrast: Phrases = ()
     """Such as "but"."""
     change: Phrases = ()
@@ -173,6 +175,8 @@ class LanguageFile(Part):
 
     words: Words = Field(default_factory=lambda: Words())
     """The words that are shown outside the replies."""
+    names: dict[str, Text] = Field(default_factory=dict)
+    """What customers call the ids of slots, arguments, flows and tools, and the codes in a confirmation."""
     acts: Acts = Field(default_factory=lambda: Acts())
     """Yes, no, cancel and their like."""
     consent: Vetoes = Field(default_factory=lambda: Vetoes())
@@ -190,7 +194,7 @@ class LanguageFile(Part):
             name: getattr(other, name).model_copy(update={k: v for k, v in getattr(self, name) if v})
             for name in ("words", "acts", "consent")
         }
-        return LanguageFile(**parts, replies=other.replies | self.replies)
+        return LanguageFile(**parts, names=other.names | self.names, replies=other.replies | self.replies)
 
 
 def shipped_languages() -> list[str]:

@@ -20,7 +20,7 @@ from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
 from cuecard.definition.program import Node
 from cuecard.definition.responses import Response
 from cuecard.dialogue.cards.preferences import Preferences
-from cuecard.dialogue.naming import field_label, flow_title
+from cuecard.dialogue.naming import field_label, flow_title, without_unnamed
 from cuecard.dialogue.notes import TurnNotes, changed_fields
 from cuecard.dialogue.options import OptionLabels
 from cuecard.dialogue.resources import DialogueResources
@@ -29,6 +29,7 @@ from cuecard.dialogue.scope import Scope, Slots
 from cuecard.language.slot_types import written_forms
 from cuecard.language.style import LocalStyle
 from cuecard.language.values import coerce
+from cuecard.language.wording import has_grammar
 
 
 @dataclass(frozen=True)
@@ -307,9 +308,9 @@ class Dialogue(TurnNotes):
         reply = render(
             name, response, replace(scope, approved=True) if self.mode == "strict" else scope, self.voice
         )
-        if self.voice.language != "en":
-            # A reply that names its slot in brackets says nothing there of one that has no name.
-            reply.text = reply.text.replace(f" ({self.words('engine')['unnamed']})", "")
+        is_built_in = response is self.definition.language_file(self.voice.language).replies.get(name)
+        if is_built_in and not has_grammar(self.voice.language):
+            reply.text = without_unnamed(self, reply.text)
         return reply
 
     @property
@@ -341,7 +342,10 @@ class Dialogue(TurnNotes):
             with suppress(RenderError):
                 if display:
                     return template(display).render({"value": item}, self.voice.style)
-            return self.show(item)
+            is_choice = item in (*declared.values, *declared.item.values)
+            return (is_choice and self.resources.speech.given_name(item, self.voice.language)) or self.show(
+                item
+            )
 
         if isinstance(value, list) and not declared.display:
             return self.show([one(item, declared.item.display) for item in value])

@@ -25,6 +25,20 @@ def field_label(dialogue: "Dialogue", key: str, schema: Mapping[str, Any] | None
     )
 
 
+def wanted_label(dialogue: "Dialogue", key: str, schema: Mapping[str, Any] | None = None) -> str:
+    """The label of something that the customer is asked for. There, even its id is better than no name."""
+    label = field_label(dialogue, key, schema)
+    return dialogue.definition.label(key) if label == dialogue.words("engine")["unnamed"] else label
+
+
+def without_unnamed(dialogue: "Dialogue", text: str) -> str:
+    """A built-in reply less the label, in brackets or before a value, of a slot that has none."""
+    unnamed = dialogue.words("engine")["unnamed"]
+    return text.replace(f" ({unnamed})", "").replace(
+        dialogue.words("proposals")["pair"].format(unnamed, ""), ""
+    )
+
+
 def answer_label(dialogue: "Dialogue", view: "FieldView") -> str:
     """The label of an interview's field: its title, unless that was only made from its name."""
     key = view.path.rpartition(".")[2]

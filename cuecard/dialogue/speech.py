@@ -19,6 +19,12 @@ class Speech:
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self.words = cache(self._words)
+        self._names = cache(
+            lambda language: {
+                key.replace(" ", "_").lower(): name
+                for key, name in definition.language_file(language).names.items()
+            }
+        )
         self._vocabulary = cache(lambda language: vocabulary_of(self._own_texts(language)))
 
     def language(self, wanted: str | None) -> str:
@@ -39,12 +45,20 @@ class Speech:
     def name(self, key: str, language: str) -> str | None:
         """An id as words, or None if they are English and `language` is not."""
         text = key.replace("_", " ")
+        if given := self.given_name(key, language):
+            return given
         if language == "en" or not _LATIN.search(text):
             return text
         if not is_in_latin_letters(language):
             return None
         unused = vocabulary_of([text.lower()]) - self._vocabulary(language)
         return None if any(len(word) < _SHORTEST_WORD or is_ordinary(word) for word in unused) else text
+
+    def given_name(self, key: str, language: str) -> str | None:
+        """What the language file calls an id or a code. `order_id` is called what `order` is."""
+        names = self._names(language)
+        key = key.replace(" ", "_").lower() if names else key
+        return names.get(key) or names.get(key.removesuffix("_id"))
 
     def phrase(self, text: str, language: str) -> str | None:
         """The first sentence of a description, if it is short and not in English."""

@@ -14,6 +14,37 @@ languages:
       slots: "Erfasst: {}."
       said: "Zuletzt geschrieben: {}"
 
+    names:
+      email: E-Mail-Adresse
+      phone: Telefonnummer
+      name: Name
+      full_name: vollständiger Name
+      first_name: Vorname
+      last_name: Nachname
+      date_of_birth: Geburtsdatum
+      address: Adresse
+      street: Straße
+      city: Ort
+      country: Land
+      zip: Postleitzahl
+      zip_code: Postleitzahl
+      account: Konto
+      order: Bestellung
+      item: Artikel
+      code: Code
+      amount: Betrag
+      price: Preis
+      quantity: Menge
+      date: Datum
+      day: Tag
+      time: Uhrzeit
+      reason: Grund
+      pending: offen
+      confirmed: bestätigt
+      shipped: versandt
+      delivered: zugestellt
+      cancelled: storniert
+
     acts:
       yes: |
         ja, jawohl, jo, jep, ok, okay, klar, na klar, alles klar, natürlich, selbstverständlich, auf jeden Fall, (sehr|) (gern|gerne), 👍, 👌, ✅
@@ -47,6 +78,7 @@ languages:
         warte, warten Sie, (einen|) (Moment|Augenblick), noch nicht, nicht (jetzt|sicher), jetzt nicht, später, vielleicht, aber (erst|zuerst|vorher)
         überleg*, nachdenken, ich muss (erst|noch|zuerst), (lass|lassen Sie) mich (erst|kurz|noch)
       condition: wenn, nur wenn, falls, sofern, solange, vorausgesetzt, unter (der|einer) Bedingung, es sei denn, erst wenn, sobald
+      undo: cancel*, storn*, kündig*, lösch*, sperr*, absag*
       contrast: aber, allerdings, jedoch, außer
       change: lieber, statt, stattdessen, anstatt, änder*, ich meinte, eigentlich
       also: und, außerdem, übrigens, noch (etwas|was|eine Frage), danach

@@ -14,6 +14,37 @@ languages:
       slots: "Datos recogidos: {}."
       said: "Lo último que dijo el cliente: {}"
 
+    names:
+      email: correo electrónico
+      phone: teléfono
+      name: nombre
+      full_name: nombre completo
+      first_name: nombre
+      last_name: apellidos
+      date_of_birth: fecha de nacimiento
+      address: dirección
+      street: calle
+      city: ciudad
+      country: país
+      zip: código postal
+      zip_code: código postal
+      account: cuenta
+      order: pedido
+      item: artículo
+      code: código
+      amount: importe
+      price: precio
+      quantity: cantidad
+      date: fecha
+      day: día
+      time: hora
+      reason: motivo
+      pending: pendiente
+      confirmed: confirmado
+      shipped: enviado
+      delivered: entregado
+      cancelled: cancelado
+
     acts:
       yes: |
         sí, sip, ok, okay, okey, vale, dale, claro, claro que sí, si claro, por supuesto, desde luego, de acuerdo, estoy de acuerdo, 👍, 👌, ✅
@@ -53,6 +84,7 @@ languages:
       condition: |
         si, (solo|sólo|solamente|únicamente) (si|cuando), siempre (que|y cuando), con tal (de|) que, a condición de, con (la|una) condición
         a menos que, a no ser que, salvo que, mientras, en caso de, cuando
+      undo: cancel*, anul*, elimin*, borr*, baja, bloque*
       contrast: pero, aunque, sin embargo, solo que, excepto
       change: mejor, que (sea|sean), en (vez|lugar) de, cambi*, quise decir, quería decir, en realidad
       also: y, además, también, por cierto, otra cosa, aparte, de paso

@@ -16,6 +16,37 @@ languages:
       slots: "Informations recueillies : {}."
       said: "Derniers mots du client : {}"
 
+    names:
+      email: adresse électronique
+      phone: téléphone
+      name: nom
+      full_name: nom complet
+      first_name: prénom
+      last_name: nom de famille
+      date_of_birth: date de naissance
+      address: adresse
+      street: rue
+      city: ville
+      country: pays
+      zip: code postal
+      zip_code: code postal
+      account: compte
+      order: commande
+      item: article
+      code: code
+      amount: montant
+      price: prix
+      quantity: quantité
+      date: date
+      day: jour
+      time: heure
+      reason: motif
+      pending: en attente
+      confirmed: confirmé
+      shipped: expédié
+      delivered: livré
+      cancelled: annulé
+
     acts:
       yes: |
         oui, ouais, ok, okay, d'accord, je suis d'accord, entendu, bien sûr, bien sûr que oui, tout à fait, absolument, exactement, volontiers, avec plaisir, 👍, 👌, ✅
@@ -49,6 +80,7 @@ languages:
         attends, attendez, (un|une) (instant|moment|seconde|minute), pas (encore|maintenant|tout de suite|pour l'instant), plus tard, peut-être, pas sûr*, j'hésite
         (laissez-moi|laisse-moi|je dois|je vais|il faut que je) (réfléchi*|vérifi*|demand*|voir|regard*), mais (d'abord|avant)
       condition: si, s'il, s'ils, (seulement|uniquement) si, sauf si, à condition, à une condition, pourvu (que|qu'), à moins (que|qu'), tant (que|qu'), sous réserve, du moment (que|qu')
+      undo: cancel*, annul*, résili*, supprim*, bloqu*
       contrast: mais, par contre, cependant, sauf, toutefois
       change: plutôt, au lieu, à la place, chang*, mettez, mets, je voulais dire, en fait
       also: et, aussi, au fait, par ailleurs, autre chose, ensuite, d'ailleurs

@@ -18,6 +18,37 @@ languages:
       slots: 伺った内容：{}。
       said: お客様の直近の発言：{}
 
+    names:
+      email: メールアドレス
+      phone: 電話番号
+      name: お名前
+      full_name: 氏名
+      first_name: 名
+      last_name: 姓
+      date_of_birth: 生年月日
+      address: 住所
+      street: 番地
+      city: 市区町村
+      country: 国
+      zip: 郵便番号
+      zip_code: 郵便番号
+      account: 口座
+      order: ご注文
+      item: 商品
+      code: 番号
+      amount: 金額
+      price: 価格
+      quantity: 数量
+      date: 日付
+      day: 日にち
+      time: 時刻
+      reason: 理由
+      pending: 処理待ち
+      confirmed: 確定済み
+      shipped: 発送済み
+      delivered: 配達済み
+      cancelled: キャンセル済み
+
     acts:
       yes: |
         はい, ええ, うん, (ok|オーケー|オッケー)(です|), 了解(です|しました|), 承知(しました|いたしました), もちろん(です|), ぜひ, 👍, 👌, ✅, ⭕
@@ -54,6 +85,7 @@ languages:
         (考え|検討し|相談し|確認し)(ます|てから|たい|てみ), (考え|検討|確認|相談)させて
       condition: もし, 条件
       condition_end: なら, ならば, れば, たら, 場合(は|のみ|に限り|だけ), 限り
+      undo: cancel*, キャンセル, 取り消, 取消, 解約, 退会, 削除, 停止
       contrast: でも, けど, けれど, ただし, ただ, しかし, ですが
       change: ではなく, じゃなく, に(変更|変え|して), やっぱり, やはり, 代わりに
       also: あと, それと, それから, ところで, ついでに, ちなみに, また, 追加で

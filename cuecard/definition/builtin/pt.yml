@@ -14,6 +14,37 @@ languages:
       slots: "Dados coletados: {}."
       said: "Última mensagem do cliente: {}"
 
+    names:
+      email: e-mail
+      phone: telefone
+      name: nome
+      full_name: nome completo
+      first_name: nome
+      last_name: sobrenome
+      date_of_birth: data de nascimento
+      address: endereço
+      street: rua
+      city: cidade
+      country: país
+      zip: CEP
+      zip_code: CEP
+      account: conta
+      order: pedido
+      item: item
+      code: código
+      amount: valor
+      price: preço
+      quantity: quantidade
+      date: data
+      day: dia
+      time: horário
+      reason: motivo
+      pending: pendente
+      confirmed: confirmado
+      shipped: enviado
+      delivered: entregue
+      cancelled: cancelado
+
     acts:
       yes: |
         sim, ok, okay, claro, claro que sim, com certeza, certo, (está|tá|tudo|está tudo) (certo|correto), correto, exato, exatamente, (é|) isso (mesmo|aí|), 👍, 👌, ✅
@@ -46,6 +77,7 @@ languages:
         espera, espere, peraí, pera, calma, (só|) um (momento|minuto|segundo|instante), (ainda|agora|por enquanto) não, mais tarde, talvez, não tenho certeza
         (deixa eu|deixe-me|me deixa|vou|preciso|tenho que|tenho de) (pensar|ver|verificar|conferir|consultar|perguntar), mas (antes|primeiro)
       condition: se, (só|somente|apenas) (se|quando), desde que, contanto que, com (a|uma) condição, a menos que, a não ser que, caso, quando
+      undo: cancel*, anul*, exclu*, apag*, bloque*
       contrast: mas, porém, só que, no entanto, exceto
       change: melhor, (em vez|ao invés|no lugar) de, mud*, troc*, alter*, quis dizer, na verdade
       also: e, também, além disso, aliás, outra coisa, a propósito, aproveitando

@@ -31,7 +31,7 @@ def check_languages(checker: Checker, own: set[tuple[str, str]]) -> None:
             nameless := list(_nameless(checker, language, own, is_main=key == "language"))
         ):
             cause = f"In '{language}', customers have no words for {_some(nameless)}."
-            fix = "Give a flow a `name`, a slot a `label` and a tool a `title`."
+            fix = "Give a flow a `name`, a slot a `label` and a tool a `title`, or list them under `names`."
             checker.report(
                 (key,), cause, fix if key == "language" else "Give each a `translation`.", warning=True
             )
@@ -95,18 +95,18 @@ def _check_complete(checker: Checker, key: str, language: str) -> None:
 
 
 def _nameless(checker: Checker, language: str, own: set[tuple[str, str]], *, is_main: bool) -> Iterator[str]:
-    definition = checker.definition
+    definition, names = checker.definition, checker.definition.language_file(language).names
     for name, flow in definition.user_flows.items():
-        if (
-            not (language in flow.translation or (is_main and flow.name))
-            and name not in definition.interviews
-        ):
+        if not (language in flow.translation or (is_main and flow.name)) and name not in {
+            *definition.interviews,
+            *names,
+        }:
             yield f"the flow {name}"
     asked = {
         slot
         for flow in definition.user_flows
         for slot, step in definition.collects(flow).items()
-        if not step.confirms
+        if not step.confirms and slot not in names
     }
     for name, slot in definition.slots.items():
         if (
@@ -117,7 +117,9 @@ def _nameless(checker: Checker, language: str, own: set[tuple[str, str]], *, is_
             yield f"the slot {name}"
     proposed = {tool for guideline in definition.guidelines.values() for tool in guideline.tools}
     for name, tool in checker.tools.items():
-        is_shown = tool.settings.needs_consent and (definition.policy or name in proposed)
+        is_shown = (
+            tool.settings.needs_consent and name not in names and (definition.policy or name in proposed)
+        )
         if is_shown and not (language in tool.settings.translation or (is_main and tool.settings.title)):
             yield f"the tool {name}"
     for name, response in definition.responses.items():

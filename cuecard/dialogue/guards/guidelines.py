@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -12,7 +13,7 @@ from cuecard.definition.base import strictest
 from cuecard.definition.checks import Signature
 from cuecard.definition.responses import Response
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.naming import field_label, tool_title
+from cuecard.dialogue.naming import field_label, tool_title, wanted_label
 from cuecard.dialogue.scope import fields_of
 
 MAX_VARIANTS = 6
@@ -157,13 +158,7 @@ def _missing_arguments(signature: Signature, present: list[str], untraced: list[
 
 def _note_faults(dialogue: Dialogue, missing: list[str], invalid: dict[str, Any]) -> None:
     """Set `std.missing_params` and `std.invalid_params`, so that a response can ask for them."""
-    std = dialogue.std
-
-    def label(name: str) -> str:
-        # The model words the question from this, and can translate an id.
-        own = dialogue.label(name)
-        return dialogue.definition.label(name) if own == dialogue.words("engine")["unnamed"] else own
-
+    std, label = dialogue.std, partial(wanted_label, dialogue)
     if missing:
         std["missing_params"] = [*(std["missing_params"] or ()), *map(label, missing)]
     if invalid:

@@ -11,7 +11,7 @@ from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.flows.frames import end, give_way
 from cuecard.dialogue.guards.slot_evidence import Tracer
-from cuecard.dialogue.naming import field_label
+from cuecard.dialogue.naming import wanted_label
 from cuecard.dialogue.proposals.credentials import may_hold_credentials, read_credentials, says_only
 from cuecard.dialogue.proposals.view import as_called, due_reads
 from cuecard.language.wording import wordings
@@ -176,7 +176,7 @@ def _title(dialogue: Dialogue, tool: str, argument: str) -> str:
     schema = dialogue.resources.tools[tool].schema()[argument]
     title, spoken = schema.get("title"), argument.replace("_", " ")
     return str(
-        title if title and title.lower() != spoken.lower() else field_label(dialogue, argument, schema)
+        title if title and title.lower() != spoken.lower() else wanted_label(dialogue, argument, schema)
     )
 
 

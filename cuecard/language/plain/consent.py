@@ -20,14 +20,13 @@ COLLOQUIAL_WORDS = 3
 
 
 class Question:
-    """The confirmation that was put, and the values behind it."""
+    """The confirmation that was put, the values behind it, and the id of the flow that is its `subject`."""
 
-    def __init__(self, book: Phrasebook, text: str, values: Iterable[object] = ()) -> None:
+    def __init__(self, book: Phrasebook, text: str, values: Iterable[object], subject: str) -> None:
         words = list(words_of(" ".join([text, *map(str, values)]), book.language))
         self._stems = {_stem(word) for word in words}
         self.figures = {figure for word in words for figure in _figures(word)}
-        cancels = {_stem(word) for word in book.words if any(p.has("cancel") for p in book.phrases(word))}
-        self.undoes = any(p.has("cancel") for p in book.phrases(text)) or not cancels.isdisjoint(self._stems)
+        self.undoes = any(phrase.has("cancel", "undo") for phrase in book.phrases(f"{text} {subject}"))
         """It is about cancelling something, so "cancel it" may be a yes."""
 
     def uses(self, phrase: Listed) -> bool:
@@ -37,7 +36,9 @@ class Question:
         """Whether an unlisted word may be the question's verb, as in an order to do the thing."""
         word = phrase.words[0]
         is_word = word.isalpha() and (len(word) >= STEM or (is_unspaced(word) and not _is_kana(word)))
-        return (phrase.has("cancel") and self.undoes) or (not phrase.kinds and is_word and self.uses(phrase))
+        return (phrase.has("cancel", "undo") and self.undoes) or (
+            not phrase.kinds and is_word and self.uses(phrase)
+        )
 
 
 def is_plain_yes(phrases: Sequence[Listed]) -> bool:
@@ -78,7 +79,7 @@ def judge(book: Phrasebook, message: str, question: Question) -> ConsentVerdict:
 def _why_no_assent(clauses: Sequence[PlainClause], question: Question) -> str | None:
     """No list has every colloquial yes, so a few unlisted words with nothing against them are the model's."""
     phrases = [phrase for clause in clauses for phrase in clause.phrases]
-    if any(phrase.has("no", "cancel", "wait", "negator") for phrase in phrases):
+    if any(phrase.has("no", "cancel", "undo", "wait", "negator") for phrase in phrases):
         return "it says no"
     if phrases and all(phrase.has("courtesy") for phrase in phrases):
         return None
@@ -123,10 +124,12 @@ def _is_accounted_for(phrases: Iterable[Listed], question: Question, *kinds: str
 
 def _refuses(clause: PlainClause, question: Question) -> bool:
     """Whether it is a bare refusal, or denies a word of assent or the very thing asked."""
-    refusals = ("no", "negator", *(() if question.undoes else ("cancel",)))
-    is_bare = _is_accounted_for(clause.phrases, question, *refusals, "cancel", "contrast", "change")
+    refusals = ("no", "negator", *(() if question.undoes else ("cancel", "undo")))
+    is_bare = _is_accounted_for(clause.phrases, question, *refusals, "cancel", "undo", "contrast", "change")
     # "I don't want the booking" agrees to "Cancel the booking?".
-    may_agree = question.undoes and not clause.has("cancel") and any(not p.kinds for p in clause.phrases)
+    may_agree = (
+        question.undoes and not clause.has("cancel", "undo") and any(not p.kinds for p in clause.phrases)
+    )
     return clause.has(*refusals) and is_bare and not (clause.asks or may_agree)
 
 

@@ -96,7 +96,11 @@ class PlainReader(Reader):
             return super().consent(message, situation)
         book = self._book(language)
         values = [value for value in situation.slots.values() if not isinstance(value, bool | None)]
-        return judge(book, message, Question(book, f"{situation.said}\n{situation.card or ''}", values))
+        return judge(
+            book,
+            message,
+            Question(book, f"{situation.said}\n{situation.card or ''}", values, situation.flow or ""),
+        )
 
     def _chosen(self, message: str, situation: Situation) -> list[Command]:
         said = tokens(message)

@@ -102,6 +102,10 @@ class Labeller:
         )
         if is_sum and self._dialogue.definition.currency:
             return self._dialogue.voice.style.money(value)
+        if isinstance(value, str) and (
+            name := self._dialogue.resources.speech.given_name(value, self._dialogue.voice.language)
+        ):
+            return name
         # A line break in a value could pose as another line of the confirmation.
         return " ".join(self._dialogue.show(value).split())
 

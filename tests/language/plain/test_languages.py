@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from typing import Literal
 
 import pytest
 from hypothesis import given, settings
@@ -234,3 +235,25 @@ def test_documents_are_searched_while_the_embedding_model_is_down(tmp_path):
     model = ScriptedModel([plan("SearchAndReply()", draft="Abrimos a las 9:00.")])
     with Assistant(language="es", documents=str(tmp_path), embeddings=Down()).open(model) as desk:
         assert desk.session().send("¿qué horario tienen?").text.startswith("Abrimos a las 9:00.")
+
+
+def test_a_proposal_is_worded_from_the_files_names():
+    closed = []
+
+    def cancel_plan(reason: Literal["too dear"], coupon: str):
+        closed.append(reason)
+
+    names = {"cancel_plan": "プランの解約", "too dear": "高いため"}
+    assistant = Assistant(
+        language="ja", languages={"ja": {"names": names}}, policy="-", tools=[cancel_plan], embeddings=Down()
+    )
+    call = {"tool": "cancel_plan", "args": '{"reason": "too dear", "coupon": "春"}'}
+    answers = [{"reasoning": "-", "calls": [call]}, {"reasoning": "-", "calls": [], "accepts": [1]}]
+    with assistant.open(ScriptedModel(answers)) as desk:
+        session = desk.session()
+        assert (
+            "プランの解約\n   - 理由：高いため\n   - 春\n"
+            in session.send("高いので春のプランをやめたい").text
+        )
+        session.send("はい、キャンセルしてください")
+    assert closed == ["too dear"]
