@@ -65,7 +65,8 @@ def source_key(resources: Resources) -> Form:
 def _flow_forms(resources: Resources) -> list[Form]:
     definition, has_lists = resources.definition, "list" in resources.slot_types
     # A path into a record cannot be listed.
-    slot = TEXT if "record" in resources.slot_types else _name(definition.slots)
+    is_listed = "record" not in resources.slot_types and len(definition.slots) <= MOST_NAMES
+    slot = _name([name for name, s in definition.slots.items() if not s.controlled]) if is_listed else TEXT
     value = or_null(*SCALARS, *([many({"anyOf": SCALARS})] if has_lists else []))
     forms = [
         record(command=one_of("SetSlot"), slot=slot, value=value, words=or_null(TEXT), flow=or_null(TEXT)),

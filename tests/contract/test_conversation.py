@@ -58,7 +58,9 @@ def test_a_flow_a_proposal_an_open_reply_and_an_interview(server):
     cancel = "cancel_order", {"order_id": "L-1002", "reason": "no longer needed"}
     assert said(say("Cancel L-1002, I no longer need it", proposed(cancel))) == ["utter_confirm_calls"]
     assert "cancel_order" not in called(say("Hm, let me think", proposed(draft="Take your time.")))
-    assert "utter_done_cancel_order" in said(say("Yes, cancel it, since I have one already", proposed(accepts=[1])))
+    assert "utter_done_cancel_order" in said(
+        say("Yes, cancel it, since I have one already", proposed(accepts=[1]))
+    )
 
     turn = say("What should I wash linen with?", proposed(draft="A mild soap and cool water are best."))
     assert (turn.replies[0].source, turn.replies[0].text) == (

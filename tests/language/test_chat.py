@@ -182,6 +182,14 @@ def test_a_bad_setting_is_named(settings, cause):
         chat_model("m", "http://127.0.0.1:1/v1", settings)
 
 
+def test_what_the_server_takes_is_remembered_though_the_answer_was_no_use(serve):
+    talk, requests = serve(
+        lambda r, n: error(400, "no such response_format") if kind(r) else reply("Hm." if n < 4 else ANSWER)
+    )
+    talk("any charges?")
+    assert list(map(kind, requests)) == ["json_schema", "json_object", None, None]
+
+
 def test_a_refusal_is_not_asked_for_again(serve):
     talk, requests = serve(lambda r, n: reply(None, refusal="I cannot assist with that."))
     assert ("withheld" in talk("any charges?", faults=True).errors[0], len(requests)) == (True, 1)

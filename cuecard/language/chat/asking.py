@@ -104,7 +104,13 @@ class Chat:
                 turn.prompt_chars += sum(len(message.text) for message in question.prompt)
                 answer, dialect = await self._reach(endpoint, question, dialect)
             count_usage(turn, answer)
-            if (found := _whole(answer, question.schema)) is not None:
+            try:
+                found = _whole(answer, question.schema)
+            except ModelError:
+                # The server took the request, whatever the model made of it.
+                endpoint.lessons.worked(question.task, dialect)
+                raise
+            if found is not None:
                 endpoint.lessons.worked(question.task, dialect)
                 return found
             dialect = self._past_the_cap(endpoint, dialect, spoken(answer))
