@@ -278,7 +278,9 @@ def _buttons(dialogue: Dialogue, frame: Frame, step: Collect) -> list[Button]:
     """The choices of a question whose author gave it no buttons."""
     slot = dialogue.definition.slots[step.collect]
     choices: list[tuple[str, object]] = [
-        (value, value) for value in slot.values if len(slot.values) <= MAX_BUTTONS
+        (dialogue.resources.speech.given_name(value, dialogue.voice.language) or value, value)
+        for value in slot.values
+        if len(slot.values) <= MAX_BUTTONS
     ]
     options = frame.options.get(step.collect, [])
     options = [o for o in options if o.value in dialogue.fitting.get(step.collect, ())] or options
