@@ -3,7 +3,7 @@
 from typing import Any, Self
 from uuid import UUID
 
-from langchain_core.callbacks import AsyncCallbackHandler
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import LLMResult
 
 from cuecard.core.record import Turn
@@ -12,7 +12,7 @@ from cuecard.language.chat.asking import Chat
 from cuecard.language.chat.failures import Failure
 
 
-class ToolMeter(AsyncCallbackHandler):
+class ToolMeter(BaseCallbackHandler):
     """A callback for one tool call. Leaving its `with` block frees the seats of calls that were cancelled."""
 
     run_inline = raise_error = True
@@ -31,6 +31,7 @@ class ToolMeter(AsyncCallbackHandler):
         for run in list(self._seated):
             self._leave(run)
 
+    # The only coroutine: for a blocking caller, LangChain starts an event loop to run each one.
     async def on_chat_model_start(
         self, *args: Any, run_id: UUID, metadata: dict[str, Any] | None = None, **kwargs: Any
     ) -> None:
@@ -44,12 +45,12 @@ class ToolMeter(AsyncCallbackHandler):
             if not self._is_open:
                 self._leave(run_id)
 
-    async def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: Any) -> None:
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: Any) -> None:
         self._leave(run_id)
         for generations in response.generations:
             count_usage(self._turn, getattr(generations[0], "message", None))
 
-    async def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
+    def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         self._leave(run_id, refused=Failure.of(error).cause == "busy")
 
     def _leave(self, run: UUID, *, refused: bool = False) -> None:
