@@ -59,7 +59,9 @@ FILLERS = ["hmm", "so", "well", "um", "now", "anyway", "listen", "look", "oh", "
 """A few go before each sentence, so that no cache of embeddings has seen it."""
 
 
-def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, trouble: Any) -> None:
+def work(
+    listener: socket.socket, db: str, key: str, given: argparse.Namespace, trouble: Any, blocks: Any
+) -> None:
     def answer(call: Call) -> Any:
         if trouble.value == outages.MODEL_FAILS:
             return ConnectionError("The model's server is down.")
@@ -81,6 +83,7 @@ def work(listener: socket.socket, db: str, key: str, given: argparse.Namespace, 
             server.should_exit = True
 
         threading.Thread(target=stop_with_parent, daemon=True).start()
+        outages.count_blocks_when_asked(blocks)
         running.collect_less()
         server.run([listener])
 
@@ -253,8 +256,12 @@ def measure(given: argparse.Namespace) -> dict[str, Any]:
         trouble, ports, workers = context.RawValue("b", 0), [], []
         for _ in range(WORKERS):
             with running.listen("127.0.0.1", 0) as listener:
-                worker = context.Process(target=work, args=(listener, db, key, given, trouble), daemon=True)
+                blocks = context.RawValue("q", 0)
+                worker = context.Process(
+                    target=work, args=(listener, db, key, given, trouble, blocks), daemon=True
+                )
                 worker.start()
+                worker.blocks = blocks
                 ports.append(listener.getsockname()[1])
             workers.append(worker)
             stack.callback(worker.join)

@@ -1,8 +1,11 @@
 """What `benchmarks.load --outage` does to the database, the model and the tools, and what it checks after."""
 
 import asyncio
+import gc
+import signal
 import sqlite3
 import subprocess
+import sys
 import time
 import zlib
 from collections import Counter
@@ -91,11 +94,28 @@ async def cause_outages(db: str, trouble: Any, calm: float) -> dict[str, tuple[f
     return spans
 
 
+def count_blocks_when_asked(blocks: Any) -> None:
+    """Resident memory keeps the allocator's peak. Python's live blocks show whether anything has leaked."""
+
+    def count(*_: Any) -> None:
+        gc.collect()
+        blocks.value = sys.getallocatedblocks()
+
+    signal.signal(signal.SIGUSR1, count)
+
+
 async def at_rest(workers: list[Any]) -> dict[str, int]:
     """The workers' threads and memory together, once calls that are under way have ended."""
     await asyncio.sleep(3)
     processes = [psutil.Process(worker.pid) for worker in workers]
+    for worker, process in zip(workers, processes, strict=True):
+        worker.blocks.value = 0
+        process.send_signal(signal.SIGUSR1)
+        async with asyncio.timeout(STATED_SECONDS):
+            while not worker.blocks.value:
+                await asyncio.sleep(0.1)
     return {
+        "live_blocks": sum(worker.blocks.value for worker in workers),
         "threads": sum(process.num_threads() for process in processes),
         "memory_mb": sum(process.memory_info().rss for process in processes) >> 20,
     }
