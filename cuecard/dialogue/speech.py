@@ -8,6 +8,7 @@ from typing import Any
 from cuecard.definition.model import Definition
 from cuecard.language.detection import LanguageDetector, is_in_latin_letters, vocabulary_of
 from cuecard.language.names import is_ordinary
+from cuecard.language.reader.lexicon import lexicon_for
 from cuecard.language.wording import has_grammar, language_of, with_words, wording
 
 _LATIN = re.compile("[A-Za-z]")
@@ -78,6 +79,8 @@ class Speech:
         file = self._definition.language_file(language)
         yield from (v.source for response in file.replies.values() for v in response.variations)
         yield from (phrase for _, phrases in (*file.acts, *file.consent) for phrase in phrases)
+        if language == "en":
+            yield from lexicon_for(("en",)).words
         if has_grammar(language):
             yield from (text for texts in wording(language, "reader_examples").values() for text in texts)
         yield from self._own_texts(language)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from cuecard.language.names import is_ordinary
 from cuecard.language.plain.words import is_unspaced, normalised, stop_words, without_accents
 from cuecard.language.sentences import STOPS
 
@@ -17,7 +18,7 @@ _SCRIPTS = {
     "Kore": ("HANGUL",),
 }
 CHARACTER = 0.5
-"""What a character of an unspaced script counts for, beside a word."""
+"""What a character that two languages share counts for, beside a word."""
 MARGIN = 2
 """How many times the words for a new language must outnumber those for the present one."""
 
@@ -43,15 +44,21 @@ class LanguageDetector:
             present: The language so far, which a word that both have does not speak against.
             least: How many words it takes to leave `present`.
         """
-        # A capital in mid-sentence marks a name, which belongs to no language.
-        words = [word for word, is_name in _words(message) if not is_name]
-        fits = [(self._languages_of(word), CHARACTER if is_unspaced(word) else 1) for word in words]
+        # A capital in mid-sentence marks a name, which belongs to no language. "Guten Tag" is none.
+        found = list(_words(message))
+        is_phrase = any(known.issuperset(_key(word) for word, _ in found) for known in self._known.values())
+        words = [word for word, is_name in found if is_phrase or not is_name]
+        fits = [
+            (own := self._languages_of(word), CHARACTER if is_unspaced(word) and len(own) > 1 else 1)
+            for word in words
+        ]
 
         def count(language: str, other: str) -> float:
             return sum(weight for own, weight in fits if language in own and other not in own)
 
         others = [language for language in self._known if language != present]
-        best = max(others, key=lambda language: count(language, present) - count(present, language))
+        # Characters with no kana among them are Chinese, if both languages fit.
+        best = max(others, key=lambda other: (count(other, present) - count(present, other), other != "ja"))
         gained, lost = count(best, present), count(present, best)
         if gained >= least and gained > MARGIN * lost:
             return best
@@ -61,19 +68,31 @@ class LanguageDetector:
         script = unicodedata.name(word[0], "").partition(" ")[0].partition("-")[0]
         writing = {language for language in self._known if script in _scripts(language)}
         knowing = {language for language in writing if _key(word) in self._known[language]}
-        # Brands and codes are in Latin letters everywhere.
-        return knowing if script == "LATIN" else writing if script == "CJK" else knowing or writing
+        if script == "CJK":
+            # Japanese shares most characters with Chinese, and has none of the simplified ones.
+            return writing if word.encode("cp932", "ignore") else writing - {"ja"}
+        if script != "LATIN":
+            return knowing or writing
+        # Brands and codes are in Latin letters everywhere, so only a known word counts.
+        return knowing or ({"en"} if "en" in writing and is_ordinary(word.lower()) else set())
 
 
 def _words(text: str) -> Iterable[tuple[str, bool]]:
     text = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", text))
     for found in _WORD.finditer(text):
         before = text[max(found.start() - 3, 0) : found.start()].strip(" ¿¡")
-        is_name = found[0].istitle() and len(found[0]) > 1 and bool(before) and before[-1] not in f"{STOPS}\n"
+        is_inside = bool(before) and before[-1] not in f"{STOPS}\n"
+        is_name = found[0].istitle() and len(found[0]) > 1 and (is_inside or _opens_name(text, found.end()))
         if any(map(is_unspaced, found[0])):
             yield from ((piece, False) for piece in re.findall(r"[A-Za-z]+|.", found[0]))
         else:
             yield found[0], is_name
+
+
+def _opens_name(text: str, end: int) -> bool:
+    """Whether a sentence's first word has only one more with a capital after it, as in "Los Angeles"."""
+    rest = text[end : end + 40].split()
+    return len(rest) == 1 and rest[0].istitle() and text[end] == " "
 
 
 def _key(word: str) -> str:

@@ -24,7 +24,7 @@ def wording(locale: str, topic: str) -> dict[str, Any]:
 
 @cache
 def wordings(topic: str) -> tuple[dict[str, Any], ...]:
-    """A topic's words in every language that has a grammar."""
+    """A topic's words in every language that ships them."""
     return tuple(wording(path.parent.name, topic) for path in sorted(DATA.glob(f"*/{topic}.toml")))
 
 

@@ -16,6 +16,8 @@ FILLER = ("courtesy", "thanks", "small")
 STEM = 4
 """Letters by which a word is taken for a form of one in the question."""
 NEGATOR_REACH = 2
+CONDITION_REACH = 4
+"""In clauses."""
 COLLOQUIAL_WORDS = 3
 
 
@@ -152,14 +154,24 @@ def _gives_other_value(clause: PlainClause, question: Question) -> bool:
 def _sets_condition(answer: Sequence[PlainClause], question: Question) -> bool:
     """Whether an "if" has nothing but the yes to bear on, unlike that of "if it fails, call me"."""
     for at, clause in enumerate(answer):
-        later = [p for other in answer[at + 1 :] if other.sentence == clause.sentence for p in other.phrases]
+        later = [
+            p
+            for other in answer[at + 1 : at + CONDITION_REACH]
+            if other.sentence == clause.sentence
+            for p in other.phrases
+        ]
         if clause.asks:
             continue
         if clause.has("condition_end"):
             after = list(dropwhile(lambda phrase: not phrase.has("condition_end"), clause.phrases))[1:]
             if _is_accounted_for([*after, *later], question):
                 return True
-        before = [p for other in answer[:at][-1:] if other.sentence == clause.sentence for p in other.phrases]
+        before = [
+            p
+            for other in answer[max(at - 1, 0) : at]
+            if other.sentence == clause.sentence
+            for p in other.phrases
+        ]
         is_its_end = clause.phrases[0].has("contrast") or _is_accounted_for([*before, *later], question)
         if is_its_end and _opens_condition(clause, is_first=at == 0, is_alone=not later):
             return True

@@ -257,3 +257,34 @@ def test_a_proposal_is_worded_from_the_files_names():
         )
         session.send("はい、キャンセルしてください")
     assert closed == ["too dear"]
+
+
+@pytest.mark.parametrize(
+    ("message", "language"),
+    [
+        ("Hola", "es"),
+        ("你好", "zh"),
+        ("残高を教えて", "ja"),
+        ("hi", "en"),
+        ("Los Angeles", "en"),
+        ("a la carte", "en"),
+    ],
+)
+def test_a_first_message_shows_its_language(message, language):
+    detector = Assistant(additional_languages=["es", "ja", "zh"]).resources.for_dialogue.speech.detector
+    assert (detector.detect(message, "en", 1) or "en") == language
+
+
+@pytest.mark.parametrize(
+    ("message", "is_kept"),
+    [
+        ("mi contraseña es Zq7!pato", False),
+        ("パスワードはZq7!patoです", False),
+        ("mi contraseña es incorrecta", True),
+    ],
+)
+def test_a_password_is_kept_from_the_model(message, is_kept):
+    model = ScriptedModel([plan("ChitChat()", draft="Vale.")])
+    with Assistant(language="es", embeddings=Down()).open(model) as desk:
+        desk.session().send(message)
+    assert (message in str(model.calls[0].messages)) == is_kept
