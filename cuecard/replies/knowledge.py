@@ -18,8 +18,9 @@ from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.citations import wanted_fields
 from cuecard.language.evidence import Evidence
+from cuecard.language.numerals import babel_locale
 from cuecard.language.sentences import parts_of
-from cuecard.language.wording import wording
+from cuecard.language.wording import has_grammar, wording
 from cuecard.stores.documents import Documents, Passage
 
 OBSERVATIONS = 6
@@ -109,7 +110,7 @@ def conversation(turn: LiveTurn, last: int | None = None) -> list[tuple[str, str
 
 def knowledge(turn: LiveTurn, observed: list[Fetched] | None = None) -> dict[str, Any]:
     """The values of `knowledge.jinja` and `conversation.jinja`, and the assistant's own."""
-    dialogue, definition = turn.dialogue, turn.definition
+    dialogue, definition, language = turn.dialogue, turn.definition, turn.dialogue.voice.language
     about = {name: variable.description for name, variable in definition.variables.items()}
     known = {"name": dialogue.profile.get("name"), **dialogue.std["variables"]}
     if dialogue.preferences.slots:
@@ -126,6 +127,8 @@ def knowledge(turn: LiveTurn, observed: list[Fetched] | None = None) -> dict[str
         "has_people": HANDOFF in turn.resources.tools,
         "observations": observations,
         "now": f"{dialogue.now:%A %Y-%m-%d %H:%M} ({definition.timezone})",
+        # A conversation that is only buttons and codes so far would not show it.
+        "language": None if has_grammar(language) else babel_locale(language).english_name,
         "conversation": conversation(turn),
     }
 
