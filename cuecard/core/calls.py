@@ -66,6 +66,7 @@ class Outcome:
     then: list[str] = field(default_factory=list)
     restart: bool = False
     pause: bool = False
+    reminders: list[dict[str, Any]] = field(default_factory=list)
     typed: bool = False
     """`data` has been through the adapter."""
     parts: list["Outcome"] = field(default_factory=list)

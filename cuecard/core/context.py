@@ -37,12 +37,14 @@ class Context:
     """The number of the last turn that the customer had been shown. A yes cannot answer a later one."""
     slots: Mapping[str, Any] = field(default_factory=dict)
     """Set before the message is read."""
-    event: Literal["take_over", "hand_back", "tick"] | None = None
+    event: Literal["take_over", "hand_back", "tick", "reminders"] | None = None
     """What has happened, in a call that has no message."""
     review: Literal["manual", "auto"] | None = None
     """Switches how this session's cards are accepted."""
     human_reply: str | None = None
     """What a person who has the session says to the customer."""
+    notify: Mapping[str, Any] | None = None
+    """An event from the host: the arguments of `Session.notify`, or `{"cancel": NAME}` for a reminder."""
 
     def __post_init__(self) -> None:
         for name, kind, form in (
@@ -55,6 +57,7 @@ class Context:
             ("locale", str, 'text such as "en_GB"'),
             ("variables", Mapping, "a mapping"),
             ("slots", Mapping, "a mapping"),
+            ("notify", Mapping, 'a mapping such as {"say": "utter_shipped"}'),
             ("clock", Callable, "a function that gives the time"),
         ):
             if (value := getattr(self, name)) is not None and not isinstance(value, kind):  # type: ignore[arg-type]

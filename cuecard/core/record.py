@@ -231,6 +231,10 @@ class Turn(Entry):
     interview: Progress | None = None
     preamble: str | None = None
     events: list[Event] = Field(default_factory=list)
+    delivered: list[str] = Field(default_factory=list)
+    """The host's events and the reminders that this turn acted on, each by its name, response or flow."""
+    next_reminder: str | None = None
+    """When the session's next reminder is due."""
     flags: list[str] = Field(default_factory=list)
     """Why a person should look at this turn."""
     errors: list[str] = Field(default_factory=list)

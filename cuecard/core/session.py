@@ -232,6 +232,26 @@ class Said(Entry):
         return values
 
 
+class Reminder(Entry):
+    """Something that the assistant is to say or start by itself."""
+
+    at: datetime
+    name: str = ""
+    say: str | None = None
+    start: str | None = None
+    intent: str | None = None
+    """For a Rasa reminder: it starts the flow that has this `nlu_trigger`."""
+    values: dict[str, Any] = Field(default_factory=dict)
+    cancel_on_message: bool = False
+    silence: int | None = None
+    """For a reaction to silence, the run whose question waits."""
+    stop: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name or self.say or self.start or self.intent or "stop"
+
+
 class SessionState(Entry):
     uid: str = Field(default_factory=lambda: uuid4().hex)
     turns: int = 0
@@ -267,6 +287,14 @@ class SessionState(Entry):
     """The language that the customer's messages have shown, if the assistant has several."""
     seen: str | None = None
     """The id of the last message that was answered."""
+    reminders: list[Reminder] = Field(default_factory=list)
+    """The earliest first."""
+    event_ids: list[str] = Field(default_factory=list)
+    """Those of a plain graph's latest events. A desk keeps every id, with its turn."""
+    heard: datetime | None = None
+    """When the conversation last moved, if the assistant has spoken by itself since."""
+    crossed: bool = False
+    """It did so while a yes may have been on its way to something else."""
 
     @property
     def buttons(self) -> list[Button]:

@@ -13,11 +13,11 @@ LOST = "masked"
 
 _BOOKKEEPING = frozenset(
     {"format", "uid", "turns", "runs", "run", "asking", "misses", "seen", "at", "speaker", "source"}
-    | {"spoke", "terms", "secret_shapes"}
+    | {"spoke", "heard", "silence", "say", "start", "event_ids", "terms", "secret_shapes"}
     | {"flow", "status", "phase", "place", "trail", "visits", "written", "name", "tool", "response"}
 )
 """The session's own fields, which stay as they are whatever a secret happens to spell."""
-_RECORDS = frozenset({"stack", "consent", "fetched", "ended", "history", "last_replies"})
+_RECORDS = frozenset({"stack", "consent", "fetched", "ended", "history", "last_replies", "reminders"})
 """Fields that hold more of the session's own, as opposed to the author's values."""
 
 
@@ -57,13 +57,15 @@ def without_masks(state: dict[str, Any]) -> dict[str, Any]:
     listed = state.pop(LOST, None)
     lost = {key for key in state if _has_mask(state[key])} if listed is None else set(listed)
     lost -= {"history", "last_replies"}
-    if state.get("stack") and lost - {"fetched", "ended"}:
+    if state.get("stack") and lost - {"fetched", "ended", "reminders"}:
         raise SessionError(
             f"A flow was holding a sensitive value after turn {state.get('turns', 0)}, and those are not "
             "kept. Choose a turn before the value was given, or after the flow ended."
         )
     if "slots" in lost:
         state["slots"] = {name: value for name, value in state["slots"].items() if not _has_mask(value)}
+    if "reminders" in lost:
+        state["reminders"] = [each for each in state["reminders"] if not _has_mask(each)]
     if "ended" in lost:
         del state["ended"]
     if "fetched" in lost:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, StringConstraints, Tag, field_validator, model_validator
 
 from cuecard.definition.base import Condition, Jinja, Many, Mode, Part, Rejection, Text
+from cuecard.definition.reminders import LONGEST_WAIT, Outreach, Silence
 
 END = "END"
 ConsentRule = Literal["understood", "plain"]
@@ -183,6 +184,36 @@ class Link(BaseStep):
         return self
 
 
+class Remind(BaseStep, Outreach):
+    """Have the assistant say a response or start a flow later, by itself."""
+
+    remind: Jinja
+    """The reminder's name. It replaces an earlier one of that name."""
+    seconds: float = Field(default=0, ge=-LONGEST_WAIT, le=LONGEST_WAIT)
+    """How long from now, or from `at`. A negative number is before `at`."""
+    at: str | None = None
+    """The path of a date and time, such as `slots.appointment`."""
+    values: dict[str, Argument] = Field(default_factory=dict)
+    """The response's values or the flow's slots, each read now from a path."""
+    cancel_on_message: bool = False
+    """Drop it if the customer writes first."""
+
+    @model_validator(mode="after")
+    def _says_what_and_when(self) -> Self:
+        if bool(self.say) == bool(self.start):
+            raise ValueError("A reminder has either `say: RESPONSE` or `start: FLOW`.")
+        if self.at is None and self.seconds <= 0:
+            raise ValueError("Say when it is due: `seconds: 3600`, or `at: slots.NAME`.")
+        return self
+
+
+class CancelReminder(BaseStep):
+    """Drop a reminder, if it has yet to fire."""
+
+    cancel_reminder: Jinja
+    """The reminder's name."""
+
+
 STEP_KEYS: dict[str, type[BaseStep]] = {
     "action": Action,
     "collect": Collect,
@@ -192,6 +223,8 @@ STEP_KEYS: dict[str, type[BaseStep]] = {
     "link": Link,
     "review": Review,
     "interview": Conduct,
+    "remind": Remind,
+    "cancel_reminder": CancelReminder,
 }
 
 
@@ -209,7 +242,9 @@ Step = Annotated[
     | Annotated[CallFlow, Tag("CallFlow")]
     | Annotated[Link, Tag("Link")]
     | Annotated[Review, Tag("Review")]
-    | Annotated[Conduct, Tag("Conduct")],
+    | Annotated[Conduct, Tag("Conduct")]
+    | Annotated[Remind, Tag("Remind")]
+    | Annotated[CancelReminder, Tag("CancelReminder")],
     Discriminator(
         _step_kind,
         custom_error_type="step_kind",
@@ -285,6 +320,8 @@ class Flow(Part):
     """Slots that keep their values when the flow ends. Others that it collects or sets are reset."""
     run_pattern_completed: bool = True
     """False leaves out "anything else?" after the flow."""
+    on_silence: Many[Silence] | None = None
+    """What to do when one of its questions goes unanswered. By default the assistant's own."""
     translation: dict[str, FlowWords] = Field(default_factory=dict)
     """The flow's `name` in other languages, by language code."""
 

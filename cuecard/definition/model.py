@@ -16,6 +16,7 @@ from cuecard.definition.flows import (
     ConsentRule,
     Flow,
     Link,
+    Remind,
     Review,
     SetSlots,
     Step,
@@ -26,6 +27,7 @@ from cuecard.definition.interviews import Interview
 from cuecard.definition.languages import LanguageFile, language_of, shipped
 from cuecard.definition.policy import Policy, SignInSettings
 from cuecard.definition.program import Node, Program
+from cuecard.definition.reminders import Silence
 from cuecard.definition.responses import Response
 from cuecard.definition.slots import Expression, Slot
 from cuecard.definition.tools import ToolSettings
@@ -79,6 +81,8 @@ class Limits(Part):
     """How many model calls may be under way at once. By default, as many as the server takes."""
     consent_seconds: float = Field(default=86_400, gt=0)
     """How long a confirmation may wait for its yes before it must be asked again."""
+    idle_seconds: float | None = Field(default=604_800, gt=0)
+    """How long an open flow waits for the customer before it expires. Null is for ever."""
     field_seconds: float = Field(default=900, gt=0)
     """How long a read's fields stay true when no write comes first."""
 
@@ -132,6 +136,10 @@ class Definition(Part):
     """The conversations that the model leads towards a goal, by name."""
     start: str | None = None
     """The flow or interview that every session opens with. A sole interview is the default."""
+    on_silence: Many[Silence] = Field(default_factory=list)
+    """What to do when a question goes unanswered, unless its flow says otherwise."""
+    after_idle: Literal["go_on", "new_session", "forget"] = "go_on"
+    """After `limits.idle_seconds`, `new_session` starts the session again. `forget` clears slots too."""
     review_seconds: float = Field(default=5, ge=0)
     """In auto mode, how long a card waits before it is accepted."""
     responses: dict[str, Response] = Field(default_factory=dict)
@@ -249,6 +257,8 @@ class Definition(Part):
     def open_responses(self) -> dict[str, Response]:
         """The responses that may be chosen for a reply. The others are said only where they are named."""
         named = {step.action for step in self.steps if isinstance(step, Action)}
+        silences = [*self.on_silence, *(s for flow in self.flows.values() for s in flow.on_silence or ())]
+        named.update(s.say for s in (*silences, *self.steps) if isinstance(s, Silence | Remind) and s.say)
         for step in self.steps:
             if isinstance(step, Collect):
                 named.update([step.question, *(rejection.utter for rejection in step.rejections)])

@@ -28,7 +28,7 @@ from cuecard.stores.writes import Writes
 
 Emit = Callable[[dict[str, Any]], None]
 
-REPLAYED = ("event", "human_reply", "review", "slots", "last_turn")
+REPLAYED = ("event", "human_reply", "review", "slots", "last_turn", "notify")
 """The fields of the context that are stored with a turn."""
 
 

@@ -17,6 +17,7 @@ from cuecard.core.record import Turn
 from cuecard.definition.model import Definition
 from cuecard.desk import rewind
 from cuecard.desk.archive import Archive, checked_days
+from cuecard.desk.clock import ReminderClock
 from cuecard.desk.graph import Builder
 from cuecard.desk.runner import SWEEP_SECONDS, Runner
 from cuecard.desk.session import Session
@@ -101,6 +102,7 @@ class Desk(Archive):
             self.listeners.append(lambda _, turn: on_turn(turn))
         self.feedback = Feedback(self, on_report)
         self._runner = Runner(self, self.graph, self._tell)
+        self._reminders = ReminderClock(self._runner)
         self._retention = None
         if days:
             self._retention = Chore("Erasing idle sessions", SWEEP_SECONDS, partial(self.delete_idle, days))
@@ -171,6 +173,17 @@ class Desk(Archive):
     async def afind(self, id: str) -> Session | None:
         return await asyncio.to_thread(self.find, id)
 
+    def run_reminders(self) -> list[tuple[str, Turn]]:
+        """Fire every reminder that is due, and give each session's id with its turn."""
+        return self._reminders.run()
+
+    async def arun_reminders(self) -> list[tuple[str, Turn]]:
+        return await asyncio.to_thread(self.run_reminders)
+
+    def start_reminders(self, seconds: float = 1) -> None:
+        """Call `run_reminders` on a thread, every `seconds`, until the desk is closed."""
+        self._reminders.start(seconds)
+
     def healthy(self) -> bool:
         """Whether the database can be read and written, and there is a model to read customers' messages."""
         return super().healthy() and (self.chat is not None or self.assistant.resources.embedder.works())
@@ -179,6 +192,7 @@ class Desk(Archive):
         """Turns that are under way finish first."""
         if self._retention:
             self._retention.stop()
+        self._reminders.stop()
         self._runner.join()
         self.locks.wait_until_free()
         self.feedback.close()

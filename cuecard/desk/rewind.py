@@ -30,7 +30,8 @@ def rewind(db: Database, row: Row, n: int) -> None:
 def fork(db: Database, row: Row, n: int | None, id: str) -> None:
     head, last, _ = _back_at(db, row, row.turns if n is None else n)
     origins = [*head.origins, (head.state.get("runs", 0), head.state["uid"])]
-    head = replace(head, state=head.state | {"uid": uuid4().hex}, origins=origins)
+    # The customer is reminded once, in the session that the reminder was set in.
+    head = replace(head, state=head.state | {"uid": uuid4().hex, "reminders": []}, origins=origins)
     with db.transaction() as connection:
         if not (version := sessions.create(connection, id, row.settings, row.family)):
             raise SessionError(f"There is already a session '{id}'. Give the fork another id.")
@@ -85,6 +86,9 @@ def _back_at(db: Database, row: Row, n: int) -> tuple[Head, Turn, int]:
     later = turns.read(db, row.id, n + 1)
     # A flow run's number is part of its writes' keys, so none is ever used twice.
     state = without_masks(stored.state) | {"uid": now["uid"], "runs": now.get("runs", 0)}
+    if "reminders" in state:
+        # One that has fired or been cancelled since stays gone.
+        state["reminders"] = [each for each in state["reminders"] if each in now.get("reminders", ())]
     spent = dict.fromkeys([*row.head.spent, *(key for entry in later for key in entry.writes)])
     head = Head(state, origins=row.head.origins, spent=list(spent))
     return head, stored.turn, sum(turns.is_flagged(entry.turn) for entry in later)

@@ -25,6 +25,7 @@ from cuecard.desk.attempt import Attempt, Contact, Emit
 from cuecard.desk.pauses import HeldCheckpoints
 from cuecard.desk.unknown_writes import tell_outcome
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.events.reminders import check_event
 from cuecard.graph.compiled import TurnGraph
 from cuecard.stores import checkpoints, sessions, turns, writes
 from cuecard.stores.sessions import Row
@@ -99,6 +100,8 @@ class Runner:
             row.answered = row.turns if contact.repeats(earlier) else row.answered
 
     async def _answer(self, contact: Contact, emit: Emit | None, row: Row, told: Told) -> Turn:
+        if contact.context.get("event") == "reminders" or "notify" in contact.context:
+            return await self._speak_first(contact, row, told)
         if row.answered:
             return await run_io(partial(self._repeat, row, row.answered))
         ticking = contact.context.get("event") == "tick"
@@ -115,6 +118,21 @@ class Runner:
             return await run_io(partial(self._nothing_new, row))
         # What an operator is handed may never reach the customer.
         await run_io(partial(self._store, attempt, told, heard=ticking or contact.text is not None))
+        return attempt.turn
+
+    async def _speak_first(self, contact: Contact, row: Row, told: Told) -> Turn:
+        """An event or the reminders that are due. The caller is not the customer."""
+        if row.answered:
+            return (await run_io(partial(turns.one, self._db, row.id, row.answered))).turn
+        if row.waiting:
+            return self._while_waiting(row, row.waiting, contact)
+        if (event := contact.context.get("notify")) is not None:
+            check_event(self._dialogue(row, contact, Turn()), event)
+        attempt = await self._run(row, contact, None, _input(contact))
+        if attempt.state is None:
+            return self._waiting_answer(row, contact, "utter_waiting")
+        if event is not None or not _idle(attempt):
+            await run_io(partial(self._store, attempt, told, heard=False))
         return attempt.turn
 
     async def resume(self, id: str, value: Any, context: dict[str, Any]) -> Turn:

@@ -4,6 +4,7 @@ import asyncio
 import queue
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import fields
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Literal, TypeVar
 from uuid import uuid4
@@ -14,17 +15,20 @@ from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.errors import SessionError, suggest
 from cuecard.core.record import Turn
+from cuecard.core.session import Reminder, SessionState
 from cuecard.desk import rewind
 from cuecard.desk.archive import History
 from cuecard.desk.attempt import Contact, Emit
 from cuecard.desk.runner import Runner, Told
 from cuecard.feedback import Feedback, FeedbackReport
-from cuecard.stores.sessions import Row, checked_id, set_meta
+from cuecard.stores.sessions import Row, checked_id, require, set_meta
 
 T = TypeVar("T")
 Commands = Sequence[Command | str] | None
 Event = dict[str, Any]
 Review = Literal["auto", "manual"]
+
+_EVENT_KEYS = ("start", "values", "at", "name", "cancel_on_message")
 
 
 class Session(History):
@@ -119,6 +123,49 @@ class Session(History):
 
     async def atick(self, **context: Any) -> Turn:
         return await self._kept(self._event(context, event="tick"))
+
+    def notify(
+        self,
+        say: str | None = None,
+        *,
+        start: str | None = None,
+        values: Mapping[str, Any] | None = None,
+        id: str | None = None,
+        at: datetime | timedelta | None = None,
+        name: str | None = None,
+        cancel_on_message: bool = False,
+        **context: Any,
+    ) -> Turn:
+        """Have the assistant speak by itself. While a person has the session, it waits for the hand-back.
+
+        Args:
+            say: The response to send.
+            start: The flow to start, in place of `say`.
+            values: The response's values, or the flow's slots.
+            id: The event's own id. One that has been taken gets the same answer, and nothing runs.
+            at: When, or how long from now. By default at once.
+            name: For `cancel_reminder`. It replaces a waiting reminder of that name.
+            cancel_on_message: Drop it if the customer writes first.
+            **context: Fields of `Context`, for this turn.
+        """
+        what = {"say": say, "start": start, "values": values}
+        when = {"at": at, "name": name, "cancel_on_message": cancel_on_message}
+        return run_sync(self._run(_notification(what | when, id, context)))
+
+    async def anotify(self, say: str | None = None, *, id: str | None = None, **rest: Any) -> Turn:
+        event = {key: rest.pop(key) for key in _EVENT_KEYS if key in rest}
+        return await self._kept(self._run(_notification({"say": say} | event, id, rest)))
+
+    def cancel_reminder(self, name: str, **context: Any) -> Turn:
+        """Drop the reminder with this `name`, if it has yet to fire."""
+        return run_sync(self._run(_notification({"cancel": name}, None, context)))
+
+    async def acancel_reminder(self, name: str, **context: Any) -> Turn:
+        return await self._kept(self._run(_notification({"cancel": name}, None, context)))
+
+    def reminders(self) -> list[Reminder]:
+        """Those that have yet to fire, the earliest first."""
+        return SessionState.restore(require(self._db, self.id).head.state).reminders
 
     def set_review(self, mode: Review, **context: Any) -> Turn:
         """Have cards wait for the customer (`mode` is "manual") or be accepted after a countdown ("auto")."""
@@ -241,6 +288,12 @@ def _human_reply(text: str, id: str | None, context: dict[str, Any]) -> Contact:
     # No customer's id holds a tab, so the two sides cannot take each other's.
     reply_id = None if id is None else f"human\t{checked_id(id, 'message')}"
     return Contact(None, reply_id, _checked(context | {"human_reply": _storable(text)}))
+
+
+def _notification(event: dict[str, Any], id: str | None, context: dict[str, Any]) -> Contact:
+    event_id = None if id is None else f"event\t{checked_id(id, 'event')}"
+    given = {key: value for key, value in event.items() if value is not None}
+    return Contact(None, event_id, _checked(context | {"notify": given}))
 
 
 def _storable(text: str) -> str:

@@ -17,6 +17,8 @@ class TurnNotes:
     """Nothing more happens until the customer speaks."""
     unread: bool = False
     """The session is starting and its first message has yet to be read, so nothing is asked."""
+    starts_session: bool = False
+    """The session begins again in this turn, after it had been idle."""
     passed_over: bool = False
     """Another message came with this one or while its turn was unfinished, and will not be read."""
     asking: int | None = None
@@ -76,7 +78,7 @@ class TurnNotes:
     fitting: dict[str, list[Any]] = field(default_factory=dict)
     """For each slot, the only options that its question shows in this turn."""
     notices: list[dict[str, Any]] = field(default_factory=list)
-    """Flows that changed since the last turn, of which the customer has yet to be told."""
+    """Flows that changed or expired since the last turn, of which the customer has yet to be told."""
     supplied: list[str] = field(default_factory=list)
     """Whole replies that tools offered in this turn."""
     least_mode: Mode = "fluid"

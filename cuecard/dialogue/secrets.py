@@ -3,7 +3,7 @@
 from cuecard.core.buttons import marks_in
 from cuecard.core.codec import plain
 from cuecard.core.masking import Masker, label_of, labelled, mask, spellings, unlabelled
-from cuecard.core.session import Said
+from cuecard.core.session import Frame, Said
 from cuecard.definition.flows import Collect
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.run import InterviewRun
@@ -33,10 +33,10 @@ def note_typed_secrets(dialogue: Dialogue) -> None:
                 turn.secrets.append(labelled(kind, text[start:limit] + "…"))
 
 
-def note_sensitive_answer(dialogue: Dialogue) -> None:
+def note_sensitive_answer(dialogue: Dialogue, frame: Frame | None = None) -> None:
     """Whatever answers a sensitive question is sensitive, even if it was cut short or is not valid."""
     message, secrets = dialogue.turn.message, dialogue.turn.secrets
-    if not (message and _asked_for_secret(dialogue)):
+    if not (message and _asked_for_secret(dialogue, frame or dialogue.active)):
         return
     secrets.append(message)
     known = {unlabelled(secret) for secret in secrets if label_of(secret)}
@@ -70,9 +70,8 @@ def settle_secrets(dialogue: Dialogue) -> None:
         }
 
 
-def _asked_for_secret(dialogue: Dialogue) -> bool:
+def _asked_for_secret(dialogue: Dialogue, frame: Frame | None) -> bool:
     """An apology for an overlong message may lie on top of the flow that asked."""
-    frame = dialogue.active
     if frame and frame.interview:
         return InterviewRun.of(dialogue, frame.interview).sensitive(frame.interview.asked or "")
     node = dialogue.node(frame) if frame and frame.phase == "asked" and dialogue.resources.sensitive else None

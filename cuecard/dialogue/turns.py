@@ -3,6 +3,7 @@
 import json
 from datetime import datetime, timedelta
 
+from cuecard.core.buttons import marks_in
 from cuecard.core.codec import encode, plain
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import mask
@@ -10,6 +11,9 @@ from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Said
 from cuecard.dialogue.cards import review as cards
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.events import delivery
+from cuecard.dialogue.events.idle import expire_idle
+from cuecard.dialogue.events.silence import watch_silence
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.flows.outcomes import expire
 from cuecard.dialogue.flows.redeploy import note_terms, reconcile
@@ -44,24 +48,30 @@ def open_turn(dialogue: Dialogue) -> bool:
         if frame.interview:
             frame.interview.run = frame.run
     keep_buttons_apart(dialogue)
+    is_pressed = bool(marks_in(dialogue.turn.message or ""))
     is_current = take_mark(dialogue)
     message = dialogue.turn.message
     reconcile(dialogue)
+    delivery.hear_customer(dialogue, is_pressed=is_pressed)
     _let_time_pass(dialogue)
     _guard_secrets(dialogue)
     if message is not None and ROUTED in dialogue.definition.slots and not dialogue.slot(ROUTED):
         dialogue.set_slot(ROUTED, True)
     _human(dialogue)
+    has_expired = not session.paused and expire_idle(dialogue)
     _take_context(dialogue)
+    delivery.take_event(dialogue)
+    if message is not None or dialogue.context.human_reply is not None:
+        session.heard = None
     if session.paused:
         return False
     if message and is_current and len(message) <= dialogue.definition.limits.message_characters:
         follow_language(dialogue, message)
-    if session.turns == 1:
+    if session.turns == 1 or dialogue.starts_session:
         _start_session(dialogue)
-    elif message is None and dialogue.context.event != "hand_back":
-        _without_message(dialogue)
     if message is None:
+        _without_message(dialogue, has_expired=has_expired)
+    if message is None or (has_expired and is_pressed and not dialogue.frame(session.asking)):
         return False
     note_question(dialogue)
     if not is_current:
@@ -120,11 +130,16 @@ def _take_context(dialogue: Dialogue) -> None:
 def _start_session(dialogue: Dialogue) -> None:
     if opening := dialogue.definition.opening:
         dialogue.push(opening)
-    dialogue.push("pattern_session_start", speaks_first=dialogue.turn.message is None and not opening)
+    greets = dialogue.turn.message is None and not (opening or delivery.is_unprompted(dialogue))
+    dialogue.push("pattern_session_start", speaks_first=greets)
 
 
-def _without_message(dialogue: Dialogue) -> None:
-    """Only a countdown or a time budget that has run out moves anything."""
+def _without_message(dialogue: Dialogue, *, has_expired: bool) -> None:
+    """Only what is due, or a countdown or a time budget that has run out, moves anything."""
+    handed_back = dialogue.context.event == "hand_back"
+    delivered = (handed_back or delivery.is_unprompted(dialogue)) and delivery.deliver(dialogue)
+    if delivered or has_expired or handed_back or dialogue.session.turns == 1:
+        return
     state = dialogue.interviewing
     late = state is not None and InterviewRun.of(dialogue, state).out_of_budget
     moves = dialogue.context.event == "tick" and (cards.tick(dialogue) or late)
@@ -152,7 +167,7 @@ def _fit_to_read(dialogue: Dialogue, message: str) -> bool:
         return True
     dialogue.miss()
     kind = "too_long" if len(message) > limit else "empty"
-    first = len(dialogue.session.stack) - (dialogue.session.turns == 1)
+    first = len(dialogue.session.stack) - (dialogue.session.turns == 1 or dialogue.starts_session)
     dialogue.push(
         "pattern_internal_error",
         at=first,
@@ -196,6 +211,8 @@ def close_turn(dialogue: Dialogue) -> None:
     if not (dialogue.std["missing_params"] or dialogue.std["invalid_params"] or turn.errors):
         session.spent = list(dict.fromkeys([*session.spent, *once]))
     _prune(dialogue)
+    watch_silence(dialogue)
+    turn.next_reminder = session.reminders[0].at.isoformat() if session.reminders else None
     turn.flow = dialogue.active.flow if dialogue.active else None
     turn.stack, turn.slots, turn.paused = positions(dialogue), plain(dialogue.filled), session.paused
 

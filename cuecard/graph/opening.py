@@ -24,7 +24,7 @@ async def begin_turn(turn: LiveTurn) -> Update:
     turn.record.message = _take_message(turn)
     to_read = await open_dialogue(turn)
     dialogue = turn.dialogue
-    if to_read and turn.record.number == 1:
+    if to_read and (turn.record.number == 1 or dialogue.starts_session):
         # What an author runs at the start of a session may decide which flows can be asked for.
         dialogue.unread = turn.resources.starts_with_work
         if not dialogue.unread:

@@ -194,4 +194,5 @@ def reply_message(reply: Reply, id: str) -> AIMessage:
 
 def turn_result(record: Turn) -> Json:
     """The state's `turn`. The host is trusted with an interview's values, unlike a customer."""
-    return record.public() | record.model_dump(mode="json", include={"interview"})
+    due = {"next_reminder": record.next_reminder} if record.next_reminder else {}
+    return record.public() | record.model_dump(mode="json", include={"interview"}) | due

@@ -99,7 +99,8 @@ def _advance(turn: LiveTurn) -> Update:
     """Run the stack, and say what it needs next."""
     dialogue = turn.dialogue
     while dialogue.notices and not (dialogue.unread or dialogue.session.paused):
-        dialogue.push("pattern_code_change", **dialogue.notices.pop())
+        notice = dict(dialogue.notices.pop())
+        dialogue.push(notice.pop("pattern", "pattern_code_change"), **notice)
     need = advance(dialogue)
     if isinstance(need, Request):
         return {"call": need.dump()}

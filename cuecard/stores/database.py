@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from cuecard.core.errors import StoreError
 from cuecard.stores import triage
 
-FORMAT = 4
+FORMAT = 5
 
 _FORMAT_1 = """
 CREATE TABLE sessions (
@@ -95,6 +95,13 @@ CREATE TABLE concerns (
 """
 """For the inbox and the report: see `triage`. A concern's row lasts until an operator clears it."""
 
+_FORMAT_5 = """
+CREATE TABLE timers (
+    session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, due DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX timers_by_time ON timers (due)
+"""
+
 
 class Cursor(Protocol):
     @property
@@ -167,7 +174,7 @@ class Database(ABC):
 
 def migrate(connection: Connection, found: int) -> None:
     """From format `found`, which is 0 for a new database. In a transaction, it is safe to kill."""
-    for schema in (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)[found:]:
+    for schema in (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5)[found:]:
         for statement in schema.split(";"):
             connection.execute(statement)
     if 0 < found < 4:

@@ -11,6 +11,7 @@ from cuecard.core.codec import decode, encode
 from cuecard.core.errors import SessionError, StoreError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
+from cuecard.stores import timers
 from cuecard.stores.checkpoints import delete_after
 from cuecard.stores.database import Connection, Database, pack, unpack
 
@@ -184,6 +185,7 @@ def move_head(db: Connection, row: Row, head: Head, last: Turn, flagged: int) ->
     )
     if row.waiting:
         db.execute("DELETE FROM waiting_turns WHERE session = ?", [row.id])
+    timers.follow(db, row.id, row.head.state, head.state)
     row.head, row.turns, row.pending, row.waiting = head, last.number, None, None
 
 

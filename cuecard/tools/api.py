@@ -75,6 +75,8 @@ class Result:
     """Forget the conversation so far."""
     pause: bool = False
     """Leave the session to a person, until it is handed back."""
+    reminders: Sequence[Mapping[str, Any]] = ()
+    """Reminders to set, each with the arguments of `Session.notify`, or to cancel: `{"cancel": NAME}`."""
 
 
 class NotRunError(Exception):

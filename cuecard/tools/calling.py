@@ -113,6 +113,7 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
     said = [result.say] if isinstance(result.say, str) else result.say
     replies = [item if isinstance(item, Reply) else Reply(text=item, source="tool") for item in said]
     outcome = Outcome("done", result.data, dict(result.slots), replies, responses=list(result.responses))
+    outcome.reminders = [dict(reminder) for reminder in result.reminders]
     return replace(
         outcome, exact=result.exact, then=list(result.then), restart=result.restart, pause=result.pause
     )

@@ -57,6 +57,7 @@ def test_a_database_of_format_2_is_migrated(shop, db):
                 "DROP TABLE shelf",
                 "DROP INDEX journal_unknown",
                 "DROP TABLE concerns",
+                "DROP TABLE timers",
                 "DROP INDEX sessions_paused",
                 *(f"ALTER TABLE turns DROP {column}" for column in triage.COLUMNS.split(", ")),
                 older,

@@ -62,6 +62,7 @@ class ServerSettings(BaseModel):
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
             collect_less()
             async with desk:
+                desk.start_reminders()
                 yield
 
         options = {name: getattr(self, name) for name in ("key", "guests", "origins", "hosts", "capacity")}

@@ -23,7 +23,7 @@ def for_customer(
     definition: Definition, stored: Stored, message_id: str | None, handler: str | None
 ) -> dict[str, Any]:
     return past(stored.turn) | {
-        "id": None if (message_id or "").startswith(_HUMAN) else message_id,
+        "id": None if "\t" in (message_id or "") else message_id,
         "by_person": handler == "person",
         "review": "auto" if stored.state.get("auto_review") else "manual",
         "form": _form(definition, stored.turn),

@@ -184,6 +184,11 @@ languages:
       utter_yes_too_early: Dieses Ja galt vielleicht einer früheren Frage, deshalb habe ich dies noch nicht ausgeführt.
       utter_button_out_of_date: Diese Schaltfläche ist nicht mehr gültig.
       utter_values_changed: Die Angaben haben sich seit meiner Frage geändert, deshalb frage ich noch einmal.
+      utter_flow_expired:
+        template: >-
+          Da einige Zeit vergangen ist, habe ich {% if context.flow_name %}dies beendet: {{ context.flow_name }}{% else %}die letzte Anfrage beendet{% endif %}.{%
+          if context.kept %} Was bereits erledigt ist, bleibt bestehen.{% endif %}{%
+          if context.unsaved %} Nicht gespeichert: {{ context.unsaved }}.{% endif %}
       utter_inform_flow_gone: "Bei uns hat sich etwas geändert, deshalb musste ich dies beenden: {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

@@ -98,6 +98,11 @@ utter_not_done_yet: {template: "Nothing {{ 'more ' if more else '' }}has gone th
 utter_yes_too_early: That yes may have been meant for something earlier, so I haven't done this yet.
 utter_button_out_of_date: That button is out of date.
 utter_values_changed: The details have changed since I asked, so let me check again.
+utter_flow_expired:
+  template: >-
+    It has been a while, so I have closed {% if context.flow_name %}this: {{ context.flow_name }}{% else %}your last request{% endif %}.{%
+    if context.kept %} What was already done stands.{% endif %}{%
+    if context.unsaved %} Not saved: {{ context.unsaved }}.{% endif %}
 utter_inform_flow_gone: "Something has changed on our side, so I had to stop this: {context.flow_name}."
 utter_ask_call_confirmed:
   template: >-

@@ -192,6 +192,11 @@ languages:
       utter_yes_too_early: Puede que ese sí se refiriera a algo anterior, así que aún no he hecho esto.
       utter_button_out_of_date: Ese botón ya no es válido.
       utter_values_changed: Los datos han cambiado desde que pregunté, así que vuelvo a consultarle.
+      utter_flow_expired:
+        template: >-
+          Como ha pasado un tiempo, he cerrado {% if context.flow_name %}esto: {{ context.flow_name }}{% else %}la última solicitud{% endif %}.{%
+          if context.kept %} Lo que ya estaba hecho se mantiene.{% endif %}{%
+          if context.unsaved %} Sin guardar: {{ context.unsaved }}.{% endif %}
       utter_inform_flow_gone: "Algo ha cambiado por nuestra parte y he tenido que detener esto: {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

@@ -186,6 +186,11 @@ languages:
       utter_yes_too_early: Ce oui répondait peut-être à une question précédente, je n'ai donc pas encore fait ceci.
       utter_button_out_of_date: Ce bouton n'est plus valable.
       utter_values_changed: Les informations ont changé depuis ma question, je vous la repose donc.
+      utter_flow_expired:
+        template: >-
+          Comme un certain temps s'est écoulé, j'ai clos {% if context.flow_name %}ceci : {{ context.flow_name }}{% else %}la dernière demande{% endif %}.{%
+          if context.kept %} Ce qui a déjà été fait est conservé.{% endif %}{%
+          if context.unsaved %} Non enregistré : {{ context.unsaved }}.{% endif %}
       utter_inform_flow_gone: "Quelque chose a changé de notre côté, j'ai donc dû arrêter ceci : {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

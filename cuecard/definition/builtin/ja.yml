@@ -186,6 +186,11 @@ languages:
       utter_yes_too_early: 先ほどのお返事は前の質問に対するものかもしれないため、まだ実行しておりません。
       utter_button_out_of_date: そのボタンは現在ご利用いただけません。
       utter_values_changed: お伺いした後に内容が変わりましたので、もう一度確認させてください。
+      utter_flow_expired:
+        template: >-
+          しばらくお返事がなかったため、{% if context.flow_name %}「{{ context.flow_name }}」{% else %}前回のご依頼{% endif %}を終了しました。{%
+          if context.kept %}完了済みの内容はそのまま有効です。{% endif %}{%
+          if context.unsaved %}未保存：{{ context.unsaved }}。{% endif %}
       utter_inform_flow_gone: "こちらで変更があったため、「{context.flow_name}」を中止しました。"
       utter_ask_call_confirmed:
         template: >-

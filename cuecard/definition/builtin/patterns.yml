@@ -217,3 +217,13 @@ flows:
         next: [{if: context.restarted, then: again}, {else: gone}]
       - {id: again, action: utter_inform_code_change, next: END}
       - {id: gone, action: utter_inform_flow_gone}
+
+  pattern_flow_expired:
+    description: An open flow has ended, because the customer was away too long.
+    steps:
+      - action: utter_flow_expired
+
+  pattern_notify:
+    description: Say the response of an event or a reminder.
+    steps:
+      - action: action_notify

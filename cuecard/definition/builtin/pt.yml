@@ -183,6 +183,11 @@ languages:
       utter_yes_too_early: Esse sim pode ter sido para algo anterior, por isso ainda não fiz isto.
       utter_button_out_of_date: Esse botão não é mais válido.
       utter_values_changed: Os dados mudaram desde que perguntei, por isso vou confirmar de novo.
+      utter_flow_expired:
+        template: >-
+          Como já passou algum tempo, encerrei {% if context.flow_name %}isto: {{ context.flow_name }}{% else %}o último pedido{% endif %}.{%
+          if context.kept %} O que já foi feito continua válido.{% endif %}{%
+          if context.unsaved %} Não foi guardado: {{ context.unsaved }}.{% endif %}
       utter_inform_flow_gone: "Algo mudou do nosso lado, por isso tive de interromper isto: {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

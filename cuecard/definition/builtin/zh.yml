@@ -80,6 +80,11 @@ utter_not_done_yet: 这一步还没有提交。
 utter_yes_too_early: 您的确认可能是针对之前的内容，所以这一步还没有提交。
 utter_button_out_of_date: 这个按钮已经过期了。
 utter_values_changed: 信息在我询问之后有变动，需要再和您确认一次。
+utter_flow_expired:
+  template: >-
+    由于长时间未收到回复，{% if context.flow_name %}“{{ context.flow_name }}”{% else %}上一项请求{% endif %}已关闭。{%
+    if context.kept %}已完成的部分仍然有效。{% endif %}{%
+    if context.unsaved %}未保存：{{ context.unsaved }}。{% endif %}
 utter_inform_flow_gone: 我们的办理流程有更新，“{context.flow_name}”已中止。
 utter_ask_call_confirmed:
   template: >-

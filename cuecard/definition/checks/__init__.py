@@ -7,6 +7,7 @@ from cuecard.definition.checks.flows import check_flow
 from cuecard.definition.checks.languages import check_languages
 from cuecard.definition.checks.parts import check_guideline, check_response, check_slot, check_tool
 from cuecard.definition.checks.policy import check_policy
+from cuecard.definition.checks.reminders import check_reminders
 from cuecard.definition.flows import Conduct
 
 __all__ = ["Checker", "RasaActions", "Signature", "check"]
@@ -39,6 +40,7 @@ def check(checker: Checker, own: set[tuple[str, str]]) -> list[Problem]:
     if definition.start:
         checker.exists(("start",), "flow", definition.start, definition.flows)
     check_policy(checker)
+    check_reminders(checker)
     check_languages(checker, own)
     check_consent(checker)
     return list(dict.fromkeys(checker.problems))

@@ -1,6 +1,7 @@
 """Every path to a write must pass a confirmation of its own, which shows what will be written."""
 
 from cuecard.definition.checks.checker import Checker
+from cuecard.definition.checks.reminders import outreaches
 from cuecard.definition.flows import END, Action, CallFlow, Collect, Link, Review
 from cuecard.definition.program import Node
 
@@ -8,6 +9,7 @@ from cuecard.definition.program import Node
 def check_consent(checker: Checker) -> None:
     definition = checker.definition
     linked = {step.link for step in definition.steps if isinstance(step, Link)}
+    linked |= {outreach.start for _, outreach in outreaches(checker) if outreach.start}
     walker = _Walker(checker)
     for name, flow in definition.flows.items():
         if flow.guard is not False or name in linked:

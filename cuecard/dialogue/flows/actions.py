@@ -10,6 +10,7 @@ from cuecard.definition.flows import Action
 from cuecard.dialogue.cards import cancelling
 from cuecard.dialogue.cards.last_choices import shortcut
 from cuecard.dialogue.dialogue import Dialogue, Open, button
+from cuecard.dialogue.events.delivery import action_notify
 from cuecard.dialogue.flows import calls
 from cuecard.dialogue.flows.choices import resolved
 from cuecard.dialogue.flows.frames import correct, end
@@ -260,6 +261,7 @@ for _step in (
     steps.action_check_calls,
     steps.action_conclude,
     sign_in.action_sign_in,
+    action_notify,
 ):
     builtin(_step)
 ACTIONS["action_confirm_cancel"] = cancelling.confirmed

@@ -9,10 +9,22 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Button
 from cuecard.core.session import Frame
 from cuecard.core.templates import ExpiredError, RenderError, lookup, template
-from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link, Review, SetSlots, is_pattern
+from cuecard.definition.flows import (
+    Action,
+    CallFlow,
+    CancelReminder,
+    Collect,
+    Conduct,
+    Link,
+    Remind,
+    Review,
+    SetSlots,
+    is_pattern,
+)
 from cuecard.dialogue.cards.moves import tend_cards
 from cuecard.dialogue.cards.review import review
 from cuecard.dialogue.dialogue import Dialogue, Open
+from cuecard.dialogue.events import reminders
 from cuecard.dialogue.flows import calls, checklist
 from cuecard.dialogue.flows.actions import ACTIONS
 from cuecard.dialogue.flows.choices import choices_stand
@@ -120,6 +132,8 @@ def _step(dialogue: Dialogue, frame: Frame) -> Need | None:
             case step:
                 if isinstance(step, SetSlots):
                     _set_slots(dialogue, frame, step)
+                elif isinstance(step, Remind | CancelReminder):
+                    reminders.run_step(dialogue, frame, step)
                 frame.phase = "leave"
     return None
 

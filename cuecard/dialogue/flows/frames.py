@@ -335,7 +335,7 @@ def _reset_slots(dialogue: Dialogue, frame: Frame) -> None:
 
 def _offers_more_help(dialogue: Dialogue, frame: Frame) -> bool:
     """Whether "anything else?" follows the end of this frame."""
-    if is_pattern(frame.flow) or dialogue.flows:
+    if is_pattern(frame.flow) or dialogue.flows or dialogue.turn.delivered:
         return False
     if any(other.flow == "pattern_clarification" for other in dialogue.session.stack):
         return False

@@ -11,6 +11,7 @@ from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.flows import Action, Review, ToolStep, is_pattern
 from cuecard.dialogue.cards import ledger, review, withdrawing
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.events.reminders import take_from_tool
 from cuecard.dialogue.flows.actions import action_restart
 from cuecard.dialogue.flows.calls import slots_used
 from cuecard.dialogue.flows.frames import collected, collected_at, end, fail, freeze, rewind, step_of
@@ -136,6 +137,7 @@ def _done(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) ->
     dialogue.fresh.add((asked.name, frame.run))
     if asked.purpose == "refresh":
         return None
+    take_from_tool(dialogue, outcome.reminders)
     dialogue.supplied += outcome.responses
     relay(dialogue, frame, outcome)
     if asked.purpose == "ask":

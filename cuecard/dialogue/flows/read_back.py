@@ -4,7 +4,18 @@ from collections.abc import Iterator
 
 from cuecard.core.money import is_money
 from cuecard.core.session import Doubt, Frame, Place
-from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link, Review, SetSlots, Step
+from cuecard.definition.flows import (
+    Action,
+    CallFlow,
+    CancelReminder,
+    Collect,
+    Conduct,
+    Link,
+    Remind,
+    Review,
+    SetSlots,
+    Step,
+)
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import collected_at, correct
 from cuecard.language.evidence import Evidence
@@ -102,7 +113,7 @@ def _has_effect(dialogue: Dialogue, step: Step | None) -> bool:
             return name not in dialogue.definition.responses
         case SetSlots():
             return bool(step.copies)
-    return isinstance(step, Review | Conduct | Link)
+    return isinstance(step, Review | Conduct | Link | Remind | CancelReminder)
 
 
 def _hide_from_digressions(dialogue: Dialogue) -> None:

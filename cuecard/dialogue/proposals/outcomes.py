@@ -9,6 +9,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.events.reminders import take_from_tool
 from cuecard.dialogue.flows.frames import end, step_of
 from cuecard.dialogue.flows.outcomes import expire, relay, steer
 from cuecard.dialogue.proposals.confirmation import (
@@ -65,6 +66,7 @@ def _set_slots(dialogue: Dialogue, outcome: Outcome) -> None:
             value = value if outcome.exact else dialogue.typed(slot, value)
         dialogue.set_slot(slot, value)
         dialogue.share(slot)
+    take_from_tool(dialogue, outcome.reminders)
 
 
 def _checked(dialogue: Dialogue, frame: Frame, calls: list[Call], parts: list[Outcome]) -> None:

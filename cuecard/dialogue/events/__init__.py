@@ -1,0 +1,1 @@
+"""Messages that the assistant starts: events from the host, reminders, silence and idle flows."""
