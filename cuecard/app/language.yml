@@ -5,6 +5,7 @@ languages:
       yes:        # How true is shown: yes
       no:         # no
       guest:      # A customer with no name: Guest
+      assistant:  # An assistant with no name: Assistant
       unnamed:    # A value with no label: detail
       task:       # A flow with no name: your request
       nothing:    # An empty value: none

@@ -84,6 +84,8 @@ class Words(Part):
     """How false is shown."""
     guest: Text | None = None
     """`std.customer.name` for a customer who has none."""
+    assistant: Text | None = None
+    """`std.agent.name` for an assistant that has none."""
     unnamed: Text | None = None
     """Stands for a slot or a field that has no label in this language."""
     task: Text | None = None

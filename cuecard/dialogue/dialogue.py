@@ -17,6 +17,7 @@ from cuecard.core.session import Fetched, Frame, Interviewing, SessionState
 from cuecard.core.templates import ExpiredError, RenderError, template
 from cuecard.definition.base import Mode, strictest
 from cuecard.definition.flows import Collect, Conduct, Review, is_pattern
+from cuecard.definition.model import Definition
 from cuecard.definition.program import Node
 from cuecard.definition.responses import Response
 from cuecard.dialogue.cards.preferences import Preferences
@@ -386,8 +387,18 @@ class Dialogue(TurnNotes):
         self.session.language = language
         for name in ("locale", "voice"):
             vars(self).pop(name, None)
-        if "std" in vars(self) and not self.profile.get("name"):
-            self.std["customer"]["name"] = self.words("engine")["guest"]
+        if "std" in vars(self):
+            self.std["agent"]["name"] = self._own_name
+            self.std["customer"]["name"] = self.profile.get("name") or self.words("engine")["guest"]
+
+    @property
+    def _own_name(self) -> str:
+        name = self.definition.name
+        return (
+            str(self.words("engine").get("assistant", name))
+            if name == Definition.model_fields["name"].default
+            else name
+        )
 
     @property
     def profile(self) -> dict[str, Any]:
@@ -405,7 +416,7 @@ class Dialogue(TurnNotes):
         guest = self.words("engine")["guest"]
         defaults = {name: variable.default for name, variable in self.definition.variables.items()}
         return {
-            "agent": {"name": self.definition.name, "description": self.definition.description},
+            "agent": {"name": self._own_name, "description": self.definition.description},
             "customer": profile | {"name": profile.get("name") or guest},
             "variables": defaults | dict(self.context.variables),
             "glossary": {name: term.description for name, term in self.definition.glossary.items()},

@@ -6,6 +6,7 @@ languages:
       no: nein
       guest: Gast
       unnamed: Angabe
+      assistant: Ihr Assistent
       task: Ihr Anliegen
       nothing: keine
       open: "In Bearbeitung: {}."

@@ -6,6 +6,7 @@ languages:
       no: "no"
       guest: cliente
       unnamed: dato
+      assistant: su asistente
       task: su solicitud
       nothing: ninguno
       open: "En curso: {}."

@@ -6,6 +6,7 @@ languages:
       no: non
       guest: client
       unnamed: information
+      assistant: votre assistant
       task: votre demande
       nothing: aucun
       between: " ; "

@@ -6,6 +6,7 @@ languages:
       no: いいえ
       guest: ゲスト
       unnamed: 内容
+      assistant: アシスタント
       task: お手続き
       nothing: なし
       comma: 、

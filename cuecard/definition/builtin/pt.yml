@@ -6,6 +6,7 @@ languages:
       no: não
       guest: cliente
       unnamed: dado
+      assistant: seu assistente
       task: sua solicitação
       nothing: nenhum
       open: "Em andamento: {}."

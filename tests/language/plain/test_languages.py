@@ -288,3 +288,10 @@ def test_a_password_is_kept_from_the_model(message, is_kept):
     with Assistant(language="es", embeddings=Down()).open(model) as desk:
         desk.session().send(message)
     assert (message in str(model.calls[0].messages)) == is_kept
+
+
+def test_an_assistant_with_no_name_has_no_english_one():
+    with Assistant(language="ja", embeddings=Down()).open() as desk:
+        assert (
+            desk.session().send("こんにちは").text == "こんにちは、アシスタントです。ご用件をお伺いします。"
+        )
