@@ -46,6 +46,9 @@ def serve(
         float | None,
         Option(metavar="N", help="Erase a session this long after its last turn. Default: never."),
     ] = None,
+    rasa_rest: Annotated[
+        bool, Option("--rasa-rest", help="Serve Rasa's REST channel, which asks for no token.")
+    ] = False,
     model_settings: options.Settings = None,
     timeout: options.Timeout = None,
 ) -> None:
@@ -56,6 +59,7 @@ def serve(
 
     from cuecard.app.server import Capacity, running
     from cuecard.app.server.application import checked_origin
+    from cuecard.app.server.rest_channel import check_servable
     from cuecard.app.server.service import checked_key
     from cuecard.app.server.tokens import new_secret
 
@@ -73,8 +77,11 @@ def serve(
         capacity=Capacity(**{name: value for name, value in limits.items() if value}),
         token_seconds=token_hours * 3600,
         keep_days=keep_days,
+        rasa_rest=rasa_rest,
     )
     with running.listen(host, port) as listener, settings.open() as desk:
+        if rasa_rest:
+            check_servable(desk)
         for warning in desk.assistant.warnings:
             warn(warning)
         warn_if_model_is_needed(desk.assistant, model or base_url)

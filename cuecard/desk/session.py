@@ -14,6 +14,7 @@ from cuecard.core.codec import well_formed
 from cuecard.core.commands import Command
 from cuecard.core.context import Context
 from cuecard.core.errors import SessionError, suggest
+from cuecard.core.masking import mask
 from cuecard.core.record import Turn
 from cuecard.core.session import Reminder, SessionState
 from cuecard.desk import rewind
@@ -164,8 +165,12 @@ class Session(History):
         return await self._kept(self._run(_notification({"cancel": name}, None, context)))
 
     def reminders(self) -> list[Reminder]:
-        """Those that have yet to fire, the earliest first."""
-        return SessionState.restore(require(self._db, self.id).head.state).reminders
+        """Those that have yet to fire, the earliest first, with sensitive values masked."""
+        head = require(self._db, self.id).head
+        waiting = SessionState.restore(head.state).reminders
+        if not head.secrets:
+            return waiting
+        return [each.model_copy(update={"values": mask(each.values, head.secrets)}) for each in waiting]
 
     def set_review(self, mode: Review, **context: Any) -> Turn:
         """Have cards wait for the customer (`mode` is "manual") or be accepted after a countdown ("auto")."""

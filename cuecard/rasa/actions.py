@@ -130,7 +130,10 @@ class Actions:
             "intents": [],
             "entities": [],
             "forms": {},
-            "session_config": {"session_expiration_time": 0, "carry_over_slots_to_new_session": True},
+            "session_config": {
+                "session_expiration_time": (definition.limits.idle_seconds or 0) / 60,
+                "carry_over_slots_to_new_session": definition.after_idle != "forget",
+            },
         }
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from pydantic import ValidationError
+
 from cuecard.core.errors import Problem
 from cuecard.core.templates import template
 from cuecard.definition.program import Path
 from cuecard.definition.slots import SlotType
 from cuecard.definition.yaml import Sources
 from cuecard.rasa.settings import RasaSettings, instruction
+from cuecard.rasa.timing import SessionConfig
 
 SESSION_START = "action_session_start"
 
@@ -24,7 +27,7 @@ _UNUSED = {
 _UNUSED_PATTERNS = {
     "pattern_collect_information": "Questions, rejections and validate_ actions run in the usual order.",
     "pattern_validate_slot": "A slot's `validation` is applied in the usual way.",
-    "pattern_user_silence": "Voice is not supported, and silence is not noticed.",
+    "pattern_user_silence": "Voice is not supported. To react to silence in a chat, write `on_silence`.",
 }
 
 
@@ -33,6 +36,7 @@ class RasaDialect:
         self.settings, self.problems = settings, problems
         self.sources, self.agents = Sources(), settings.agents
         self.told: set[str] = set()
+        self.session: SessionConfig | None = None
 
     def translated(self, data: dict[str, Any], sources: Sources) -> dict[str, Any]:
         """Anything of the wrong shape is left as it is, for validation to report."""
@@ -43,9 +47,8 @@ class RasaDialect:
             if data.pop(key, None):
                 self.warn((key,), effect)
         data.pop("config", None)
-        session = data.pop("session_config", None)
-        if isinstance(session, dict) and session.get("session_expiration_time"):
-            self.warn(("session_config",), "Sessions do not expire: one goes on until it is restarted.")
+        if session := data.pop("session_config", None):
+            self.session_config(session)
         for place, slot in _mappings(data, (), "slots"):
             self.slot(place, slot)
         for place, flow in _mappings(data, (), "flows"):
@@ -64,6 +67,13 @@ class RasaDialect:
         if cause not in self.told:
             self.told.add(cause)
             self.problems.append(self.sources.problem(place, cause, warning=True))
+
+    def session_config(self, written: Any) -> None:
+        try:
+            self.session = SessionConfig.model_validate(written)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            self.warn(("session_config", *fault["loc"]), f"`session_config` has no effect. {fault['msg']}.")
 
     def slot(self, place: Path, slot: dict[str, Any]) -> None:
         _drop_empty(slot)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cuecard.core.record import Button, Reply
+from cuecard.rasa.timing import cancelled, scheduled
 from cuecard.tools.api import Result
 
 log = logging.getLogger("cuecard")
@@ -37,6 +38,11 @@ def result_of(
                 result.then = [*result.then, str(event["name"])]
             case "session_ended":
                 result.then = ["action_hangup"]
+            case "reminder" | "cancel_reminder":
+                result.reminders = [
+                    *result.reminders,
+                    (scheduled if kind == "reminder" else cancelled)(event),
+                ]
             case "pause" | "resume":
                 result.pause = kind == "pause"
             case _ if kind not in _WITHOUT_EFFECT:

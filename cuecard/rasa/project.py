@@ -44,6 +44,8 @@ class RasaLoading(Loading):
         dialect = RasaDialect(self.settings, self.problems)
         for data, sources in _definitions(folder, self, own):
             self.add(dialect.translated(data, sources), sources)
+        if dialect.session:
+            self.data = dialect.session.beneath(self.data)
         if not (self.unreadable or self.data.get("flows") or self.data.get("interviews")):
             cause = "The project has no flows, so the assistant can do nothing."
             fix = "Only CALM assistants run here: write the stories, rules and forms as flows under data/."

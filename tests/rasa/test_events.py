@@ -23,5 +23,5 @@ def test_a_named_response_carries_its_values_and_text_is_the_tools_own():
 
 
 def test_an_event_with_no_effect_is_reported(caplog):
-    result_of([{"event": "reminder"}], [])
-    assert "'reminder'" in caplog.text
+    result_of([{"event": "export"}], [])
+    assert "'export'" in caplog.text

@@ -31,7 +31,7 @@ def test_check_passes_and_asks_the_server_for_its_actions(server, library):
             "rules and stories are not supported",
         ),
         ({"domain/old.yml": "forms: {f: {required_slots: []}}"}, "Forms are not supported"),
-        ({"domain/old.yml": "session_config: {session_expiration_time: 60}"}, "do not expire"),
+        ({"domain/old.yml": "session_config: {session_expiration_time: soon}"}, "has no effect"),
         ({"domain/old.yml": "slots: {x: {type: addons.Odd}}"}, "any value is taken"),
         ({"domain/old.yml": "slots: {x: {type: bool, mappings: [{type: custom, action: a}]}}"}, "every turn"),
         ({"domain/z.yml": "responses: {utter_notice: [{text: Again.}]}"}, "already defined"),

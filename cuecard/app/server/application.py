@@ -11,7 +11,7 @@ from fastapi.responses import PlainTextResponse
 from pydantic import HttpUrl, ValidationError
 from starlette.exceptions import HTTPException
 
-from cuecard.app.server import customers, events, inbox, operators
+from cuecard.app.server import customers, events, inbox, operators, rest_channel
 from cuecard.app.server.bodies import Health
 from cuecard.app.server.capacity import Capacity
 from cuecard.app.server.failures import Failure
@@ -39,12 +39,14 @@ def create_app(
     hosts: Collection[str] | None = None,
     capacity: Capacity | None = None,
     token_seconds: float = TOKEN_SECONDS,
+    rasa_rest: bool = False,
 ) -> FastAPI:
     """The API and the pages of a desk, to run or to mount. The caller closes the desk.
 
     With `guests`, anyone may create a session that has no identity. Pages of `origins` may call from a
     browser. With `hosts`, a request for any other host name is refused. A session's token lasts
-    `token_seconds`.
+    `token_seconds`. `rasa_rest` serves Rasa's REST channel, to anyone. Reminders fire only once
+    `desk.start_reminders()` has been called.
     """
     if not 0 < token_seconds < 1e10:
         raise CuecardError(f"`token_seconds` is a number of seconds above 0, not {token_seconds!r}.")
@@ -63,6 +65,9 @@ def create_app(
     app.state.service = service
     for routes in (customers.router, events.router, inbox.router, operators.router, router):
         app.include_router(routes)
+    if rasa_rest:
+        rest_channel.check_servable(desk)
+        app.include_router(rest_channel.router)
     add_pages(app)
 
     async def refuse(request: Request, error: Exception) -> Response:

@@ -25,6 +25,7 @@ def _usable(check: Any) -> AfterValidator:
 
 Customer = Annotated[str | dict[str, Any], _usable(customer_id)]
 MessageId = Annotated[str, _usable(lambda id: checked_id(id, "message"))]
+SenderId = Annotated[str, Field(max_length=190), _usable(lambda id: checked_id(id, "sender"))]
 
 
 class Body(BaseModel):
@@ -56,6 +57,27 @@ class HumanReply(Body):
     text: str = Field(pattern=r"\S", examples=["Hello, how can I help?"])
     id: MessageId | None = Field(default=None, examples=["r1"])
     """Sent again with the same id, it is said once."""
+
+
+class Notification(Body):
+    say: str | None = Field(default=None, examples=["utter_greet"])
+    """The response to send."""
+    start: str | None = Field(default=None, examples=[None])
+    """The flow to start, in place of `say`."""
+    values: dict[str, JsonValue] = Field(default_factory=dict, examples=[{}])
+    """The response's values, or the flow's slots."""
+    id: MessageId | None = Field(default=None, examples=["e1"])
+    """Sent again with the same id, it happens once."""
+    at: datetime | None = Field(default=None, examples=[None])
+    """When. By default at once. A time with no zone is in the assistant's."""
+    name: str | None = Field(default=None, max_length=200, examples=[None])
+    """It replaces a waiting reminder of this name, and can be cancelled by it."""
+    cancel_on_message: StrictBool = False
+    """Drop it if the customer writes first."""
+
+
+class ReminderName(Body):
+    name: str = Field(min_length=1, examples=["visit"])
 
 
 class Resumption(Body):

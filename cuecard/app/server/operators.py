@@ -9,11 +9,21 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from cuecard.app.server.bodies import HumanReply, Identity, Opened, Resumption, Settlement
+from cuecard.app.server.bodies import (
+    HumanReply,
+    Identity,
+    Notification,
+    Opened,
+    ReminderName,
+    Resumption,
+    Settlement,
+)
 from cuecard.app.server.customers import After
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared, Unlocked, operator
+from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Turn
+from cuecard.core.session import Reminder
 from cuecard.desk import SessionError, SessionInfo, UnknownWrite
 from cuecard.pictures.diagram import COLOURS
 from cuecard.pictures.flows import flow_picture
@@ -115,6 +125,27 @@ async def reply_as_human(service: Shared, session: Unlocked, reply: HumanReply) 
 async def hand_back(service: Shared, session: Unlocked) -> Turn:
     """Let the assistant carry on."""
     return await service.run(session, session.ahand_back)
+
+
+@router.post(SESSION + "/notify")
+async def notify(service: Shared, session: Unlocked, event: Notification) -> Turn:
+    """Have the assistant say a response or start a flow, now or later. It never talks over a person."""
+    try:
+        return await service.run(session, partial(session.anotify, **dict(event)))
+    except UnreadableError as error:
+        raise RequestError("invalid", str(error)) from None
+
+
+@router.get(SESSION + "/reminders")
+def list_reminders(session: Unlocked) -> list[Reminder]:
+    """Those that have yet to fire, the earliest first, with sensitive values masked."""
+    return session.reminders()
+
+
+@router.post(SESSION + "/cancel-reminder")
+async def cancel_reminder(service: Shared, session: Unlocked, which: ReminderName) -> Turn:
+    """Drop a reminder, if it has yet to fire."""
+    return await service.run(session, partial(session.acancel_reminder, which.name))
 
 
 @router.get(SESSION + "/waiting")

@@ -43,6 +43,7 @@ class ServerSettings(BaseModel):
     capacity: Capacity
     token_seconds: float
     keep_days: float | None
+    rasa_rest: bool = False
 
     def open(self) -> Desk:
         assistant = Assistant.load(self.source, **self.overrides)
@@ -66,7 +67,7 @@ class ServerSettings(BaseModel):
                 yield
 
         options = {name: getattr(self, name) for name in ("key", "guests", "origins", "hosts", "capacity")}
-        app = create_app(desk, token_seconds=self.token_seconds, **options)
+        app = create_app(desk, token_seconds=self.token_seconds, rasa_rest=self.rasa_rest, **options)
         app.router.lifespan_context = lifespan
         return app
 

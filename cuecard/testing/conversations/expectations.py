@@ -85,7 +85,7 @@ def expectations(step: Step, place: Path, sources: Sources) -> Iterator[tuple[Pa
         ((*place, "assertions", index), assertion.kind, getattr(assertion, assertion.kind))
         for index, assertion in enumerate(step.assertions)
     ]
-    if step.user is None:
+    if not step.is_turn:
         (kind,) = step.model_fields_set
         value = getattr(step, kind)
         written_here.append((place, kind, list(_slots(value)) if kind.startswith("slot_") else value))

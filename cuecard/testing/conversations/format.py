@@ -10,6 +10,7 @@ from cuecard.core.commands import parse_command
 from cuecard.core.record import Status
 from cuecard.definition.base import Many, Part, Text
 from cuecard.definition.model import LocaleName
+from cuecard.definition.reminders import LONGEST_WAIT, Outreach
 from cuecard.rasa.events import result_of
 
 
@@ -152,13 +153,22 @@ class Assertion(Part):
         return next(iter(self.model_fields_set))
 
 
+class Notified(Outreach):
+    values: Values = Field(default_factory=dict)
+
+
 USER_KEYS = {"user", "commands", "assertions", "assertion_order_enabled", "metadata", "now"}
+_TURNS = {"user", "wait", "notify"}
 
 
 class Step(Part):
-    """What the customer says, or one expectation about the turn before it."""
+    """What the customer says, a wait, an event, or one expectation about the turn before it."""
 
     user: Annotated[str, BeforeValidator(_said)] | None = None
+    wait: float | None = Field(default=None, gt=0, le=LONGEST_WAIT)
+    """Lets this many seconds pass, in which reminders fire."""
+    notify: Annotated[Notified, _bare("say")] | None = None
+    """An event from the host."""
     commands: Commands | None = None
     assertions: Many[Assertion] = Field(default_factory=list)
     assertion_order_enabled: bool = False
@@ -174,6 +184,10 @@ class Step(Part):
     card_shown: Annotated[CardShown, _bare("title")] | None = None
     field_is: Values | None = None
 
+    @property
+    def is_turn(self) -> bool:
+        return any(getattr(self, key) is not None for key in _TURNS)
+
     @model_validator(mode="before")
     @classmethod
     def _not_an_assertion(cls, data: Any) -> Any:
@@ -188,6 +202,8 @@ class Step(Part):
         if "user" in keys and self.user is None:
             raise ValueError('`user` has no text. Write `user: ""` for an empty message.')
         if "user" in keys and keys <= USER_KEYS:
+            return self
+        if self.is_turn and len(keys & _TURNS) == 1 and keys - _TURNS <= USER_KEYS - {"commands"}:
             return self
         if "user" not in keys and keys & USER_KEYS:
             raise ValueError(f"`{min(keys & USER_KEYS)}` belongs to a `user` step. Remove its dash.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -20,10 +21,13 @@ from cuecard.testing.conversations.examiner import Examiner, TestResult
 from cuecard.testing.conversations.expectations import known_names
 from cuecard.testing.conversations.report import CaseResult, Report
 from cuecard.testing.conversations.stubs import stub_tool
-from cuecard.testing.conversations.suite import Conversation, own_tests, read_suite
+from cuecard.testing.conversations.suite import Conversation, Exchange, own_tests, read_suite
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+
+MOST_FIRINGS = 200
+_ADDED_UP = ("replies", "events", "tool_calls", "cards", "delivered", "flags", "errors")
 
 
 def run_tests(
@@ -91,7 +95,7 @@ class _Runner:
             if given is None and self.commands and not self.record:
                 given = replayed[index]
             talk.now = exchange.now or talk.now
-            result.turns.append(talk.say(exchange.message, given, exchange.metadata))
+            result.turns.append(talk.play(exchange, given))
             for outcome in examiner.unmet(exchange, result.turns):
                 result.unmet.append(outcome)
                 if outcome.status == "failed":
@@ -130,13 +134,39 @@ class _Talk:
         self.graph = self.assistant.compile(model, InMemorySaver(), on_turn=self.turns.append)
         self.fixtures = dict(self.conversation.slots)
         self.now = self.conversation.now
+        if any(exchange.wait for exchange in self.conversation.exchanges):
+            self.now = self.now or datetime.now(UTC)
 
-    def say(self, message: str | None, commands: list[str] | None, metadata: dict[str, Any]) -> Turn:
+    def play(self, exchange: Exchange, commands: list[str] | None) -> Turn:
+        if exchange.wait:
+            return self._wait(exchange.wait, exchange.metadata)
+        return self._say(exchange.message, commands, exchange.metadata, exchange.notify)
+
+    def _wait(self, seconds: float, metadata: dict[str, Any]) -> Turn:
+        """Each reminder fires at its own time. All that they did is given as one turn."""
+        assert self.now
+        start = self.now.replace(tzinfo=self.now.tzinfo or self.assistant.definition.zone).astimezone(UTC)
+        end, whole = start + timedelta(seconds=seconds), Turn()
+        for _ in range(MOST_FIRINGS):
+            last = self.turns[-1] if self.turns else Turn()
+            if last.paused or not last.next_reminder or datetime.fromisoformat(last.next_reminder) > end:
+                break
+            self.now = max(start, datetime.fromisoformat(last.next_reminder))
+            turn = self._turn(None, event="reminders", metadata=metadata)
+            whole = turn.model_copy(update={k: [*getattr(whole, k), *getattr(turn, k)] for k in _ADDED_UP})
+        else:
+            whole.errors.append(f"Reminders fired over {MOST_FIRINGS} times in one wait.")
+        self.now = end
+        return whole
+
+    def _say(
+        self, message: str | None, commands: list[str] | None, metadata: dict[str, Any], notify: Any
+    ) -> Turn:
         slots, self.fixtures = self.fixtures, {}
         # Fixtures come after the session's start, so that they win over what that action sets.
         if slots and message is not None and "action_session_start" in self.assistant.resources.tools:
             self._turn(None, slots=slots, metadata=metadata)
-        turn = self._turn(message, commands=commands, slots=slots, metadata=metadata)
+        turn = self._turn(message, commands=commands, slots=slots, metadata=metadata, notify=notify)
         # The fixtures' own events are nothing that the assistant did.
         for name in slots:
             own = next((e for e in turn.events if (e.kind, e.name) == ("slot_set", name)), None)

@@ -32,6 +32,8 @@ class Exchange:
     metadata: dict[str, Any] = field(default_factory=dict)
     ordered: bool = False
     now: datetime | None = None
+    wait: float | None = None
+    notify: dict[str, Any] | None = None
     expected: list[Expectation] = field(default_factory=list)
 
 
@@ -169,7 +171,7 @@ class _SuiteReader:
         exchanges: list[Exchange] = []
         for index, step in enumerate(case.steps):
             here = (*place, "steps", index)
-            if step.user is not None:
+            if step.is_turn:
                 own = self._named(metadata, step.metadata, "metadata", sources, (*here, "metadata"))
                 line = sources.problem(here, "").line
                 exchanges.append(
@@ -177,6 +179,8 @@ class _SuiteReader:
                         step.user, line, step.commands, shared | own, step.assertion_order_enabled, step.now
                     )
                 )
+                exchanges[-1].wait = step.wait
+                exchanges[-1].notify = step.notify.model_dump() if step.notify else None
             elif asserts and not (step.tool_called or step.tool_not_called):
                 cause = "This step is ignored, because the case uses `assertions`."
                 self.problems.append(sources.problem(here, cause, "Make it an assertion.", warning=True))
