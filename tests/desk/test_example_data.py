@@ -1,6 +1,7 @@
 """The examples' business data lasts as the sessions do, and all workers share it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 from cuecard import Assistant
 
@@ -8,7 +9,9 @@ from cuecard import Assistant
 def send(example, db, *messages, session="s", customer="mia"):
     """Each call is a worker that has just started."""
     with Assistant.load(example).open(db=db) as desk:
-        return [desk.session(session, customer=customer).send(message) for message in messages][-1]
+        return [
+            desk.session(session, customer=customer).send(message, id=uuid4().hex) for message in messages
+        ][-1]
 
 
 def test_workers_share_one_balance_and_lose_no_transfer(db):
