@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from uuid import uuid4
@@ -28,9 +29,12 @@ class LangChainCaller:
 
     def bound(self, args: dict[str, Any], context: ToolContext) -> Callable[[], Any]:
         """The call, ready to make. It may return a coroutine."""
-        tool, results = self._keeping_results()
         call_id = context.idempotency_key or f"call_{uuid4().hex}"
-        args = args | {name: _value(mark, call_id, context) for name, mark in self._injected.items()}
+        injected = {name: _value(mark, call_id, context) for name, mark in self._injected.items()}
+        runtimes = {name: value for name, value in injected.items() if isinstance(value, ToolRuntime)}
+        tool, results = self._keeping_results(runtimes)
+        # Checking the arguments would print a context of an undeclared type in a warning, so it joins after.
+        args = args | injected | {name: replace(value, context=None) for name, value in runtimes.items()}
         # Given an id, LangChain turns the result into text. So it is kept on its way out.
         is_needed = any(_is(mark, InjectedToolCallId) for mark in self._injected.values())
         given = {"type": "tool_call", "name": tool.name, "args": args, "id": call_id} if is_needed else args
@@ -43,17 +47,17 @@ class LangChainCaller:
 
         return blocking if is_blocking() and getattr(tool, "func", True) is not None else waiting
 
-    def _keeping_results(self) -> tuple[BaseTool, list[Any]]:
+    def _keeping_results(self, runtimes: dict[str, Any]) -> tuple[BaseTool, list[Any]]:
         inner, tool, results = self._tool, self._tool.model_copy(), list[Any]()
 
         @wraps(inner._run)
         def blocking(*args: Any, **named: Any) -> Any:
-            results.append(inner._run(*args, **named))
+            results.append(inner._run(*args, **named | runtimes))
             return results[-1]
 
         @wraps(inner._arun)
         async def waiting(*args: Any, **named: Any) -> Any:
-            results.append(await inner._arun(*args, **named))
+            results.append(await inner._arun(*args, **named | runtimes))
             return results[-1]
 
         if not self._injected and inner.response_format == "content":

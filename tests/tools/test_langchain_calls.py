@@ -51,6 +51,7 @@ def with_state(
     return {"status": f"{store.get(('people',), 'me').value['name']} said {said[-1].text}"}
 
 
+@pytest.mark.filterwarnings("error:Pydantic")
 @pytest.mark.parametrize("function", [with_runtime, with_typed_runtime, with_id, with_command, with_state])
 def test_what_an_agent_would_inject_is_given(function):
     store = InMemoryStore()
