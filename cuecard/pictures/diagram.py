@@ -21,7 +21,7 @@ COLOURS: dict[Kind, tuple[str, str, str]] = {
 }
 """Fill, outline and text."""
 COLUMNS = 36
-MAX_LINES = 4
+MAX_LINES = 8
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,8 @@ def notes(record: dict[str, Any], context: dict[str, Any]) -> list[Any]:
         _handler(record, context),
         int(bool(record.get("paused")) or asked_for_person),
         _unanswered(record),
-        sum("checked" in log for log in logs),
-        sum("findings" in log for log in logs),
+        sum(log.get("checked") is not None for log in logs),
+        sum(bool(log.get("findings")) for log in logs),
     ]
 
 
@@ -58,7 +58,7 @@ def _handler(record: dict[str, Any], context: dict[str, Any]) -> Handler | None:
 
 def _unanswered(record: dict[str, Any]) -> int | None:
     """1 if the assistant had nothing for the message. None if it had no message to answer."""
-    if "message" not in record or "replies" not in record:
+    if record.get("message") is None or not record.get("replies"):
         return None
     is_at_a_loss = any(reply.get("response") in _NO_ANSWER for reply in record["replies"])
     return int(is_at_a_loss or any(log.get("no_match") for log in record.get("compositions", ())))

@@ -1,10 +1,12 @@
 """Carrying out what the customer asked of cards, one move at a time, between the steps of a run."""
 
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from cuecard.core import commands as c
 from cuecard.core.calls import Request
+from cuecard.core.codec import plain
 from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame, Reviewing
 from cuecard.dialogue.cards import ledger, wishes
@@ -121,14 +123,32 @@ def _edit(dialogue: Dialogue, frame: Frame, state: Reviewing, value: Any) -> Non
         state.is_own = True
 
 
+def _retyped(dialogue: Dialogue, old: Any, new: Any) -> Any:
+    """A client gets decimals and dates as text, and sends them back so. They keep their types."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: _retyped(dialogue, old.get(key), item) for key, item in new.items()}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [_retyped(dialogue, *pair) for pair in zip(old, new, strict=True)]
+    if not isinstance(new, str) or not isinstance(old, Decimal | date):
+        return new
+    if new == plain(old):
+        return old
+    if isinstance(old, Decimal):
+        return read_number(new, dialogue.locale)
+    try:
+        return type(old).fromisoformat(new)
+    except ValueError:
+        raise UnreadableError("It has another form.") from None
+
+
 def _like(dialogue: Dialogue, old: Any, value: Any) -> Any:
     new = unpacked(value)
     if isinstance(old, str):
         return value if isinstance(value, str) else dialogue.show(value)
     if isinstance(old, dict) and isinstance(new, dict) and new.keys() <= old.keys():
-        return old | new
+        return old | _retyped(dialogue, old, new)
     if isinstance(old, list) and isinstance(new, list):
-        return new
+        return _retyped(dialogue, old, new)
     if isinstance(old, list) and isinstance(new, str) and all(isinstance(item, str) for item in old):
         return [line.strip() for line in new.splitlines() if line.strip()]
     if isinstance(old, int | float | Decimal) and not isinstance(value, dict | list):

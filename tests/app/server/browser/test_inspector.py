@@ -192,6 +192,8 @@ def test_an_approval_is_given_and_a_write_of_unknown_outcome_is_settled(serve, v
     customer.expect(".turn").to_have_count(1)
     customer.write("/StartFlow(refund)")
     customer.expect(".unsent .bubble.template").to_be_visible()
+    customer.reload()
+    customer.expect(".unsent .bubble").to_have_count(2)
     operator.click("#sessions .item")
     operator.expect(".decision").to_contain_text("120")
     operator.push("Approve")

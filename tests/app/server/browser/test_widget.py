@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cuecard import Assistant
+from cuecard import Assistant, tool
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -59,6 +59,30 @@ def test_a_sites_own_session_is_fetched_again_when_its_token_is_replaced(serve, 
     stored = tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
     assert token not in stored and "token" not in stored
     shop(served.url).expect(".notice").to_contain_text("Please sign in")
+
+
+def test_a_page_follows_a_rewind_and_a_secret_is_shown_only_once(serve, visit):
+    vault = Assistant(
+        slots={"code": {"type": "text", "sensitive": True}},
+        responses={"utter_ask_code": "Your code?", "utter_echo": "It is {code}."},
+        flows={
+            "open": {
+                "description": "Open the vault.",
+                "steps": [{"collect": "code"}, {"action": "utter_echo"}],
+            }
+        },
+    )
+    served = serve(vault, guests=True)
+    tab = visit(f"{served.url}/chat")
+    tab.expect(".turn").to_have_count(1)
+    tab.say("/StartFlow(open)")
+    tab.say("48151623")
+    tab.expect(".turn:last-child").to_contain_text("It is 48151623.")
+    assert "48151623" not in tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    tab.reload()
+    tab.expect(".turn:last-child").to_contain_text("It is ***.")
+    served.desk.session(served.desk.sessions()[0].id).rewind(2)
+    tab.expect(".turn").to_have_count(2)
 
 
 def test_a_guests_token_is_renewed_in_time(serve, visit):
@@ -131,3 +155,30 @@ def test_a_countdown_waits_for_whoever_is_typing_or_editing(listing):
     tab.box.fill("")
     tab.push("采用")
     tab.expect(tab.locator(".card.accepted", has_text="行程")).to_have_count(1)
+
+
+def test_a_structured_card_is_edited_field_by_field(serve, visit):
+    saved = []
+
+    @tool(read_only=True)
+    def write_offer():
+        return {"name": "Tent", "price": 189, "sale": False, "tags": ["green"]}
+
+    def save_offer(content):
+        saved.append(content)
+
+    flow = {"description": "Write an offer.", "steps": [{"review": "write_offer", "apply": "save_offer"}]}
+    served = serve(
+        Assistant(flows={"offer": flow}, start="offer", tools=[write_offer, save_offer]), guests=True
+    )
+    tab = visit(f"{served.url}/chat", phone=True)
+    tab.push("Edit")
+    tab.get_by_label("price").fill("150")
+    tab.get_by_label("sale").select_option("Yes")
+    tab.get_by_label("tags").fill("green\nlight")
+    tab.scan()
+    tab.push("Save")
+    tab.expect(".card.replaced").to_have_count(1)
+    tab.locator(".card .primary").click()
+    tab.expect(".card.accepted").to_have_count(1)
+    assert saved == [{"name": "Tent", "price": 150, "sale": True, "tags": ["green", "light"]}]

@@ -12,7 +12,8 @@ const command = (name, value) => `/${name}(${JSON.stringify(value)})`;
 /** `controls` is given only for a card that this page may answer now. */
 export function reviewCard(card, { words }, controls) {
   const content = h(".content", shown(card.content, words));
-  const version = card.versions.length > 1 && h("span.muted.figure", `${card.version}/${card.versions.length}`);
+  const version =
+    card.versions.length > 1 && h("span.muted.figure", `${card.version}/${card.versions.length}`);
   return h(
     `.card.${card.status}`,
     { role: "group", ariaLabel: card.title },
@@ -31,7 +32,8 @@ function foot(card, words, { press, memory }) {
   function offer() {
     const drawn = choices.map((each) => {
       if (each === choice("regenerate")) return button(each.title, () => open("wish").focus());
-      if (each !== choice("accept")) return action(each.title, (event) => press(each.payload, event), "quiet");
+      if (each !== choice("accept"))
+        return action(each.title, (event) => press(each.payload, event), "quiet");
       const accept = action(each.title, (event) => press(each.payload, event), "primary");
       return [accept, button(words.edit, () => open("edit").focus())];
     });

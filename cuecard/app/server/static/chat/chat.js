@@ -23,14 +23,20 @@ export class Chat {
   /**
    * The options are `name`, `words` and `cards` (whether the assistant has any), and these functions:
    * `voice()` gives "customer", "person" or null: as whom this page may write now.
-   * `prompt()` gives the message box's label. `margin(turn)` gives what is added to a turn, in place of a rating.
+   * `prompt()` gives the message box's label. `margin(turn)` gives what is added to a turn, in place of a
+   * rating.
    */
   constructor(conversation, options) {
     const { memory } = conversation;
     const { words } = options;
     this.conversation = conversation;
     this.options = { voice: () => "customer", prompt: () => words.message, ...options };
-    this.box = h("textarea", { rows: 1, dir: "auto", enterKeyHint: "send", value: memory.get("draft") ?? "" });
+    this.box = h("textarea", {
+      rows: 1,
+      dir: "auto",
+      enterKeyHint: "send",
+      value: memory.get("draft") ?? "",
+    });
     this.box.oninput = () => memory.set("draft", this.box.value || null);
     this.box.onkeydown = (event) => this.#key(event);
     this.sendButton = h("button.icon.primary", { ariaLabel: words.send, title: words.send }, icon("send"));
@@ -40,9 +46,17 @@ export class Chat {
     this.progress = new Progress(conversation, words, options.cards && ((mode) => this.#setMode(mode)));
     this.countdown = new Countdown(conversation, words, {
       isTyping: () => this.box.value !== "",
+      isAtEnd: () => this.scroller.place === null,
       paused: (event) => this.#focusAfter(event),
     });
-    this.element = h(".chat", this.scroller.element, this.#status, this.progress.element, this.composer, this.#announcer);
+    this.element = h(
+      ".chat",
+      this.scroller.element,
+      this.#status,
+      this.progress.element,
+      this.composer,
+      this.#announcer,
+    );
 
     const { signal } = this.#closing;
     conversation.addEventListener("change", () => this.draw(), { signal });
@@ -105,7 +119,11 @@ export class Chat {
     const { margin, words } = this.options;
     const isRated = turn.message !== null && turn.replies.length > 0;
     const said = h(".said");
-    const element = h(".turn", said, margin ? margin(turn) : isRated && rating(this.conversation, turn, words));
+    const element = h(
+      ".turn",
+      said,
+      margin ? margin(turn) : isRated && rating(this.conversation, turn, words),
+    );
     this.#turns.append(element);
     return this.#drawn.set(turn.number, { element, said, look: [] }).get(turn.number);
   }
@@ -113,12 +131,19 @@ export class Chat {
   #scene({ turn, answers, holder, card }, isLive) {
     const { options } = this;
     const press = isLive && ((payload, event) => this.#press(payload, event));
-    const controls = press && card?.status === "pending" && { press, memory: this.conversation.memory, countdown: this.countdown.element };
+    const controls = press &&
+      card?.status === "pending" && {
+        press,
+        memory: this.conversation.memory,
+        countdown: this.countdown.element,
+      };
     const event = holder && h("p.event", worded(options.words[`now_${holder}`], options));
     return [
       turn.message !== null && customerBubble(spoken(turn.message, answers, options.words), options),
       holder !== "waiting" && event,
-      turn.replies.filter((reply) => !("retold" in reply.metadata)).map((reply) => replyBubbles(reply, options, press)),
+      turn.replies
+        .filter((reply) => !("retold" in reply.metadata))
+        .map((reply) => replyBubbles(reply, options, press)),
       holder === "waiting" && event,
       card && reviewCard(card, options, controls),
       finalForm(turn.form, options),
@@ -130,33 +155,50 @@ export class Chat {
     const { next, entries } = outbox;
     const isAnswering = next?.voice === "customer" && !next.failure && !last?.paused;
     const isTyping = state !== "ended" && (isAnswering || (!isLoaded && state === "loading"));
-    const typing = () => h(".bubble.typing", h("i"), h("i"), h("i"), unseen(worded(this.options.words.typing, this.options)));
-    refill(this.#unsent, [entries, isTyping], () => [entries.map((entry) => this.#entry(entry)), isTyping && typing()]);
+    const typing = () =>
+      h(".bubble.typing", h("i"), h("i"), h("i"), unseen(worded(this.options.words.typing, this.options)));
+    refill(this.#unsent, [entries, isTyping], () => [
+      entries.map((entry) => this.#entry(entry)),
+      isTyping && typing(),
+    ]);
   }
 
   #entry(entry) {
     const { options, conversation } = this;
     const { voice, text, preamble, answer, failure } = entry;
     const said = (reply) => replyBubbles({ buttons: [], source: "template", ...reply }, options);
-    const after = (run) => (event) => (run(), this.#focusAfter(event));
+    const after = (run) => (event) => {
+      run();
+      this.#focusAfter(event);
+    };
     return [
-      voice === "person" ? said({ text, source: "human" }) : customerBubble(spoken(text, conversation.asking, options.words), options),
+      voice === "person"
+        ? said({ text, source: "human" })
+        : customerBubble(spoken(text, conversation.asking, options.words), options),
       voice === "customer" && (answer?.replies ?? [{ text: preamble }]).map(said),
       failure &&
         h(
           ".callout.bad",
           { role: "alert" },
           h("span", options.words[failure.code === "too_large" ? "too_long" : "failed"]),
-          conversation.state !== "ended" && button(options.words.retry, after(() => conversation.outbox.retry())),
-          button(options.words.discard, after(() => this.#takeBack(entry)), "quiet"),
+          conversation.state !== "ended" &&
+            button(
+              options.words.retry,
+              after(() => conversation.outbox.retry()),
+            ),
+          button(
+            options.words.discard,
+            after(() => this.#takeBack(entry)),
+            "quiet",
+          ),
         ),
     ];
   }
 
   /** The words return to an empty box, to be changed or sent another time. */
   #takeBack(entry) {
-    const isTyped = !buttonsOf(this.conversation.asking).some(({ payload }) => payload === entry.text);
-    if (isTyped && !entry.text.startsWith("/")) this.box.value ||= entry.text;
+    if (spoken(entry.text, this.conversation.asking, this.options.words) === entry.text)
+      this.box.value ||= entry.text;
     this.box.oninput();
     this.conversation.outbox.discard(entry);
   }
@@ -168,7 +210,9 @@ export class Chat {
       this.options.margin && turn.message && `${words.customer}: ${turn.message}`,
       turn.replies.map(({ source, text }) => `${source === "human" ? words.person : name}: ${text}`),
       card && card.title,
-      buttonsOf(turn).map(({ title }) => title).join(", "),
+      buttonsOf(turn)
+        .map(({ title }) => title)
+        .join(", "),
     ];
     const announcement = h("p", lines.flat().filter(Boolean).join("\n"));
     this.#announcer.append(announcement);
@@ -177,7 +221,8 @@ export class Chat {
   }
 
   #key(event) {
-    // While Chinese or Japanese is being composed, Enter belongs to the input method. Safari tells that only by 229.
+    // While Chinese or Japanese is being composed, Enter belongs to the input method. Safari tells that only
+    // by 229.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
     event.preventDefault();
     this.composer.requestSubmit();
@@ -201,7 +246,9 @@ export class Chat {
     this.element.dispatchEvent(new Event("sent"));
   }
 
-  /** The pressed button is about to go. After a tap, focusing the box would raise a keyboard over the answer. */
+  /**
+   * The pressed button is about to go. After a tap, focusing the box would raise a keyboard over the answer.
+   */
   #focusAfter(event) {
     if (event?.pointerType !== "touch") this.box.focus();
   }
@@ -209,6 +256,8 @@ export class Chat {
   async #setMode(mode) {
     const { conversation, options } = this;
     const failed = () => fill(this.#status, options.words.failed);
-    await conversation.act("PUT", `${conversation.path}/review`, { mode }).then(() => fill(this.#status), failed);
+    await conversation
+      .act("PUT", `${conversation.path}/review`, { mode })
+      .then(() => fill(this.#status), failed);
   }
 }

@@ -30,7 +30,9 @@ export class Conversation extends EventTarget {
 
   /** The turn whose buttons still count. A change of review mode is stored as a turn, and says nothing. */
   get asking() {
-    return this.last?.paused ? null : this.turns.findLast((turn) => turn.replies.length || turn.message !== null);
+    return this.last?.paused
+      ? null
+      : this.turns.findLast((turn) => turn.replies.length || turn.message !== null);
   }
 
   changed() {
@@ -84,10 +86,13 @@ export class Conversation extends EventTarget {
     await this.catchUp();
   }
 
-  /** A stored turn is masked. The answer to one's own message is not, and may hold a code that is needed now. */
+  /**
+   * A stored turn is masked. The answer to one's own message is not, and may hold a code that is needed now.
+   */
   unmask(id, answer) {
     const turn = this.turns.findLast((each) => each.id === id);
-    if (turn && JSON.stringify(turn.replies) !== JSON.stringify(answer.replies)) turn.replies = answer.replies;
+    if (turn && JSON.stringify(turn.replies) !== JSON.stringify(answer.replies))
+      turn.replies = answer.replies;
   }
 
   #events(follow, signal) {

@@ -1,5 +1,5 @@
-// In auto mode, the time until a card is accepted. It runs only while the card can be seen, and stops for good
-// once the customer types. The server accepts nothing until it gets the tick.
+// In auto mode, the time until a card is accepted. It runs only while the card can be seen, and stops for
+// good once the customer types. The server accepts nothing until it gets the tick.
 
 import { button, h } from "../shared/dom.js";
 import { waitingCard } from "./story.js";
@@ -14,9 +14,12 @@ export class Countdown {
   #left = 0;
   #timer;
 
-  /** `isTyping` tells whether there is text in the message box, and `paused` is called after a press of Pause. */
-  constructor(conversation, words, { isTyping, paused }) {
-    Object.assign(this, { conversation, words, isTyping });
+  /**
+   * `isTyping` and `isAtEnd` ask the message box and the transcript. `paused` is called after a press of
+   * Pause.
+   */
+  constructor(conversation, words, { isTyping, isAtEnd, paused }) {
+    Object.assign(this, { conversation, words, isTyping, isAtEnd });
     const pause = (event) => {
       this.#pause();
       paused(event);
@@ -57,8 +60,10 @@ export class Countdown {
 
   async #step() {
     const { conversation } = this;
-    if (this.isTyping() || conversation.memory.get("card")?.id === waitingCard(conversation.last)?.id) this.#pause();
-    const isSeen = !document.hidden && this.element.offsetParent && conversation.state === "live";
+    if (this.isTyping() || conversation.memory.get("card")?.id === waitingCard(conversation.last)?.id)
+      this.#pause();
+    const isSeen =
+      !document.hidden && this.element.offsetParent && this.isAtEnd() && conversation.state === "live";
     if (this.#isPaused || !isSeen) return;
     this.#left -= STEP_MS;
     this.#show();

@@ -1,5 +1,5 @@
-// What has been written and is not stored yet. It goes out one at a time, in order, and each with an id of its
-// own, so that sending it again, even after a reload, cannot say it twice.
+// What has been written and is not stored yet. It goes out one at a time, in order, and each with an id of
+// its own, so that sending it again, even after a reload, cannot say it twice.
 
 import { Failure, retrying } from "../shared/http.js";
 
@@ -43,7 +43,9 @@ export class Outbox {
     this.#send();
   }
 
-  /** A stored turn takes its entry's place. An answer that was no turn, such as "please wait", is over too. */
+  /**
+   * A stored turn takes its entry's place. An answer that was no turn, such as "please wait", is over too.
+   */
   settle(turn) {
     const left = this.entries.filter(({ id, answer }) => id !== turn.id && !(answer?.number < turn.number));
     if (left.length === this.entries.length) return;
@@ -53,8 +55,9 @@ export class Outbox {
   }
 
   #store() {
-    const unanswered = this.entries.filter((entry) => !entry.answer);
-    const kept = unanswered.map(({ id, voice, text, lastTurn }) => ({ id, voice, text, lastTurn }));
+    // An answer that is a turn is on the server, and may hold what is masked there.
+    const open = this.entries.filter(({ answer, lastTurn }) => !answer || answer.number <= lastTurn);
+    const kept = open.map(({ id, voice, text, lastTurn, answer }) => ({ id, voice, text, lastTurn, answer }));
     this.#conversation.memory.set("outbox", kept.length ? kept : null);
   }
 
@@ -65,7 +68,9 @@ export class Outbox {
     if (this.#isSending || !entry || entry.failure) return;
     this.#isSending = true;
     try {
-      const answer = await retrying(() => (entry.voice === "person" ? this.#reply(entry) : this.#message(entry)));
+      const answer = await retrying(() =>
+        entry.voice === "person" ? this.#reply(entry) : this.#message(entry),
+      );
       await this.#conversation.catchUp();
       entry.answer = { ...answer, replies: answer.replies.filter((reply) => !("retold" in reply.metadata)) };
       if (entry.voice === "customer") this.#conversation.unmask(entry.id, entry.answer);

@@ -1,4 +1,5 @@
-// What stands between the transcript and the message box: a checklist, an interview's progress, the review mode.
+// What stands between the transcript and the message box: a checklist, an interview's progress, the review
+// mode.
 
 import { fill, h, refill, toggle, unseen } from "../shared/dom.js";
 import { worded } from "./turn.js";
@@ -23,7 +24,8 @@ export class Progress {
     this.#checklist.hidden = !tasks.length;
     refill(this.#checklist, tasks, () => this.#tasks(tasks));
     this.#interview.hidden = !interview || interview.over;
-    if (interview) fill(this.#interview, this.#meter(this.words.questions, interview.filled, interview.total));
+    if (interview)
+      fill(this.#interview, this.#meter(this.words.questions, interview.filled, interview.total));
     this.review.hidden = !(this.modes && isCustomer && last?.flow && !last.paused);
     if (this.modes) this.modes.value = last?.review;
   }

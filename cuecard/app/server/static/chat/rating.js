@@ -37,7 +37,11 @@ export function rating(conversation, turn, words) {
   }
 
   function choose(good) {
-    const input = h("input", { ariaLabel: words.comment, placeholder: words.comment, maxLength: LONGEST_COMMENT });
+    const input = h("input", {
+      ariaLabel: words.comment,
+      placeholder: words.comment,
+      maxLength: LONGEST_COMMENT,
+    });
     const close = () => {
       fill(more);
       (good ? up : down).focus();

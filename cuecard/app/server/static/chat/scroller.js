@@ -1,4 +1,5 @@
-// The transcript follows its end, unless the reader has scrolled up. Then it keeps their place, even over a reload.
+// The transcript follows its end, unless the reader has scrolled up. Then it keeps their place, even over a
+// reload.
 
 import { button, h } from "../shared/dom.js";
 
@@ -12,9 +13,20 @@ export class Scroller {
     /** Null while it follows the end. */
     this.place = memory.get("place");
     // New replies are announced once, from elsewhere. A live log would read each redrawn turn again.
-    this.log = h(".log", { role: "log", ariaLive: "off", ariaLabel: words.conversation, tabIndex: 0 }, content);
+    this.log = h(
+      ".log",
+      { role: "log", ariaLive: "off", ariaLabel: words.conversation, tabIndex: 0 },
+      content,
+    );
     this.log.onscroll = () => this.#scrolled();
-    this.newer = button(words.newer, () => (this.toEnd(), this.log.focus()), "newer.primary");
+    this.newer = button(
+      words.newer,
+      () => {
+        this.toEnd();
+        this.log.focus();
+      },
+      "newer.primary",
+    );
     this.newer.hidden = true;
     this.element = h(".transcript", this.log, this.newer);
     this.sizes = new ResizeObserver(() => this.settle());

@@ -33,17 +33,24 @@ export function scenes(turns) {
 /** Each card as it ended, with the last `turn` that put it to the customer. */
 function fates(turns) {
   const cards = new Map();
-  let byTitle = new Map();
+  const lineages = new Map();
   for (const turn of turns) {
     for (const card of turn.cards) {
-      const [known, earlier] = [cards.get(card.id), cards.get(byTitle.get(card.title))];
+      // Each new wording has a new id, and the same title and first version.
+      const lineage = JSON.stringify([card.title, card.versions[0]]);
+      const [known, earlier] = [cards.get(card.id), cards.get(lineages.get(lineage))];
       if (!known && earlier && earlier.status !== "withdrawn") earlier.status = "replaced";
       const isWithdrawn = card.status === "discarded" && ["accepted", "withdrawn"].includes(known?.status);
-      const isPut = !known || buttonsOf(turn).some(({ payload }) => payload === `/CardButton(${card.id}, accept)`);
-      cards.set(card.id, { ...card, status: isWithdrawn ? "withdrawn" : card.status, turn: isPut ? turn : known.turn });
-      byTitle.set(card.title, card.id);
+      const isPut =
+        !known || buttonsOf(turn).some(({ payload }) => payload === `/CardButton(${card.id}, accept)`);
+      cards.set(card.id, {
+        ...card,
+        status: isWithdrawn ? "withdrawn" : card.status,
+        turn: isPut ? turn : known.turn,
+      });
+      lineages.set(lineage, card.id);
     }
-    if (!turn.flow) byTitle = new Map();
+    if (!turn.flow) lineages.clear();
   }
   return cards;
 }

@@ -7,7 +7,9 @@ export const worded = (template, values) => template.replace(/\{(\w+)\}/g, (_, n
 
 /** A value for a customer's eyes, who knows nothing of `true` and `null`. */
 export const shown = (value, words) =>
-  tree(value, (single) => (typeof single === "boolean" ? words[single ? "yes" : "no"] : asText(single ?? "–")));
+  tree(value, (single) =>
+    typeof single === "boolean" ? words[single ? "yes" : "no"] : asText(single ?? "–"),
+  );
 
 export const customerBubble = (text, { words }) =>
   h(".bubble.customer", { dir: "auto" }, unseen(`${words.customer}: `), text);
@@ -35,5 +37,8 @@ export const finalForm = (rows, { words }) =>
     ".card.form",
     { role: "group", ariaLabel: words.form },
     h("b", words.form),
-    h("dl", rows.map(({ label, value }) => [h("dt", label), h("dd", shown(value, words))])),
+    h(
+      "dl",
+      rows.map(({ label, value }) => [h("dt", label), h("dd", shown(value, words))]),
+    ),
   );

@@ -1,4 +1,5 @@
-// Telling an operator who is looking elsewhere that a customer waits: in the tab's title, and by a notification.
+// Telling an operator who is looking elsewhere that a customer waits: in the tab's title, and by a
+// notification.
 
 import { $, go } from "./page.js";
 

@@ -1,4 +1,5 @@
-// Test sessions. The inspector speaks as the customer only in those that it began, never in a real customer's.
+// Test sessions. The inspector speaks as the customer only in those that it began, never in a real
+// customer's.
 
 import { button, fill } from "../shared/dom.js";
 import { $, browser, go, http } from "./page.js";
@@ -20,8 +21,14 @@ export function offerTestSessions(assistant) {
 }
 
 export function chooseCustomer(assistant) {
-  const customers = new Set([...assistant.customers, ...begun().map((session) => session.customer)].filter(Boolean));
-  const suggestion = (customer) => button(customer, () => (($("customer").value = customer), $("customer").focus()));
+  const customers = new Set(
+    [...assistant.customers, ...begun().map((session) => session.customer)].filter(Boolean),
+  );
+  const suggestion = (customer) =>
+    button(customer, () => {
+      $("customer").value = customer;
+      $("customer").focus();
+    });
   fill($("suggested"), [...customers].slice(0, MOST_SUGGESTED).map(suggestion));
   $("customer").value = "";
   $("begin").showModal();

@@ -39,8 +39,12 @@ export async function refreshList(isAskedFor = false) {
   const wanted = asked();
   const needsRows = isAskedFor || !listing || !(wanted.q || document.hidden);
   const request = needsRows ? ++requests : null;
-  const found = await http.call("GET", `operator/inbox?${new URLSearchParams({ ...wanted, limit: needsRows ? limit : 0 })}`);
-  listing = request === requests ? { ...found, asked: wanted } : listing && { ...listing, counts: found.counts };
+  const found = await http.call(
+    "GET",
+    `operator/inbox?${new URLSearchParams({ ...wanted, limit: needsRows ? limit : 0 })}`,
+  );
+  listing =
+    request === requests ? { ...found, asked: wanted } : listing && { ...listing, counts: found.counts };
   alertTo(found.waiting);
   if (listing) draw();
 }
@@ -49,7 +53,13 @@ function draw() {
   const { sessions, counts } = listing;
   const { shelf, q } = listing.asked;
   const shelfLink = ([name, [label]]) =>
-    link(`.${name}`, { shelf: name !== "all" && name }, name === shelf, label, counts[name] > 0 && h("b", counts[name]));
+    link(
+      `.${name}`,
+      { shelf: name !== "all" && name },
+      name === shelf,
+      label,
+      counts[name] > 0 && h("b", counts[name]),
+    );
   const more = () => {
     limit += PAGE;
     return refreshList(true);
@@ -65,7 +75,9 @@ function keepingFocus(list, data, drawn) {
   const focused = list.querySelector(":focus")?.className;
   const session = list.querySelector(":focus")?.dataset.session;
   refill(list, data, drawn);
-  const same = [...list.children].find((child) => child.className === focused && child.dataset.session === session);
+  const same = [...list.children].find(
+    (child) => child.className === focused && child.dataset.session === session,
+  );
   same?.focus({ preventScroll: true });
 }
 

@@ -35,12 +35,20 @@ async function enter() {
     assistant = { ...described, words: { ...chat, customer: "Customer" } };
   } catch (error) {
     if (error.code === "unauthorized") return report(error);
-    fill($("trouble"), empty("The inspector cannot start", error.message, button("Try again", enter, "primary")));
+    fill(
+      $("trouble"),
+      empty("The inspector cannot start", error.message, button("Try again", enter, "primary")),
+    );
     return show("trouble");
   }
   notify();
   const model = assistant.model ? "chat model" : "no chat model";
-  fill($("about"), h("b", { title: assistant.description }, assistant.name), badge(`${assistant.mode} mode`), badge(model));
+  fill(
+    $("about"),
+    h("b", { title: assistant.description }, assistant.name),
+    badge(`${assistant.mode} mode`),
+    badge(model),
+  );
   offerTestSessions(assistant);
   offerAlerts(assistant);
   return route();
@@ -60,7 +68,9 @@ async function route() {
   }
   if (!assistant) return enter();
   const view = Object.hasOwn(VIEWS, asked) ? asked : "inbox";
-  const tabs = Object.entries(VIEWS).map(([name, label]) => link("", { view: name !== "inbox" && name }, name === view, label));
+  const tabs = Object.entries(VIEWS).map(([name, label]) =>
+    link("", { view: name !== "inbox" && name }, name === view, label),
+  );
   const hadFocus = $("views").matches(":focus-within");
   fill($("views"), tabs);
   if (hadFocus) $("views").querySelector("[aria-current]").focus();
@@ -95,13 +105,16 @@ async function poll() {
 
 /** Drafts and unsent replies go with the key. */
 function signOut() {
-  for (const name of Object.keys(sessionStorage)) if (name.startsWith("cuecard ")) sessionStorage.removeItem(name);
+  for (const name of Object.keys(sessionStorage))
+    if (name.startsWith("cuecard ")) sessionStorage.removeItem(name);
   location.replace(location.pathname);
 }
 
 /** A browser slows a hidden tab's timers to one a minute, but not a worker's. */
 function startClock() {
-  const policy = window.trustedTypes?.createPolicy("clock", { createScriptURL: () => "static/inspector/clock.js" });
+  const policy = window.trustedTypes?.createPolicy("clock", {
+    createScriptURL: () => "static/inspector/clock.js",
+  });
   new Worker(policy?.createScriptURL("") ?? "static/inspector/clock.js").onmessage = poll;
 }
 

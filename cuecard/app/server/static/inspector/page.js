@@ -48,8 +48,23 @@ export const table = (heads, rows) =>
   rows.length > 0 &&
   h(
     "table",
-    heads && h("thead", h("tr", heads.map((head) => h("th", head)))),
-    h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+    heads &&
+      h(
+        "thead",
+        h(
+          "tr",
+          heads.map((head) => h("th", head)),
+        ),
+      ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
   );
 
 export const CONCERNS = {

@@ -5,10 +5,9 @@ import { empty, http } from "./page.js";
 
 const STEP = 1.25;
 const [SMALLEST, LARGEST] = [0.1, 3];
-/** A wide picture starts at this size, and scrolls, since smaller text cannot be read. */
-const READABLE = 1;
 
-export function picture(path, alt, legend) {
+/** A wide picture starts at the scale `atLeast`, and scrolls, since smaller text cannot be read. */
+export function picture(path, alt, { legend, atLeast = 1 }) {
   const image = h("img.picture", { alt });
   const canvas = h(".canvas", { tabIndex: 0, role: "group", ariaLabel: alt });
   const size = h("span.muted.figure", { role: "status" });
@@ -21,7 +20,10 @@ export function picture(path, alt, legend) {
     scale = Math.min(Math.max(wanted, SMALLEST), LARGEST);
     image.style.width = `${image.naturalWidth * scale}px`;
     size.textContent = `${Math.round(scale * 100)}%`;
-    canvas.scrollTo((x * scale) / before - canvas.clientWidth / 2, (y * scale) / before - canvas.clientHeight / 2);
+    canvas.scrollTo(
+      (x * scale) / before - canvas.clientWidth / 2,
+      (y * scale) / before - canvas.clientHeight / 2,
+    );
   }
 
   const across = () => canvas.clientWidth / image.naturalWidth;
@@ -31,11 +33,12 @@ export function picture(path, alt, legend) {
     await image.decode();
     URL.revokeObjectURL(image.src);
     fill(canvas, image);
-    zoom(Math.max(READABLE, Math.min(across(), 1.15)));
+    zoom(Math.max(atLeast, Math.min(across(), 1.15)));
     canvas.scrollTo((canvas.scrollWidth - canvas.clientWidth) / 2, 0);
   }
 
-  const show = () => load().catch((error) => fill(canvas, empty("No picture", error.message, button("Try again", show))));
+  const show = () =>
+    load().catch((error) => fill(canvas, empty("No picture", error.message, button("Try again", show))));
   const control = (text, ariaLabel, onclick) => h("button", { ariaLabel, onclick }, text);
   show();
   return h(

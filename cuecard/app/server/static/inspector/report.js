@@ -7,13 +7,17 @@ const PERIODS = [7, 30, 90];
 
 const block = (title, ...body) => h("section.block", h("h3", title), body);
 const percent = (rate) => (rate === null ? "–" : `${(rate * 100).toFixed(1)}%`);
-const dayName = (day) => new Date(`${day}T12:00`).toLocaleDateString("en", { month: "short", day: "numeric" });
+const dayName = (day) =>
+  new Date(`${day}T12:00`).toLocaleDateString("en", { month: "short", day: "numeric" });
 
 export async function showReport() {
   const days = PERIODS.find((period) => String(period) === place().days) ?? 30;
   const periods = PERIODS.map((period) => link("", { days: period }, period === days, `${period} days`));
   const body = h(".charts", empty("Counting…"));
-  fill($("report-view"), h(".report", h(".row", h("h2", "Report"), h("nav.switch", { ariaLabel: "Period" }, periods)), body));
+  fill(
+    $("report-view"),
+    h(".report", h(".row", h("h2", "Report"), h("nav.switch", { ariaLabel: "Period" }, periods)), body),
+  );
   try {
     fill(body, charts(await http.call("GET", `operator/report?days=${days}`)));
   } catch (error) {
@@ -36,7 +40,11 @@ const charts = ({ summary, days }) => [
     "Where the assistant fell short",
     bar("No match", summary.no_match_rate, count(summary.messages, "message")),
     bar("Handoff", summary.handoff_rate, count(summary.sessions, "session")),
-    bar("Drafts faulted", summary.drafts ? summary.faulty_drafts / summary.drafts : null, count(summary.drafts, "draft")),
+    bar(
+      "Drafts faulted",
+      summary.drafts ? summary.faulty_drafts / summary.drafts : null,
+      count(summary.drafts, "draft"),
+    ),
   ),
   block(
     "Faults in checked turns",
@@ -49,12 +57,18 @@ const charts = ({ summary, days }) => [
   Object.keys(summary.weights).length > 0 && h(".wide", weights(summary.weights)),
 ];
 
-const total = (figure, label) => h(".block", h("b.figure", figure.toLocaleString("en")), h("span.muted", label));
+const total = (figure, label) =>
+  h(".block", h("b.figure", figure.toLocaleString("en")), h("span.muted", label));
 
 function bar(label, rate, among) {
   const filled = h("i");
   filled.style.width = `${(rate ?? 0) * 100}%`;
-  return h(".bar", h("span", label), h("span.figure", h("b", percent(rate)), h("span.muted", ` of ${among}`)), h(".track", filled));
+  return h(
+    ".bar",
+    h("span", label),
+    h("span.figure", h("b", percent(rate)), h("span.muted", ` of ${among}`)),
+    h(".track", filled),
+  );
 }
 
 /** Two stacked series by day. A screen reader gets the same figures as a table. */
@@ -68,11 +82,23 @@ function columns(title, days, series) {
       part.style.height = `${(100 * value) / highest}%`;
       return part;
     });
-    return h("span", { title: `${day}: ${names.map((name, at) => `${name} ${values[at]}`).join(", ")}` }, parts);
+    return h(
+      "span",
+      { title: `${day}: ${names.map((name, at) => `${name} ${values[at]}`).join(", ")}` },
+      parts,
+    );
   };
   return block(
     `${title} by day`,
-    h(".row", { ariaHidden: "true" }, h("span.muted.figure", highest), h("ul.legend", names.map((name, at) => h("li", h(`i.series-${at}`), name)))),
+    h(
+      ".row",
+      { ariaHidden: "true" },
+      h("span.muted.figure", highest),
+      h(
+        "ul.legend",
+        names.map((name, at) => h("li", h(`i.series-${at}`), name)),
+      ),
+    ),
     h(".columns", { ariaHidden: "true" }, rows.map(column)),
     h(".row.muted", { ariaHidden: "true" }, h("span", rows[0][0]), h("span", rows.at(-1)[0])),
     h(".unseen", table(["Day", ...names], rows)),
@@ -90,7 +116,12 @@ const worst = ({ session, turn, trigger, good, severe, message, reply, comment, 
     ),
     h(
       "dl",
-      [["Customer", message], ["Assistant", reply], ["Then", comment], ...findings.map(({ kind, reason }) => [kind, reason])]
+      [
+        ["Customer", message],
+        ["Assistant", reply],
+        ["Then", comment],
+        ...findings.map(({ kind, reason }) => [kind, reason]),
+      ]
         .filter(([, text]) => text)
         .map(([label, text]) => [h("dt", label), h("dd", words(text))]),
     ),
@@ -100,5 +131,8 @@ const weights = (suggested) =>
   block(
     "Fields that were omitted repeatedly",
     h("p", "Add them to ", code("calibration.weights"), "."),
-    table(["Field", "Weight"], Object.entries(suggested).map(([name, weight]) => [code(name), weight])),
+    table(
+      ["Field", "Weight"],
+      Object.entries(suggested).map(([name, weight]) => [code(name), weight]),
+    ),
   );

@@ -7,10 +7,15 @@ import { action, badge, button, fill, h, refill, tree } from "../shared/dom.js";
 import { chooseCustomer, isTestSession } from "./begin.js";
 import { refreshList, stateBadge } from "./list.js";
 import { $, back, empty, go, http, link, nameOf, notify, place, sessionPath, shift, words } from "./page.js";
-import { isFlagged, showRecord } from "./record.js";
+import { showRecord } from "./record.js";
 import { Standing } from "./standing.js";
+import { isFlagged } from "./summary.js";
 
-const PROMPTS = { customer: "Write as the customer", person: "Reply as a person", null: "Take over to reply" };
+const PROMPTS = {
+  customer: "Write as the customer",
+  person: "Reply as a person",
+  null: "Take over to reply",
+};
 
 /** The conversations that were left with something still to send, by id. */
 const sending = new Map();
@@ -71,7 +76,10 @@ class OpenSession {
     const check = () => {
       const { next } = conversation.outbox;
       if (next?.failure && sending.has(id)) {
-        notify(`A reply to ${name} was not sent. `, link("", { session: id, turn: null, view: null }, false, "Open that session"));
+        notify(
+          `A reply to ${name} was not sent. `,
+          link("", { session: id, turn: null, view: null }, false, "Open that session"),
+        );
       }
       if (!next) sending.delete(id);
       if (next?.failure || !sending.has(id)) told.abort();
@@ -103,7 +111,9 @@ class OpenSession {
       back("Inbox", { session: null, turn: null, pane: null }, "list"),
       h("h2", { title: this.id }, session && nameOf(session)),
       stateBadge(holder),
-      holder && holder !== "person" && change("Take over", "take-over", holder === "waiting" ? "primary" : ""),
+      holder &&
+        holder !== "person" &&
+        change("Take over", "take-over", holder === "waiting" ? "primary" : ""),
       holder && holder !== "assistant" && change("Hand back", "hand-back"),
     ]);
     this.standing.draw();
@@ -113,7 +123,11 @@ class OpenSession {
 
   #gone(cause) {
     const why = cause.code === "not_found" ? "It has been deleted, or the address is wrong." : cause.message;
-    const onward = button("Back to the inbox", () => go({ session: null, turn: null, pane: null }), "primary");
+    const onward = button(
+      "Back to the inbox",
+      () => go({ session: null, turn: null, pane: null }),
+      "primary",
+    );
     $("inbox-view").dataset.pane = "chat";
     fill($("session"), empty("This session cannot be opened", why, onward));
     showRecord();
@@ -129,19 +143,29 @@ class OpenSession {
 
   /** The last turn has no number in the address, so the record follows the chat. */
   #inspect(turn, changes) {
-    (changes?.pane && !place().pane ? go : shift)({ turn: turn !== this.conversation.last && turn.number, ...changes });
+    (changes?.pane && !place().pane ? go : shift)({
+      turn: turn !== this.conversation.last && turn.number,
+      ...changes,
+    });
   }
 
   #clicked(target) {
     const element = !target.closest("button, a, form, details") && target.closest(".turn");
-    const turn = element && this.conversation.turns.find(({ number }) => this.chat.elementOf(number) === element);
+    const turn =
+      element && this.conversation.turns.find(({ number }) => this.chat.elementOf(number) === element);
     if (turn) this.#inspect(turn);
   }
 
   #margin(turn) {
-    const number = button(turn.number, () => this.#inspect(turn, { pane: "record" }), `number.${isFlagged(turn) ? "bad" : ""}`);
+    const number = button(
+      turn.number,
+      () => this.#inspect(turn, { pane: "record" }),
+      `number.${isFlagged(turn) ? "bad" : ""}`,
+    );
     number.ariaLabel = `Inspect turn ${turn.number}`;
-    const custom = turn.replies.filter((reply) => reply.custom).map((reply) => h(".bubble", tree(reply.custom)));
+    const custom = turn.replies
+      .filter((reply) => reply.custom)
+      .map((reply) => h(".bubble", tree(reply.custom)));
     return [custom, number, h(".reports")];
   }
 
@@ -149,7 +173,15 @@ class OpenSession {
     const element = this.chat.elementOf(turn.number)?.lastElementChild;
     const rated = this.standing.reportsOn(turn).find((report) => report.trigger === "rating");
     if (!element || !(rated || element.firstChild)) return;
-    refill(element, rated ?? null, () => rated && [rated.good ? badge("Rated well", "good") : badge("Rated badly", "bad"), words(rated.comment)]);
+    refill(
+      element,
+      rated ?? null,
+      () =>
+        rated && [
+          rated.good ? badge("Rated well", "good") : badge("Rated badly", "bad"),
+          words(rated.comment),
+        ],
+    );
   }
 
   select() {
@@ -170,6 +202,15 @@ class OpenSession {
       return other && (() => this.#inspect(other));
     };
     const reports = turn && this.standing.reportsOn(turn);
-    return showRecord(turn && { session: this.id, assistant: this.assistant, turn, reports, previous: step(-1), next: step(1) });
+    return showRecord(
+      turn && {
+        session: this.id,
+        assistant: this.assistant,
+        turn,
+        reports,
+        previous: step(-1),
+        next: step(1),
+      },
+    );
   }
 }

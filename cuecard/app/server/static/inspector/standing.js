@@ -35,7 +35,9 @@ export class Standing {
     const details = kinds.map((alike) => this.#detail(alike.at(-1)));
     refill(this.#parts[0], approvals, () => approvals.length > 0 && this.#approval(approvals));
     refill(this.#parts[1], unsettled, () => unsettled.map((write) => this.#unsettled(write)));
-    refill(this.#parts[2], [kinds, details], () => kinds.map((alike, at) => this.#concern(alike, details[at])));
+    refill(this.#parts[2], [kinds, details], () =>
+      kinds.map((alike, at) => this.#concern(alike, details[at])),
+    );
   }
 
   async #decide(verb, body) {
@@ -45,7 +47,11 @@ export class Standing {
   #approval(values) {
     const answer = (label, value, kind) => action(label, () => this.#decide("resume", { value }), kind);
     const input = h("input", { required: true });
-    const other = form(() => this.#decide("resume", { value: jsonOrText(input.value) }), h("label", "Text or JSON", input), h("button", "Answer"));
+    const other = form(
+      () => this.#decide("resume", { value: jsonOrText(input.value) }),
+      h("label", "Text or JSON", input),
+      h("button", "Answer"),
+    );
     return h(
       ".callout.warn.decision",
       h("b", "A turn waits for approval"),
@@ -62,7 +68,11 @@ export class Standing {
     return h(
       ".callout.bad.decision",
       h("b", "Did ", code(tool), " take effect?"),
-      h("p", `It was called on ${new Date(at).toLocaleString()}, with no clear answer. Check, and the customer will be told.`),
+      h(
+        "p",
+        `It was called on ${new Date(at).toLocaleString()}, with no clear answer. `,
+        "Check, and the customer will be told.",
+      ),
       tree({ ...args, "idempotency key": id }),
       h("label", "Your own words for the customer (optional)", input),
       h(".buttons", settle("It took effect", true), settle("It did not", false)),
@@ -82,7 +92,8 @@ export class Standing {
 
   #detail({ turn: number, kind }) {
     const turn = this.conversation.turns.find((each) => each.number === number);
-    if (kind in TRIGGERS) return this.reportsOn({ number }).find(({ trigger }) => trigger === TRIGGERS[kind])?.comment;
+    if (kind in TRIGGERS)
+      return this.reportsOn({ number }).find(({ trigger }) => trigger === TRIGGERS[kind])?.comment;
     return { stuck: turn?.message, error: turn?.errors[0], flagged: turn?.flags[0] }[kind];
   }
 }

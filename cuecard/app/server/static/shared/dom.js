@@ -46,11 +46,15 @@ export const button = (text, onclick, kind = "") => h(`button.${kind}`, { type: 
  */
 export function action(text, run, kind = "") {
   const arm = () => (element.ariaDisabled = null);
-  const element = button(text, async (event) => {
-    if (event.detail > 1 || element.ariaDisabled) return;
-    element.ariaDisabled = "true";
-    await Promise.resolve(run(event)).finally(arm);
-  }, kind);
+  const element = button(
+    text,
+    async (event) => {
+      if (event.detail > 1 || element.ariaDisabled) return;
+      element.ariaDisabled = "true";
+      await Promise.resolve(run(event)).finally(arm);
+    },
+    kind,
+  );
   element.ariaDisabled = "true";
   setTimeout(arm, ARMING_MS);
   return element;
@@ -85,13 +89,21 @@ export function toggle(ariaLabel, labels, choose) {
   return Object.defineProperty(h(".switch", { role: "group", ariaLabel }, buttons), "value", { set });
 }
 
-export const asText = (value, indent) => (typeof value === "string" ? value : JSON.stringify(value, null, indent));
+export const asText = (value, indent) =>
+  typeof value === "string" ? value : JSON.stringify(value, null, indent);
 
 /** Any JSON value, as lists and rows. `show` puts a single value into words. */
 export function tree(value, show = asText) {
-  if (Array.isArray(value)) return h("ol", value.map((item) => h("li", tree(item, show))));
+  if (Array.isArray(value))
+    return h(
+      "ol",
+      value.map((item) => h("li", tree(item, show))),
+    );
   if (value && typeof value === "object") {
-    return h("dl", Object.entries(value).map(([name, item]) => [h("dt", name), h("dd", tree(item, show))]));
+    return h(
+      "dl",
+      Object.entries(value).map(([name, item]) => [h("dt", name), h("dd", tree(item, show))]),
+    );
   }
   return h("span.text", { dir: "auto" }, show(value));
 }

@@ -18,9 +18,13 @@ export class Failure extends Error {
 
 const lost = () => Promise.reject(new Failure());
 
-/** Waits longer after each failure. The spread keeps the pages of a restarted server from coming back at once. */
+/**
+ * Waits longer after each failure. The spread keeps the pages of a restarted server from coming back at once.
+ */
 export const backOff = (failures) =>
-  new Promise((resume) => setTimeout(resume, Math.min(250 * 2 ** failures, 8000) * (0.5 + Math.random() / 2)));
+  new Promise((resume) =>
+    setTimeout(resume, Math.min(250 * 2 ** failures, 8000) * (0.5 + Math.random() / 2)),
+  );
 
 export async function retrying(attempt, times = 3) {
   for (let failures = 1; ; failures++) {
@@ -63,7 +67,7 @@ export class Http {
     try {
       const response = await this.request(method, path, { ...options, signal: own.signal });
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-      for (let rest = "", part; !(part = await reader.read().catch(lost)).done; ) {
+      for (let rest = "", part; !(part = await reader.read().catch(lost)).done;) {
         clearTimeout(timer);
         timer = setTimeout(abort, SILENCE_MS);
         const frames = (rest + part.value).split("\n\n");

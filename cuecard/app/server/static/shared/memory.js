@@ -10,7 +10,9 @@ export class Memory {
 
   get(key) {
     try {
-      return this.#unstored.get(key) ?? JSON.parse(window[this.storage].getItem(`cuecard ${this.name} ${key}`));
+      return (
+        this.#unstored.get(key) ?? JSON.parse(window[this.storage].getItem(`cuecard ${this.name} ${key}`))
+      );
     } catch {
       return null;
     }

@@ -68,7 +68,10 @@ class Given {
   }
 }
 
-/** A session that the site's back end gives on request. It is never stored, so it ends with the site's sign-in. */
+/**
+ * A session that the site's back end gives on request. It is never stored, so it ends with the site's sign-
+ * in.
+ */
 class Fetched {
   isRenewable = true;
 

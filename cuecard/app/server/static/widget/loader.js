@@ -4,6 +4,7 @@
   const { src, dataset } = document.currentScript;
   import(new URL("static/widget/widget.js", src)).then(
     ({ mount }) => mount(new URL(".", src), dataset),
-    (error) => console.error(`cuecard: the widget did not load. Is ${location.origin} given to --origin?`, error),
+    (error) =>
+      console.error(`cuecard: the widget did not load. Is ${location.origin} given to --origin?`, error),
   );
 }

@@ -42,7 +42,9 @@ export class Panel extends EventTarget {
     try {
       this.#show(new Conversation(this.http, await this.identity.open()));
     } catch (error) {
-      this.#tell(error.code === "forbidden" ? words.sign_in : words.unavailable, words.retry, () => this.#reconnect());
+      this.#tell(error.code === "forbidden" ? words.sign_in : words.unavailable, words.retry, () =>
+        this.#reconnect(),
+      );
     }
   }
 
@@ -51,7 +53,9 @@ export class Panel extends EventTarget {
     this.chat = new Chat(conversation, this.settings);
     fill(this.#body, this.chat.element);
     let state = conversation.state;
-    conversation.addEventListener("turn", ({ detail }) => this.dispatchEvent(new CustomEvent("turn", { detail })));
+    conversation.addEventListener("turn", ({ detail }) =>
+      this.dispatchEvent(new CustomEvent("turn", { detail })),
+    );
     conversation.addEventListener("change", () => {
       if (conversation !== this.chat.conversation) return;
       this.dispatchEvent(new Event("change"));
@@ -72,7 +76,9 @@ export class Panel extends EventTarget {
     if (this.identity.isGuest) return this.#tell(words.ended, words.restart, () => this.#restart());
     if (!this.identity.isRenewable) return this.#tell(words.ended);
     // A token that has worked has run out. One that never worked would only fail again.
-    return conversation.isLoaded ? this.#reconnect() : this.#tell(words.ended, words.retry, () => this.#reconnect());
+    return conversation.isLoaded
+      ? this.#reconnect()
+      : this.#tell(words.ended, words.retry, () => this.#reconnect());
   }
 
   #restart() {

@@ -28,11 +28,15 @@ export async function mount(base, given) {
 
   const identity = identityOf(base, options, settings.locale);
   const panel = isPage ? wholePage(root, base, identity, settings) : corner(root, base, identity, settings);
-  panel.addEventListener("turn", ({ detail }) => host.dispatchEvent(new CustomEvent("cuecard:turn", { detail, bubbles: true })));
+  panel.addEventListener("turn", ({ detail }) =>
+    host.dispatchEvent(new CustomEvent("cuecard:turn", { detail, bubbles: true })),
+  );
 }
 
 const addStyle = (root, href) =>
-  new Promise((onload, onerror) => root.append(h("link", { rel: "stylesheet", href, crossOrigin: "", onload, onerror })));
+  new Promise((onload, onerror) =>
+    root.append(h("link", { rel: "stylesheet", href, crossOrigin: "", onload, onerror })),
+  );
 
 /** The options after the `#` of /chat. They leave the address, since a token may be among them. */
 function fromAddress(base) {
@@ -64,7 +68,7 @@ function corner(root, base, identity, settings) {
 
   async function open() {
     // On a phone it covers the page, so the keyboard and a screen reader must stay inside it.
-    if (!dialog.open) matchMedia(PHONE).matches ? dialog.showModal() : dialog.show();
+    if (!dialog.open) dialog[matchMedia(PHONE).matches ? "showModal" : "show"]();
     update();
     await panel.connect();
     panel.focus();
@@ -84,7 +88,8 @@ function corner(root, base, identity, settings) {
     const unread = spoken.filter((number) => number > last).length;
     count.textContent = unread || "";
     launcher.hidden = dialog.open;
-    launcher.ariaLabel = worded(words.open, settings) + (unread ? `. ${worded(words.unread, { count: unread })}` : "");
+    launcher.ariaLabel =
+      worded(words.open, settings) + (unread ? `. ${worded(words.unread, { count: unread })}` : "");
     if (dialog.open || memory.get("open")) memory.set("open", dialog.open);
   }
 
