@@ -27,7 +27,7 @@ from cuecard.desk.unknown_writes import tell_outcome
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.events.reminders import check_event
 from cuecard.graph.compiled import TurnGraph
-from cuecard.stores import checkpoints, sessions, turns, writes
+from cuecard.stores import checkpoints, sessions, timers, turns, writes
 from cuecard.stores.sessions import Row
 from cuecard.stores.turns import RETOLD
 
@@ -100,7 +100,9 @@ class Runner:
             row.answered = row.turns if contact.repeats(earlier) else row.answered
 
     async def _answer(self, contact: Contact, emit: Emit | None, row: Row, told: Told) -> Turn:
-        if contact.context.get("event") == "reminders" or "notify" in contact.context:
+        if contact.text is None and (
+            contact.context.get("event") == "reminders" or "notify" in contact.context
+        ):
             return await self._speak_first(contact, row, told)
         if row.answered:
             return await run_io(partial(self._repeat, row, row.answered))
@@ -128,11 +130,12 @@ class Runner:
             return self._while_waiting(row, row.waiting, contact)
         if (event := contact.context.get("notify")) is not None:
             check_event(self._dialogue(row, contact, Turn()), event)
+        elif not timers.is_due(row.head.state, self.archive.now().timestamp()):
+            return Turn(number=row.turns)
         attempt = await self._run(row, contact, None, _input(contact))
         if attempt.state is None:
             return self._waiting_answer(row, contact, "utter_waiting")
-        if event is not None or not _idle(attempt):
-            await run_io(partial(self._store, attempt, told, heard=False))
+        await run_io(partial(self._store, attempt, told, heard=False))
         return attempt.turn
 
     async def resume(self, id: str, value: Any, context: dict[str, Any]) -> Turn:

@@ -16,6 +16,10 @@ def _due(state: dict[str, Any]) -> float | None:
     return float(decode(state["reminders"][0]["at"]).timestamp())
 
 
+def is_due(state: dict[str, Any], now: float) -> bool:
+    return (due := _due(state)) is not None and due <= now
+
+
 def follow(db: Connection, session: str, before: dict[str, Any], after: dict[str, Any]) -> None:
     """In the transaction that stores the session. With no reminder in either state, no statement runs."""
     if (due := _due(after)) is not None:

@@ -1,4 +1,5 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 
@@ -109,3 +110,35 @@ def test_a_plain_graph_takes_events_and_tells_when_to_call_again(parcels):
     assert talk.output["turn"]["next_reminder"] == "2031-03-14T10:00:00+00:00"
     parcels.wait(hours=1)
     assert said(talk(None, event="reminders")) == ["utter_ask_amount"]
+
+
+def test_two_runs_of_one_flow_keep_their_own_values(parcels, session):
+    session.notify(start="redeliver", values=P1)
+    turn = session.notify(start="redeliver", values={"parcel": "P2"})
+    for _ in range(2):
+        turn = session.send(turn.buttons[0].payload)
+    assert (parcels.writes, turn.slots) == (["P2", "P1"], {})
+
+
+def test_an_event_makes_no_write_that_lacks_its_confirmation(parcels, open_desk):
+    flow = {"description": "Pay unasked.", "if": False, "steps": [{"action": "pay"}]}
+    turn = open_desk(flows={"rash": flow}).session().notify(start="rash", values={"amount": 5})
+    assert (parcels.writes, bool(turn.errors)) == ([], True)
+
+
+def test_a_guard_that_is_the_business_rule_holds_for_events(open_desk):
+    flow = {"description": "Tell.", "if": "slots.amount > 9", "steps": [{"action": "utter_paid"}]}
+    session = open_desk(flows={"large": flow}).session()
+    assert [said(session.notify(start="large", values={"amount": n})) for n in (5, 10)] == [
+        [],
+        ["utter_paid"],
+    ]
+
+
+def test_a_sensitive_value_is_masked_while_it_waits(parcels, desk, session):
+    session.notify(start="tell", values=P1 | {"pin": "tulip77"}, at=timedelta(hours=1))
+    session.send("hello")
+    assert "tulip77" not in str([session.reminders(), session.export()])
+    parcels.wait(hours=1)
+    assert len(desk.run_reminders()) == 1
+    assert "tulip77" not in str(session.export())

@@ -142,3 +142,15 @@ def test_silence_under_a_person_is_left_alone(parcels, open_desk):
 def test_a_mistake_in_a_reminder_is_found_on_loading(step, cause):
     with pytest.raises(DefinitionError, match=cause):
         define(f"flows: {{f: {{description: F., steps: [{step}]}}}}")
+
+
+def test_a_crash_after_a_reminders_write_neither_repeats_nor_loses_it(parcels, desk, session, monkeypatch):
+    session.notify(start="reserve", at=timedelta(hours=1))
+    parcels.wait(hours=1)
+    with monkeypatch.context() as crashing:
+        crashing.setattr("cuecard.stores.turns.append", lambda *_: 1 / 0)
+        assert (fired(desk), parcels.writes) == ([], ["hold"])
+    parcels.wait(seconds=timers.LEASE_SECONDS)
+    desk.run_reminders()
+    assert ([said(turn) for turn in session.turns()], parcels.writes) == ([[], ["utter_ask_pin"]], ["hold"])
+    assert desk.db.query("SELECT * FROM timers") == []

@@ -51,13 +51,16 @@ def rest_channel_status() -> dict[str, str]:
 async def send_rest_message(service: Shared, body: RestMessage) -> list[dict[str, Any]]:
     """Answer a message. What was said in the session since the last answer comes first. It needs no token."""
     service.gate.check_room()
-    session, shown = await asyncio.to_thread(_open, service.desk, PREFIX + body.sender)
-    turn = await service.run(session, partial(session.asend, body.message, last_turn=shown))
+    session, shown, is_behind = await asyncio.to_thread(_open, service.desk, PREFIX + body.sender)
+    # Naming the last turn would also vouch that a repeated yes is no retry, which this channel cannot know.
+    send = partial(session.asend, body.message, last_turn=shown if is_behind else None)
+    turn = await service.run(session, send)
     replies = await asyncio.to_thread(_catch_up, session, shown, turn)
     return [{"recipient_id": body.sender, **part} for reply in replies for part in _parts(reply)]
 
 
-def _open(desk: Desk, id: str) -> tuple[Session, int]:
+def _open(desk: Desk, id: str) -> tuple[Session, int, bool]:
+    """The session, the last turn that its client was given, and whether there are later ones."""
     if (row := sessions.load(desk.db, id)) is None:
         with desk.db.transaction() as db:
             if sessions.create(db, id, {"channel": "rest"}):
@@ -66,7 +69,7 @@ def _open(desk: Desk, id: str) -> tuple[Session, int]:
     session = desk.find(id)
     if session is None or _SHOWN not in row.meta or row.customer is not None or "sign_in" in row.head.state:
         raise RequestError("forbidden", "This sender's session cannot be opened without its token.")
-    return session, min(row.meta[_SHOWN], row.turns)
+    return session, min(row.meta[_SHOWN], row.turns), row.meta[_SHOWN] < row.turns
 
 
 def _catch_up(session: Session, shown: int, turn: Turn) -> list[Reply]:

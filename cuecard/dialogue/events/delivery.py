@@ -1,13 +1,16 @@
 """A turn that the assistant starts: take the host's event, and deliver all that is due."""
 
 import json
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
 from cuecard.core.codec import plain
 from cuecard.core.commands import CardButton, SetSlot, StartFlow
 from cuecard.core.errors import UnreadableError
+from cuecard.core.predicates import predicate
 from cuecard.core.session import Frame, Reminder
+from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.events.idle import SENT_AT, abandon, last_heard
 from cuecard.dialogue.events.reminders import check_response, slot_values, take
@@ -110,10 +113,7 @@ def _push(dialogue: Dialogue, reminder: Reminder, at: int) -> None:
 
 def _start(dialogue: Dialogue, reminder: Reminder, flow: str, values: dict[str, Any], at: int) -> None:
     definition, typed = dialogue.definition, slot_values(dialogue, flow, values)
-    # `if: false` only keeps customers from starting a flow. Any other guard is the business's rule.
-    is_guarded = not isinstance(definition.flows[flow].guard, bool)
-    if is_guarded and not dialogue.may_start(flow, typed):
-        raise UnreadableError(f"The `if` of the flow '{flow}' does not hold.")
+    is_guarded = _check_guard(dialogue, flow, typed)
     if len(dialogue.flows) >= definition.limits.stack_depth:
         raise UnreadableError(f"{len(dialogue.flows)} flows are open already.")
     frame = dialogue.push(flow, at=at)
@@ -125,6 +125,19 @@ def _start(dialogue: Dialogue, reminder: Reminder, flow: str, values: dict[str, 
     frame.inherited = [name for name in typed if name not in (*lasting, *definition.collects(flow))]
     for name, value in typed.items():
         dialogue.set_slot(name, value, frame)
+
+
+def _check_guard(dialogue: Dialogue, flow: str, values: dict[str, Any]) -> bool:
+    """Whether the guard is to be checked again as the run begins, which is before it has its values."""
+    guard = dialogue.definition.flows[flow].guard
+    # `if: false` only keeps customers from starting a flow. Any other guard is the business's rule.
+    if isinstance(guard, bool):
+        return False
+    again = not any(path[0] == "slots" and values.keys() & path[1:2] for path in predicate(guard).paths)
+    with suppress(RenderError):
+        if dialogue.may_start(flow) if again else dialogue.guard_holds(flow, slots=values):
+            return again
+    raise UnreadableError(f"The `if` of the flow '{flow}' does not hold.")
 
 
 def action_notify(dialogue: Dialogue, frame: Frame) -> None:
