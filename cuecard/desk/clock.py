@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cuecard.core.bridge import run_sync
 from cuecard.core.chores import Chore
-from cuecard.core.errors import CuecardError
+from cuecard.core.errors import CuecardError, WaitingError
 from cuecard.core.record import Turn
 from cuecard.desk.attempt import Contact
 from cuecard.desk.runner import Runner
@@ -52,7 +52,7 @@ class ReminderClock:
                 return None
             turn = run_sync(self._runner.contact(id, Contact(context={"event": "reminders"})))
         except Exception as error:
-            if not self._stopped:
+            if not (self._stopped or isinstance(error, WaitingError)):
                 log.warning("The reminder of the session '%s' will be tried again: %r", id, error)
             return None
         return turn if turn.replies or turn.delivered or turn.errors else None
