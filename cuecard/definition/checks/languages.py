@@ -78,7 +78,7 @@ def _check_complete(checker: Checker, key: str, language: str) -> None:
     )
     if written is None:
         if lacking:
-            cause = f"cuecard has no words in '{language}', so it cannot hear a yes or apologise in it."
+            cause = f"cuecard has no words in '{language}', so it will apologise, and hear a yes, in English."
             fix = f"Run `cuecard language {language} > {language}.yml` in its folder, and translate that."
             checker.report((key,), cause, fix, warning=True)
         return

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from cuecard.definition.languages import LanguageFile
+from cuecard.definition.languages import Acts, LanguageFile
 from cuecard.language.plain.words import without_accents, words_of
+from cuecard.language.wording import wording
 
 _STOPS = {
     **dict.fromkeys(",、،;:-—–~〜¡", frozenset({"stop"})),
@@ -48,7 +49,8 @@ class Phrasebook:
     def __init__(self, language: str, file: LanguageFile) -> None:
         self.language = language
         table = defaultdict[tuple[str, ...], frozenset[str]](frozenset)
-        for kind, phrases in (*file.acts, *file.consent):
+        acts = file.acts if file.acts.yes else Acts(**wording("en", "plain"))
+        for kind, phrases in (*acts, *file.consent):
             for phrase in phrases:
                 *words, last = [*words_of(phrase.rstrip("*"), language)] or [""]
                 key = (*words, last + "*" * phrase.endswith("*"))

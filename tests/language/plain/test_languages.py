@@ -126,6 +126,7 @@ def test_an_assistant_follows_the_customers_language_and_not_a_name():
 def test_an_authors_file_belongs_to_that_assistant():
     assert talk(["50", "va bene"], language="it", languages={"it": ITALIAN})[1] == [50]
     assert talk(["50", "va bene"], plan("ChitChat()"), language="it")[1] == []
+    assert talk(["50", "yes"], language="it")[1] == [50]
     assert display(True, "it") == "yes"
 
 
