@@ -38,16 +38,23 @@ export async function retrying(attempt, times = 3) {
 }
 
 export class Http {
-  /** `secret` gives the token or key that is current. */
-  constructor(base, secret = () => null) {
-    Object.assign(this, { base, secret });
+  /** `secret` gives the current token or key. `renew` is told when it was refused, and may get another. */
+  constructor(base, secret = () => null, renew = () => null) {
+    Object.assign(this, { base, secret, renew });
   }
 
   async request(method, path, { body, headers = {}, signal = AbortSignal.timeout(ANSWER_MS) } = {}) {
-    if (this.secret()) headers.Authorization = `Bearer ${this.secret()}`;
     if (body !== undefined) headers["Content-Type"] = "application/json";
-    const options = { method, headers, signal, body: JSON.stringify(body) };
-    const response = await fetch(new URL(path, this.base), options).catch(lost);
+    const send = (secret) => {
+      if (secret) headers.Authorization = `Bearer ${secret}`;
+      return fetch(new URL(path, this.base), { method, headers, signal, body: JSON.stringify(body) }).catch(
+        lost,
+      );
+    };
+    const used = this.secret();
+    let response = await send(used);
+    if (response.status === 401 && this.secret() === used) await this.renew();
+    if (response.status === 401 && this.secret() !== used) response = await send(this.secret());
     if (response.ok) return response;
     // A proxy's error page is not JSON.
     throw new Failure(await response.json().catch(() => ({})));
@@ -85,6 +92,7 @@ export class Http {
 function parsed(frame) {
   const fields = [...frame.matchAll(/^(event|id|data): (.*)$/gm)].map(([, name, value]) => [name, value]);
   const { event, id, data } = Object.fromEntries(fields);
-  if (event === "error") throw new Failure(JSON.parse(data));
+  // A new request either gets a new token, or is refused with a status of its own.
+  if (event === "error") throw Object.assign(new Failure(JSON.parse(data)), { isFinal: false });
   return event ? [{ event, id, data: JSON.parse(data) }] : [];
 }

@@ -74,6 +74,7 @@ class Given {
  */
 class Fetched {
   isRenewable = true;
+  #renewing = null;
 
   constructor(url) {
     this.url = url;
@@ -81,6 +82,13 @@ class Fetched {
 
   token() {
     return this.session.token;
+  }
+
+  /** Requests that are refused together share one new token, since each new one ends the last. */
+  renew() {
+    return (this.#renewing ??= this.open()
+      .catch(() => null)
+      .finally(() => (this.#renewing = null)));
   }
 
   async open() {

@@ -15,7 +15,12 @@ export class Panel extends EventTarget {
   constructor(base, identity, settings, close) {
     super();
     const { words, name } = settings;
-    Object.assign(this, { identity, settings, http: new Http(base, () => identity.token()) });
+    const http = new Http(
+      base,
+      () => identity.token(),
+      () => identity.renew?.(),
+    );
+    Object.assign(this, { identity, settings, http });
     const restart = () => confirm(words.restart_confirm) && this.#restart();
     const heading = h(
       ".heading",
@@ -75,7 +80,7 @@ export class Panel extends EventTarget {
     const { words } = this.settings;
     if (this.identity.isGuest) return this.#tell(words.ended, words.restart, () => this.#restart());
     if (!this.identity.isRenewable) return this.#tell(words.ended);
-    // A token that has worked has run out. One that never worked would only fail again.
+    // The site may have a new session by now. But one that never worked would only fail again.
     return conversation.isLoaded
       ? this.#reconnect()
       : this.#tell(words.ended, words.retry, () => this.#reconnect());
