@@ -35,7 +35,8 @@ _PHONE = re.compile(
 )
 _PHONE_SHAPE = re.compile(r"\+|\(|0\d|\d+[ -]\d+[ -]\d|\d+\.\d+\.\d|\d{3,4}[ -]\d{4,}|\d{7,}$")
 _DATE_SHAPE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d)\b")
-_CODE = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
+# No code starts inside a number, as the "5L" of "1.5L" would.
+_CODE = re.compile(r"(?<![A-Za-z0-9])(?:(?<!\d[.,])|(?!\d))[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
 # "3-star", "20kg", "6pm" and "2nd" are numbers with a word attached, and ISO stamps are times.
 _NOT_CODE = re.compile(
     r"(?:[a-z]+-)*[\d-]+(?:[A-Z]?[a-z]+|[AP]M|-[A-Za-z]+)(?:-\w+)*|\d{4}-\d\d-\d\dT\d+|\d+Z|\d\d?h\d\d"

@@ -45,7 +45,7 @@ def parts_of(text: str) -> list[str]:
         clause.strip() for clause in CLAUSE_END.split(text) if len(_WORD.findall(clause)) >= _PART_WORDS
     ]
     words = [word.start() for word in _WORD.finditer(text)]
-    if len(clauses) > 1 or len(words) < 3 * _PART_WORDS:
+    if len(clauses) > 1 or len(words) < 4 * _PART_WORDS:
         return sorted(clauses, key=len)[-_MOST_PARTS:] if len(clauses) > 1 else []
     middle = words[len(words) // 2]
     return [text[:middle].strip(), text[middle:].strip()]

@@ -1,9 +1,10 @@
 """The few of many things that a message is nearest to, so that a prompt need not show them all."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
+
+import numpy as np
 
 from cuecard.core.errors import ModelError
 from cuecard.language.embeddings import Embedder
@@ -11,11 +12,16 @@ from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.ranking import Ranker, meaning_vector, rows_of
 from cuecard.language.sentences import parts_of
 
+FIRST_ROWS = 200
+RECENT_QUERIES = 32
+
 
 class Shortlist:
     def __init__(self, embedder: Embedder, entries: Mapping[str, Sequence[str]]) -> None:
         self._embedder, self._names = embedder, list(entries)
         self._rows = rows_of(entries)
+        # Several nodes of a turn ask about the same message.
+        self._scores = lru_cache(RECENT_QUERIES)(self._score)
 
     def nearest(
         self, message: str, limit: int, allowed: Callable[[str], bool] = lambda name: True
@@ -31,11 +37,23 @@ class Shortlist:
 
     def _ranked(self, message: str) -> Iterator[str]:
         ranker = self._ranker
-        scores = ranker.spelling(message)
-        # While the embedding model is down, spelling alone still gives the chat model a list to choose from.
-        with suppress(ModelError):
-            scores = scores + self._vectors @ meaning_vector(self._embedder, message)
-        return (ranker.ids[row] for row in ranker.best_rows(range(len(scores)), scores))
+        try:
+            scores = self._scores(message)
+        except ModelError:
+            # While the embedding model is down, spelling still gives the chat model a list to choose from.
+            scores = ranker.spelling(message)
+        # Sorting them all takes longer than scoring them, and the first few are nearly always enough.
+        least = np.partition(scores, -FIRST_ROWS)[-FIRST_ROWS] if len(scores) > FIRST_ROWS else -np.inf
+        seen = set()
+        for is_best in (True, False):
+            rows = np.flatnonzero((scores >= least) == is_best)
+            for row in ranker.best_rows(rows.tolist(), scores[rows]):
+                if (name := ranker.ids[row]) not in seen:
+                    seen.add(name)
+                    yield name
+
+    def _score(self, message: str) -> Vectors:
+        return self._ranker.spelling(message) + self._vectors @ meaning_vector(self._embedder, message)
 
     @cached_property
     def _vectors(self) -> Vectors:

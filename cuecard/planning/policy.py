@@ -20,7 +20,7 @@ from cuecard.planning.answers import Plan, read_plan, text_of
 from cuecard.planning.compact import compact, tool_line
 from cuecard.planning.message import Steering, listed_flows, state_lines
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
-from cuecard.replies.knowledge import EARLIER_MESSAGE_CHARACTERS, focused, knowledge
+from cuecard.replies.knowledge import focused, knowledge, shortened
 
 Brief = tuple[list[BaseMessage], dict[str, Any]]
 
@@ -29,6 +29,12 @@ LONGEST_RESULT = 8000
 MOST_RESULT_CHARACTERS = 60_000
 _FLAG = {"type": "boolean"}
 _FOR_FLOWS = "StartFlow SetSlot AddItem RemoveItem ResumeFlow StartAnother CancelFlow SkipQuestion"
+_HEADINGS = {
+    "Reads": (True, False),
+    "Writes": (False, True),
+    "Writes that run at once, with no confirmation": (False, False),
+}
+"""By whether a tool only reads, and whether it needs a yes."""
 
 
 def brief_policy(turn: LiveTurn, *, only_draft: bool = False) -> Brief:
@@ -36,9 +42,10 @@ def brief_policy(turn: LiveTurn, *, only_draft: bool = False) -> Brief:
     assert definition.policy
     tools, sign_in, waiting = dialogue.resources.tools, definition.sign_in, waiting_proposal(dialogue)
     lines = {name: tool_line(name, tools[name]) for name in dialogue.resources.policy_tools}
+    kinds_of = {name: (tools[name].settings.read_only, tools[name].settings.needs_consent) for name in lines}
     offered = [
-        (heading, [line for name, line in lines.items() if tools[name].settings.read_only is reads])
-        for heading, reads in (("Reads", True), ("Writes", False))
+        (heading, [line for name, line in lines.items() if kinds_of[name] == kind])
+        for heading, kind in _HEADINGS.items()
     ]
     rejected, kinds = turn.state.get("rejected", {}), _command_kinds(turn)
     values = knowledge(turn, observed=[]) | steering.values()
@@ -114,7 +121,7 @@ def _conversation(turn: LiveTurn) -> list[tuple[str, str]]:
     history = turn.dialogue.session.history
     last = max((at for at, said in enumerate(history) if said.speaker == "customer"), default=0)
     said: list[tuple[str, str]] = [
-        (e.speaker, e.text if e.speaker == "customer" or at > last else e.text[:EARLIER_MESSAGE_CHARACTERS])
+        (e.speaker, e.text if e.speaker == "customer" or at > last else shortened(e.text))
         for at, e in enumerate(history)
     ]
     said += [("customer", turn.message)] if turn.message else []

@@ -96,11 +96,14 @@ def terms(turn: LiveTurn) -> list[tuple[str, Any]]:
     return [(name, definition.glossary[name]) for name in names]
 
 
+def shortened(text: str) -> str:
+    """An earlier message as a prompt shows it."""
+    return text if len(text) <= EARLIER_MESSAGE_CHARACTERS else text[:EARLIER_MESSAGE_CHARACTERS] + "…"
+
+
 def conversation(turn: LiveTurn, last: int | None = None) -> list[tuple[str, str]]:
     """The recent messages or, in an interview, all of its own."""
-    said: list[tuple[str, str]] = [
-        (e.speaker, e.text[:EARLIER_MESSAGE_CHARACTERS]) for e in turn.dialogue.session.history
-    ]
+    said: list[tuple[str, str]] = [(e.speaker, shortened(e.text)) for e in turn.dialogue.session.history]
     if turn.dialogue.interviewing and turn.dialogue.interviewing.transcript:
         said = [(entry.speaker, entry.text) for entry in turn.dialogue.interviewing.transcript]
     said += [("customer", turn.message)] if turn.message else []

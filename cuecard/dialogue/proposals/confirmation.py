@@ -43,8 +43,8 @@ def joined(waiting: list[Call], new: list[dict[str, Any]]) -> list[dict[str, Any
     return [*({"tool": old["tool"], "args": old["args"]} for old in kept), *new]
 
 
-def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> bool:
-    """Put checked calls on the stack. True if the customer is going to be asked."""
+def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> None:
+    """Put checked calls on the stack."""
     tools = dialogue.resources.tools
     asked = [call["tool"] for call in calls if tools[call["tool"]].settings.needs_consent]
     numbered = [call | {"number": number} for number, call in enumerate(calls)]
@@ -52,7 +52,6 @@ def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> bool:
     frame = dialogue.push(CONFIRMATION, calls=numbered, needs_consent=bool(asked), again=again, **wording)
     frame.context |= {"tool": [*asked, calls[0]["tool"]][0], "question": "utter_confirm_calls"}
     frame.context["customer"] = viewer(dialogue)
-    return bool(asked)
 
 
 def wording_of(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:

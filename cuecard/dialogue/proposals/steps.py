@@ -62,11 +62,9 @@ def action_conclude(dialogue: Dialogue, frame: Frame) -> Open | None:
     if checked:
         if waiting:
             end(dialogue, waiting, "cancelled", quietly=True)
-        asks = propose(dialogue, checked, again=bool(context.get("again")))
+        propose(dialogue, checked, again=bool(context.get("again")))
         dialogue.withdrawn = False
-        if context.get("speaks") and not asks:
-            dialogue.session.stack[-1].context["again"] = True
-        return Open("preface") if context.get("speaks") and asks else None
+        return Open("preface") if context.get("speaks") else None
     # A test may give a draft beside its reads, with no model to write another.
     is_given = context.get("speaks") and not (dialogue.can_ask_model or context.get("refused"))
     if (context.get("again") or context.get("looked") or context.get("refused")) and not is_given:

@@ -16,6 +16,9 @@ from cuecard.language.reader.message import Token
 from cuecard.language.reader.other_values import gives_other_value
 from cuecard.language.reader.phrases import Phrase, Stretch, phrases_of, stretches_of
 
+SECOND_THOUGHT_WORDS = 3
+"""The most words of its own in a sentence that takes back the one before, such as "Make it 60 to Bob"."""
+
 
 @dataclass(frozen=True)
 class ConsentVerdict:
@@ -71,8 +74,17 @@ def _is_last_word(clause: Stretch) -> bool:
 
 def _before_second_request(clauses: Sequence[Stretch], first_assent: Stretch) -> Sequence[Stretch]:
     """The clauses that answer the question. "And make it 60" still does."""
+    own = [clause for clause in clauses if clause.sentence == first_assent.sentence]
+    is_ordered = any(clause.has("order") and not clause.asks for clause in own)
     for at in range(clauses.index(first_assent) + 1, len(clauses)):
-        if clauses[at].phrases[0].has("also") and not clauses[at].has("change"):
+        clause = clauses[at]
+        if clause.phrases[0].has("also") and not clause.has("change"):
+            return clauses[:at]
+        # After "Go ahead.", a question or a whole new sentence is about something else.
+        is_own_topic = (
+            clause.asks or sum(not phrase.kinds for phrase in clause.phrases) > SECOND_THOUGHT_WORDS
+        )
+        if is_ordered and clause not in own and is_own_topic:
             return clauses[:at]
     return clauses
 

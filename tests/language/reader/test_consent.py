@@ -182,3 +182,16 @@ def test_denying_what_is_being_undone_agrees(travel, message, row):
 )
 def test_a_proviso_a_premise_or_a_question_is_told_from_a_remark(bank, confirming, message, row):
     assert bank.row(message, confirming) == row
+
+
+@pytest.mark.parametrize(
+    ("message", "row"),
+    [
+        ("Yes, go ahead. Will it arrive today, though? I'm not sure how this works.", "open"),
+        ("Yes, go ahead. I'd like the next rent payment on Friday instead of Monday.", "open"),
+        ("Yes, go ahead. Actually, make it 60.", "vetoed"),
+        ("Yes, go ahead. No, wait.", "vetoed"),
+    ],
+)
+def test_a_new_subject_after_an_order_to_go_ahead_is_the_models_to_read(bank, confirming, message, row):
+    assert bank.row(message, confirming) == row
