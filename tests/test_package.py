@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -38,3 +39,9 @@ def test_nothing_tells_users_to_install_the_bare_name():
     ]
     bare = re.compile(r"""(?:install|add) [\\'"]*cuecard(?:\[[\w,{}]*\])?(?! @|\[)""")
     assert [file.name for file in files if bare.search(file.read_text("utf-8"))] == []
+
+
+def test_no_class_name_is_used_twice():
+    sources = Path(cuecard.__file__).parent.rglob("*.py")
+    names = [name for path in sources for name in re.findall(r"^class (\w+)", path.read_text("utf-8"), re.M)]
+    assert [name for name, count in Counter(names).items() if count > 1] == []

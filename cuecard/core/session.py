@@ -198,7 +198,7 @@ class Fetched(Entry):
     """The ids that a public read was merely given, which its result does not make the customer's."""
 
 
-class Identity(Entry):
+class SignInState(Entry):
     """How far sign-in has come. Nothing that is said can undo it, not even a restart."""
 
     customer: dict[str, Any] | None = None
@@ -280,7 +280,7 @@ class SessionState(Entry):
     """The apply-once guidelines that have applied."""
     secret_shapes: list[str] = Field(default_factory=list)
     """The lengths of the codes that the customer has given, by which one that is typed again is known."""
-    sign_in: Identity = Field(default_factory=lambda: Identity())
+    sign_in: SignInState = Field(default_factory=lambda: SignInState())
     paused: bool = False
     auto_review: bool = False
     language: str | None = None

@@ -15,7 +15,7 @@ from psycopg.pq import TransactionStatus
 
 from cuecard.core.errors import StoreError
 from cuecard.stores.database import FORMAT, Connection, Cursor, Database, lock_number, migrate
-from cuecard.stores.postgres_links import Dialer, Link
+from cuecard.stores.postgres_links import Dialer, TimedConnection
 
 CONNECTIONS = 8
 """For each desk, besides the one that holds its locks."""
@@ -51,7 +51,7 @@ class Postgres(Database):
         options = _options(url)
         host, port, database = (options.get(key) for key in ("host", "port", "dbname"))
         self.name = f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
-        self._idle: list[Link] = []
+        self._idle: list[TimedConnection] = []
         self._free = threading.BoundedSemaphore(CONNECTIONS)
         self._dialer = Dialer(options)
         self._locks = _AdvisoryLocks(self._dialer)
@@ -135,7 +135,7 @@ class _AdvisoryLocks:
 
     def __init__(self, dialer: Dialer) -> None:
         self._dialer, self._mutex = dialer, threading.Lock()
-        self._link: Link | None = None
+        self._link: TimedConnection | None = None
         self._held: set[int] = set()
 
     def take(self, number: int) -> bool:
@@ -176,7 +176,7 @@ class _AdvisoryLocks:
 
 
 class _Transaction:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: TimedConnection) -> None:
         self._link = link
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Cursor:

@@ -21,7 +21,7 @@ It is also all that a statement gets on an older connection, until the silent se
 """
 
 
-class Link(psycopg.Connection[Any]):
+class TimedConnection(psycopg.Connection[Any]):
     """The kernel of a frozen server still acknowledges packets, so no TCP time-out ends a wait for it."""
 
     made: float
@@ -50,7 +50,7 @@ class Dialer:
         """Of the last failure. It is empty once a connection has been made again."""
         self._probing, self._probe_began = threading.Lock(), 0.0
 
-    def working(self, link: Link | None) -> Link:
+    def working(self, link: TimedConnection | None) -> TimedConnection:
         """`link` or, if the server has hung up on it or has been silent since it was made, a new one."""
         if link and not link.closed:
             # One that is in a transaction holds locks, which only its own failure may end.
@@ -72,9 +72,9 @@ class Dialer:
         finally:
             self._probing.release()
 
-    def _connect(self) -> Link:
+    def _connect(self) -> TimedConnection:
         try:
-            link = Link.connect(autocommit=True, prepare_threshold=None, **self._options)
+            link = TimedConnection.connect(autocommit=True, prepare_threshold=None, **self._options)
         except psycopg.OperationalError as error:
             (self.fell_silent if isinstance(error, ConnectionTimeout) else self._fail)(str(error))
             raise
@@ -89,7 +89,7 @@ class Dialer:
         self._failed_at, self._cause = time.monotonic(), cause
 
 
-def _has_hung_up(link: Link) -> bool:
+def _has_hung_up(link: TimedConnection) -> bool:
     """An idle connection has something to read only when the server has hung up."""
     with selectors.DefaultSelector() as selector:
         selector.register(link.fileno(), selectors.EVENT_READ)

@@ -38,7 +38,7 @@ def checked_key(key: str) -> str:
     return key
 
 
-class Probe:
+class HealthProbe:
     """One check at a time, on a thread of its own. On asyncio's it would queue behind the turns."""
 
     def __init__(self, check: Callable[[], bool]) -> None:
@@ -58,8 +58,8 @@ class Service:
     def __init__(self, desk: Desk, key: str, guests: bool, capacity: Capacity, token_seconds: float) -> None:
         self.desk, self.guests, self._key = desk, guests, digest(checked_key(key))
         self.tokens = Tokens(desk, token_seconds)
-        self.database_works = Probe(partial(Archive.healthy, desk))
-        self.embedder_works = Probe(desk.assistant.resources.embedder.works)
+        self.database_works = HealthProbe(partial(Archive.healthy, desk))
+        self.embedder_works = HealthProbe(desk.assistant.resources.embedder.works)
         self.gate, self.metrics = Gate(capacity), Metrics()
         self.watcher = Watcher(desk.db)
         self.tasks: set[asyncio.Task[None]] = set()

@@ -15,7 +15,7 @@ from cuecard.dialogue.interview.updates import update
 CHECK = "pattern_check_urgent"
 
 
-class Declared(NamedTuple):
+class DeclaredUrgency(NamedTuple):
     """An urgent condition, with where it is declared."""
 
     interview: str
@@ -23,10 +23,10 @@ class Declared(NamedTuple):
     examples: list[str]
 
 
-def urgent_conditions(definition: Definition) -> dict[str, Declared]:
+def urgent_conditions(definition: Definition) -> dict[str, DeclaredUrgency]:
     """The conditions of all the assistant's interviews, by name."""
     return {
-        name: Declared(owner, interview.urgent_question(name), condition.examples)
+        name: DeclaredUrgency(owner, interview.urgent_question(name), condition.examples)
         for owner, interview in definition.interviews.items()
         for name, condition in interview.urgent.items()
     }

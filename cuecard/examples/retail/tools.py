@@ -13,7 +13,7 @@ Record = dict[str, Any]
 Zip = Annotated[str, Field(pattern=r"^\d{5}$")]
 
 
-class Address(BaseModel):
+class PostalAddress(BaseModel):
     street: str
     city: str
     zip: Zip
@@ -74,7 +74,7 @@ def cancel_order(order_id: str, reason: Literal["no longer needed", "ordered by 
 
 
 @tool(requires="get_order.status = 'packing'")
-def change_address(order_id: str, address: Address) -> None:
+def change_address(order_id: str, address: PostalAddress) -> None:
     """Send an order somewhere else."""
     ORDERS[order_id]["address"] = address.model_dump()
 

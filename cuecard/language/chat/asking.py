@@ -22,8 +22,8 @@ from cuecard.language.chat.answers import (
     spoken,
 )
 from cuecard.language.chat.dialect import ServerDialect
-from cuecard.language.chat.endpoints import LONGEST_WAIT, Endpoint, endpoints
-from cuecard.language.chat.failures import Failure, NoAnswerError
+from cuecard.language.chat.endpoints import LONGEST_WAIT, ChatEndpoint, endpoints
+from cuecard.language.chat.failures import CallFailure, NoAnswerError
 from cuecard.language.chat.named import chat_model
 from cuecard.language.citations import wanted_fields, without_marks
 from cuecard.language.secrets import Placeholders
@@ -92,7 +92,7 @@ class Chat:
                 log.warning("A fallback is asked. %s", error)
         return await self._answer(self.endpoints[-1], question, turn)
 
-    async def _answer(self, endpoint: Endpoint, question: ModelQuestion, turn: Turn) -> dict[str, Any]:
+    async def _answer(self, endpoint: ChatEndpoint, question: ModelQuestion, turn: Turn) -> dict[str, Any]:
         dialect = endpoint.lessons.dialect(question.task)
         while True:
             if not self.may_ask(turn):
@@ -115,7 +115,7 @@ class Chat:
                 return found
             dialect = self._past_the_cap(endpoint, dialect, spoken(answer))
 
-    def _past_the_cap(self, endpoint: Endpoint, dialect: ServerDialect, said: str) -> ServerDialect:
+    def _past_the_cap(self, endpoint: ChatEndpoint, dialect: ServerDialect, said: str) -> ServerDialect:
         """How to ask again for an answer that ran into the cap."""
         if is_padded(said) and (plainer := dialect.plainer(guessed=True)):
             return plainer
@@ -130,7 +130,7 @@ class Chat:
         return roomier
 
     async def _reach(
-        self, endpoint: Endpoint, question: ModelQuestion, dialect: ServerDialect
+        self, endpoint: ChatEndpoint, question: ModelQuestion, dialect: ServerDialect
     ) -> tuple[AIMessage, ServerDialect]:
         failures = requeues = 0
         while True:
@@ -139,7 +139,7 @@ class Chat:
             try:
                 result = await self._invoke(endpoint, question, dialect)
             except Exception as error:
-                result, failure = error, Failure.of(error)
+                result, failure = error, CallFailure.of(error)
             finally:
                 is_crowded = endpoint.seats.leave(refused=bool(failure and failure.cause == "busy"))
             if not failure:
@@ -154,13 +154,13 @@ class Chat:
             else:
                 raise self._given_up(result, failure) from result
 
-    async def _queue(self, endpoint: Endpoint, *, again: bool) -> None:
+    async def _queue(self, endpoint: ChatEndpoint, *, again: bool) -> None:
         try:
             await endpoint.seats.take(self.seconds, again=again)
         except TimeoutError as error:
             raise NoAnswerError(f"The model was busy with others for {self.seconds:g} s.", "busy") from error
 
-    async def _invoke(self, endpoint: Endpoint, question: ModelQuestion, dialect: ServerDialect) -> Any:
+    async def _invoke(self, endpoint: ChatEndpoint, question: ModelQuestion, dialect: ServerDialect) -> Any:
         client, task = endpoint.client, question.task
         cap = client.cap(dialect, self.tokens)
         model, options = client.request(dialect, task, question.schema, cap, self.seconds)
@@ -168,7 +168,7 @@ class Chat:
         prompt = client.messages(dialect, question.prompt)
         return await within(self.seconds, invoke, prompt, endpoint.config(task), **options)
 
-    def _given_up(self, error: Exception, failure: Failure) -> NoAnswerError:
+    def _given_up(self, error: Exception, failure: CallFailure) -> NoAnswerError:
         if failure.cause == "timeout":
             return NoAnswerError(f"The model gave no answer in {self.seconds:g} s.", "timeout")
         return NoAnswerError(

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from cuecard.language.chat.failures import Failure
+from cuecard.language.chat.failures import CallFailure
 
 Format = Literal["json_schema", "tool", "json_object", "prompt"]
 
@@ -55,7 +55,7 @@ class ServerDialect:
         more = [room for room in THINKING_ROOM if room > self.room]
         return replace(self, room=more[0]) if more and self.caps and not self.oversized else None
 
-    def after(self, failure: Failure) -> "ServerDialect | None":
+    def after(self, failure: CallFailure) -> "ServerDialect | None":
         """The next way to put a request that failed so, or None if the way was not at fault."""
         complaint = failure.complaint
         # Bedrock says this with the status of a wrong key.
@@ -74,7 +74,7 @@ class ServerDialect:
         is_named = bool(_FORMAT.search(complaint))
         return self.plainer(guessed=not is_named) if is_named or failure.cause == "rejected" else None
 
-    def _other_cap(self, failure: Failure) -> "ServerDialect | None":
+    def _other_cap(self, failure: CallFailure) -> "ServerDialect | None":
         if _RAN_OUT.search(failure.complaint):
             return self.roomier()
         if failure.cause != "overflow" and _UNKNOWN.search(failure.complaint):

@@ -14,7 +14,7 @@ from langchain_core.runnables.retry import RunnableRetry
 
 from cuecard.language.chat.clients import client_for
 from cuecard.language.chat.dialect import Lessons
-from cuecard.language.chat.failures import Failure
+from cuecard.language.chat.failures import CallFailure
 from cuecard.language.chat.seats import Seats
 
 ATTEMPTS = 3
@@ -37,7 +37,7 @@ class Wrapping:
     """The errors after which the next model is asked."""
 
 
-class Endpoint:
+class ChatEndpoint:
     def __init__(self, model: Any, wrapping: Wrapping, at_once: int | None) -> None:
         self.wrapping, self.client = wrapping, client_for(model, wrapping.keywords)
         self.lessons, self.seats = Lessons(self.client.first_dialect()), Seats(at_once)
@@ -52,7 +52,7 @@ class Endpoint:
         config = merge_configs(self.wrapping.config, config)
         return merge_configs(config, *(listener(config) for listener in self.wrapping.listeners))
 
-    def wait(self, error: Exception, failure: Failure, failures: int) -> float | None:
+    def wait(self, error: Exception, failure: CallFailure, failures: int) -> float | None:
         """Seconds to wait after the `failures`-th failure, or None if trying again is no use."""
         retried = self.wrapping.retried
         is_listed = retried(error) if callable(retried) else isinstance(error, retried)
@@ -63,9 +63,9 @@ class Endpoint:
         return seconds if seconds <= LONGEST_WAIT else None
 
 
-def endpoints(model: Any, at_once: int | None) -> list[Endpoint]:
+def endpoints(model: Any, at_once: int | None) -> list[ChatEndpoint]:
     """The models to ask, in order. Each may have `at_once` calls under way."""
-    return [Endpoint(inner, wrapping, at_once) for inner, wrapping in _unwrap(model, Wrapping())]
+    return [ChatEndpoint(inner, wrapping, at_once) for inner, wrapping in _unwrap(model, Wrapping())]
 
 
 def _unwrap(model: Any, outer: Wrapping) -> Iterator[tuple[Any, Wrapping]]:

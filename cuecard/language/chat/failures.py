@@ -52,14 +52,14 @@ class NoAnswerError(ModelError):
 
 
 @dataclass(frozen=True)
-class Failure:
+class CallFailure:
     cause: Cause
     complaint: str
     wait: float | None = None
     """The seconds after which the server asks to be tried again."""
 
     @classmethod
-    def of(cls, error: BaseException) -> "Failure":
+    def of(cls, error: BaseException) -> "CallFailure":
         # Some of LangChain's clients raise an error of their own from the one that has the response.
         status, headers = _response(error)
         if not status and error.__cause__:

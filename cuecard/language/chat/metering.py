@@ -9,7 +9,7 @@ from langchain_core.outputs import LLMResult
 from cuecard.core.record import Turn
 from cuecard.language.chat.answers import count_usage
 from cuecard.language.chat.asking import Chat
-from cuecard.language.chat.failures import Failure
+from cuecard.language.chat.failures import CallFailure
 
 
 class ToolMeter(BaseCallbackHandler):
@@ -51,7 +51,7 @@ class ToolMeter(BaseCallbackHandler):
             count_usage(self._turn, getattr(generations[0], "message", None))
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
-        self._leave(run_id, refused=Failure.of(error).cause == "busy")
+        self._leave(run_id, refused=CallFailure.of(error).cause == "busy")
 
     def _leave(self, run: UUID, *, refused: bool = False) -> None:
         if self._seats and self._seated.pop(run, False):

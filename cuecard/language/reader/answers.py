@@ -9,7 +9,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import Blank
 from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_han, is_queried
-from cuecard.language.reader.parsed import Finding, ParsedMessage
+from cuecard.language.reader.parsed import ParsedMessage, PartReading
 from cuecard.language.values import coerce
 
 FREE_TEXT = "free text is for a model to read"
@@ -17,20 +17,20 @@ WRITTEN = ("email", "phone", "pattern", "money")
 LONGEST_FRAME = 12
 
 
-def exact(parsed: ParsedMessage, asked: Blank) -> Finding | None:
+def exact(parsed: ParsedMessage, asked: Blank) -> PartReading | None:
     """The message as it stands, if the slot takes any, or less its frame, if its type can check it."""
     text, is_forced = parsed.source.text.strip(), asked.step and asked.step.force_slot_filling
     leaves = not parsed.clauses and parsed.acts == {"cancel"}
     if text and ((asked.slot.verbatim and (is_forced or not leaves)) or (is_forced and asked.type == "text")):
-        return Finding([SetSlot(asked.name, text)])
+        return PartReading([SetSlot(asked.name, text)])
     if asked.slot.sensitive and asked.type == "text" and len(text.split()) == 1 and parsed.clauses:
         # One word with a digit in it can be nothing but the secret, and no model need see it.
         is_sure = any(map(str.isdigit, text)) and not any(map(is_han, text))
-        return Finding([SetSlot(asked.name, text)]).doubt(FREE_TEXT, not is_sure)
+        return PartReading([SetSlot(asked.name, text)]).doubt(FREE_TEXT, not is_sure)
     return _typed(parsed, asked) if asked.slot.type in WRITTEN and parsed.clauses else None
 
 
-def _typed(parsed: ParsedMessage, asked: Blank) -> Finding | None:
+def _typed(parsed: ParsedMessage, asked: Blank) -> PartReading | None:
     """The longest end of the message that the slot's type accepts. After unknown words it is a guess."""
     for first in range(min(len(parsed.tokens), LONGEST_FRAME)):
         lead, value = parsed.tokens[:first], _between(parsed, parsed.tokens, first)
@@ -41,7 +41,7 @@ def _typed(parsed: ParsedMessage, asked: Blank) -> Finding | None:
             coerce(asked.slot, value, parsed.situation.now, parsed.situation.locale)
             commands: list[Command] = [SetSlot(asked.name, value)]
             doubts = ["it may correct another answer"] * has(lead, "change")
-            return Finding(commands, doubts, left, commands if left else ())
+            return PartReading(commands, doubts, left, commands if left else ())
     return None
 
 
@@ -58,11 +58,11 @@ def _between(parsed: ParsedMessage, tokens: Sequence[Token], first: int) -> str:
     return text.lstrip(" :：,，" * bool(first)).strip()
 
 
-def text(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> Finding | None:
+def text(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> PartReading | None:
     """A text as typed, less a frame that announces it. None for a sentence that does not announce one."""
     if asked.slot.type == "list":
         items = _items(parsed, [token for token in tokens if token in parsed.content])
-        return None if asks(tokens) or not items else Finding([SetSlot(asked.name, items)], [FREE_TEXT])
+        return None if asks(tokens) or not items else PartReading([SetSlot(asked.name, items)], [FREE_TEXT])
     is_title = parsed.source.text.istitle() and not is_queried(tokens)
     first = 0 if is_title else _announced(parsed, asked, tokens)
     if not (first or is_title) and _is_sentence(parsed, tokens):
@@ -74,7 +74,7 @@ def text(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> Findin
     # A name ends with its clause: "my name is Ann Lee and I live in Leeds".
     is_ended = first and names and has(rest[:1], "stop", "joiner") and not any(t.name for t in rest[1:2])
     value = parsed.source.written(names) if is_ended else _between(parsed, tokens, first)
-    return Finding([SetSlot(asked.name, value)], [FREE_TEXT])
+    return PartReading([SetSlot(asked.name, value)], [FREE_TEXT])
 
 
 def _announced(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> int:
@@ -102,13 +102,13 @@ def _is_sentence(parsed: ParsedMessage, tokens: Sequence[Token]) -> bool:
     return leads or is_led or has_verb or asks(tokens) or (is_queried(tokens) and len(words) > 1)
 
 
-def sentence(parsed: ParsedMessage, asked: Blank) -> Finding:
+def sentence(parsed: ParsedMessage, asked: Blank) -> PartReading:
     """A sentence that nothing else explains. It answers a question for prose, and may answer another."""
     commands: list[Command] = [SetSlot(asked.name, parsed.source.text.strip())] * (asked.takes != "name")
-    return Finding(commands, [FREE_TEXT], guesses=[] if asked.takes == "prose" else commands)
+    return PartReading(commands, [FREE_TEXT], guesses=[] if asked.takes == "prose" else commands)
 
 
-def every_value(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> Finding | None:
+def every_value(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> PartReading | None:
     """For "both": each value, in its own run or in one list. Asked which there are, its rejection tells."""
     words = [token for token in tokens if not (token.carrier or token.has("asking", "inquiry"))]
     if (
@@ -117,7 +117,7 @@ def every_value(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) ->
         and asks(tokens)
         and all(t.base in asked.title or t.has("option") for t in words)
     ):
-        return Finding([SetSlot(asked.name, parsed.source.text.strip())], ["it asks for the choices"])
+        return PartReading([SetSlot(asked.name, parsed.source.text.strip())], ["it asks for the choices"])
     if (
         parsed.wants_answer
         or not has(tokens, "all")
@@ -129,13 +129,15 @@ def every_value(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) ->
     if not found or asks(tokens) or (len(found) != 2 and has(tokens, "both")):
         return None
     if asked.slot.type == "list":
-        return Finding([SetSlot(asked.name, [x for v in found for x in (v if isinstance(v, list) else [v])])])
+        return PartReading(
+            [SetSlot(asked.name, [x for v in found for x in (v if isinstance(v, list) else [v])])]
+        )
     start = StartFlow(parsed.situation.flow or "")
     runs: list[Command] = [command for value in found for command in (start, SetSlot(asked.name, value))]
-    return Finding(runs[1:])
+    return PartReading(runs[1:])
 
 
-def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     """Values for the open flow or the one just ended. Beside other words, they are only guesses."""
     situation, filling = parsed.situation, parsed.fill(tokens)
     given, may_guess = filling.commands, parsed.asked and not filling.stray
@@ -145,7 +147,7 @@ def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
         is_second = has(tokens, "another") or (has(tokens[:1], "joiner") and not situation.flow)
         if is_second and not (has(tokens, "change") or filling.left):
             start = StartFlow(situation.flow or situation.recent_flow or "")
-            return Finding([start, *given], ["it may be a second request"])
+            return PartReading([start, *given], ["it may be a second request"])
         if (
             parsed.may_agree
             or not parsed.corrects
@@ -153,7 +155,7 @@ def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
         ):
             return None
     news = [c for c in given if c.slot == situation.asked or not same(c.value, parsed.values.get(c.slot))]
-    found = Finding([*(news or given)], [*filling.doubts], filling.left, given if filling.left else ())
+    found = PartReading([*(news or given)], [*filling.doubts], filling.left, given if filling.left else ())
     found.doubt("nothing changes", not news).doubt(
         "a clause gives no value", sum(not all(t.carrier for t in own) for own in parsed.clauses) > len(given)
     )
@@ -168,7 +170,7 @@ def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     )
 
 
-def repair(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+def repair(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     """Words about the open flow that give no value: "don't send it", or "change the amount"."""
     filling = parsed.fill(tokens)
     left = [token for token in filling.left if not token.carrier]
@@ -176,16 +178,16 @@ def repair(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
         return None
     names_flow = has(left, "cancel") or any(token.stem in parsed.form.verbs for token in tokens)
     if left and names_flow and all(token.has("cancel", "refusal", "negator") for token in left):
-        return Finding([CancelFlow()] if parsed.answer is None else [], ["the flow may be refused"])
+        return PartReading([CancelFlow()] if parsed.answer is None else [], ["the flow may be refused"])
     words = {token.base for token in tokens}
     named = [
         b for b in parsed.form.blanks.values() if b.title & words and parsed.values.get(b.name) is not None
     ]
     is_change = len(named) == 1 and has(tokens, "change", "no") and all(token.has("no") for token in left)
-    return Finding([SetSlot(named[0].name, None)], ["no new value is given"]) if is_change else None
+    return PartReading([SetSlot(named[0].name, None)], ["no new value is given"]) if is_change else None
 
 
-def list_edit(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+def list_edit(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     """For "add a tent" or "remove the skis", when the open flow has one list with items in it."""
     lists = [b for b in parsed.form.blanks.values() if b.slot.type == "list" and parsed.values.get(b.name)]
     lead = [*takewhile(lambda token: token.has(*NEUTRAL, "add", "remove") and not token.name, tokens[:-1])]
@@ -195,10 +197,10 @@ def list_edit(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     typed = [item for c in parsed.fill(rest).commands if c.slot == name for item in c.value]
     items = _items(parsed, rest) if lists[0].type == "text" else typed
     if has(lead, "add"):
-        return Finding([AddItem(name, item) for item in items], [FREE_TEXT])
+        return PartReading([AddItem(name, item) for item in items], [FREE_TEXT])
     named = [{*str(item).casefold().split()} for item in items]
     held = [[old for old in parsed.values[name] if own <= {*str(old).casefold().split()}] for own in named]
-    return Finding([RemoveItem(name, own[0]) for own in held if len(own) == 1], [FREE_TEXT])
+    return PartReading([RemoveItem(name, own[0]) for own in held if len(own) == 1], [FREE_TEXT])
 
 
 def _items(parsed: ParsedMessage, tokens: Sequence[Token]) -> list[str]:

@@ -20,7 +20,7 @@ AGREEING = frozenset({"yes", "ok", "enough"})
 
 
 @dataclass
-class Finding:
+class PartReading:
     """What some words come to."""
 
     commands: list[Command]
@@ -31,7 +31,7 @@ class Finding:
     guesses: Sequence[Command] = ()
     """The commands whose values must be read back."""
 
-    def doubt(self, why: str, when: object = True) -> "Finding":
+    def doubt(self, why: str, when: object = True) -> "PartReading":
         self.doubts += [why] if when else []
         return self
 

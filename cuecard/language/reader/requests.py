@@ -15,7 +15,7 @@ from cuecard.core.commands import (
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank, FlowForm, Knowledge
 from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_han, is_queried
-from cuecard.language.reader.parsed import Finding, ParsedMessage
+from cuecard.language.reader.parsed import ParsedMessage, PartReading
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.reader.topics import TopicMatch
 
@@ -50,7 +50,9 @@ def _weighty(knowledge: Knowledge, text: str, tokens: Sequence[Token], left: lis
     return [] if knowledge.embedder.query(whole) @ knowledge.embedder.query(short) >= UNCHANGED else left
 
 
-def answer(knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: TopicMatch) -> Finding | None:
+def answer(
+    knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: TopicMatch
+) -> PartReading | None:
     """An answer whose examples have every word that counts. With no model, one word in three may be new."""
     name, known = verdict.topic.name, knowledge.answer_stems(verdict.topic.name)
     words = [t for t in tokens if not (t.carrier or t.has("asking", "inquiry", *knowledge.lexicon.acts))]
@@ -59,12 +61,12 @@ def answer(knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: To
     spare = verdict.sure and len(left) == 1 and not is_han(left[0].word)
     if len(left) * 3 > len(words) + spare or (len(left) > 1 and not verdict.sure):
         return None
-    return Finding(
+    return PartReading(
         [SearchAndReply(), ApprovedReply(name)], [f"{name} is only likely"] * (not verdict.sure), left
     )
 
 
-def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     """The answer that is asked for, or the flow that is accepted, ordered, resembled or filled."""
     verdict, situation = verdict_of(parsed, tokens), parsed.situation
     if verdict.likely and verdict.topic.kind == "answer":
@@ -87,7 +89,7 @@ def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     ordered = [name for name, own in fillings.items() if orders(tokens, own.form) and not own.left]
     refusal = fillings[accepted[0]].left if accepted and not parsed.answer else []
     if has(refusal, "refusal") and all(token.has("refusal", "small") for token in refusal):
-        return Finding([ChitChat()])  # "No, I don't want tickets."
+        return PartReading([ChitChat()])  # "No, I don't want tickets."
     if (
         accepted
         and parsed.answer
@@ -151,7 +153,7 @@ def _is_evident(filling: SlotFilling) -> bool:
 
 def _start(
     parsed: ParsedMessage, name: str, filling: SlotFilling, *, is_clear: bool = True
-) -> Finding | None:
+) -> PartReading | None:
     """A flow with the values that the words give it, unless they refuse it or want a write on another day."""
     situation, form, given = parsed.situation, filling.form, filling.commands
     is_later = any(m.kind in ("date", "unclear") and m.value != situation.now.date() for m in filling.stray)
@@ -171,7 +173,9 @@ def _start(
     commands = [command for run in runs for command in (StartFlow(name), *run)]
     if name == situation.recent_flow and runs == [given] != [[]] and not form.confirms:
         del commands[0]  # A search that is named again keeps its other values.
-    found = Finding(commands, [*filling.doubts], filling.left).doubt(f"{name} is only likely", not is_clear)
+    found = PartReading(commands, [*filling.doubts], filling.left).doubt(
+        f"{name} is only likely", not is_clear
+    )
     is_aside = asks(filling.tokens) and any(situation.recent.values())
     found.doubt(
         "it may be about the flow at hand",
@@ -194,7 +198,7 @@ def _may_be_value(parsed: ParsedMessage, words: list[Token], form: FlowForm, emp
     return is_text or any(query(t.word) @ query(value) >= SYNONYM for t in own for value in declared)
 
 
-def nearest(parsed: ParsedMessage) -> Finding:
+def nearest(parsed: ParsedMessage) -> PartReading:
     """For words that were not understood: the talk that they resemble, topics to choose from, or a search."""
     tokens, situation, commands = parsed.content, parsed.situation, list[Command]()
     verdict, is_question = verdict_of(parsed, tokens), any(map(asks, parsed.clauses))
@@ -216,7 +220,7 @@ def nearest(parsed: ParsedMessage) -> Finding:
         commands = [SearchAndReply()]
     elif parsed.acts & {"thanks", "goodbye"} and not parsed.asked:
         commands = [ChitChat()]
-    return Finding(commands, ["no example is close"])
+    return PartReading(commands, ["no example is close"])
 
 
 def is_pleasantry(parsed: ParsedMessage) -> bool:

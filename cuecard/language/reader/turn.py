@@ -17,7 +17,7 @@ from cuecard.language.reader import answers, choices, requests
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank
 from cuecard.language.reader.message import Token, asks, has
-from cuecard.language.reader.parsed import AGREEING, Finding, ParsedMessage
+from cuecard.language.reader.parsed import AGREEING, ParsedMessage, PartReading
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.situation import Option
 
@@ -46,11 +46,11 @@ def read(parsed: ParsedMessage) -> Reading:
     return Reading(found.commands, not found.doubts, why, found.guesses)
 
 
-def _reply_to_confirmation(parsed: ParsedMessage) -> Finding:
+def _reply_to_confirmation(parsed: ParsedMessage) -> PartReading:
     """Only a plain yes is read as a yes. What may be another kind of yes is never read as a no."""
     asked = parsed.situation.asked
     if asked and parsed.consent.plain:
-        return Finding([SetSlot(asked, True)])
+        return PartReading([SetSlot(asked, True)])
     found = _message(parsed)
     if parsed.consent.veto:
         return found.doubt(
@@ -63,7 +63,7 @@ def _reply_to_confirmation(parsed: ParsedMessage) -> Finding:
     return found.doubt(NOT_PLAIN)
 
 
-def _message(parsed: ParsedMessage) -> Finding:
+def _message(parsed: ParsedMessage) -> PartReading:
     if parsed.asked and (found := answers.exact(parsed, parsed.asked)):
         return found
     if not parsed.situation.confirming and (option := choices.by_label(parsed)):
@@ -75,11 +75,11 @@ def _message(parsed: ParsedMessage) -> Finding:
     return found if found and not found.left else _talk(parsed)
 
 
-def _talk(parsed: ParsedMessage) -> Finding:
+def _talk(parsed: ParsedMessage) -> PartReading:
     """A message that is nothing but yes, no, thanks and their like."""
     asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
     if asked and parsed.wants_answer and parsed.answer is not None and not acts & {"handoff", "repeat"}:
-        return Finding([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
+        return PartReading([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
     if order := next((act for act in ORDERS if act in acts), None):
         return _order(parsed, order)
     if not acts:
@@ -88,18 +88,18 @@ def _talk(parsed: ParsedMessage) -> Finding:
             and parsed.wants_text
             and has(parsed.tokens, "courtesy")
             and answers.text(parsed, asked, parsed.tokens)
-        ) or Finding([])
+        ) or PartReading([])
     if len(situation.offered) == 1 and parsed.answer and not situation.confirming:
         return _chosen(parsed, situation.offered[0]).doubt(
             "it may only thank", "thanks" in acts and "yes" not in acts
         )
     if situation.flow and "refusal" in acts and "yes" not in acts:
-        return Finding([CancelFlow()], ["it is not said what is refused"])
+        return PartReading([CancelFlow()], ["it is not said what is refused"])
     if asked and "no" in acts and asked.step and asked.step.optional:
-        return Finding([SkipQuestion()])
+        return PartReading([SkipQuestion()])
     if asked and asked.takes == "prose" and len(parsed.tokens) > 2 and acts <= {"no", "ok"}:
         return answers.sentence(parsed, asked)  # Asked what the matter is: "it doesn't work".
-    found = Finding([ChitChat()]).doubt(
+    found = PartReading([ChitChat()]).doubt(
         "it hesitates or objects", "doubt" in acts or has(parsed.tokens, "wrong")
     )
     found.doubt("the question is open", asked and (parsed.wants_answer or acts - {"greeting", "thanks"}))
@@ -108,11 +108,11 @@ def _talk(parsed: ParsedMessage) -> Finding:
     )
 
 
-def _order(parsed: ParsedMessage, order: str) -> Finding:
+def _order(parsed: ParsedMessage, order: str) -> PartReading:
     situation, tokens = parsed.situation, parsed.tokens
     is_verb = situation.flow is not None and parsed.form.verbs >= {t.stem for t in tokens if t.has(order)}
     if is_verb and situation.confirming:
-        return Finding([], ["'cancel' may be a yes or a no"])
+        return PartReading([], ["'cancel' may be a yes or a no"])
     # The author's own flow or answer for these words comes before the built-in one.
     may_be_own = (order in ("handoff", "skip") or not situation.flow) and requests.verdict_of(
         parsed, tokens
@@ -120,7 +120,7 @@ def _order(parsed: ParsedMessage, order: str) -> Finding:
     if may_be_own and (own := requests.request(parsed, tokens)):
         return own
     if order == "cancel" and not situation.flow and parsed.acts & {"no", "thanks", "goodbye"}:
-        return Finding([ChitChat()])
+        return PartReading([ChitChat()])
     is_mixed = (
         is_verb
         or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
@@ -129,18 +129,18 @@ def _order(parsed: ParsedMessage, order: str) -> Finding:
     is_mixed |= (
         order == "handoff" and parsed.wants_text and len(tokens) < 2
     )  # Asked for a job title: "manager".
-    found = Finding([] if order == "skip" and not situation.asked else [ORDERS[order]])
+    found = PartReading([] if order == "skip" and not situation.asked else [ORDERS[order]])
     return found.doubt(f"'{order}' may not be meant", is_mixed)
 
 
-def _chosen(parsed: ParsedMessage, option: Option) -> Finding:
+def _chosen(parsed: ParsedMessage, option: Option) -> PartReading:
     if not option.commands:  # A button with no payload stands for its own words.
         return _message(ParsedMessage(parsed.knowledge, option.label, replace(parsed.situation, offered=())))
     flows = {command.flow for command in option.commands if isinstance(command, StartFlow)}
-    return Finding([] if flows & parsed.situation.blocked else [*option.commands])
+    return PartReading([] if flows & parsed.situation.blocked else [*option.commands])
 
 
-def _content(parsed: ParsedMessage) -> Finding:
+def _content(parsed: ParsedMessage) -> PartReading:
     """The clauses that are more than talk: as one, or else one by one."""
     found = _part(parsed, parsed.content)
     if parsed.asked and parsed.wants_text:
@@ -148,11 +148,11 @@ def _content(parsed: ParsedMessage) -> Finding:
     if found and not found.left:
         return found.doubt("it may be several questions", sum(map(asks, parsed.clauses)) > 1)
     if requests.is_pleasantry(parsed):
-        return Finding([ChitChat()])
+        return PartReading([ChitChat()])
     return _by_clause(parsed, parsed.clauses, beats=found is not None) or found or requests.nearest(parsed)
 
 
-def _at_text_question(parsed: ParsedMessage, asked: Blank, found: Finding | None) -> Finding:
+def _at_text_question(parsed: ParsedMessage, asked: Blank, found: PartReading | None) -> PartReading:
     """A bare answer goes to the question, though another slot could take it. A sentence may do otherwise."""
     tokens, last = parsed.tokens, parsed.clauses[-1]
     typed = None if parsed.acts & {"cancel", "handoff"} else answers.text(parsed, asked, tokens)
@@ -168,21 +168,21 @@ def _at_text_question(parsed: ParsedMessage, asked: Blank, found: Finding | None
     # A clear request after the text is no part of it.
     later = requests.request(parsed, last) if len(parsed.clauses) > 1 else None
     if later and not later.left and (first := answers.text(parsed, asked, tokens[: tokens.index(last[0])])):
-        return Finding([*first.commands, *later.commands], first.doubts)
+        return PartReading([*first.commands, *later.commands], first.doubts)
     if typed:
         return typed
     is_question = asks(parsed.clauses[0]) or has(parsed.content[:1], "request")
     is_aside = (
         is_question or parsed.acts & {"cancel", "handoff"} or requests.orders(parsed.content, parsed.form)
     )
-    prose = Finding([]) if is_aside else answers.sentence(parsed, asked)
+    prose = PartReading([]) if is_aside else answers.sentence(parsed, asked)
     if prose.commands and not prose.guesses:
         return prose
     found = _by_clause(parsed, parsed.clauses, beats=found is not None) or found
     return found or (prose if prose.commands else requests.nearest(parsed))
 
 
-def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     """What the words do to the question, the offer or the flow at hand."""
     asked, options = parsed.asked, choices.described(parsed, tokens)
     if found := (asked and answers.every_value(parsed, asked, tokens)) or answers.list_edit(parsed, tokens):
@@ -191,11 +191,11 @@ def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
         is_plain = len(parsed.clauses) == 1 and not any(token.mended for token in tokens)
         return _chosen(parsed, options[0]).doubt("there is more than a choice", not is_plain)
     if options is not None and asked and asked.type == "text":
-        return Finding([], ["no one option fits"])
+        return PartReading([], ["no one option fits"])
     return answers.values(parsed, tokens) or answers.repair(parsed, tokens)
 
 
-def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
+def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     situation, at_hand = parsed.situation, _at_hand(parsed, tokens)
     if at_hand and not at_hand.left and (situation.flow or situation.offered):
         return at_hand
@@ -210,13 +210,13 @@ def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> Finding | None:
     return found or at_hand
 
 
-def _by_clause(parsed: ParsedMessage, clauses: list[list[Token]], *, beats: int) -> Finding | None:
+def _by_clause(parsed: ParsedMessage, clauses: list[list[Token]], *, beats: int) -> PartReading | None:
     """Each clause in turn, if more than `beats` are understood. Bare values go to the flow before them."""
-    found, flow, given, count = Finding([], ["it has several parts"]), None, set[str](), 0
+    found, flow, given, count = PartReading([], ["it has several parts"]), None, set[str](), 0
     for clause in clauses if 1 < len(clauses) <= MAX_CLAUSES else ():
         more = SlotFilling(parsed.source, clause, parsed.knowledge.form(flow))
         part = (
-            Finding([*more.commands])
+            PartReading([*more.commands])
             if more.commands and not (more.left or asks(clause))
             else _part(parsed, clause)
         )
@@ -227,7 +227,7 @@ def _by_clause(parsed: ParsedMessage, clauses: list[list[Token]], *, beats: int)
         slots = {c.slot for c in commands if isinstance(c, SetSlot)}
         if started != flow or has(clause, "another") or (slots & given and not has(clause, "change")):
             if not started:
-                return Finding([], found.doubts)  # Two values for one slot are neither.
+                return PartReading([], found.doubts)  # Two values for one slot are neither.
             flow, given = started, set()
             found.commands.append(StartFlow(started))
         found.commands += [command for command in commands if command != StartFlow(flow or "")]
@@ -236,7 +236,7 @@ def _by_clause(parsed: ParsedMessage, clauses: list[list[Token]], *, beats: int)
     return found if count > beats else None
 
 
-def _with_talk(parsed: ParsedMessage, found: Finding) -> Finding:
+def _with_talk(parsed: ParsedMessage, found: PartReading) -> PartReading:
     """Put the message's yes, no or cancel in front of what its other clauses ask for."""
     asked, situation, commands, first = parsed.asked, parsed.situation, found.commands, list[Command]()
     changes = bool(commands) and isinstance(commands[0], SetSlot)

@@ -12,7 +12,7 @@ from itertools import combinations, product
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact, numbers_in
 from cuecard.tools.checks.reading import ParsedReply
-from cuecard.tools.checks.records import Mention, Records, number_of
+from cuecard.tools.checks.records import Records, StatedValue, number_of
 
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -135,7 +135,7 @@ class Sums:
         return {number for number, near in own.items() if not near}
 
     @cached_property
-    def _mentions(self) -> list[Mention]:
+    def _mentions(self) -> list[StatedValue]:
         """The names and the amounts that the reply takes from the records."""
         found = self._records.mentions(self._reading)
         stated = (m for m in found if m.fact.kind != "money" or m.fact in self._stated)

@@ -17,7 +17,7 @@ from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.labels import form_of
 from cuecard.tools.checks.mentions import heard, names_of
 from cuecard.tools.checks.reading import ParsedReply, Span, read
-from cuecard.tools.checks.records import Mention, Records
+from cuecard.tools.checks.records import Records, StatedValue
 from cuecard.tools.checks.rows import misplaced
 from cuecard.tools.checks.rules import misquoted
 from cuecard.tools.checks.slips import doubled, unlisted, unsigned
@@ -60,7 +60,7 @@ def check_drift(
 
 
 def _miscited(
-    found: list[Mention], citations: list[PlacedCitation], records: Records, evidence: Evidence
+    found: list[StatedValue], citations: list[PlacedCitation], records: Records, evidence: Evidence
 ) -> Iterator[Finding]:
     """Tie each cited value to its field. A figure that is not the cited field's is wrong for certain."""
     for citation in (each for each in citations if not each.source.startswith("=")):
@@ -89,7 +89,7 @@ def _is_sum(fact: Fact, citations: list[PlacedCitation]) -> bool:
 
 
 def _is_of_a_record(
-    mention: Mention,
+    mention: StatedValue,
     records: Records,
     reading: ParsedReply,
     evidence: Evidence,
@@ -111,7 +111,7 @@ def _is_of_a_record(
 
 
 def _wrong_words(
-    found: list[Mention], records: Records, reading: ParsedReply, evidence: Evidence
+    found: list[StatedValue], records: Records, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
     """Statuses, codes and yes-or-no fields told as what they are not."""
     named = [] if reading.has("others", 0, len(reading.text)) else [m for m in found if m.is_name]
@@ -134,7 +134,7 @@ def _wrong_words(
             yield Finding("drift", text, why, field.path, start, end, doubt=not sure)
 
 
-def _spoken_of(named: list[Mention], records: Records) -> Columns:
+def _spoken_of(named: list[StatedValue], records: Records) -> Columns:
     """Each column's fields. Of a table whose rows the reply names, only those rows'."""
     rows: dict[str, set[str]] = defaultdict(set)
     for cell in (cell for mention in named for cell in mention.cells if cell.is_anchor):

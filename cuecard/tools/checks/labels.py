@@ -10,7 +10,7 @@ from cuecard.core.observation import Field
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.reading import ParsedReply, phrases
-from cuecard.tools.checks.records import Mention, number_of
+from cuecard.tools.checks.records import StatedValue, number_of
 from cuecard.tools.checks.senses import senses, stem, words_of
 
 _CLOCK = re.compile(r"\d\d?(?::\d\d){1,2}")
@@ -78,7 +78,7 @@ class Label:
         return both[0] > both[1] or (bool(self.named) and not other.named and not other.implied & SIDES)
 
 
-def label_at(mention: Mention, reading: ParsedReply, first: int, last: int, nouns: Senses) -> Label:
+def label_at(mention: StatedValue, reading: ParsedReply, first: int, last: int, nouns: Senses) -> Label:
     """The label of a value between its neighbours at `first` and `last`. `nouns` are what a record is."""
     fact, start = mention.fact, reading.clause(mention.fact.start)[0]
     is_text = all(form_of(field) == "text" for field in mention.fields.values())

@@ -53,7 +53,7 @@ class Cell:
 
 
 @dataclass(eq=False)
-class Mention:
+class StatedValue:
     """A value that a text states, with the cells that have it."""
 
     fact: Fact
@@ -150,7 +150,7 @@ class Records:
         """The field of the cell's column in one of these rows."""
         return next((c.field for c in self.columns[cell.column] if c.rows.get(table) in rows), None)
 
-    def mentions(self, reading: ParsedReply) -> list[Mention]:
+    def mentions(self, reading: ParsedReply) -> list[StatedValue]:
         """The values of these records that a text states, in order."""
         holders: dict[Fact, list[Cell]] = defaultdict(list)
         for cells in self._by_value:
@@ -168,14 +168,14 @@ class Records:
         return list(groups.values())
 
 
-def _outermost(holders: dict[Fact, list[Cell]]) -> Iterator[Mention]:
+def _outermost(holders: dict[Fact, list[Cell]]) -> Iterator[StatedValue]:
     """ "Leeds" inside "Leeds Road" is no mention of the city."""
-    last: Mention | None = None
+    last: StatedValue | None = None
     for fact in sorted(holders, key=lambda fact: (fact.start, -fact.end)):
         if last and (fact.start, fact.end) == (last.fact.start, last.fact.end):
             last.cells += holders[fact]
         elif not last or fact.end > last.fact.end:
-            yield (last := Mention(fact, holders[fact]))
+            yield (last := StatedValue(fact, holders[fact]))
 
 
 def number_of(field: Field) -> Decimal | None:

@@ -8,7 +8,7 @@ from cuecard.language.evidence import Evidence
 from cuecard.language.facts import tokens
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.reading import ParsedReply, phrases, read
-from cuecard.tools.checks.records import Mention, Records
+from cuecard.tools.checks.records import Records, StatedValue
 
 # How many messages back "it" may find its record.
 _RECENT = 8
@@ -18,7 +18,7 @@ _RECENT = 8
 class RowClaim:
     """A value, or several in a list, and the rows of one table that each could be from."""
 
-    mentions: list[Mention]
+    mentions: list[StatedValue]
     each: list[set[str]]
     columns: set[str]
     anchor: bool
@@ -48,7 +48,7 @@ class Subject:
 
 
 def misplaced(
-    found: Sequence[Mention],
+    found: Sequence[StatedValue],
     records: Records,
     reading: ParsedReply,
     evidence: Evidence,
@@ -70,7 +70,7 @@ def misplaced(
             yield Finding("drift", fact.text, why, field.path, fact.start, fact.end, doubt=not sure)
 
 
-def _claims(found: Sequence[Mention], table: str, reading: ParsedReply) -> list[RowClaim]:
+def _claims(found: Sequence[StatedValue], table: str, reading: ParsedReply) -> list[RowClaim]:
     """The mentions that name a row of the table, or that only it explains. "A and B" is one claim."""
     claims: list[RowClaim] = []
     # Another tool's list may have any price by chance. It counts only if the reply speaks of that list.
@@ -92,7 +92,7 @@ def _claims(found: Sequence[Mention], table: str, reading: ParsedReply) -> list[
     return claims
 
 
-def _only_joined(reading: ParsedReply, first: Mention, second: Mention) -> bool:
+def _only_joined(reading: ParsedReply, first: StatedValue, second: StatedValue) -> bool:
     gap = reading.folded[first.fact.end : second.fact.start]
     same = reading.sentence(first.fact.start) == reading.sentence(second.fact.start)
     return same and ("".join(tokens(gap)) in phrases("joining") or set(tokens(gap)) <= phrases("joining"))

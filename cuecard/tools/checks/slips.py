@@ -15,14 +15,14 @@ from cuecard.tools.checks.labels import (
     words_between,
 )
 from cuecard.tools.checks.reading import ParsedReply, pattern, phrases
-from cuecard.tools.checks.records import Mention, Records, number_of
+from cuecard.tools.checks.records import Records, StatedValue, number_of
 from cuecard.tools.checks.senses import senses, words_of
 
 
-def doubled(found: Sequence[Mention], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
+def doubled(found: Sequence[StatedValue], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
     """One field's value in two places of a sentence about one record, as in "from Paris to Paris"."""
     for _, group in groupby(found, lambda mention: reading.sentence(mention.fact.start)):
-        columns: dict[str, list[Mention]] = defaultdict(list)
+        columns: dict[str, list[StatedValue]] = defaultdict(list)
         for mention in (mention for mention in group if len(mention.fields) == 1):
             columns[mention.cells[0].column].append(mention)
         if all(len({m.cells[0].field.value for m in same}) == 1 for same in columns.values()):
@@ -31,7 +31,7 @@ def doubled(found: Sequence[Mention], reading: ParsedReply, evidence: Evidence) 
                     yield doubt_about(second.fact, "doubled", second.cells[0].field, evidence)
 
 
-def _is_repeated(first: Mention, second: Mention, reading: ParsedReply) -> bool:
+def _is_repeated(first: StatedValue, second: StatedValue, reading: ParsedReply) -> bool:
     """A new clause may take a name up again as its subject, or give it for a second record that shares it."""
     start = reading.clause(second.fact.start)[0]
     is_subject = not words_between(reading, start, second.fact.start)
@@ -40,7 +40,7 @@ def _is_repeated(first: Mention, second: Mention, reading: ParsedReply) -> bool:
 
 
 def unlisted(
-    found: Sequence[Mention], records: Records, reading: ParsedReply, evidence: Evidence
+    found: Sequence[StatedValue], records: Records, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
     """A word in the place of a category that no record has: "your savings account", "the plan is premium"."""
     known = evidence.only("author", "business", "request").including(*records.data)
@@ -68,7 +68,7 @@ def _category_pattern(key: str) -> re.Pattern[str]:
     return re.compile(f"\\b{whole} {copula} (?:[a-z]+ly )?([a-z]+)|{before}")
 
 
-def unsigned(found: Sequence[Mention], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
+def unsigned(found: Sequence[StatedValue], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
     """Each negative number told without its sign, and with no word such as "owe" in its place."""
     for mention in found:
         fact = mention.fact

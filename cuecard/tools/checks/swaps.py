@@ -7,14 +7,14 @@ from cuecard.tools.checks.finding import Finding, doubt_about, key_of, label_of
 from cuecard.tools.checks.labels import PLACES, SIDES, UNITS, Label, form_of, label_at, meaning_of
 from cuecard.tools.checks.mentions import heard, names_of
 from cuecard.tools.checks.reading import ParsedReply
-from cuecard.tools.checks.records import Cell, Mention, Records
+from cuecard.tools.checks.records import Cell, Records, StatedValue
 
 _ROLES = PLACES | {"maker", "kind"}
 _MEASURES = frozenset({"price", "duration", "rating", "people", "stops", "quantity"})
 
 
 def mislabelled(
-    found: Sequence[Mention], records: Records, reading: ParsedReply, evidence: Evidence
+    found: Sequence[StatedValue], records: Records, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
     """Each value whose words fit another field better than its own. The rest keep the cells that fit best."""
     columns = [cells[0] for cells in records.columns.values() if not isinstance(cells[0].field.value, bool)]
@@ -38,21 +38,23 @@ def mislabelled(
         mention.cells = [cell for cell in mention.cells if cell.column in best] or mention.cells
 
 
-def _is_vouched_for(mention: Mention, reading: ParsedReply) -> bool:
+def _is_vouched_for(mention: StatedValue, reading: ParsedReply) -> bool:
     """Whether its own field is cited or named in the sentence, so that a "$" alone casts no doubt."""
     sentence = reading.folded[slice(*reading.sentence(mention.fact.start))]
     names = (words for field in mention.fields.values() for words in names_of(field))
     return mention.fact.kind in UNITS and (mention.cited or any(heard(w, sentence) == w for w in names))
 
 
-def _has_other_unit(mention: Mention) -> bool:
+def _has_other_unit(mention: StatedValue) -> bool:
     """Whether an amount or a duration rests only on numbers that measure something else: "$2" on 2 seats."""
     measures = [meaning_of(field) & _MEASURES for field in mention.fields.values()]
     unit = UNITS.get(mention.fact.kind)
     return unit is not None and all(each and unit not in each for each in measures)
 
 
-def _is_rival(cell: Cell, mention: Mention, fit: Label, names: list[Mention], records: Records) -> bool:
+def _is_rival(
+    cell: Cell, mention: StatedValue, fit: Label, names: list[StatedValue], records: Records
+) -> bool:
     """Whether a value could be mistaken for this column's, which its label fits better."""
     own = mention.fields.values()
     if form_of(cell.field) not in map(form_of, own) or key_of(cell.field) in map(key_of, own):
@@ -72,7 +74,9 @@ def _is_rival(cell: Cell, mention: Mention, fit: Label, names: list[Mention], re
     return not fit.implied & SIDES and bool(meanings & _ROLES) and records.has_rows(cell.table)
 
 
-def _wants_name(cell: Cell, mention: Mention, fit: Label, names: list[Mention], records: Records) -> bool:
+def _wants_name(
+    cell: Cell, mention: StatedValue, fit: Label, names: list[StatedValue], records: Records
+) -> bool:
     """Whether a value stands where its record's name is due. Beside one, "the Museum" describes it."""
     if any(cell.column in name.fields for name in names):
         return False
@@ -87,7 +91,7 @@ def _displaces_name(fit: Label, rival: frozenset[str], own: frozenset[str]) -> b
     return is_whole or is_made or bool(fit.named & PLACES or (fit.implied & SIDES and own & SIDES))
 
 
-def _swapped(mention: Mention, rival: Cell, records: Records, evidence: Evidence) -> Finding:
+def _swapped(mention: StatedValue, rival: Cell, records: Records, evidence: Evidence) -> Finding:
     rows = {cell.rows.get(rival.table, "") for cell in mention.cells}
     field = records.twin(rival, rival.table, rows) or rival.field
     return doubt_about(mention.fact, "swapped", field, evidence, other=label_of(mention.cells[0].field))
