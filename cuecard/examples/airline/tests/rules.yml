@@ -51,7 +51,7 @@ test_cases:
 
   - test_case: a precondition is read again at the yes, even from a button
     customer: mia
-    now: 2031-03-10T09:00:00
+    now: 2031-03-15T09:00:00
     steps:
       - user: cancel RS1001
       - utter: utter_confirm_cancel
