@@ -50,13 +50,13 @@ test_cases:
       - utter: utter_ask_passengers
 
   - test_case: a precondition is read again at the yes, even from a button
-    customer: mia
+    customer: omar
     now: 2031-03-15T09:00:00
     steps:
-      - user: cancel RS1001
+      - user: cancel RS1003
       - utter: utter_confirm_cancel
       - user: /SetSlot(confirm, true)
-        now: 2031-03-20T06:00:00
+        now: 2031-03-20T17:00:00
       - utter: utter_too_late
       - tool_not_called: cancel
 
