@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from cuecard.app.server import memory
 from cuecard.core.errors import CuecardError, ModelError, OverloadError
 from cuecard.core.record import Turn
 from cuecard.desk import BusyError
@@ -41,7 +42,7 @@ class Gate:
         self.model_failing = False
         """Whether the latest model call got no answer."""
         self._sessions = Counter[str]()
-        self._turns = self._waiting = 0
+        self._turns = self._waiting = self._peak = 0
         self._seats = asyncio.Semaphore(capacity.model_calls)
 
     def check_room(self) -> None:
@@ -54,6 +55,7 @@ class Gate:
             raise BusyError
         self.check_room()
         self._turns += 1
+        self._peak = max(self._peak, self._turns)
         self._sessions[session] += 1
         token = _gate.set(self)
         try:
@@ -64,6 +66,13 @@ class Gate:
             self._sessions[session] -= 1
             if not self._sessions[session]:
                 del self._sessions[session]
+            if not self._turns and self._peak >= memory.BURST_TURNS:
+                asyncio.get_running_loop().call_later(memory.QUIET_SECONDS, self._after_burst)
+
+    def _after_burst(self) -> None:
+        if not self._turns and self._peak:
+            self._peak = 0
+            memory.give_back()
 
     @asynccontextmanager
     async def seat(self, turn: Turn) -> AsyncIterator[None]:
