@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -35,5 +36,7 @@ def test_a_piped_chat_finishes_its_write_before_a_signal_ends_it(tmp_path, numbe
     (tmp_path / "tools.py").write_text(TOOLS.format(number=int(number)))
     command = [sys.executable, "-m", "cuecard", "chat", str(tmp_path)]
     lines = "/StartFlow(pay)\n/SetSlot(sure, true)\n" * 2
-    done = subprocess.run(command, input=lines, capture_output=True, text=True, timeout=60)
+    # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    done = subprocess.run(command, input=lines, capture_output=True, text=True, timeout=60, preexec_fn=heed)
     assert done.stdout.count("Paid.") == 1 and done.returncode != 0
