@@ -15,7 +15,7 @@ chat: setup
 	@$(BIN)/cuecard chat bank $(ARGS)
 
 test: setup
-	$(BIN)/python -m pytest -q -n 2 $(ARGS)
+	$(BIN)/python -m pytest -q -n 2 --dist worksteal $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
