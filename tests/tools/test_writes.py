@@ -67,6 +67,11 @@ FAILED = [
     {"code": 0, "data": {"status": "failed"}},
     {"errcode": 40001, "errmsg": "invalid credential"},
     {"状态": "失败"},
+    {"estado": "rechazado", "id": 3},
+    {"statut": "refusé"},
+    {"status": "abgelehnt"},
+    {"situação": "recusada"},
+    {"ステータス": "失敗"},
     {"payment": {"state": "failed"}},
     {"statusCode": 402, "body": "{}"},
     {"message": "Card declined"},
@@ -88,6 +93,9 @@ FAILED = [
     {"content": [{"type": "text", "text": '{"success": false}'}]},
 ]
 UNKNOWN = [
+    {"status": "NSF"},
+    {"id": 7, "payment_status": "R01"},
+    {"message": "No se pudo procesar el pago"},
     0,
     -1,
     503,
@@ -136,6 +144,11 @@ UNKNOWN = [
     {"content": [{"type": "text", "text": "boom"}], "isError": True},
 ]
 DONE = [
+    {"status": "ACTIVE"},
+    {"status": "OK"},
+    {"success": True, "status": "A1"},
+    {"id": 7, "state": "CA", "result": "TX41"},
+    {"estado": "confirmada"},
     None,
     True,
     1,

@@ -83,7 +83,7 @@ def take_credentials(dialogue: Dialogue, frame: Frame, calls: list[CallTool]) ->
 
 
 def _guard_secrets(dialogue: Dialogue, args: dict[str, Any]) -> None:
-    secret = {word for words in wordings("adapter") for word in words["keys"].get("secret", ())}
+    secret = {word for words in wordings("adapter") for word in words.get("keys", {}).get("secret", ())}
     for name, value in args.items():
         dialogue.guard_secret(name, value)
         if any(f" {name.replace('_', ' ')}".endswith(f" {word}") for word in secret):

@@ -12,11 +12,11 @@ _LONGEST_MARKER = 12
 
 @cache
 def listed(*names: str) -> frozenset[str]:
-    """One list of the adapter's wording, in all languages together."""
+    """One list of the adapter's wording, in all languages that have it."""
     found: set[str] = set()
     for entry in wordings("adapter"):
         for name in names:
-            entry = entry[name]
+            entry = entry.get(name, {})
         found.update(entry)
     return frozenset(found)
 

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import Any, Literal
 
 from cuecard.language.grams import has_unspaced
+from cuecard.language.names import is_ordinary
 from cuecard.tools.adapter.envelope import ERROR_CODES, ERRORS, FLAGS, MESSAGES, PLUMBING, text_in
 from cuecard.tools.adapter.vocabulary import kind_of, listed
 from cuecard.tools.paths import words
@@ -18,7 +19,8 @@ MAX_DEPTH = 6
 MAX_CHARACTERS = 2000
 
 # These are the field names of protocols and database drivers, not wording.
-_STATUS = re.compile(r"(status|state|outcome|result|decision|returnvalue|状态|结果)$")
+_STATUS = re.compile(f"({'|'.join(listed('writes', 'statuses'))})$")
+_STATUS_CODE = re.compile(r"[A-Z][A-Z\d]{1,5}")
 _MESSAGE = re.compile(r"\w{0,6}(message|msg)|redirect|消息|提示")
 _CODE = re.compile(r"(status|http|httpstatus|result|response|resp|return|ret|exit|sub|biz)?code|ret|rc")
 _ERROR = re.compile(
@@ -62,6 +64,11 @@ def says(text: str, *names: str) -> bool:
 
 def affirms(text: str) -> bool:
     return says(text, "done") and not says(text, "failed", "rejected", "unsure", "negated")
+
+
+def _is_unknown_code(status: str) -> bool:
+    """Whether a status is a backend's own code, such as NSF or R01, which only its author can read."""
+    return bool(_STATUS_CODE.fullmatch(status)) and not (affirms(status) or is_ordinary(status.lower()))
 
 
 def http_sign(status: int) -> Kind | None:
@@ -148,7 +155,7 @@ class SignReader:
             only = small and not any(_is_content(other) for other in record if other != name)
             kind = self._flag(name, value, only=only)
             if not kind and self._is_status(name, alone=small):
-                kind = self._status_value(name, value, alone=alone)
+                kind = self._status_value(name, value, alone=alone, affirmed=_is_affirmed(record))
             if kind:
                 yield Sign(kind, (key_of(name),), f"{name}: {value}")
 
@@ -161,13 +168,17 @@ class SignReader:
         is_false = str(value).lower() in ("false", "0", "no", "n")
         return "failed" if is_false and self._is_flag(name, only=only) else None
 
-    def _status_value(self, name: str, value: Any, *, alone: bool) -> Kind | None:
+    def _status_value(self, name: str, value: Any, *, alone: bool, affirmed: bool) -> Kind | None:
         if value is False:
             # A `state` that is false may be a switch that is off.
             return None if name == "state" else "failed"
         if re.fullmatch(r"-\d+|[2-5]\d\d", str(value)):
             return http_sign(int(value))
-        return self._status(value, alone=alone) if isinstance(value, str) else None
+        if not isinstance(value, str):
+            return None
+        # A `state` may be a place, and a `result` an id.
+        is_code = key_of(name).endswith("status") and _is_unknown_code(value) and value not in self._given
+        return self._status(value, alone=alone) or ("doubtful" if is_code and not affirmed else None)
 
     def _messages(self, body: dict[str, Any], *, alone: bool) -> Iterator[Sign]:
         """A `title` or a `reason` counts only where there is no record or status for it to be part of."""
