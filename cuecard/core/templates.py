@@ -55,6 +55,8 @@ class _Absent(jinja2.StrictUndefined):
 
 
 def _present(value: Any, name: object) -> Any:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return int(value)  # Jinja's `~` and its filters would write "1336.0".
     return _Absent(hint=f"'{name}' has no value") if value is None else value
 
 

@@ -93,7 +93,8 @@ def join(items: Iterable[object], locale: str = "en", style: Literal["and", "or"
 def _plain(number: Decimal, locale: str) -> str:
     if number.is_finite() and abs(number.adjusted()) > _MAX_EXPONENT:
         raise UnreadableError(f"{number:.3e} has too many digits to show.", "impossible")
-    return f"{number:f}".replace(".", decimal_mark(locale))
+    # A lone ".0" is what a float leaves in a Decimal. The zeros of "12.00" were meant.
+    return f"{number:f}".removesuffix(".0").replace(".", decimal_mark(locale))
 
 
 def _calendar(value: date | time, locale: str) -> str:

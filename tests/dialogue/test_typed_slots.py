@@ -56,7 +56,7 @@ def test_a_currency_that_the_model_dropped_is_not_stored_in_silence():
         ("money", "50 pesos", "which currency", "无法确定币种"),
         (FEE | {"currencies": ["USD", "GBP"]}, "50 EUR", "in USD or GBP.", "USD或GBP"),
         (FEE | {"max_value": 100}, "50 EUR", "in USD.", "只能是USD"),
-        (FEE | {"max_value": 100}, "500 USD", "at most 100", "不能大于100"),
+        (FEE | {"max_value": 100}, "500 USD", "at most $100.00", "不能大于US$100.00"),
         ({"type": "pattern", "pattern": r"A\d", "example": "A1"}, "B2", "look like A1.", "类似于A1"),
     ],
 )
@@ -131,3 +131,19 @@ def test_a_value_that_the_model_respelt_is_still_rejected_with_its_reason():
 )
 def test_a_number_with_no_country_code_is_the_assistants_own(settings, typed, stored):
     assert asked("phone", **settings)(f"/SetSlots(it={typed})").slots["it"] == stored
+
+
+def test_the_limits_of_an_amount_are_told_with_their_currency():
+    turn = asked(FEE | {"min_value": 5, "max_value": 1500}, currency="GBP")("/SetSlots(it=2000)")
+    assert "at least £5.00 and at most £1,500.00" in turn.text
+
+
+def test_a_whole_float_is_printed_with_no_decimal_point():
+    @tool(read_only=True)
+    def quote(it: float) -> dict:
+        """Price it."""
+        return {"total": it}
+
+    text = "{{ it }} {{ '#' ~ it }} {{ it | string }} {{ quote.total }}"
+    talk = asked("float", {"action": "quote"}, tools=[quote], text=text)
+    assert talk("/SetSlots(it=1336)").replies[0].text == "1336 #1336 1336 1336"

@@ -1,6 +1,7 @@
 """Turn the accepted commands into frames on the stack."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from cuecard.core import commands as c
@@ -9,6 +10,7 @@ from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.definition.flows import is_pattern
+from cuecard.definition.slots import Slot
 from cuecard.dialogue.cards import cancelling, decisions, review
 from cuecard.dialogue.cards.last_choices import use_last_choices
 from cuecard.dialogue.dialogue import CARD, Dialogue
@@ -223,12 +225,21 @@ def _correction(dialogue: Dialogue, frame: Frame, values: dict[str, Any]) -> dic
     }
 
 
+def _described(slot: Slot) -> dict[str, Any]:
+    """A slot's keys for a rejection. The limits of an amount print with their currency."""
+    keys = dict(slot)
+    for limit in ("min_value", "max_value"):
+        if keys[limit] is not None and len(slot.currencies) == 1:
+            keys |= {limit: Decimal(str(keys[limit])), f"{limit}_currency": slot.currencies[0]}
+    return keys
+
+
 def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | str) -> None:
     slot = dialogue.definition.slots[name]
     about = slot.item if slot.type == "list" and not isinstance(why, OutOfRangeError) else slot
     # With none of the customer's words singled out, a reply that quotes the value quotes their message.
     value = dialogue.turn.message if value is None else value
-    values = {"value": value, "label": dialogue.label(name), "slot": dict(about), "readings": ()}
+    values = {"value": value, "label": dialogue.label(name), "slot": _described(about), "readings": ()}
     general = _TYPE_REJECTIONS.get(about.type, "utter_slot_rejection")
     if isinstance(why, str):
         # A rule may name a built-in rejection, which describes the slot.
