@@ -159,6 +159,7 @@ def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None
     found.doubt("nothing changes", not news).doubt(
         "a clause gives no value", sum(not all(t.carrier for t in own) for own in parsed.clauses) > len(given)
     )
+    found.doubt("it may add to a value", has(tokens, "another"))
     found.doubt("it may be a question", is_queried(tokens) and not has(tokens, "request", "change", "joiner"))
     if not situation.flow:
         return found.doubt(

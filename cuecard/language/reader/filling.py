@@ -9,7 +9,7 @@ from typing import Any
 from cuecard.core.commands import SetSlot
 from cuecard.language.reader.forms import Blank, FlowForm, cue_at
 from cuecard.language.reader.mentions import Mention, MessageText, typed_mentions
-from cuecard.language.reader.message import NEUTRAL, TURNING, Token, has, is_han
+from cuecard.language.reader.message import NEUTRAL, SELECTING, TURNING, Token, has, is_han
 
 
 def same(one: Any, other: Any) -> bool:
@@ -75,6 +75,8 @@ class SlotFilling:
 
     def _explains(self, at: int) -> bool:
         token, before, ending = self.tokens[at], self.tokens[:at][-1:], self.source.lexicon.ongoing
+        if token.has(*SELECTING) and not token.carrier:
+            return False
         if token.has(*TURNING) and not token.has("change"):
             is_own = " ".join(t.word for t in self.tokens[at : at + 2]) in self.form.words
             return (
@@ -217,7 +219,8 @@ class SlotFilling:
         is_rough = has(words, "qualifier") or "qualifier" in self.source.lexicon.marks.get(
             words[-1].word[-1], ()
         )
-        is_plain = (is_meant or mention.value.currency) and not is_rough and mention.value.kind != "percent"
+        is_meant = blank.type != "int" if mention.value.currency else is_meant
+        is_plain = is_meant and not is_rough and mention.value.kind != "percent"
         return [f"it is not plain what '{mention.value.text}' counts"] * (not is_plain)
 
     def _named(self, mention: Mention, fitting: list[Blank]) -> list[Blank]:

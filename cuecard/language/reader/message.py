@@ -22,6 +22,9 @@ NEUTRAL = ("courtesy", "frame", "request", "preposition", "determiner", "joiner"
 TURNING = ("negator", "refusal", "qualifier", "contrast", "no", "cancel", "remove")
 """Marks of words beside which a value or a request may mean its opposite."""
 
+SELECTING = ("all", "last", "extreme", "others")
+"""Marks of words that say which or how many. That an example has one does not make it idle."""
+
 
 @dataclass(slots=True, eq=False)
 class Token:

@@ -91,6 +91,16 @@ class ParsedMessage:
         """Whether it answers a confirmation with a word for yes, and is not vetoed."""
         return self.situation.confirming and has(self.tokens, *AGREEING) and not self.consent.veto
 
+    @property
+    def follows_question(self) -> bool:
+        return any(mark in self.situation.said for mark in "?？")
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the customer speaks of themselves, as in "that works for me", and not to thank."""
+        marks = self.knowledge.lexicon.marks
+        return "thanks" not in self.acts and any("object" in marks.get(t.word, ()) for t in self.tokens)
+
     def fill(self, tokens: Sequence[Token]) -> SlotFilling:
         """The values that some words give to the form at hand."""
         return SlotFilling(self.source, tokens, self.form, self.values, self.situation.asked, self.corrects)

@@ -12,9 +12,10 @@ from cuecard.core.commands import (
     SetSlot,
     StartFlow,
 )
+from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank, FlowForm, Knowledge
-from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_han, is_queried
+from cuecard.language.reader.message import NEUTRAL, SELECTING, TURNING, Token, asks, has, is_han, is_queried
 from cuecard.language.reader.parsed import ParsedMessage, PartReading
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.reader.topics import TopicMatch
@@ -42,7 +43,10 @@ def verdict_of(parsed: ParsedMessage, tokens: Sequence[Token]) -> TopicMatch:
 
 def _weighty(knowledge: Knowledge, text: str, tokens: Sequence[Token], left: list[Token]) -> list[Token]:
     """The words left over, unless the text means the same without them: "attractions (to visit)"."""
-    if not 0 < len(left) <= MAX_IDLE or any(token.value or token.has("others", *TURNING) for token in left):
+    is_telling = any(
+        t.value or t.has(*SELECTING, *TURNING) or t.word in number_words("ordinal") for t in left
+    )
+    if is_telling or not 0 < len(left) <= MAX_IDLE:
         return left
     whole = short = text[tokens[0].start : tokens[-1].end]
     for token in reversed(left):
@@ -176,6 +180,8 @@ def _start(
     found = PartReading(commands, [*filling.doubts], filling.left).doubt(
         f"{name} is only likely", not is_clear
     )
+    points = any(t.has("pointer") and t not in taken for t in filling.tokens) and not situation.offered
+    found.doubt("it points at something said before", points and situation.said and empty)
     is_aside = asks(filling.tokens) and any(situation.recent.values())
     found.doubt(
         "it may be about the flow at hand",

@@ -79,7 +79,9 @@ def _talk(parsed: ParsedMessage) -> PartReading:
     """A message that is nothing but yes, no, thanks and their like."""
     asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
     if asked and parsed.wants_answer and parsed.answer is not None and not acts & {"handoff", "repeat"}:
-        return PartReading([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
+        found = PartReading([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
+        is_vague = parsed.answer and "yes" not in acts and not has(parsed.tokens[:1], "opener")
+        return found.doubt("it may be a polite no", is_vague)
     if order := next((act for act in ORDERS if act in acts), None):
         return _order(parsed, order)
     if not acts:
@@ -99,13 +101,24 @@ def _talk(parsed: ParsedMessage) -> PartReading:
         return PartReading([SkipQuestion()])
     if asked and asked.takes == "prose" and len(parsed.tokens) > 2 and acts <= {"no", "ok"}:
         return answers.sentence(parsed, asked)  # Asked what the matter is: "it doesn't work".
-    found = PartReading([ChitChat()]).doubt(
-        "it hesitates or objects", "doubt" in acts or has(parsed.tokens, "wrong")
-    )
-    found.doubt("the question is open", asked and (parsed.wants_answer or acts - {"greeting", "thanks"}))
+    found = _small_talk(parsed)
     return found.doubt(
-        "it may accept an offer", situation.offered and acts & AGREEING and not acts & {"no", "goodbye"}
+        "the question is open", asked and (parsed.wants_answer or acts - {"greeting", "thanks"})
     )
+
+
+def _small_talk(parsed: ParsedMessage) -> PartReading:
+    """It is sure only if it cannot take up, or object to, what the assistant has just said."""
+    tokens, acts, situation = parsed.tokens, parsed.acts, parsed.situation
+    found = PartReading([ChitChat()]).doubt(
+        "it hesitates or objects", "doubt" in acts or has(tokens, "wrong", "change")
+    )
+    singles_out = any(token.has("option", "others") and not token.has("your") for token in tokens)
+    is_wish = any(t.has("frame") and t.word != t.phrase and not t.has("clause") for t in tokens)
+    is_invited = situation.offered or parsed.follows_question
+    accepts = "yes" in acts or is_wish or ("ok" in acts and (is_invited or parsed.is_personal))
+    takes = "goodbye" not in acts and (singles_out or (accepts and "no" not in acts))
+    return found.doubt("it may take up what was shown or offered", takes and situation.said)
 
 
 def _order(parsed: ParsedMessage, order: str) -> PartReading:
@@ -120,9 +133,10 @@ def _order(parsed: ParsedMessage, order: str) -> PartReading:
     if may_be_own and (own := requests.request(parsed, tokens)):
         return own
     if order == "cancel" and not situation.flow and parsed.acts & {"no", "thanks", "goodbye"}:
-        return PartReading([ChitChat()])
+        return PartReading([ChitChat()], ["it may undo what was done"])
     is_mixed = (
         is_verb
+        or (order == "cancel" and not situation.flow)
         or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
         or (order == "skip" and parsed.wants_answer)
     )
@@ -148,7 +162,7 @@ def _content(parsed: ParsedMessage) -> PartReading:
     if found and not found.left:
         return found.doubt("it may be several questions", sum(map(asks, parsed.clauses)) > 1)
     if requests.is_pleasantry(parsed):
-        return PartReading([ChitChat()])
+        return _small_talk(parsed)
     return _by_clause(parsed, parsed.clauses, beats=found is not None) or found or requests.nearest(parsed)
 
 
@@ -242,6 +256,8 @@ def _with_talk(parsed: ParsedMessage, found: PartReading) -> PartReading:
     changes = bool(commands) and isinstance(commands[0], SetSlot)
     found.doubt("it does several things", parsed.acts & {*ORDERS, "doubt", "refusal"})
     found.doubt("it takes leave too", "goodbye" in parsed.acts and commands != [ChitChat()])
+    is_reply = parsed.acts & AGREEING and parsed.follows_question and not asked
+    found.doubt("the yes may be to an offer", is_reply and SearchAndReply() in commands)
     if "handoff" in parsed.acts:
         found.commands = [*commands[:changes], ORDERS["handoff"]]
     elif "cancel" in parsed.acts and situation.flow and not changes:

@@ -48,6 +48,11 @@ def trips():
 
 
 @pytest.fixture(scope="session")
+def school():
+    return Ear(HERE / "school.yml")
+
+
+@pytest.fixture(scope="session")
 def travel():
     return Ear(HERE / "travel.yml")
 

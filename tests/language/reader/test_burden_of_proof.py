@@ -200,3 +200,51 @@ def test_a_word_is_idle_only_if_the_message_means_the_same_without_it(bank, mess
 def test_a_name_from_the_authors_examples_is_one_in_lower_case_too(bank):
     assert bank.read("pay mia fifty bucks", bank.at()).sure
     assert not bank.read("pay asap fifty bucks", bank.at()).sure
+
+
+SHOWN = "Priya teaches piano, and has Friday at 4 pm free."
+OFFER = "A lesson is £30. Would you like to book one?"
+BOOKED = "Your lesson is booked. Is there anything else?"
+
+
+@pytest.mark.parametrize(
+    ("said", "messages"),
+    [
+        (SHOWN, "ok i'll take that one|ok I'll have it|yes please|ok go ahead|that one works|I'd love that"),
+        (SHOWN, "that works for me|thanks, she will do|no not her|book that lesson"),
+        (OFFER, "yes|ok|sounds good|great, thanks|yes, where can I park"),
+        (BOOKED, "yes|cancel it|no, cancel it|actually no|cancel that lesson"),
+    ],
+)
+def test_a_reply_that_may_take_up_what_was_just_said_is_for_the_model(school, said, messages):
+    assert [m for m in messages.split("|") if school.read(m, school.at(said=said)).sure] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "message"),
+    [(SHOWN, "ok thanks"), (SHOWN, "great"), (OFFER, "no thanks"), (BOOKED, "no, thanks for your help")],
+)
+def test_a_reply_that_only_closes_needs_no_model(school, said, message):
+    reading = school.read(message, school.at(said=said))
+    assert (reading.sure, str(*reading.commands)) == (True, "ChitChat()")
+
+
+@pytest.mark.parametrize(
+    "message", ["cancel both my lessons with priya", "cancel my last lesson", "is the second lesson free"]
+)
+def test_a_word_for_which_or_how_many_is_never_dropped(school, message):
+    assert school.read("cancel my lesson with priya").sure
+    assert not school.read(message).sure
+
+
+@pytest.mark.parametrize(
+    ("message", "sure"),
+    [("yes", True), ("ok", True), ("that's ok, thanks", False), ("no worries", False), ("I see", False)],
+)
+def test_a_vague_agreement_may_be_a_polite_no(school, message, sure):
+    assert school.read(message, school.at("book_lesson", "reminder")).sure == sure
+
+
+@pytest.mark.parametrize("message", ["another 2", "2 too", "$30"])
+def test_a_number_that_adds_or_is_money_may_be_no_count(message):
+    assert not form(count="int")(message, "count").sure
