@@ -45,7 +45,7 @@ class LocalStyle:
         return money(value, code, self.locale)
 
     def phone(self, value: Any) -> str:
-        return show_phone(value)
+        return show_phone(value, self.locale)
 
     def date(self, value: Any, format: str = "medium") -> str:
         from babel.dates import format_date

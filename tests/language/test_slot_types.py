@@ -11,6 +11,7 @@ from cuecard.core.codec import decode, encode, plain
 from cuecard.core.errors import UnreadableError
 from cuecard.language.slot_types import is_stated
 from cuecard.language.slot_types.amounts import CurrencyError
+from cuecard.language.slot_types.contacts import show_phone
 from cuecard.language.values import OutOfRangeError, coerce
 
 NOW = datetime(2027, 1, 6, 10, tzinfo=UTC)
@@ -38,6 +39,7 @@ def cash(currency=None, **keys):
         ("phone", "(202) 555-0143", "en", "+12025550143"),
         ("phone", "020 7946 0958", "en_GB", "+442079460958"),
         ("phone", "138 0013 8000", "zh", "+8613800138000"),
+        ("phone", "080ー3321ー9087", "ja", "+818033219087"),
         ("phone", 13800138000, "zh", "+8613800138000"),
         ("phone", "010-65529988转12", "zh", "+861065529988;ext=12"),
         (UK, "020 7946 0958 ext. 7", "zh", "+442079460958;ext=7"),
@@ -198,3 +200,8 @@ def test_the_libraries_are_imported_on_first_use():
         "import sys, cuecard.language.values; assert not {'phonenumbers', 'email_validator'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_phone_number_is_shown_as_it_is_dialled_from_the_customers_country():
+    assert show_phone("+818033219087", "ja") == "080-3321-9087"
+    assert show_phone("+818033219087", "en_GB") == "+81 80-3321-9087"

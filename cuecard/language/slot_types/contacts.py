@@ -19,7 +19,8 @@ MOST_NAME_WORDS = 10
 _LETTER = "0-9A-Za-zÀ-ÖØ-öø-ɏ"
 _LOCAL = rf"[{_LETTER}_.+'%&=#/-]"
 _EMAIL = re.compile(rf"(?<!{_LOCAL}){_LOCAL}++@[{_LETTER}.-]++")
-_PHONE = re.compile(r"[(+]*\d[\d ().\-‐–/]*+(?:[,;]? ?(?:ext\.?=?|extension|x|#|转|分机) ?\d+)?", re.I)
+# In kana mode the hyphen key gives ー.
+_PHONE = re.compile(r"[(+]*\d[\d ().\-‐-―−ー/]*+(?:[,;]? ?(?:ext\.?=?|extension|x|#|转|分机) ?\d+)?", re.I)
 _NAME_MARKS = " .,'’ʼ-‐–·•・/\u200c\u200d"
 
 
@@ -80,13 +81,15 @@ def phones_in(slot: Slot, number: str, text: str, locale: str) -> Iterator[str]:
                     yield written
 
 
-def show_phone(value: Any) -> str:
-    """A stored number in its international layout: +44 20 7946 0958. Other text is left as it is."""
+def show_phone(value: Any, locale: str) -> str:
+    """A stored number as it is dialled from the locale's country. Other text is left as it is."""
     import phonenumbers
 
     with suppress(phonenumbers.NumberParseException):
         number = phonenumbers.parse(str(value))
-        return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
+        is_home = phonenumbers.region_code_for_number(number) == home_territory(locale)
+        layouts = phonenumbers.PhoneNumberFormat
+        return phonenumbers.format_number(number, layouts.NATIONAL if is_home else layouts.INTERNATIONAL)
     return str(value)
 
 
