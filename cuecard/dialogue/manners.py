@@ -32,12 +32,23 @@ def told_change(dialogue: Dialogue, slot: str, shown: str) -> dict[str, Any]:
 
 def take_back_rejected_correction(dialogue: Dialogue) -> None:
     """A change that a rule then turned down is not told as made."""
-    replies = dialogue.turn.replies
     if dialogue.corrected and dialogue.rejected.issuperset(dialogue.corrected):
-        told = [at for at, reply in enumerate(replies) if reply.response in _CHANGED]
-        for at in reversed(told):
-            del replies[at]
-            dialogue.outdated -= at < dialogue.outdated
+        _unsay_changes(dialogue)
+
+
+def acknowledge_unseen_change(dialogue: Dialogue, slot: str) -> None:
+    """A change whose new value the confirmation will show. One sentence covers all of the turn's changes."""
+    _unsay_changes(dialogue)
+    dialogue.corrected.append(slot)
+    labels = [dialogue.label(each) for each in dict.fromkeys(dialogue.corrected)]
+    dialogue.say(dialogue.render("utter_change_noted", None, label=dialogue.show(labels)))
+
+
+def _unsay_changes(dialogue: Dialogue) -> None:
+    replies = dialogue.turn.replies
+    for at in reversed([at for at, reply in enumerate(replies) if reply.response in _CHANGED]):
+        del replies[at]
+        dialogue.outdated -= at < dialogue.outdated
 
 
 def acknowledge_early_values(dialogue: Dialogue) -> None:
@@ -68,13 +79,13 @@ def acknowledge_queued_flows(dialogue: Dialogue) -> None:
 
 
 def introduce(dialogue: Dialogue, frame: Frame) -> None:
-    """Say which request comes next, unless it is another run of the flow that has just ended."""
-    ended = dialogue.session.ended
-    if (
-        frame.context.pop("introduce", False)
-        and dialogue.turn.replies
-        and not (ended and ended.flow == frame.flow)
-    ):
+    """Say which request comes next. Another run of the same flow needs that only if it asks again."""
+    if not (frame.context.pop("introduce", False) and dialogue.turn.replies):
+        return
+    ended, given = dialogue.session.ended, {*frame.held, *frame.doubts}
+    steps = dialogue.definition.collects(frame.flow)
+    asks = any(not step.confirms and slot not in given for slot, step in steps.items())
+    if asks or not (ended and ended.flow == frame.flow):
         dialogue.say(dialogue.render("utter_flow_next", None, flow_name=dialogue.title(frame.flow)))
 
 

@@ -11,6 +11,7 @@ responses:
   utter_ask_code: What is the door code?
   utter_ask_sure: "{boxes} boxes to {town}?"
   utter_too_many: We take 20 at most.
+  utter_booked: Booked.
   utter_price: It is 5 a box.
   utter_more: It is 5 a box. Shall I tell you about insurance?
 flows:
@@ -22,6 +23,7 @@ flows:
       - collect: problem
       - collect: code
       - {collect: sure, confirms: true}
+      - action: utter_booked
   price: {description: Tell the price., steps: [{action: utter_price}]}
   more: {description: Tell more., steps: [{action: utter_more}]}
 """
@@ -47,6 +49,23 @@ def test_a_correction_is_grammatical_and_is_not_told_if_it_is_rejected(talk):
     talk("12 to Leeds", "StartFlow(move)", "SetSlot(town, Leeds)", "SetSlot(boxes, 12)")
     assert talk("no, 14", "SetSlot(boxes, 14)").replies[0].text == "OK, I've changed the boxes to 14."
     assert said(talk("no, 40", "SetSlot(boxes, 40)")) == ["utter_too_many", "utter_ask_boxes"]
+
+
+def test_two_changes_get_one_sentence_though_one_must_be_read_back(talk):
+    values = ["SetSlot(town, Leeds)", "SetSlot(boxes, 12)", "SetSlot(problem, stairs)"]
+    talk("12 to Leeds, stairs", "StartFlow(move)", *values)
+    talk("7788", "SetSlot(code, 7788)")
+    changes = ["SetSlot(problem, piano)", "SetSlot(boxes, 15)", "Quote(a few more)"]
+    turn = talk("no, a piano, and a few more", *changes)
+    assert said(turn) == ["utter_change_noted", "utter_ask_sure"]
+    assert turn.replies[0].text == "OK, I've changed the problem and boxes."
+
+
+def test_a_second_run_is_announced_if_it_asks_again(talk):
+    first = ["SetSlot(town, Leeds)", "SetSlot(boxes, 12)", "SetSlot(problem, stairs)"]
+    talk("12 to Leeds, stairs, and 3 more", "StartFlow(move)", *first, "StartFlow(move)", "SetSlot(boxes, 3)")
+    talk("7788", "SetSlot(code, 7788)")
+    assert said(talk("yes", "SetSlot(sure, true)")) == ["utter_booked", "utter_flow_next", "utter_ask_town"]
 
 
 def test_a_long_text_is_not_said_back(talk):

@@ -18,6 +18,7 @@ from cuecard.definition.flows import (
 )
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import collected_at, correct
+from cuecard.dialogue.manners import acknowledge_unseen_change
 from cuecard.language.evidence import Evidence
 
 VERIFY = "pattern_verify_value"
@@ -49,9 +50,7 @@ def read_back(dialogue: Dialogue, frame: Frame) -> bool:
         if doubt.has_source and slot in dialogue.owned(frame) and confirmation_follows(dialogue, place, slot):
             frame.unseen[slot] = frame.doubts.pop(slot)
             if collected_at(dialogue, frame, {slot}) and dialogue.slot(slot) not in (None, doubt.value):
-                # The confirmation shows the new value.
-                dialogue.say(dialogue.render("utter_change_noted", None, label=dialogue.label(slot)))
-                dialogue.corrected.append(slot)
+                acknowledge_unseen_change(dialogue, slot)
             correct(dialogue, frame, {slot: doubt.value})
         else:
             _ask(dialogue, frame, slot)
