@@ -12,7 +12,9 @@ from nbclient import NotebookClient
 from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = sorted((ROOT / "docs").glob("*.md"))
+REFERENCE = sorted((ROOT / "docs/reference").glob("*.md"))
+PAGES = [ROOT / "README.md", *GUIDES, *REFERENCE]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 FILE = re.compile(r"# (\S+\.(?:py|yml|md))\n")
 """A block that starts with a comment naming a file is written to that file instead of being run."""
@@ -60,7 +62,21 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         prose = BLOCK.sub("", page.read_text("utf-8"))
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")]
+    assert not [page.name for page in GUIDES if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")]
+
+
+def test_a_guide_links_to_each_reference_page():
+    guides = "".join(page.read_text("utf-8") for page in GUIDES)
+    assert not [page.name for page in REFERENCE if f"(reference/{page.name}" not in guides]
+
+
+def test_links_to_sections_name_a_heading():
+    prose = {page.resolve(): BLOCK.sub("", page.read_text("utf-8")) for page in PAGES}
+    for page, text in prose.items():
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", text):
+            headings = re.findall("^#+ (.*)", prose[(page.parent / (target or page.name)).resolve()], re.M)
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors, f"{page.name} links to {target}#{anchor}"
 
 
 @named(sorted((ROOT / "notebooks").glob("*.ipynb")))
