@@ -141,18 +141,21 @@ def replay(
 @app.command("to-test")
 def to_test(
     session: Id,
+    assistant: Annotated[
+        str | None, Argument(metavar="[ASSISTANT]", help="Try the test on it, and keep the turns that pass.")
+    ] = None,
     db: Db = None,
     name: Annotated[str | None, Option("--name", help="The test case's name.")] = None,
     output: Output = None,
 ) -> None:
     """Save a session as a conversation test that needs no model and makes no write."""
-    from cuecard.desk.cases import as_test
+    from cuecard.testing.conversations import session_as_test
 
     with _open(db) as archive:
-        text, warnings = as_test(archive, session, name)
+        text, warnings = session_as_test(archive, session, assistant, name=name)
     _write(text, output)
     for warning in warnings:
-        typer.echo(warning, err=True)
+        _say(warning, err=True)
 
 
 @app.command()

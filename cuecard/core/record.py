@@ -67,6 +67,8 @@ class ToolCall(Entry):
     calibrated: str | None = None
     decisions: list[dict[str, Any]] = Field(default_factory=list)
     """The calibrator's report."""
+    extras: dict[str, Any] | None = None
+    """What the tool's `Result` or `Refusal` held beside its data. None if the call did not reach the tool."""
     raw: Any = Field(default=None, exclude=True, repr=False)
     """What the tool returned. Stored apart from the record, for a limited time."""
 

@@ -23,7 +23,8 @@ RECENT_MESSAGES = 4
 
 async def ask(turn: LiveTurn, task: str, brief: Brief) -> tuple[dict[str, Any], Update]:
     """The model's answer. A failure is an empty answer, with the update that notes it."""
-    assert turn.chat
+    if not turn.chat:
+        return {}, {}  # The caller gave the draft, and there is no model to judge it.
     try:
         return await turn.chat.ask(task, *brief, turn.record), {}
     except ModelError as error:

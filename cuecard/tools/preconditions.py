@@ -39,6 +39,19 @@ def _why_refused(outcome: Outcome, unbound: list[str]) -> str:
     return " ".join(reply.text or reply.response or "" for reply in outcome.replies) or "It gave no reason."
 
 
+def _extras(outcome: Outcome) -> dict[str, Any]:
+    """The keyword arguments of the `Result` or the `Refusal` that gave this outcome."""
+    if outcome.status == "refused":
+        said = outcome.replies[0] if outcome.replies else Reply(text="")
+        given: dict[str, Any] = {"reason": said.text, "response": said.response, "ask": outcome.ask}
+    else:
+        names = ("slots", "responses", "exact", "then", "restart", "pause", "reminders")
+        given = {name: getattr(outcome, name) for name in names}
+        given["say"] = [reply.model_dump(exclude_defaults=True) for reply in outcome.replies]
+    extras = {name: value for name, value in given.items() if value} | outcome.values
+    return plain(extras) if extras else {}
+
+
 @dataclass
 class Caller:
     """Makes one turn's calls, and enters each in its record."""
@@ -78,9 +91,15 @@ class Caller:
         ]:
             outcome = Outcome("refused", replies=[Reply(text="", response="utter_identity_needed")])
         else:
-            allowed = partial(self.barred, tool, request, depth)
+            barred = None
+
+            async def allowed() -> Outcome | None:
+                nonlocal barred
+                return (barred := await self.barred(tool, request, depth))
+
             typed = partial(self.typed, tool, request, entry)
             outcome = await call(tool, request, self.context(), self.journal, allowed, typed)
+            entry.extras = None if barred else _extras(outcome)
         entry.outcome, entry.replayed, entry.error = outcome.status, outcome.replayed, outcome.error
         entry.refusal = _why_refused(outcome, unbound) if outcome.status == "refused" else None
         entry.ms = round((time.perf_counter() - started) * 1000, 2)

@@ -33,5 +33,5 @@ def test_a_test_case_says_what_it_could_not_keep(shop, desk):
     session.send("use zq7431", commands=["StartFlow(change_pin)", "SetSlot(pin, zq7431)"])
     shop.yes(session), session.take_over(), shop.count(session)
     text, warnings = as_test(desk, session.id)
-    assert "zq7431" not in text and len(YAML().load(text)["test_cases"][0]["steps"]) == 2
-    assert "ends before turn 3" in warnings[0] and "test value" in warnings[1]
+    assert "zq7431" not in text and len(YAML().load(text)["test_cases"][0]["steps"]) == 4
+    assert "test value" in warnings[0]

@@ -74,7 +74,8 @@ class Service:
         """The customers in the assistant's own conversation tests, whom the inspector offers to play."""
         path = self.desk.assistant.path
         cases = read_suite(own_tests(path)).conversations if path else []
-        return list(dict.fromkeys(case.customer for case in cases if isinstance(case.customer, str)))
+        customers = (case.context["customer"] for case in cases)
+        return list(dict.fromkeys(each for each in customers if isinstance(each, str)))
 
     def is_key(self, secret: str) -> bool:
         return hmac.compare_digest(digest(secret), self._key)

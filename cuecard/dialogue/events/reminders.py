@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.session import Frame, Reminder
@@ -70,7 +70,7 @@ def run_step(dialogue: Dialogue, frame: Frame, step: Remind | CancelReminder) ->
 def _moment(dialogue: Dialogue, value: Any) -> datetime:
     """In UTC, where sums hold across a change of the clocks. A time with no zone is the business's."""
     try:
-        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+        moment = _from_iso(value) if isinstance(value, str) else value
     except ValueError:
         moment = None
     if isinstance(moment, date):
@@ -81,6 +81,12 @@ def _moment(dialogue: Dialogue, value: Any) -> datetime:
     if abs(moment.total_seconds()) > LONGEST_WAIT:
         raise UnreadableError("A reminder is due within ten years of now.")
     return dialogue.now.astimezone(UTC) + moment
+
+
+def _from_iso(text: str) -> datetime | timedelta:
+    """A stored turn holds a delay as an ISO duration, such as PT1M."""
+    is_delay = text.removeprefix("-").startswith("P")
+    return TypeAdapter(timedelta).validate_python(text) if is_delay else datetime.fromisoformat(text)
 
 
 def take(dialogue: Dialogue, given: Mapping[str, Any]) -> None:

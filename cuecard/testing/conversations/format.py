@@ -1,6 +1,7 @@
 """What a test file may hold."""
 
 import re
+from dataclasses import fields
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -12,6 +13,7 @@ from cuecard.definition.base import Many, Part, Text
 from cuecard.definition.model import LocaleName
 from cuecard.definition.reminders import LONGEST_WAIT, Outreach
 from cuecard.rasa.events import result_of
+from cuecard.tools.api import Result
 
 
 def _bare(key: str) -> BeforeValidator:
@@ -157,8 +159,38 @@ class Notified(Outreach):
     values: Values = Field(default_factory=dict)
 
 
-USER_KEYS = {"user", "commands", "assertions", "assertion_order_enabled", "metadata", "now"}
-_TURNS = {"user", "wait", "notify"}
+class FromHost(Part):
+    """The fields of `Context` by which a host takes part in a turn."""
+
+    slots: Values | None = None
+    event: Literal["take_over", "hand_back", "tick", "reminders"] | None = None
+    review: Literal["manual", "auto"] | None = None
+    human_reply: str | None = None
+    notify: dict[str, Any] | None = None
+
+
+class RecordedCall(Part):
+    """What a tool answered once."""
+
+    tool: Text
+    args: dict[str, Any] = Field(default_factory=dict)
+    outcome: Status = "done"
+    result: Any = None
+    extras: dict[str, Any] = Field(default_factory=dict)
+    """The other arguments of its `Result`, or those of its `Refusal`."""
+    error: str = ""
+
+    @model_validator(mode="after")
+    def _is_a_result(self) -> Self:
+        known = [field.name for field in fields(Result) if field.name != "data"]
+        for name in self.extras.keys() - known if self.outcome == "done" else ():
+            raise ValueError(f"A result has no `{name}`. Its extras are {', '.join(known)}.")
+        return self
+
+
+_READING = {"commands", "draft"}
+USER_KEYS = {"user", "host", "calls", "assertions", "assertion_order_enabled", "metadata", "now", *_READING}
+_TURNS = {"user", "wait", "notify", "host"}
 
 
 class Step(Part):
@@ -169,7 +201,13 @@ class Step(Part):
     """Lets this many seconds pass, in which reminders fire."""
     notify: Annotated[Notified, _bare("say")] | None = None
     """An event from the host."""
+    host: FromHost | None = None
+    """Beside `user`, or as a turn with no message."""
     commands: Commands | None = None
+    draft: Text | None = None
+    """Stands in for the model's draft of an open reply."""
+    calls: Many[RecordedCall] = Field(default_factory=list)
+    """What tools answer, from this step on."""
     assertions: Many[Assertion] = Field(default_factory=list)
     assertion_order_enabled: bool = False
     metadata: str | None = None
@@ -203,7 +241,7 @@ class Step(Part):
             raise ValueError('`user` has no text. Write `user: ""` for an empty message.')
         if "user" in keys and keys <= USER_KEYS:
             return self
-        if self.is_turn and len(keys & _TURNS) == 1 and keys - _TURNS <= USER_KEYS - {"commands"}:
+        if self.is_turn and len(keys & _TURNS) == 1 and keys - _TURNS <= USER_KEYS - _READING:
             return self
         if "user" not in keys and keys & USER_KEYS:
             raise ValueError(f"`{min(keys & USER_KEYS)}` belongs to a `user` step. Remove its dash.")
@@ -219,6 +257,10 @@ class Case(Part):
     metadata: str | None = None
     customer: str | dict[str, Any] | None = None
     locale: LocaleName | None = None
+    variables: Values = Field(default_factory=dict)
+    channel: str | None = None
+    real_writes: bool = True
+    """If false, a write with no stub and no recorded call fails instead of running."""
     now: Annotated[datetime, BeforeValidator(moment)] | None = None
 
 

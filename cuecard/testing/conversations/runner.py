@@ -20,7 +20,7 @@ from cuecard.testing.conversations import recordings
 from cuecard.testing.conversations.examiner import Examiner, TestResult
 from cuecard.testing.conversations.expectations import known_names
 from cuecard.testing.conversations.report import CaseResult, Report
-from cuecard.testing.conversations.stubs import stub_tool
+from cuecard.testing.conversations.stubs import RecordedTools, stub_tool
 from cuecard.testing.conversations.suite import Conversation, Exchange, own_tests, read_suite
 
 if TYPE_CHECKING:
@@ -131,6 +131,7 @@ class _Talk:
 
     def __post_init__(self) -> None:
         model = self.chat.model if self.chat else None
+        self.tools = RecordedTools(self.assistant, self.conversation)
         self.graph = self.assistant.compile(model, InMemorySaver(), on_turn=self.turns.append)
         self.fixtures = dict(self.conversation.slots)
         self.now = self.conversation.now
@@ -138,9 +139,10 @@ class _Talk:
             self.now = self.now or datetime.now(UTC)
 
     def play(self, exchange: Exchange, commands: list[str] | None) -> Turn:
+        self.tools.expect(exchange.calls)
         if exchange.wait:
             return self._wait(exchange.wait, exchange.metadata)
-        return self._say(exchange.message, commands, exchange.metadata, exchange.notify)
+        return self._say(exchange.message, commands, exchange.metadata, exchange.context)
 
     def _wait(self, seconds: float, metadata: dict[str, Any]) -> Turn:
         """Each reminder fires at its own time. All that they did is given as one turn."""
@@ -160,13 +162,18 @@ class _Talk:
         return whole
 
     def _say(
-        self, message: str | None, commands: list[str] | None, metadata: dict[str, Any], notify: Any
+        self,
+        message: str | None,
+        commands: list[str] | None,
+        metadata: dict[str, Any],
+        context: dict[str, Any],
     ) -> Turn:
         slots, self.fixtures = self.fixtures, {}
         # Fixtures come after the session's start, so that they win over what that action sets.
         if slots and message is not None and "action_session_start" in self.assistant.resources.tools:
             self._turn(None, slots=slots, metadata=metadata)
-        turn = self._turn(message, commands=commands, slots=slots, metadata=metadata, notify=notify)
+        given = context | {"slots": slots | context.get("slots", {})}
+        turn = self._turn(message, commands=commands, metadata=metadata, **given)
         # The fixtures' own events are nothing that the assistant did.
         for name in slots:
             own = next((e for e in turn.events if (e.kind, e.name) == ("slot_set", name)), None)
@@ -174,13 +181,12 @@ class _Talk:
         return turn
 
     def _turn(self, message: str | None, **context: Any) -> Turn:
-        case = self.conversation
         now = self.now and self.now.replace(tzinfo=self.now.tzinfo or self.assistant.definition.zone)
         clock = (lambda: now) if now else None
         output = self.graph.invoke(
             {"messages": [] if message is None else [("user", message)]},
             {"configurable": {"thread_id": self.thread}},
-            context=Context(customer=case.customer, locale=case.locale, clock=clock, **context),
+            context=Context(clock=clock, **self.conversation.context, **context),
         )
         if "__interrupt__" in output:
             cause = "A tool called interrupt(), which a conversation test cannot answer. Stub that tool."

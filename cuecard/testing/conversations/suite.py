@@ -15,7 +15,7 @@ from cuecard.definition.yaml import TEST_FOLDERS, Sources, read_yaml, yaml_files
 from cuecard.language.values import coerce
 from cuecard.rasa.project import is_rasa
 from cuecard.testing.conversations.expectations import Expectation, expectations, known_names, unknown_name
-from cuecard.testing.conversations.format import Case, Stub, TestFile, moment
+from cuecard.testing.conversations.format import Case, RecordedCall, Step, Stub, TestFile, moment
 
 SHARED = "conftest"
 CLOCK = "mocked_datetime"
@@ -33,7 +33,9 @@ class Exchange:
     ordered: bool = False
     now: datetime | None = None
     wait: float | None = None
-    notify: dict[str, Any] | None = None
+    context: dict[str, Any] = field(default_factory=dict)
+    """Further fields of the turn's `Context`."""
+    calls: list[RecordedCall] = field(default_factory=list)
     expected: list[Expectation] = field(default_factory=list)
 
 
@@ -45,9 +47,10 @@ class Conversation:
     exchanges: list[Exchange]
     slots: dict[str, Any]
     stubs: dict[str, Stub]
-    customer: str | dict[str, Any] | None
-    locale: str | None
+    context: dict[str, Any]
+    """The fields of `Context` that hold in every turn."""
     now: datetime | None
+    real_writes: bool = True
     partly_read: bool = False
     """A step had an unknown key, which may have been meant as an expectation."""
 
@@ -124,9 +127,9 @@ class _SuiteReader:
                 self._exchanges(case, metadata, sources, place),
                 self._slots(slots, sources, (*place, "fixtures")),
                 _stubs_for(case.test_case, stubs),
-                case.customer,
-                case.locale,
+                case.model_dump(include={"customer", "locale", "variables", "channel"}),
                 now,
+                case.real_writes,
                 partly_read=written["steps"] != raw["steps"],
             )
 
@@ -179,8 +182,8 @@ class _SuiteReader:
                         step.user, line, step.commands, shared | own, step.assertion_order_enabled, step.now
                     )
                 )
-                exchanges[-1].wait = step.wait
-                exchanges[-1].notify = step.notify.model_dump() if step.notify else None
+                exchanges[-1].wait, exchanges[-1].calls = step.wait, step.calls
+                exchanges[-1].context = _context(step)
             elif asserts and not (step.tool_called or step.tool_not_called):
                 cause = "This step is ignored, because the case uses `assertions`."
                 self.problems.append(sources.problem(here, cause, "Make it an assertion.", warning=True))
@@ -225,6 +228,11 @@ class _SuiteReader:
                 fix = suggest(name, definition.slots)
                 self.problems.append(sources.problem(place, cause, fix, warning=True))
         return kept
+
+
+def _context(step: Step) -> dict[str, Any]:
+    given = {"draft": step.draft, "notify": step.notify and step.notify.model_dump()}
+    return given | (step.host.model_dump(exclude_none=True) if step.host else {})
 
 
 def _merged(files: list[TestFile]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Stub]]:
