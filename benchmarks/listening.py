@@ -75,11 +75,12 @@ class Listener:
         return {*taken}, {*screened.read_back}
 
     def _turn(self, case: Case) -> LiveTurn:
-        state = {"messages": [HumanMessage(case.message, id="new")], "session": self._session(case).dump()}
+        state = {"messages": [HumanMessage(case.message, id="new")], "session": self.session(case).dump()}
         cache = TurnCache(self._assistant.resources, Context(clock=lambda: case.state.now))
         return LiveTurn(state, TurnRuntime(self._settings, cache))
 
-    def _session(self, case: Case) -> SessionState:
+    def session(self, case: Case) -> SessionState:
+        """A session that stands where the case says."""
         state, definition = case.state, self._assistant.definition
         history = [
             Said(speaker="customer" if own else "assistant", text=text, at=state.now)

@@ -2,15 +2,18 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cuecard.core.errors import DefinitionError, Problem, suggest
+from cuecard.core.errors import CuecardError, DefinitionError, Problem, suggest
 from cuecard.core.record import Turn
 from cuecard.definition.loader import Loading
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.graph.assembly import Code, assemble, read_source, revise
+from cuecard.learning.file import beside
+from cuecard.learning.reader import open_learned
 from cuecard.stores.journal import MemoryJournal
 
 if TYPE_CHECKING:
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from cuecard.desk.graph import Builder
     from cuecard.graph.compiled import TurnGraph
     from cuecard.hosting.middleware import Middleware
+    from cuecard.learning.training import Learning
     from cuecard.pictures.picture import Picture
 
 EXAMPLES = Path(__file__).parent / "examples"
@@ -59,6 +63,7 @@ class Assistant:
         on_handoff: Given a `Handoff` when the customer asks for a person.
         on_no_match: Given the `ToolContext` and the draft when no reply fits. It may return text to say.
         on_variables: Given the `ToolContext` as a turn opens. It returns values for `std.variables`.
+        learned: A file that `learn` wrote. True takes any that is beside the YAML, and False none.
         **keys: Keys of the YAML, which add to `definition` or override it.
     """
 
@@ -73,6 +78,7 @@ class Assistant:
         on_handoff: Callable[..., Any] | None = None,
         on_no_match: Callable[..., Any] | None = None,
         on_variables: Callable[..., Any] | None = None,
+        learned: str | Path | bool = True,
         **keys: Any,
     ) -> None:
         loading = definition if isinstance(definition, Loading) else Loading()
@@ -87,6 +93,15 @@ class Assistant:
         self.journal = MemoryJournal()
         """Remembers the writes of every graph that has no more lasting place for them."""
         self._changing = threading.Lock()
+        if not isinstance(learned, bool):
+            self._use_learned(Path(learned).expanduser())
+        elif learned and self.path and beside(self.path).exists():
+            self._use_learned(beside(self.path))
+
+    def _use_learned(self, path: Path) -> None:
+        learned, warnings = open_learned(path, self.resources.catalogue, self.resources.embedder)
+        self.resources = replace(self.resources, learned=learned)
+        self.warnings += warnings
 
     @classmethod
     def load(cls, source: str | Path, **keys: Any) -> "Assistant":
@@ -119,6 +134,35 @@ class Assistant:
         """Remove the response called `name`, unless something still needs it."""
         with self._changing:
             self.resources = revise(self.resources, name, None)
+
+    def learn(self, db: str | Path, file: str | Path | None = None, *, agreement: float = 0.99) -> "Learning":
+        """Learn from stored turns, and write the file. Open desks use it from their next turn.
+
+        With too little to learn from, nothing is written or changed, and the result's `file` is None.
+
+        Args:
+            db: The path of a SQLite file, or a `postgresql://` URL.
+            file: Where to write it. By default `assistant.learned`, beside the YAML.
+            agreement: The least share of the turns it takes that it must read as the model did.
+        """
+        from cuecard.desk.archive import Archive
+        from cuecard.learning.training import learn
+
+        is_own = self.path and not self.path.resolve().is_relative_to(EXAMPLES.resolve())
+        path = Path(file).expanduser() if file else beside(self.path) if self.path and is_own else None
+        if path is None:
+            raise CuecardError("The assistant has no folder of its own. Name a file with --out or `file`.")
+        resources = self.resources
+        with Archive(db, create=False) as archive:
+            found, learned = learn(
+                archive.db, resources.for_dialogue, resources.catalogue, resources.embedder, agreement
+            )
+        if learned is None:
+            return found
+        learned.write(path)
+        with self._changing:
+            self.resources = replace(self.resources.with_definition(self.definition), learned=learned)
+        return replace(found, file=path)
 
     def builder(
         self,

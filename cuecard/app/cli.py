@@ -12,6 +12,7 @@ from cuecard.app.chat import chat
 from cuecard.app.checking import check, test
 from cuecard.app.drawing import graph
 from cuecard.app.languages import language
+from cuecard.app.learn import learn
 from cuecard.app.output import warn
 from cuecard.app.projects import init, schema
 from cuecard.app.report import report
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat, check, test, graph, init, language, schema, serve, report):
+for command in (chat, check, test, graph, init, language, schema, serve, report, learn):
     app.command()(command)
 app.add_typer(sessions.app, name="sessions")
 

@@ -14,6 +14,7 @@ from cuecard.core.errors import CuecardError
 
 if TYPE_CHECKING:
     from cuecard.feedback.summary import Summary
+    from cuecard.learning.ledger import KindChecks
 
 Days = Annotated[int, Option("--days", min=1, max=10_000, help="How far back to look.")]
 Export = Annotated[
@@ -27,6 +28,7 @@ def report(db: Db = None, days: Days = 30, export: Export = None, as_json: Json 
     """Show how often replies were faulty or missing, the worst turns, and fields that need more weight."""
     from cuecard.desk.archive import Archive
     from cuecard.feedback.summary import by_turn, summarise
+    from cuecard.learning.ledger import LearningLedger
     from cuecard.stores import feedback
 
     if not db:
@@ -35,15 +37,29 @@ def report(db: Db = None, days: Days = 30, export: Export = None, as_json: Json 
         since = archive.now() - timedelta(days=days)
         reports = feedback.read(archive.db, since=since)
         summary = summarise(archive.db, reports, since)
+        checks = LearningLedger(archive.db).checks(since)
     if export:
         samples = [sample for sample in by_turn(reports) if sample.flagged]
         with export.open("x", encoding="utf-8") as file:
             file.writelines(f"{sample.model_dump_json()}\n" for sample in samples)
         warn(f"Flagged turns written to {export}: {len(samples)}.", "dim")
     if as_json:
-        print(json.dumps({"days": days, **plain(vars(summary))}))
+        print(json.dumps({"days": days, **plain(vars(summary)), "learned": [*map(vars, checks)]}))
     else:
         _show(summary, days)
+        _show_checks(checks)
+
+
+def _show_checks(checks: list["KindChecks"]) -> None:
+    if checks:
+        say("\nLearned turns that the model also read", "bold")
+    for each in [*checks[:1], *(each for each in checks[1:] if each.drifted or each.agreed < each.checked)]:
+        rate = f"{each.agreed / each.checked:.1%}" if each.checked else "-"
+        line = f"  {rate:>6} agreed, of {each.checked:<5} {each.kind}"
+        say(
+            line + "  (drifted: the model reads these again)" * each.drifted,
+            "yellow" if each.drifted else None,
+        )
 
 
 def _show(summary: "Summary", days: int) -> None:

@@ -208,7 +208,9 @@ class Turn(Entry):
     message: str | None = None
     """None when the assistant speaks first."""
     replies: list[Reply] = Field(default_factory=list)
-    reader: Literal["button", "local", "model", "given"] | None = None
+    reader: Literal["button", "local", "learned", "model", "given"] | None = None
+    definition: str | None = None
+    """A fingerprint of the flows, answers and slots that the model read the message by."""
     reasoning: str = ""
     proposed: list[str] = Field(default_factory=list)
     """The reader's commands, before any guard. Giving them again replays the turn."""

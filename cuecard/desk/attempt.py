@@ -155,7 +155,7 @@ class Attempt(Keeper):
         turn = self.turn
         context = {name: value for name, value in self.contact.context.items() if name != "clock"}
         # A model might read the message another way the second time. Buttons and the local reader will not.
-        if turn.reader in ("model", "given"):
+        if turn.reader in ("model", "learned", "given"):
             context["commands"] = turn.proposed
         elif "commands" in context:
             context["commands"] = list(map(str, context["commands"]))

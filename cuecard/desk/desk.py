@@ -23,6 +23,7 @@ from cuecard.desk.runner import SWEEP_SECONDS, Runner
 from cuecard.desk.session import Session
 from cuecard.feedback import Feedback, Sinks
 from cuecard.graph.runtime import HasResources
+from cuecard.learning.ledger import LearningLedger
 from cuecard.stores import sessions
 
 if TYPE_CHECKING:
@@ -196,6 +197,7 @@ class Desk(Archive):
         self._runner.join()
         self.locks.wait_until_free()
         self.feedback.close()
+        LearningLedger(self.db).close()
         super().close()
 
     async def aclose(self) -> None:

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Protocol
 
+from cuecard.core.backlog import Backlog
 from cuecard.core.chores import Chore
 from cuecard.core.codec import well_formed
 from cuecard.core.context import Context
@@ -17,7 +18,6 @@ from cuecard.core.observation import MASK, Observation
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.feedback.backlog import Backlog
 from cuecard.feedback.review import Audit
 from cuecard.feedback.signals import signal
 from cuecard.feedback.sinks import SINK_SECONDS, Sinks, outlets

@@ -16,6 +16,9 @@ from cuecard.language.plain.reader import PlainReader
 from cuecard.language.reader import Reader
 from cuecard.language.shortlist import Shortlist
 from cuecard.language.wording import has_grammar
+from cuecard.learning.catalogue import Catalogue
+from cuecard.learning.file import Learned
+from cuecard.learning.reader import LearnedReader
 from cuecard.stores.documents import Documents
 from cuecard.stores.index import Index, plain_words
 from cuecard.tools.adapter import Adapter
@@ -40,6 +43,7 @@ class Resources:
     earlier_index: Index | None = None
     lanes: Lanes = field(default_factory=Lanes)
     """Runs the author's functions, apart from those of other assistants."""
+    learned: Learned | None = None
 
     def __post_init__(self) -> None:
         for tool in self.tools.values():
@@ -62,6 +66,15 @@ class Resources:
     def reader(self) -> Reader:
         kind = Reader if all(map(has_grammar, self.definition.spoken)) else PlainReader
         return kind(with_field_slots(self.definition), self.embedder)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.definition, self.embedder)
+
+    @cached_property
+    def learned_reader(self) -> LearnedReader | None:
+        learned = self.learned
+        return LearnedReader(learned, self.catalogue, self.embedder, self.reader) if learned else None
 
     @cached_property
     def calibrator(self) -> Calibrator:

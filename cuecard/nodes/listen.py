@@ -18,6 +18,7 @@ from cuecard.graph.rounds import first_round, has_rounds
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
 from cuecard.language.reader import Reading
+from cuecard.nodes.learned import note_definition, read_as_learned
 from cuecard.planning.answers import with_commands
 from cuecard.planning.urgent import urgent_signs
 
@@ -36,8 +37,11 @@ async def listen(state: TurnState, runtime: TurnRuntime) -> Update:
             turn.record.errors.append(f"listen: {error}")  # The chat model reads it instead.
         if has_rounds(turn):
             commands = await run_io(partial(first_round, turn, commands))
-            turn.record.reader = "local" if commands else None
-    return turn.changes() if commands is None else with_commands(turn, commands)
+            turn.record.reader = (turn.record.reader or "local") if commands else None
+    if commands is None:
+        await note_definition(turn)
+        return turn.changes()
+    return with_commands(turn, commands)
 
 
 async def _as_given(turn: LiveTurn) -> list[Command] | None:
@@ -79,6 +83,8 @@ async def _as_read(turn: LiveTurn) -> list[Command] | None:
     if turn.chat and signs:
         return None
     reading = await run_io(partial(_read_locally, turn))
+    if not (reading.sure or signs) and (learned := await read_as_learned(turn)):
+        return learned
     # Only the model can tell whether a guideline bears on a question or on small talk.
     is_open = any(isinstance(command, ChitChat | SearchAndReply) for command in reading.commands)
     if turn.chat and ((is_open and turn.definition.guidelines) or not reading.sure):

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from cuecard import Assistant, CuecardError, observed, tool
 from cuecard.app.report import report
+from cuecard.core.backlog import Backlog
 from cuecard.core.record import Reply, ToolCall, Turn
-from cuecard.feedback.backlog import Backlog
 from cuecard.feedback.signals import signal
 from cuecard.stores.database import unpack
 from cuecard.testing import ScriptedModel, plan

@@ -5,6 +5,7 @@ import { code, count, http, link, sessionPath, table, words } from "./page.js";
 
 const READERS = {
   local: "read locally",
+  learned: "read as learned",
   model: "read by the model",
   button: "button",
   given: "commands given",

@@ -30,7 +30,7 @@ class Backlog:
                 self.dropped += 1
                 return
             if not self._jobs:
-                threading.Thread(target=self._work, name="cuecard-feedback", daemon=True).start()
+                threading.Thread(target=self._work, name="cuecard-backlog", daemon=True).start()
             self._jobs.append(job)
 
     def wait(self, deadline: float) -> bool:

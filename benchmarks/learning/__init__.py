@@ -1,0 +1,1 @@
+"""How much an assistant learns from its stored turns."""

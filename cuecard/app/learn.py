@@ -1,0 +1,60 @@
+"""`cuecard learn`: train the local reader on the turns that the model has read."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from cuecard.app.options import Db, Json, Source
+from cuecard.app.output import say
+from cuecard.core.errors import CuecardError
+
+if TYPE_CHECKING:
+    from cuecard.learning.training import Learning
+
+Out = Annotated[
+    Path | None, Option("--out", metavar="FILE", help="Where to write it. By default beside the YAML.")
+]
+Agreement = Annotated[
+    float, Option("--agreement", help="The least agreement with the model, on held-out customers.")
+]
+
+_MOST_KINDS = 10
+
+
+def learn(
+    source: Source, db: Db = None, out: Out = None, agreement: Agreement = 0.99, as_json: Json = False
+) -> None:
+    """Learn from stored turns, so that what customers often say needs no model call."""
+    from cuecard.assistant import Assistant
+
+    if not db:
+        raise CuecardError("Name the database with --db: a SQLite file or a postgresql:// URL.")
+    assistant = Assistant.load(source, learned=False)
+    found = assistant.learn(db, out, agreement=agreement)
+    if as_json:
+        print(json.dumps(vars(found), default=str))
+    else:
+        _show(found)
+
+
+def _show(found: "Learning") -> None:
+    say(f"Of {found.messages} messages, {found.examples} of {found.customers} customers can be used.")
+    for reason, count in found.left_out.items():
+        say(f"  Left out, {reason}: {count}", "dim")
+    if found.agreement is None:
+        say("It takes nothing: too few of them were read surely and as the model read them.", "yellow")
+        return say("No file was written or changed. Run it again when there is more traffic.")
+    say("\nOn held-out customers", "bold")
+    say(f"  Takes        {found.share:>6.1%}  of messages, beside {found.share_before:.1%} with no call now")
+    say(f"  Agreement    {found.agreement:>6.1%}  with the model, values included")
+    if found.model_slips:
+        say(
+            f"  Model slips  {found.model_slips:>6.1%}  of messages were read unlike all those most like them"
+        )
+    say(f"  Calls saved  {found.calls_saved:>6.1f}  in every 100 messages")
+    say("\nTaken most often", "bold")
+    for kind, count in [*found.kinds.items()][:_MOST_KINDS]:
+        say(f"  {count:>5}  {kind}")
+    return say(f"\nWrote {found.file}. Commit it with the assistant.", "green")

@@ -1,0 +1,141 @@
+"""Learning from a database, with a threshold that is set on held-out customers."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cuecard.core.errors import CuecardError
+from cuecard.definition.slots import Slot
+from cuecard.dialogue.resources import DialogueResources
+from cuecard.language.embeddings import Embedder
+from cuecard.learning.catalogue import Catalogue
+from cuecard.learning.examples import Example, is_same, kind_of
+from cuecard.learning.file import Learned, probe
+from cuecard.learning.ledger import CHECKED_SHARE
+from cuecard.learning.model import Embed, Guess, fit
+from cuecard.learning.traffic import authors_examples, read_traffic
+from cuecard.learning.wording import as_text, without_values
+from cuecard.stores.database import Database
+
+AGREEMENT = 0.99
+FOLDS = 5
+LEAST_CUSTOMERS = 20
+LEAST_CONFIDENCE = 0.8
+ALIKE = 0.8
+"""The similarity from which two wordings are taken to say the same."""
+NEIGHBOURS = 4
+MOST_SLIPS = 0.05
+
+
+@dataclass(frozen=True)
+class Learning:
+    """What `cuecard learn` found. A share is of `messages`."""
+
+    messages: int
+    """The customers' messages that were looked at."""
+    examples: int
+    """Those that were learned from."""
+    customers: int
+    left_out: dict[str, int]
+    """The other messages that the model read, by the reason."""
+    share_before: float
+    """The messages that took no model call with nothing learned."""
+    share: float = 0
+    """Those that it is going to take as well, going by the held-out customers."""
+    agreement: float | None = None
+    """Of those, the ones that it read exactly as the model had."""
+    model_slips: float = 0
+    """How often the model read a message otherwise than all the messages that are most like it."""
+    calls_saved: float = 0
+    """In every 100 messages, after the model's checks."""
+    kinds: dict[str, int] = field(default_factory=dict)
+    """The held-out messages that it took, by their commands."""
+    file: Path | None = None
+    """Where it was written. None if it takes nothing, or was not written."""
+
+
+def learn(
+    db: Database,
+    resources: DialogueResources,
+    catalogue: Catalogue,
+    embedder: Embedder,
+    agreement: float = AGREEMENT,
+) -> tuple[Learning, Learned | None]:
+    if not 0.9 <= agreement < 1:
+        raise CuecardError(f"The agreement is a share from 0.9 to below 1, such as 0.99, not {agreement}.")
+    if resources.definition.policy:
+        raise CuecardError("An assistant with a policy cannot learn: its model does more than read messages.")
+    traffic = read_traffic(db, resources, catalogue)
+    examples, messages = traffic.examples, max(traffic.messages, 1)
+    customers = [*dict.fromkeys(example.customer for example in examples)]
+    found = Learning(
+        traffic.messages,
+        len(examples),
+        len(customers),
+        dict(traffic.left_out),
+        traffic.without_model / messages,
+    )
+    if len(customers) < LEAST_CUSTOMERS:
+        return found, None
+    embed, authors = cache(embedder.query), authors_examples(resources, examples[0].scene.now)
+    slips = model_slips(examples, embed)
+    guesses = [*held_out(examples, authors, resources.definition.slots, embed)]
+    taken = surest(guesses, max(1 - agreement, slips + (1 - agreement) / 2))
+    if not taken:
+        return replace(found, model_slips=slips), None
+    share, agreed = len(taken) / messages, sum(agrees for _, agrees in taken) / len(taken)
+    kinds = dict(Counter(guess.kind for guess, _ in taken).most_common())
+    saved = 100 * share * (1 - CHECKED_SHARE)
+    model, threshold = fit([*examples, *authors], embed), taken[-1][0].confidence
+    return (
+        replace(found, share=share, agreement=agreed, model_slips=slips, calls_saved=saved, kinds=kinds),
+        Learned(model, threshold, agreed, catalogue.prints, Path(embedder.name).name, probe(embedder)),
+    )
+
+
+def held_out(
+    examples: Sequence[Example], authors: Sequence[Example], slots: Mapping[str, Slot], embed: Embed
+) -> Iterator[tuple[Guess, bool]]:
+    """What a model that never saw its customer makes of each example, and whether that is what it says."""
+    customers = dict.fromkeys(example.customer for example in examples)
+    folds = {customer: at % FOLDS for at, customer in enumerate(customers)}
+    for fold in range(FOLDS):
+        model = fit([*(e for e in examples if folds[e.customer] != fold), *authors], embed)
+        for example in (e for e in examples if folds[e.customer] == fold):
+            guess = model.guess(example.message, example.words, example.scene, slots, embed)
+            if guess.commands:
+                yield guess, is_same(guess.commands, example.commands or ())
+
+
+def surest(guesses: Sequence[tuple[Guess, bool]], errors: float) -> list[tuple[Guess, bool]]:
+    """The most guesses, surest first, that have at most this share of errors, with half an error added."""
+    ranked = sorted(
+        (g for g in guesses if g[0].confidence >= LEAST_CONFIDENCE), key=lambda g: -g[0].confidence
+    )
+    wrong = np.cumsum([not agrees for _, agrees in ranked]) + 0.5
+    confidences = np.array([*(guess.confidence for guess, _ in ranked), 0])
+    # A threshold cannot part two equal confidences.
+    enough = (wrong <= errors * np.arange(1, len(ranked) + 1)) & (confidences[:-1] > confidences[1:])
+    return ranked[: np.flatnonzero(enough).max(initial=-1) + 1]
+
+
+def model_slips(examples: Sequence[Example], embed: Embed) -> float:
+    """The least share of messages that the model reads against its own habit. No learner agrees on those."""
+    vectors = np.array([embed(as_text(without_values(e.words, e.tags or (), None))) for e in examples])
+    kinds, scenes, customers = (
+        np.unique(names, return_inverse=True)[1]
+        for names in zip(
+            *((kind_of(e.patterns), str(e.scene.asked), str(e.customer)) for e in examples), strict=True
+        )
+    )
+    usual = slips = 0
+    for at, vector in enumerate(vectors):
+        likeness = np.where((scenes == scenes[at]) & (customers != customers[at]), vectors @ vector, 0)
+        near = np.argpartition(-likeness, NEIGHBOURS)[:NEIGHBOURS]
+        if likeness[near].min() >= ALIKE and len({*kinds[near]}) == 1 and examples[near[0]].patterns:
+            usual, slips = usual + 1, slips + int(kinds[at] != kinds[near[0]])
+    return float(min(max(slips - slips**0.5, 0) / max(usual, 1), MOST_SLIPS))
