@@ -155,3 +155,43 @@ def test_each_call_of_a_tool_is_a_row_even_if_other_results_repeat_its_values(dr
     ]
     observations = [Adapter().adapt(raw, now=NOW, tool=tool) for tool, raw in results]
     assert (check_reply(draft, Evidence(NOW), observations) == []) == true
+
+
+GARDEN = {
+    "products": [
+        {"product_id": "G3101", "name": "Iceberg rose", "price": 129, "in_stock": 11, "colour": "white"},
+        {"product_id": "G3102", "name": "Peace rose", "price": 249, "in_stock": 8, "colour": "yellow"},
+        {"product_id": "G3103", "name": "Compost 50L", "price": 2.4, "in_stock": 30, "colour": "brown"},
+    ]
+}
+
+
+@pytest.mark.parametrize(
+    ("draft", "is_true"),
+    [
+        ("That is 93%[[=(249-129)/129*100]] more.", True),
+        ("That is 93%[[=(249-129)/129]] more.", True),
+        ("That is 95%[[=(249-129)/129*100]] more.", False),
+        ("Each is about £42[[=129/3.1]].", False),
+        ("That is about £12[[=129/11]] each.", True),
+        ("That is £12[[=129/11]] each.", False),
+        ("That is 600[[=12*50]] litres.", True),
+        ("That is 660[[=12*55]] litres.", False),
+        ("You need 32[[=ceil(75/2.4)]] bags.", True),
+        ("You need 32[[=floor(75/2.4)]] bags.", False),
+        ("The Peace rose is £249. We have most of the Iceberg, with 11[[products[0] in stock]].", True),
+        ("The Peace rose is £249. We have 11[[products[0] in stock]] of it.", False),
+        ("The white one is £129.\nThere are 8 in stock of a yellow one.", True),
+    ],
+)
+def test_rounded_sums_sizes_and_short_names(draft, is_true):
+    assert (found(draft, result=GARDEN) == []) is is_true
+
+
+def test_an_id_names_its_record_though_an_approved_reply_has_it_too():
+    evidence = Evidence(NOW).including("G3101 and G3102", by="author")
+    reply, citations = split_marks(
+        "G3101[[products[0] product id]] is £129. G3102 is £249[[products[1] price]]."
+    )
+    observations = [Adapter().adapt(GARDEN, now=NOW)]
+    assert check_reply(reply, evidence, observations, background=Background(citations=citations)) == []

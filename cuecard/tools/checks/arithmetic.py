@@ -5,7 +5,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from decimal import ROUND_HALF_UP, Decimal, DecimalException
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal, DecimalException
 from functools import cached_property
 from itertools import combinations, product
 
@@ -21,7 +21,8 @@ _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Div: operator.truediv,
 }
 _SIGNS = str.maketrans("×x÷−（）", "**/-()")
-_NOT_ARITHMETIC = re.compile(r"[^\d.+*/()%-]")
+_ROUNDINGS = {"ceil": ROUND_CEILING, "floor": ROUND_FLOOR, "round": ROUND_HALF_UP}
+_ARITHMETIC = re.compile(rf"(?:{'|'.join(_ROUNDINGS)})(?=\()|[\d.+*/()%-]")
 # Sums may use these without a source: a whole, percent, and the units of the clock and the calendar.
 _CONSTANTS = frozenset(map(Decimal, (1, 7, 12, 24, 60, 100)))
 # Among more numbers than these, some pair gives almost any figure.
@@ -34,9 +35,9 @@ def worked_out(expression: str, known: Callable[[Decimal], bool]) -> Decimal | N
     """The value of `=2*300+15`, or None unless it is arithmetic on numbers that are `known`."""
     written = expression.strip("= ").partition("=")[0].translate(_SIGNS)
     try:
-        tree = ast.parse(_NOT_ARITHMETIC.sub("", written).replace("%", "/100"), mode="eval").body
+        tree = ast.parse("".join(_ARITHMETIC.findall(written)).replace("%", "/100"), mode="eval").body
         operands = [Decimal(str(n.value)) for n in ast.walk(tree) if isinstance(n, ast.Constant)]
-        if not isinstance(tree, ast.BinOp) or not any(map(known, operands)):
+        if not isinstance(tree, ast.BinOp | ast.Call) or not any(map(known, operands)):
             return None
         return _value(tree) if all(n in _CONSTANTS or known(n) for n in operands) else None
     except (SyntaxError, ValueError, KeyError, DecimalException):
@@ -51,6 +52,8 @@ def _value(node: ast.expr) -> Decimal:
             return -_value(node.operand)
         case ast.BinOp():
             return _OPERATORS[type(node.op)](_value(node.left), _value(node.right))
+        case ast.Call(func=ast.Name(id=name), args=[inner]):
+            return _value(inner).to_integral_value(_ROUNDINGS[name])
     raise ValueError("Not arithmetic.")
 
 
@@ -83,10 +86,19 @@ class Sums:
             return number in self._counts or _has(self._business, number) or _has(self._said, number)
 
         result = worked_out(expression, known)
-        if result is None or not any(rounds_to(result, value) for value in self._values(fact)):
+        if result is None or not any(self._gives(result, value, fact) for value in self._values(fact)):
             return False
         # "900*1" would make the customer's figure the business's.
         return not _has(self._said, result) or worked_out(expression, self._is_own) is not None
+
+    def _gives(self, result: Decimal, stated: Decimal, fact: Fact) -> bool:
+        """A percentage, or a figure that is said to be rough, need be right only to its last digit."""
+        is_percent = fact.kind == "percent"
+        if not (is_percent or self._reading.before("roughly", fact.start)):
+            return rounds_to(result, stated)
+        margin = max(_CENT, Decimal(1).scaleb(int(stated.as_tuple().exponent))) / 2
+        forms = (result, result * 100) if is_percent else (result,)
+        return any(abs(abs(form) - abs(stated)) <= margin for form in forms)
 
     def shown(self, fact: Fact) -> bool:
         """Whether the figure is a column's total, or follows from what the reply or the customer states."""
@@ -181,11 +193,13 @@ class Sums:
 
 def _has(evidence: Evidence, number: Decimal) -> bool:
     forms = (number, -number, number * 100, number / 100) if abs(number) < 1 else (number, -number)
+    # A size may be written as one word, as in "Compost 50L", which is otherwise read as an id.
+    size = re.compile(rf" {re.escape(f'{number:f}')}[a-z]{{1,3}} ")
     return any(
         form in meanings.numbers or (form > 1 and form / 100 in meanings.numbers and form < 100)
         for meanings in evidence.meanings()
         for form in forms
-    )
+    ) or any(size.search(source.words) for source in evidence.sources)
 
 
 def _combined(numbers: Sequence[Decimal]) -> set[Decimal]:

@@ -101,7 +101,7 @@ def _is_of_a_record(
         return False
     if fact.kind == "name" and fact.text.islower() and not gists(fact.text):
         return False
-    if fact.kind == "name" and mention.is_name:
+    if fact.kind in ("name", "id") and mention.is_name:
         return True
     if evidence.only("author").holds(fact) or reading.before("bounds", fact.start):
         return False

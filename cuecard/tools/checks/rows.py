@@ -7,6 +7,7 @@ from itertools import groupby
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import tokens
 from cuecard.tools.checks.finding import Finding, reason
+from cuecard.tools.checks.mentions import heard, name_words
 from cuecard.tools.checks.reading import ParsedReply, phrases, read
 from cuecard.tools.checks.records import Records, StatedValue
 
@@ -63,11 +64,24 @@ def misplaced(
         subject = None if named else _antecedent(table, records, evidence, conversation)
         for claim, other in _conflicts(claims, subject, reading):
             mention, rival = claim.mentions[0], other.mentions[0]
+            start, end = reading.sentence(mention.fact.start)
+            is_beside = rival in found and start <= rival.fact.start < end
+            if not is_beside and _is_named_in_short(claim, table, records, reading.text[start:end]):
+                continue
             fact, cell = mention.fact, next(cell for cell in mention.cells if table in cell.rows)
             field = records.twin(cell, table, other.rows) or cell.field
             why = reason("other_record", evidence, field, text=fact.text, anchor=rival.fact.text)
-            sure = mention.cited and other.anchor and rival in found
+            sure = mention.cited and other.anchor and is_beside
             yield Finding("drift", fact.text, why, field.path, fact.start, fact.end, doubt=not sure)
+
+
+def _is_named_in_short(claim: RowClaim, table: str, records: Records, sentence: str) -> bool:
+    """Whether the sentence has a word of its own row's name alone: "the Iceberg" for "Iceberg rose"."""
+    own, others = set[str](), set[str]()
+    for cells in records.columns.values():
+        for cell in cells if cells[0].table == table and cells[0].is_anchor else ():
+            (own if cell.rows[table] in claim.rows else others).update(name_words(str(cell.field.value)))
+    return bool(heard(frozenset(own - others), sentence))
 
 
 def _claims(found: Sequence[StatedValue], table: str, reading: ParsedReply) -> list[RowClaim]:
@@ -108,7 +122,10 @@ def _conflicts(
         start = reading.sentence(first.start)[0]
         since = max(start, clauses[at - 1][-1].mentions[-1].fact.end) if at else start
         compares = reading.has("others", since, reading.clause(last.start)[1])
-        if subject and (compares or subject.yields_to(_run(clauses[at:]))):
+        # A new line goes on about a record only if that was named.
+        is_new_line = at and "\n" in reading.text[clauses[at - 1][-1].mentions[-1].fact.end : first.start]
+        has_lapsed = subject and is_new_line and not any(claim.anchor for claim in subject.claims)
+        if subject and (compares or has_lapsed or subject.yields_to(_run(clauses[at:]))):
             subject = None
         for claim in _contrasted(clause):
             if subject is None:

@@ -78,7 +78,8 @@ def _wants_name(
     cell: Cell, mention: StatedValue, fit: Label, names: list[StatedValue], records: Records
 ) -> bool:
     """Whether a value stands where its record's name is due. Beside one, "the Museum" describes it."""
-    if any(cell.column in name.fields for name in names):
+    is_its_id = mention.fact.kind == "id" and mention.is_name
+    if is_its_id or any(cell.column in name.fields for name in names):
         return False
     own = cell.table == mention.cells[0].table and "person" not in meaning_of(cell.field)
     return bool(fit.named) or (own and ("name" in fit.implied or records.has_rows(cell.table)))
