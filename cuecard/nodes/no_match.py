@@ -41,7 +41,7 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
         return [Reply(text=str(text), source="tool")]
     elif "utter_no_match" in turn.definition.responses:
         return [dialogue.render("utter_no_match")]
-    elif part is not None:
+    elif part is not None or (kind in ("search", "guideline") and _has_answered(turn)):
         return [unanswered(turn, [part] if part else [])]
     elif kind == "chitchat" and (small_talk := turn.resources.reader.small_talk(turn.message)):
         # Said here, since `pattern_chitchat` may be the very flow that found nothing to say.
@@ -51,3 +51,8 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
         reason = "cannot_handle_chitchat" if kind == "chitchat" else "cannot_handle_no_relevant_answer"
         dialogue.push("pattern_cannot_handle", reason=reason)
     return []
+
+
+def _has_answered(turn: LiveTurn) -> bool:
+    """Whether an approved reply has answered another part of the message."""
+    return any(reply.response in turn.definition.open_responses for reply in turn.record.replies)

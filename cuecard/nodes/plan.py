@@ -3,7 +3,7 @@
 from functools import partial
 
 from cuecard.core.bridge import run_io
-from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, Command, SearchAndReply
+from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, Command, SearchAndReply, SetSlot
 from cuecard.core.errors import ModelError
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.proposals.sign_in import signing_in
@@ -52,7 +52,7 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
         run.draft, dialogue.complaints = None, []
         return update | turn.changes() | {"needs": None}
     if dialogue.rounds and not run:
-        # The message has been acted on. All that is left is to fetch more, or to reply.
+        # The message has been acted on. What is left is to fetch more, use what was found, or reply.
         commands = _after_tools(turn, commands)
     commands = [*commands, *await missed_by_model(turn, commands)]
     record.reader, record.reasoning = "model", f"{record.reasoning} {found.reasoning}".strip()
@@ -88,10 +88,21 @@ def _after_tools(turn: LiveTurn, commands: list[Command]) -> list[Command]:
     said = [ApprovedReply(reply.response) for reply in turn.record.replies if reply.response]
     kinds = ApplyGuideline | CallTool | ApprovedReply | SearchAndReply
     kept: list[Command] = [
-        command for command in commands if isinstance(command, kinds) and command not in said
+        command
+        for command in commands
+        if (isinstance(command, kinds) and command not in said) or _fills_a_gap(turn, command)
     ]
     return (
         kept
         if any(not isinstance(command, ApplyGuideline) for command in kept)
         else [*kept, SearchAndReply()]
     )
+
+
+def _fills_a_gap(turn: LiveTurn, command: Command) -> bool:
+    """Whether it gives a value that the active flow has yet to ask for, such as an order that was found."""
+    frame = turn.dialogue.active
+    if not (isinstance(command, SetSlot) and frame):
+        return False
+    step = turn.definition.collects(frame.flow).get(command.slot)
+    return step is not None and not step.always_asks and turn.dialogue.slot(command.slot, frame) is None

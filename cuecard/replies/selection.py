@@ -8,7 +8,7 @@ from cuecard.core.templates import RenderError
 from cuecard.dialogue.guards.slot_evidence import evidence
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import Fact, find_facts, numbers_in, tokens
+from cuecard.language.facts import AMOUNTS, Fact, find_facts, numbers_in, tokens
 from cuecard.language.sentences import SENTENCE_END
 from cuecard.replies.candidates import FilledReply
 
@@ -36,9 +36,12 @@ def word_for_word(draft: str, candidates: list[FilledReply], log: Composition) -
 
 def is_any_close(turn: LiveTurn, candidates: list[FilledReply]) -> bool:
     """Whether a candidate is near the draft, or was written for this moment but was not shown to `plan`."""
+    nearest = candidates[0]
+    if not (candidates := [c for c in candidates if c.generative or _has_its_figures(turn, c.reply.text)]):
+        return False
     own, responses = turn.definition.responses_of(turn.record.guidelines), turn.definition.responses
     unseen = [c for c in candidates if c.generative or c.about or c.reply.source == "tool"]
-    if any(c is candidates[0] or c.reply.source == "tool" or c.reply.response in own for c in unseen):
+    if any(c is nearest or c.reply.source == "tool" or c.reply.response in own for c in unseen):
         return True
     embedder = turn.resources.embedder
     signals = [
@@ -52,6 +55,11 @@ def is_any_close(turn: LiveTurn, candidates: list[FilledReply]) -> bool:
     except ModelError:
         return True  # Only the chat model can tell.
     return bool((vectors @ embedder.embed([turn.state["draft"]])[0]).max() >= CLOSE)
+
+
+def _has_its_figures(turn: LiveTurn, reply: str) -> bool:
+    """Whether a reply has every amount and day of the draft. If not, it cannot say all of it."""
+    return not any(fact.kind in (*AMOUNTS, "date") for fact in unsaid(turn, turn.state["draft"], reply))
 
 
 def completed(turn: LiveTurn, choice: FilledReply, fields: Any) -> Reply | str:
@@ -109,6 +117,10 @@ def contradicts(turn: LiveTurn, reply: str, draft: str, together: str) -> bool:
     return bool(differing(reply, draft) & differing(draft, together))
 
 
+def _shares_a_value(turn: LiveTurn, reply: str, draft: str) -> bool:
+    return len(unsaid(turn, draft, reply)) < len(find_facts(draft, turn.dialogue.now, turn.dialogue.locale))
+
+
 def _has_hours(turn: LiveTurn, fact: Fact, text: str, figures: set[Any]) -> bool:
     """Whether `text` gives a time's numbers as bare figures, with no time of its own to differ from it."""
     own = {n.readings[0] for n in numbers_in(fact.text, turn.dialogue.locale)}
@@ -145,7 +157,13 @@ def take_selection(
     kept, replies = _sayable(turn, candidates, names, answer.get("fields")), list[Reply]()
     together = " ".join(reply.text for reply in kept.values())
     for position, (name, reply) in enumerate(kept.items()):
-        if contradicts(turn, reply.text, turn.state["draft"], together):
+        # A reply that says only a part, such as the prices of a sum, has other figures as a matter of course.
+        is_part = (
+            log.quality == "partial"
+            and not any(choice.about for choice in candidates if choice.id == name)
+            and _shares_a_value(turn, reply.text, turn.state["draft"])
+        )
+        if not is_part and contradicts(turn, reply.text, turn.state["draft"], together):
             _drop(log, name, "it contradicts the draft's numbers")
         elif replies or not position:
             replies.append(reply)

@@ -224,8 +224,11 @@ class _Screen:
 
     def tool_call(self, command: c.CallTool) -> None:
         tracer, is_shown = self.tracer, shows_arguments(self.dialogue, command.tool)
+        tool = self.dialogue.resources.tools.get(command.tool)
 
         def is_usable(value: Any) -> bool:
+            if tool and tool.settings.read_only and tracer.is_search(value):
+                return True
             may_show = is_shown and len(self.dialogue.show(value)) <= MAX_READ_BACK
             return tracer.traced(value) or (may_show and tracer.has_source(value) and tracer.printable(value))
 

@@ -9,8 +9,9 @@ from typing import Any
 from cuecard.core.errors import UnreadableError
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import approved_part
-from cuecard.language.evidence import Evidence
+from cuecard.language.evidence import SHORT_VALUE, Evidence
 from cuecard.language.facts import find_facts, padded, tokens
+from cuecard.language.names import is_ordinary
 from cuecard.language.times import find_times, read_time
 
 MAX_PARTS = 30
@@ -59,6 +60,17 @@ class Tracer:
 
     def traced(self, value: Any) -> bool:
         return self.trusted or (self.evidence.supports(value) and self.printable(value))
+
+    def is_search(self, value: Any) -> bool:
+        """Whether a read may look for these words, which the model has chosen: "glazed pot", "beech".
+
+        Names and figures need evidence. So does every word in strict mode, since a result may repeat it.
+        """
+        if not isinstance(value, str) or len(words := value.replace(",", " ").split()) > MAX_PARTS:
+            return False
+        if self.dialogue.mode == "strict":
+            return len(tokens(value)) <= SHORT_VALUE and self.evidence.supports(value)
+        return all((word.islower() and is_ordinary(word)) or self.evidence.supports(word) for word in words)
 
     def printable(self, value: Any) -> bool:
         """Whether a template may print `value`. In strict mode its words may not be the model's own."""
