@@ -29,6 +29,12 @@ class Shortlist:
         """At most `limit` allowed names. If there are no more than that, all of them, in their own order."""
         if len(self._names) <= limit:
             return list(filter(allowed, self._names))
+        return self.best(message, limit, allowed)
+
+    def best(self, message: str, limit: int, allowed: Callable[[str], bool] = lambda name: True) -> list[str]:
+        """At most `limit` allowed names, the nearest first."""
+        if not self._names:
+            return []
         whole = list(islice(filter(allowed, self._ranked(message)), limit))
         parts = [
             name for part in parts_of(message) for name in islice(filter(allowed, self._ranked(part)), 1)

@@ -67,10 +67,7 @@ class SlotFilling:
         """As in "50 pesos", "Friday is taken", "their savings" and "my friend's savings"."""
         before, after = self.tokens[: mention.first][-2:], self.tokens[mention.end :]
         is_owned = has(before[1:], "copula") and before[0].end == before[1].start and not before[0].carrier
-        beside = [
-            *before[-1:],
-            *[token for token in after if not token.has("copula", "small", "another")][:1],
-        ]
+        beside = [*before[-1:], *[t for t in after if not t.has("copula", "small", "another", "counted")][:1]]
         return (is_owned and mention.kind == "choice") or any(token in self.left for token in beside)
 
     def _explains(self, at: int) -> bool:
@@ -79,11 +76,8 @@ class SlotFilling:
             return False
         if token.has(*TURNING) and not token.has("change"):
             is_own = " ".join(t.word for t in self.tokens[at : at + 2]) in self.form.words
-            return (
-                is_own
-                or token.stem in self.form.verbs
-                or (not at and token.has("contrast") and self.corrects)
-            )
+            is_but = not at and token.has("contrast") and self.corrects
+            return is_own or is_but or token.stem in self.form.verbs
         # "Friday is fine" takes Friday, but "the debit card is fine" may spare it.
         approves = token.has("ok") and any(mention.kind != "choice" for mention in self.placed)
         is_object = token.has("object") and any(t.stem in self.form.verbs for t in before)
@@ -94,10 +88,10 @@ class SlotFilling:
         return any((is_neutral, approves, is_object, is_doing, is_held, is_view)) or self._knows(token.base)
 
     def _knows(self, word: str) -> bool:
-        if word in self._known or word.removesuffix(self.source.lexicon.ongoing) in self._known:
+        lexicon = self.source.lexicon
+        if word in self._known or word.removesuffix(lexicon.ongoing) in self._known:
             return True
-        marks = (self.source.lexicon.marks.get(part, frozenset()) for part in word if part not in self._known)
-        return bool(is_han(word)) and all(own.intersection(NEUTRAL) for own in marks)
+        return bool(is_han(word)) and all(part in self._known or lexicon.has(part, *NEUTRAL) for part in word)
 
     def _halves(self, mention: Mention) -> list[Mention]:
         """A range is two values if the flow has two slots of its kind, and so is a day with its hour."""
@@ -134,13 +128,9 @@ class SlotFilling:
         match mention.kind, blank.type:
             case "choice", _:
                 return blank.choices.get(value)
-            case "text", "text" | "name":
-                # "My wife Sue" is called Sue.
-                words = [
-                    t
-                    for t in self.tokens[mention.first : mention.end]
-                    if blank.type == "text" or not t.has("relation")
-                ]
+            case "text", "text" | "name":  # "My wife Sue" is called Sue.
+                words = self.tokens[mention.first : mention.end]
+                words = [token for token in words if blank.type == "text" or not token.has("relation")]
                 return self.source.written(words) if words else None
             case "number", "money":
                 return value.text
@@ -155,10 +145,8 @@ class SlotFilling:
 
     def _place(self, mention: Mention) -> None:
         """Give it to the slot that the words around point to, or else the expected one, or the only one."""
-        cue, ways = (
-            cue_at(self.tokens, mention.first),
-            {w for _, own in self.source.lexicon.ends for w in own},
-        )
+        cue, lexicon = cue_at(self.tokens, mention.first), self.source.lexicon
+        ways = {word for _, own in lexicon.ends for word in own}
         fitting = [blank for blank in self.form.blanks.values() if self._value(mention, blank) is not None]
         if cue in ways and not self.corrects:  # "From Mia" names no recipient.
             fitting = [blank for blank in fitting if cue in blank.cues or not blank.cues & ways]
@@ -167,61 +155,46 @@ class SlotFilling:
         held = [blank for blank in fitting if self.corrects and self.held.get(blank.name) is not None]
         # After "sorry, I meant", a name is for a question that was answered.
         expected = (held, asked) if mention.kind == "text" else (asked, held)
-        is_led = cue in self.form.verbs or "preposition" in self.source.lexicon.marks.get(cue, ())
+        is_led = cue in self.form.verbs or lexicon.has(cue, "preposition")
         only = fitting if mention.kind != "text" or is_led or self.tokens[mention.first].code else []
         # With nothing to say that it is the day of return, a day is the first one.
         first = [b for b in fitting if b not in self.placed.values()][: mention.kind == "date"]
         is_half = any((other.first, other.kind) == (mention.first, mention.kind) for other in self.placed)
-        found = next(
-            (own for own in (first * is_half, named, cued, *expected, only, first) if len(own) == 1), []
-        )
-        is_pronoun = (
-            mention.kind == "number" and self._is_small(mention) and found not in (named, asked, held)
-        )
-        if (
-            found
-            and not is_pronoun
-            and (not mention.rest or self._knows(mention.rest) or self._is_counter(mention.rest))
-        ):
+        tiers = (first * is_half, named, cued, *expected, only, first)
+        found = next((own for own in tiers if len(own) == 1), [])
+        is_meant = mention.kind != "number" or not self._is_small(mention) or found in (named, asked, held)
+        is_whole = not mention.rest or self._knows(mention.rest) or lexicon.has(mention.rest, "counted")
+        if found and is_whole and is_meant:
             self.placed[mention] = found[0]
             is_shown = found is named or found is cued
             is_guess = found is first or (not is_shown and bool(asked) and len({*asked, *held}) > 1)
-            self.doubts += [f"it may not be for {found[0].name}"] * is_guess
-            self.doubts += self._doubts_of(mention, is_shown=found is named, is_meant=found is not only)
+            if is_guess or not self._is_plain(mention, is_named=found is named, is_only=found is only):
+                self.doubts.append(f"it is not plain that {found[0].name} is meant, and no more")
 
     def _is_small(self, mention: Mention) -> bool:
         """Whether it may be a mere word of grammar, as "one" is."""
         return all(token.carrier for token in self.tokens[mention.first : mention.end])
 
-    def _is_counter(self, word: str) -> bool:
-        return "counted" in self.source.lexicon.marks.get(word, ())
-
-    def _doubts_of(self, mention: Mention, *, is_shown: bool, is_meant: bool) -> list[str]:
-        words = self.tokens[mention.first : mention.end]
-        if mention.kind == "text":
-            # Only a name or an id where the author's texts have one is sure.
-            is_only = sum(blank.type in ("text", "name") for blank in self.form.blanks.values()) == 1
+    def _is_plain(self, mention: Mention, *, is_named: bool, is_only: bool) -> bool:
+        """Whether a placed value can be nothing else. `is_only` says that it had just one slot to go to."""
+        words, blank = self.tokens[mention.first : mention.end], self.placed[mention]
+        types, lexicon = [other.type for other in self.form.blanks.values()], self.source.lexicon
+        if mention.kind == "text":  # Only a name or an id where the author's texts have one.
             is_name = all((word.name or word.code) and not word.marks for word in words)
-            return ["free text is for a model to read"] * (
-                not (cue_at(self.tokens, mention.first) in self.placed[mention].cues and is_only and is_name)
-            )
-        blank, types = self.placed[mention], {other.type for other in self.form.blanks.values()}
-        if mention.kind != "number":
+            is_cued = cue_at(self.tokens, mention.first) in blank.cues
+            return is_name and is_cued and types.count("text") + types.count("name") == 1
+        if mention.kind != "number":  # "Today" may be a manner of speaking, and "Friday evening" is more.
             is_today = mention.value == self.source.situation.now.date() and blank.name != self.asked
             is_day = mention.kind == "date" and not any(word.word[0].isdigit() for word in words[-3:])
-            has_part = is_day and any(word.word in self.source.lexicon.hours for word in words)
-            return ["it may say more, or less, than a day"] * (is_today or has_part)
-        # A bare number may be an hour, and after a verb it counts the verb's object: "book one".
-        is_meant &= is_shown or blank.name == self.asked or types.isdisjoint(("time", "datetime"))
-        is_meant |= blank.type != "int" and self.tokens[max(mention.first - 1, 0)].stem in self.form.verbs
-        while blank.type == "int" and has(after := self.tokens[mention.end :][:1], "counted"):
-            mention.end, is_meant = mention.end + 1, self._knows(after[0].base)
-        is_rough = has(words, "qualifier") or "qualifier" in self.source.lexicon.marks.get(
-            words[-1].word[-1], ()
-        )
-        is_meant = blank.type != "int" if mention.value.currency else is_meant
-        is_plain = is_meant and not is_rough and mention.value.kind != "percent"
-        return [f"it is not plain what '{mention.value.text}' counts"] * (not is_plain)
+            return not (is_today or (is_day and any(word.word in lexicon.hours for word in words)))
+        is_rough = has(words, "qualifier") or lexicon.has(words[-1].word[-1], "qualifier")
+        if is_rough or mention.value.kind == "percent":
+            return False
+        # Money is no count, and a number after the verb counts the verb's object: "book one".
+        if mention.value.currency or self.tokens[max(mention.first - 1, 0)].stem in self.form.verbs:
+            return blank.type != "int" or (is_named and not mention.value.currency)
+        may_be_hour = "time" in types or "datetime" in types
+        return not is_only and (is_named or blank.name == self.asked or not may_be_hour)
 
     def _named(self, mention: Mention, fitting: list[Blank]) -> list[Blank]:
         """The slots that have most of the words since the last value, or a number's unit."""

@@ -18,8 +18,6 @@ from cuecard.language.reader.topics import Topics
 from cuecard.language.wording import language_of
 
 _FIELD = re.compile(r"\{\{?\s*(?:slots\.)?([\w.]+)[^{}]*\}\}?|\{%.*?%\}")
-_NEAR = 12
-"""In characters: how far a preposition may stand from the word for a slot."""
 _VALUE = "x1"
 """Stands for a slot's value in a template."""
 
@@ -128,27 +126,15 @@ class Knowledge:
         named = [node.step.action for _, node in definition.walk(name) if isinstance(node.step, Action)]
         templates = self._templates([*named, *(step.question for step in steps.values())])
         blanks = {slot: self._blank(slot, step, templates) for slot, step in steps.items()}
-        about = [
-            flow.description,
-            spaced(name),
-            flow.name or "",
-            *(t.name for t in flow.translation.values()),
-        ]
-
+        titles = [flow.name or "", *(words.name for words in flow.translation.values())]
+        about = [flow.description, spaced(name), *titles]
         read = [*map(self._read, (*about, *flow.examples))]
         verbs = {verb for at, own in enumerate(read) for verb in _verbs(own, is_title=at < len(about))}
         shown, texts = self._read(*flow.examples), [b for b in blanks.values() if b.type in ("text", "name")]
         if len(texts) == 1:
             # "In a given city" says where the city stands, as an example with a name does.
-            shown_in = pairwise(t for t in read[0] if t.has("preposition") or t.base in texts[0].hints)
-            texts[0].cues |= {
-                a.word
-                for a, b in shown_in
-                if a.has("preposition")
-                and b.base in texts[0].hints
-                and not b.carrier
-                and b.start - a.end < _NEAR
-            }
+            named_at = [at for at, t in enumerate(read[0]) if t.base in texts[0].hints and not t.carrier]
+            texts[0].cues |= {t.word for at in named_at for t in read[0][:at][-3:] if t.has("preposition")}
             texts[0].cues |= {cue_at(shown, at) for at, t in enumerate(shown) if t.name or t.code} - {""}
         denials = {f"{a.word} {b.word}" for a, b in pairwise(shown) if a.has(*TURNING)}
         purpose = _words(self._read(*about))

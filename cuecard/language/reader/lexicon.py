@@ -49,6 +49,10 @@ class Lexicon:
                 self.words.update(phrase.split())
         self.longest = max(map(len, self.marks))
 
+    def has(self, word: str, *marks: str) -> bool:
+        """Whether the word, on its own, has one of the marks."""
+        return not self.marks.get(word, frozenset()).isdisjoint(marks)
+
     def stem(self, word: str) -> str:
         """The same for all of a word's inflections."""
         for ending in self.endings:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cuecard.core.commands import Command
+from cuecard.core.commands import Command, StartFlow
 from cuecard.language.reader.confirmation import Confirmation
 from cuecard.language.reader.consent import ConsentVerdict, judge
 from cuecard.language.reader.filling import SlotFilling
@@ -12,7 +12,7 @@ from cuecard.language.reader.forms import Knowledge
 from cuecard.language.reader.mentions import TIMES, MessageText
 from cuecard.language.reader.message import Token, has, is_queried
 from cuecard.language.reader.talk import sorted_clauses
-from cuecard.language.situation import Situation
+from cuecard.language.situation import Option, Situation
 
 TYPED = ("bool", "categorical", "int", "float", *TIMES)
 """The types whose values the reader finds inside a sentence."""
@@ -96,10 +96,12 @@ class ParsedMessage:
         return any(mark in self.situation.said for mark in "?？")
 
     @property
-    def is_personal(self) -> bool:
-        """Whether the customer speaks of themselves, as in "that works for me", and not to thank."""
-        marks = self.knowledge.lexicon.marks
-        return "thanks" not in self.acts and any("object" in marks.get(t.word, ()) for t in self.tokens)
+    def accepted(self) -> str | None:
+        """The flow that was the one thing offered, if the message says yes."""
+        match self.situation.offered:
+            case [Option(commands=[StartFlow(flow=flow)])] if self.answer and not self.asked:
+                return flow
+        return None
 
     def fill(self, tokens: Sequence[Token]) -> SlotFilling:
         """The values that some words give to the form at hand."""

@@ -5,11 +5,11 @@ from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.consent import ConsentVerdict
 from cuecard.language.reader.forms import Knowledge
-from cuecard.language.reader.message import Token, asks, has
+from cuecard.language.reader.message import Token, asks, has, spaced
 from cuecard.language.reader.parsed import ParsedMessage
 from cuecard.language.reader.requests import answer
 from cuecard.language.reader.talk import SmallTalk, small_talk, sorted_clauses
-from cuecard.language.reader.turn import MAX_CLAUSES, Reading, read
+from cuecard.language.reader.turn import Reading, read
 from cuecard.language.shortlist import Shortlist
 from cuecard.language.situation import Situation
 
@@ -24,9 +24,11 @@ class Reader:
 
     def __init__(self, definition: Definition, embedder: Embedder) -> None:
         self._knowledge = Knowledge(definition, embedder)
-        flows = definition.user_flows.items()
-        self._by_spelling = Shortlist(embedder, {name: [f.description, *f.examples] for name, f in flows})
-        """For while the embedding model is down."""
+        texts = {
+            name: [flow.description, flow.name or spaced(name), *flow.examples]
+            for name, flow in definition.user_flows.items()
+        }
+        self._flows = Shortlist(embedder, texts)
 
     def read(self, message: str, situation: Situation) -> Reading:
         """The commands that a message amounts to. If the reading is not sure, it has only the certain ones.
@@ -94,12 +96,7 @@ class Reader:
             message: What the customer wrote.
             limit: The most flows to return.
         """
-        clauses = [clause for clause, acts in self._clauses(message) if acts is None]
-        parts = [message[clause[0].start : clause[-1].end] for clause in clauses[:MAX_CLAUSES]]
-        try:
-            return self._knowledge.topics.nearest_flows([message, *(parts if len(parts) > 1 else ())], limit)
-        except ModelError:
-            return self._by_spelling.nearest(message, limit)
+        return self._flows.best(message, limit)
 
     def answer(self, message: str) -> str | None:
         """The response that answers the message, if one is likely enough to send with no model.
@@ -108,11 +105,8 @@ class Reader:
             message: What the customer wrote.
         """
         verdict = self._knowledge.topics.judge(message)
-        is_likely = verdict.likely and verdict.topic.kind == "answer"
-        is_borne_out = is_likely and answer(
-            self._knowledge, message, self._knowledge.tokens(message), verdict
-        )
-        return verdict.topic.name if is_borne_out else None
+        found = answer(self._knowledge, message, self._knowledge.tokens(message), verdict)
+        return verdict.topic.name if found else None
 
     def _clauses(self, message: str) -> list[tuple[list[Token], set[str] | None]]:
         return [*sorted_clauses(self._knowledge.tokens(message), self._knowledge.lexicon)]

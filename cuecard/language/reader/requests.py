@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from cuecard.core.commands import (
-    ApprovedReply,
-    ChitChat,
-    Clarify,
-    Command,
-    SearchAndReply,
-    SetSlot,
-    StartFlow,
-)
+from cuecard.core import commands as c
 from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank, FlowForm, Knowledge
@@ -30,15 +22,14 @@ UNCHANGED, MAX_IDLE = 0.9, 3
 
 
 def verdict_of(parsed: ParsedMessage, tokens: Sequence[Token]) -> TopicMatch:
-    judge, gap = parsed.knowledge.topics.judge, "" if is_han(tokens[0].word) else " "
     is_mended = any(token.mended for token in tokens)
-    verdict = judge(gap.join(t.word for t in tokens) if is_mended else parsed.source.written(tokens))
-    # Names and figures pull a sentence away from examples that have other ones.
-    bare = [token.word for token in tokens if not token.value]
-    if verdict.sure or verdict.topic.kind == "answer" or len(bare) in (0, len(tokens)):
+    text = " ".join(token.word for token in tokens) if is_mended else parsed.source.written(tokens)
+    verdict, bare = parsed.knowledge.topics.judge(text), [t.word for t in tokens if not t.value]
+    if verdict.likely or len(bare) in (0, len(tokens)):
         return verdict
-    second = judge(gap.join(bare))
-    return second if second.topic.kind == "flow" and second.margin > verdict.margin else verdict
+    # Names and figures pull a sentence away from examples that have other ones.
+    second = parsed.knowledge.topics.judge(" ".join(bare))
+    return second if second.likely and second.topic.kind == "flow" else verdict
 
 
 def _weighty(knowledge: Knowledge, text: str, tokens: Sequence[Token], left: list[Token]) -> list[Token]:
@@ -58,6 +49,8 @@ def answer(
     knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: TopicMatch
 ) -> PartReading | None:
     """An answer whose examples have every word that counts. With no model, one word in three may be new."""
+    if not (verdict.likely and verdict.topic.kind == "answer"):
+        return None
     name, known = verdict.topic.name, knowledge.answer_stems(verdict.topic.name)
     words = [t for t in tokens if not (t.carrier or t.has("asking", "inquiry", *knowledge.lexicon.acts))]
     left = [t for t in words if t.stem not in known and not (is_han(t.word) and known.issuperset(t.word))]
@@ -66,48 +59,27 @@ def answer(
     if len(left) * 3 > len(words) + spare or (len(left) > 1 and not verdict.sure):
         return None
     return PartReading(
-        [SearchAndReply(), ApprovedReply(name)], [f"{name} is only likely"] * (not verdict.sure), left
+        [c.SearchAndReply(), c.ApprovedReply(name)], [f"{name} is only likely"] * (not verdict.sure), left
     )
 
 
 def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
-    """The answer that is asked for, or the flow that is accepted, ordered, resembled or filled."""
-    verdict, situation = verdict_of(parsed, tokens), parsed.situation
+    """The answer that is asked for, or the flow that is accepted, ordered or resembled."""
+    verdict = verdict_of(parsed, tokens)
     if verdict.likely and verdict.topic.kind == "answer":
         return answer(parsed.knowledge, parsed.source.text, tokens, verdict)
-    offers = [c.flow for o in parsed.situation.offered for c in o.commands if isinstance(c, StartFlow)]
-    accepted = (
-        offers
-        if len(parsed.situation.offered) == 1 and parsed.answer is not None and not parsed.asked
-        else []
-    )
     names = [t.name for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
-    forms = {
-        name: parsed.knowledge.form(name, said=situation.said * (name in accepted))
-        for name in (*names, *accepted)
-    }
-    fillings = {name: SlotFilling(parsed.source, tokens, form) for name, form in forms.items()}
     best = verdict.topic.name if verdict.likely and verdict.topic.name in names else None
-    for name in {*names[:1], *accepted}:
+    if (offer := parsed.accepted) and best in (None, offer) and not asks(tokens):
+        form = parsed.knowledge.form(offer, said=parsed.situation.said)
+        return _start(parsed, offer, SlotFilling(parsed.source, tokens, form), is_clear=True)
+    fillings = {name: SlotFilling(parsed.source, tokens, parsed.knowledge.form(name)) for name in names}
+    for name in names[:1]:
         fillings[name].left = _without_idle(parsed, fillings[name], is_likely=name == best)
     ordered = [name for name, own in fillings.items() if orders(tokens, own.form) and not own.left]
-    refusal = fillings[accepted[0]].left if accepted and not parsed.answer else []
-    if has(refusal, "refusal") and all(token.has("refusal", "small") for token in refusal):
-        return PartReading([ChitChat()])  # "No, I don't want tickets."
-    if (
-        accepted
-        and parsed.answer
-        and not (fillings[accepted[0]].left or asks(tokens))
-        and best in (None, accepted[0])
-    ):
-        return _start(parsed, accepted[0], fillings[accepted[0]])
     if len(ordered) == 1 and not (verdict.sure and best != ordered[0]):
-        name, titles = ordered[0], [blank.title for blank in forms[ordered[0]].blanks.values()]
-        named = [t for t in tokens if not (asks(tokens) and any(t.base in title for title in titles))]
-        is_specific = sum(not t.carrier or t.has("light", "viewing") for t in named) > 1
-        return _start(
-            parsed, name, fillings[name], is_clear=(is_specific or verdict.close) and name in names[:1]
-        )
+        is_clear = ordered == names[:1] and (verdict.close or _is_specific(fillings[ordered[0]]))
+        return _start(parsed, ordered[0], fillings[ordered[0]], is_clear=is_clear)
     if best and _is_meant(fillings[best], verdict):
         return _start(parsed, best, fillings[best], is_clear=verdict.close)
     evident = (name for name in names[:2] if _is_evident(fillings[name]))
@@ -115,16 +87,13 @@ def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | Non
 
 
 def _without_idle(parsed: ParsedMessage, filling: SlotFilling, *, is_likely: bool) -> list[Token]:
-    """Grammar adds nothing to a wish to see something. Beside a value, no other word is idle."""
-    is_view = filling.form.shows and has(filling.tokens, "viewing", "what")
-    left = [
-        t for t in filling.left if not (is_view and t.has("small", "all", "asking") and not t.has("others"))
-    ]
-    return (
-        _weighty(parsed.knowledge, parsed.source.text, filling.tokens, left)
-        if is_likely and not filling.placed
-        else left
-    )
+    """Grammar adds nothing to a wish to see something. Beside a value, or in a write, no word is idle."""
+    tokens, left = filling.tokens, filling.left
+    if filling.form.shows and has(tokens, "viewing", "what"):
+        idle = ("small", "asking") if filling.form.blanks else ("small", "asking", "all")
+        left = [token for token in left if token.has("others") or not token.has(*idle)]
+    may_idle = is_likely and not (filling.placed or filling.form.confirms)
+    return _weighty(parsed.knowledge, parsed.source.text, tokens, left) if may_idle else left
 
 
 def orders(tokens: Sequence[Token], form: FlowForm) -> bool:
@@ -139,6 +108,13 @@ def orders(tokens: Sequence[Token], form: FlowForm) -> bool:
     return not asks(tokens) and any(not form.verbs.isdisjoint((t.stem, t.word[0])) for t in first)
 
 
+def _is_specific(filling: SlotFilling) -> bool:
+    """Whether it has more than a verb. "Let me see" and "which account" ask for no flow."""
+    titles = [blank.title for blank in filling.form.blanks.values() if asks(filling.tokens)]
+    words = [token for token in filling.tokens if not any(token.base in title for title in titles)]
+    return sum(not token.carrier or token.has("light", "viewing") for token in words) > 1
+
+
 def _is_meant(filling: SlotFilling, verdict: TopicMatch) -> bool:
     """Likeness alone cannot tell "block" from "unblock", nor an order from a question about one."""
     tokens, words = filling.tokens, [token for token in filling.tokens if not token.carrier]
@@ -149,55 +125,44 @@ def _is_meant(filling: SlotFilling, verdict: TopicMatch) -> bool:
 
 
 def _is_evident(filling: SlotFilling) -> bool:
-    """Whether its values leave little doubt, though no example is close."""
-    is_harmless = not (filling.form.confirms or filling.left) and len(filling.tokens) > 2
+    """Whether its values leave little doubt, though no example is close: "50 to Mia"."""
     is_full = len(filling.commands) > 1 and len(filling.left) < 2 and not asks(filling.tokens)
-    return is_full or (bool(filling.commands) and (orders(filling.tokens, filling.form) or is_harmless))
+    return is_full or (bool(filling.commands) and orders(filling.tokens, filling.form))
 
 
-def _start(
-    parsed: ParsedMessage, name: str, filling: SlotFilling, *, is_clear: bool = True
-) -> PartReading | None:
+def _start(parsed: ParsedMessage, name: str, filling: SlotFilling, *, is_clear: bool) -> PartReading | None:
     """A flow with the values that the words give it, unless they refuse it or want a write on another day."""
     situation, form, given = parsed.situation, filling.form, filling.commands
     is_later = any(m.kind in ("date", "unclear") and m.value != situation.now.date() for m in filling.stray)
     has_day = any(blank.type in ("date", "datetime") for blank in form.blanks.values())
-    if (
-        name in situation.blocked
-        or has(filling.left, *TURNING)
-        or (is_later and form.confirms and not has_day)
-    ):
+    is_put_off = is_later and form.confirms and not has_day
+    if name in situation.blocked or has(filling.left, *TURNING) or is_put_off:
         return None
     taken = [token for m in filling.placed for token in filling.tokens[m.first : m.end]]
     words = [token for token in filling.tokens if not (token.carrier or token in taken)]
     empty = [blank for blank in form.blanks.values() if blank not in filling.placed.values()]
     # "Block both cards" is a run for each declared value.
     each = [b for word, noun in pairwise(words) for b in empty if word.has("all") and noun.base in b.title]
-    runs = [[*given, SetSlot(b.name, value)] for b in each[:1] for value in b.slot.values] or [given]
-    commands = [command for run in runs for command in (StartFlow(name), *run)]
+    runs = [[*given, c.SetSlot(b.name, value)] for b in each[:1] for value in b.slot.values] or [given]
+    commands = [command for run in runs for command in (c.StartFlow(name), *run)]
     if name == situation.recent_flow and runs == [given] != [[]] and not form.confirms:
         del commands[0]  # A search that is named again keeps its other values.
-    found = PartReading(commands, [*filling.doubts], filling.left).doubt(
-        f"{name} is only likely", not is_clear
-    )
     points = any(t.has("pointer") and t not in taken for t in filling.tokens) and not situation.offered
-    found.doubt("it points at something said before", points and situation.said and empty)
     is_aside = asks(filling.tokens) and any(situation.recent.values())
-    found.doubt(
-        "it may be about the flow at hand",
-        not given and (is_aside or name in (situation.flow, situation.recent_flow)),
-    )
-    return found.doubt(
-        "a word may be a value", _may_be_value(parsed, words, parsed.knowledge.form(name), empty)
-    )
+    is_at_hand = is_aside or name in (situation.flow, situation.recent_flow)
+    found = PartReading(commands, [*filling.doubts], filling.left)
+    found.doubt(f"{name} is only likely", not is_clear)
+    found.doubt("it points at something said before", points and situation.said and empty)
+    is_plural = any(t.word != t.base and t.base in b.title for t in words for b in empty if b.slot.values)
+    found.doubt("it may be about several", is_plural)
+    found.doubt("it may be about the flow at hand", is_at_hand and not given)
+    return found.doubt("a word may be a value", _may_be_value(parsed.knowledge, name, words, empty))
 
 
-def _may_be_value(parsed: ParsedMessage, words: list[Token], form: FlowForm, empty: list[Blank]) -> bool:
+def _may_be_value(knowledge: Knowledge, flow: str, words: list[Token], empty: list[Blank]) -> bool:
     """Whether one of the flow's own words may be a value: "play jazz", or "concert" for `music`."""
-    known, query = (
-        form.words.difference(*(b.hints for b in form.blanks.values())),
-        parsed.knowledge.embedder.query,
-    )
+    form, query = knowledge.form(flow), knowledge.embedder.query
+    known = form.words.difference(*(blank.hints for blank in form.blanks.values()))
     own = [token for token in words if token.base in known and token.stem not in form.verbs]
     declared = [value for blank in empty for value in blank.slot.values[:MAX_COMPARED]]
     is_text = any(t.base not in form.purpose for t in own) and any(blank.type == "text" for blank in empty)
@@ -206,7 +171,7 @@ def _may_be_value(parsed: ParsedMessage, words: list[Token], form: FlowForm, emp
 
 def nearest(parsed: ParsedMessage) -> PartReading:
     """For words that were not understood: the talk that they resemble, topics to choose from, or a search."""
-    tokens, situation, commands = parsed.content, parsed.situation, list[Command]()
+    tokens, situation, commands = parsed.content, parsed.situation, list[c.Command]()
     verdict, is_question = verdict_of(parsed, tokens), any(map(asks, parsed.clauses))
     best, refuses = verdict.topic, has(tokens, "refusal", "cancel")
     least = VERY_NEAR if parsed.asked or best.kind == "talk" else NEAR
@@ -219,13 +184,13 @@ def nearest(parsed: ParsedMessage) -> PartReading:
     if best.kind == "talk" and best.name in ORDERS and verdict.likely:
         commands = [ORDERS[best.name]] * (verdict.sure and (best.name == "cancel" or not refuses))
     elif best.kind == "talk" and best.name != "other" and verdict.likely:
-        commands = [] if parsed.asked else [ChitChat()]
+        commands = [] if parsed.asked else [c.ChitChat()]
     elif near and (is_question or not parsed.asked or len(tokens) > 2):
-        commands = [Clarify(near)]
+        commands = [c.Clarify(near)]
     elif is_question or (is_queried(tokens) and not parsed.asked):
-        commands = [SearchAndReply()]
+        commands = [c.SearchAndReply()]
     elif parsed.acts & {"thanks", "goodbye"} and not parsed.asked:
-        commands = [ChitChat()]
+        commands = [c.ChitChat()]
     return PartReading(commands, ["no example is close"])
 
 

@@ -32,7 +32,6 @@ class Topic:
 @dataclass(frozen=True)
 class TopicMatch:
     ranked: list[tuple[Topic, Match]]
-    margin: float
     likely: bool
     """Good enough to act on when there is no model to ask."""
     sure: bool
@@ -59,7 +58,6 @@ class Topics:
     def __init__(self, definition: Definition, embedder: Embedder, languages: tuple[str, ...]) -> None:
         self._embedder = embedder
         own = _own_examples(definition)
-        self._flows, self._own = len(definition.user_flows), len(own)
         shipped: dict[Topic, list[str]] = {}
         for language in languages:
             for name, texts in wording(language, "reader_examples").items():
@@ -69,7 +67,7 @@ class Topics:
         texts = [text for group in groups for text in group]
         labels = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         vectors = embedder.embed(texts, keep=True)
-        theirs = labels < self._own
+        theirs = labels < len(own)
         kept = theirs.copy()
         kept[~theirs] = (vectors[~theirs] @ vectors[theirs].T).max(1, initial=0) < TAKEN
         self._texts = [text for text, keep in zip(texts, kept, strict=True) if keep]
@@ -81,7 +79,7 @@ class Topics:
         self._head = (
             RidgeClassifier(self._texts, self._vectors, self._labels) if kept.sum() <= MAX_FITTED else None
         )
-        self.sure_margin = self._head.sure_margin(self._own) if self._head and own else USUAL_MARGIN
+        self.sure_margin = self._head.sure_margin(len(own)) if self._head and own else USUAL_MARGIN
 
     def judge(self, text: str) -> TopicMatch:
         vector = self._embedder.query(text)
@@ -95,16 +93,7 @@ class Topics:
             least = max(least, LIKELY_SHARE * self.sure_margin)
         likely = best.score >= LIKELY_SCORE and margin >= least and best.likeness >= LIKELY_LIKENESS
         sure = likely and margin >= self.sure_margin and best.likeness >= SURE_LIKENESS
-        return TopicMatch([(self._topics[match.label], match) for match in matches], margin, likely, sure)
-
-    def nearest_flows(self, texts: list[str], limit: int) -> list[str]:
-        """The flows with an example nearest to any of `texts`."""
-        if not self._flows:
-            return []
-        queries = np.stack([self._embedder.query(text) for text in texts])
-        near = (self._vectors[: self._starts[self._flows]] @ queries.T).max(1)
-        best = np.maximum.reduceat(near, self._starts[: self._flows])
-        return [self._topics[at].name for at in np.argsort(-best)[:limit]]
+        return TopicMatch([(self._topics[match.label], match) for match in matches], likely, sure)
 
     def _head_near(self, vector: np.ndarray) -> RidgeClassifier:
         near = self._centres @ vector
@@ -115,7 +104,6 @@ class Topics:
 
 
 def _own_examples(definition: Definition) -> dict[Topic, list[str]]:
-    """Flows first, then answers."""
     own: dict[Topic, list[str]] = {}
     frames = wording(definition.language, "reader")["frames"]
     for name, flow in definition.user_flows.items():

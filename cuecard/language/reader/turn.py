@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from cuecard.core.commands import (
     CancelFlow,
@@ -16,7 +17,7 @@ from cuecard.core.commands import (
 from cuecard.language.reader import answers, choices, requests
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank
-from cuecard.language.reader.message import Token, asks, has
+from cuecard.language.reader.message import Token, asks, has, is_queried
 from cuecard.language.reader.parsed import AGREEING, ParsedMessage, PartReading
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.situation import Option
@@ -79,18 +80,15 @@ def _talk(parsed: ParsedMessage) -> PartReading:
     """A message that is nothing but yes, no, thanks and their like."""
     asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
     if asked and parsed.wants_answer and parsed.answer is not None and not acts & {"handoff", "repeat"}:
-        found = PartReading([SetSlot(asked.name, parsed.answer)]).doubt("it does more", acts & ORDERS.keys())
+        found = PartReading([SetSlot(asked.name, parsed.answer)])
+        found.doubt("it does more", acts & {*ORDERS, "doubt"})
         is_vague = parsed.answer and "yes" not in acts and not has(parsed.tokens[:1], "opener")
         return found.doubt("it may be a polite no", is_vague)
     if order := next((act for act in ORDERS if act in acts), None):
         return _order(parsed, order)
-    if not acts:
-        return (
-            asked
-            and parsed.wants_text
-            and has(parsed.tokens, "courtesy")
-            and answers.text(parsed, asked, parsed.tokens)
-        ) or PartReading([])
+    if not acts:  # A name may be a courtesy too, as "Madam" is.
+        is_text = parsed.wants_text and has(parsed.tokens, "courtesy")
+        return (asked and is_text and answers.text(parsed, asked, parsed.tokens)) or PartReading([])
     if len(situation.offered) == 1 and parsed.answer and not situation.confirming:
         return _chosen(parsed, situation.offered[0]).doubt(
             "it may only thank", "thanks" in acts and "yes" not in acts
@@ -109,16 +107,24 @@ def _talk(parsed: ParsedMessage) -> PartReading:
 
 def _small_talk(parsed: ParsedMessage) -> PartReading:
     """It is sure only if it cannot take up, or object to, what the assistant has just said."""
-    tokens, acts, situation = parsed.tokens, parsed.acts, parsed.situation
-    found = PartReading([ChitChat()]).doubt(
-        "it hesitates or objects", "doubt" in acts or has(tokens, "wrong", "change")
-    )
+    tokens, acts = parsed.tokens, parsed.acts
+    is_query = is_queried(tokens) and "greeting" not in acts
+    objects = is_query or "doubt" in acts or has(tokens, "wrong", "change")
+    found = PartReading([ChitChat()]).doubt("it hesitates or objects", objects)
+    return found.doubt("it may take up what was shown", parsed.situation.said and _takes_up(parsed))
+
+
+def _takes_up(parsed: ParsedMessage) -> bool:
+    """Whether talk does more than praise: "I'll take it", "that one", "that works for me", "ok, please"."""
+    tokens, acts = parsed.tokens, parsed.acts
+    wished = [b for a, b in pairwise(tokens) if a.has("frame") and a.word != a.phrase and not a.has("clause")]
+    if "goodbye" in acts:
+        return has(wished, "pointer") or ("yes" in acts and "no" not in acts)
     singles_out = any(token.has("option", "others") and not token.has("your") for token in tokens)
-    is_wish = any(t.has("frame") and t.word != t.phrase and not t.has("clause") for t in tokens)
-    is_invited = situation.offered or parsed.follows_question
-    accepts = "yes" in acts or is_wish or ("ok" in acts and (is_invited or parsed.is_personal))
-    takes = "goodbye" not in acts and (singles_out or (accepts and "no" not in acts))
-    return found.doubt("it may take up what was shown or offered", takes and situation.said)
+    is_personal = any(parsed.source.lexicon.has(token.word, "object", "courtesy") for token in tokens)
+    is_invited = parsed.situation.offered or parsed.follows_question or (is_personal and "thanks" not in acts)
+    accepts = "yes" in acts or wished or ("ok" in acts and is_invited)
+    return singles_out or bool(accepts and "no" not in acts)
 
 
 def _order(parsed: ParsedMessage, order: str) -> PartReading:
@@ -127,24 +133,17 @@ def _order(parsed: ParsedMessage, order: str) -> PartReading:
     if is_verb and situation.confirming:
         return PartReading([], ["'cancel' may be a yes or a no"])
     # The author's own flow or answer for these words comes before the built-in one.
-    may_be_own = (order in ("handoff", "skip") or not situation.flow) and requests.verdict_of(
-        parsed, tokens
-    ).sure
-    if may_be_own and (own := requests.request(parsed, tokens)):
+    may_be_own = order in ("handoff", "skip") or not situation.flow
+    if may_be_own and requests.verdict_of(parsed, tokens).sure and (own := requests.request(parsed, tokens)):
         return own
-    if order == "cancel" and not situation.flow and parsed.acts & {"no", "thanks", "goodbye"}:
-        return PartReading([ChitChat()], ["it may undo what was done"])
-    is_mixed = (
-        is_verb
-        or (order == "cancel" and not situation.flow)
-        or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
-        or (order == "skip" and parsed.wants_answer)
-    )
-    is_mixed |= (
-        order == "handoff" and parsed.wants_text and len(tokens) < 2
-    )  # Asked for a job title: "manager".
+    if order == "cancel" and not situation.flow:
+        closes = parsed.acts & {"no", "thanks", "goodbye"}
+        return PartReading([ChitChat() if closes else CancelFlow()], ["it may undo what was done"])
+    # Asked for a job title, "manager" is the answer.
+    may_answer = parsed.wants_answer if order == "skip" else parsed.wants_text and len(tokens) < 2
+    is_mixed = is_verb or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
     found = PartReading([] if order == "skip" and not situation.asked else [ORDERS[order]])
-    return found.doubt(f"'{order}' may not be meant", is_mixed)
+    return found.doubt(f"'{order}' may not be meant", is_mixed or (may_answer and order != "cancel"))
 
 
 def _chosen(parsed: ParsedMessage, option: Option) -> PartReading:
@@ -168,27 +167,24 @@ def _content(parsed: ParsedMessage) -> PartReading:
 
 def _at_text_question(parsed: ParsedMessage, asked: Blank, found: PartReading | None) -> PartReading:
     """A bare answer goes to the question, though another slot could take it. A sentence may do otherwise."""
-    tokens, last = parsed.tokens, parsed.clauses[-1]
-    typed = None if parsed.acts & {"cancel", "handoff"} else answers.text(parsed, asked, tokens)
+    leaves = parsed.acts & {"cancel", "handoff"}
+    typed = None if leaves else answers.text(parsed, asked, parsed.tokens)
     if found and not found.left:
-        is_value = not parsed.situation.offered and all(isinstance(c, SetSlot) for c in found.commands)
+        slots = [command.slot for command in found.commands if isinstance(command, SetSlot)]
+        is_value = not parsed.situation.offered and len(slots) == len(found.commands)
         is_change = parsed.corrects or any(number.currency for number in parsed.source.numbers)
         is_guess = found.doubts and any(isinstance(c, StartFlow | SearchAndReply) for c in found.commands)
-        if not typed or (is_change if is_value else not (is_guess and len(tokens) < 4)):
-            return found.doubt(
-                answers.FREE_TEXT,
-                is_value and all(getattr(c, "slot", "") != asked.name for c in found.commands),
-            )
+        if not typed or (is_change if is_value else not (is_guess and len(parsed.tokens) < 4)):
+            return found.doubt(answers.FREE_TEXT, is_value and asked.name not in slots)
     # A clear request after the text is no part of it.
-    later = requests.request(parsed, last) if len(parsed.clauses) > 1 else None
-    if later and not later.left and (first := answers.text(parsed, asked, tokens[: tokens.index(last[0])])):
+    later = requests.request(parsed, parsed.clauses[-1]) if len(parsed.clauses) > 1 else None
+    before = parsed.tokens[: parsed.tokens.index(parsed.clauses[-1][0])]
+    if later and not later.left and (first := answers.text(parsed, asked, before)):
         return PartReading([*first.commands, *later.commands], first.doubts)
     if typed:
         return typed
     is_question = asks(parsed.clauses[0]) or has(parsed.content[:1], "request")
-    is_aside = (
-        is_question or parsed.acts & {"cancel", "handoff"} or requests.orders(parsed.content, parsed.form)
-    )
+    is_aside = is_question or leaves or requests.orders(parsed.content, parsed.form)
     prose = PartReading([]) if is_aside else answers.sentence(parsed, asked)
     if prose.commands and not prose.guesses:
         return prose
@@ -256,23 +252,19 @@ def _with_talk(parsed: ParsedMessage, found: PartReading) -> PartReading:
     changes = bool(commands) and isinstance(commands[0], SetSlot)
     found.doubt("it does several things", parsed.acts & {*ORDERS, "doubt", "refusal"})
     found.doubt("it takes leave too", "goodbye" in parsed.acts and commands != [ChitChat()])
-    is_reply = parsed.acts & AGREEING and parsed.follows_question and not asked
-    found.doubt("the yes may be to an offer", is_reply and SearchAndReply() in commands)
+    is_invited = len(situation.offered) == 1 or (parsed.follows_question and not asked)
+    starts = any(isinstance(command, StartFlow) for command in commands)
+    found.doubt("the yes may be to an offer", is_invited and parsed.acts & AGREEING and not starts)
     if "handoff" in parsed.acts:
         found.commands = [*commands[:changes], ORDERS["handoff"]]
     elif "cancel" in parsed.acts and situation.flow and not changes:
         first = [CancelFlow()]
     elif asked and parsed.wants_answer and not (situation.confirming and changes):
-        found.doubt(
-            "it says more than a yes or a no", changes or parsed.answer or parsed.acts & {"yes", "no"}
-        )
+        found.doubt("it is more than a yes or a no", changes or parsed.answer or parsed.acts & {"yes", "no"})
         first = [SetSlot(asked.name, parsed.answer)] if parsed.answer is not None else []
-    elif len(situation.offered) == 1 and "yes" in parsed.acts and parsed.answer:
-        first = [c for c in _chosen(parsed, situation.offered[0]).commands if c not in commands]
-        found.doubt("the yes may be to the offer", first)
+    elif parsed.accepted and "yes" in parsed.acts and StartFlow(parsed.accepted) not in commands:
+        first = _chosen(parsed, situation.offered[0]).commands
+        found.doubt("the yes may be to an offer")
     if first:
-        found.commands = [
-            *first,
-            *(c for c in commands if c not in first and not isinstance(c, Clarify | ChitChat)),
-        ]
+        found.commands = [*first, *(c for c in commands if not isinstance(c, Clarify | ChitChat))]
     return found

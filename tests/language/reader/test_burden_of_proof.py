@@ -212,6 +212,7 @@ BOOKED = "Your lesson is booked. Is there anything else?"
     [
         (SHOWN, "ok i'll take that one|ok I'll have it|yes please|ok go ahead|that one works|I'd love that"),
         (SHOWN, "that works for me|thanks, she will do|no not her|book that lesson"),
+        (SHOWN, "ok I'll take it, thanks, that's all|yes please, that's all|perfect, please|that's all?"),
         (OFFER, "yes|ok|sounds good|great, thanks|yes, where can I park"),
         (BOOKED, "yes|cancel it|no, cancel it|actually no|cancel that lesson"),
     ],
@@ -230,7 +231,13 @@ def test_a_reply_that_only_closes_needs_no_model(school, said, message):
 
 
 @pytest.mark.parametrize(
-    "message", ["cancel both my lessons with priya", "cancel my last lesson", "is the second lesson free"]
+    "message",
+    [
+        "cancel both my lessons with priya",
+        "cancel my last lesson",
+        "cancel my next lesson",
+        "is the second lesson free",
+    ],
 )
 def test_a_word_for_which_or_how_many_is_never_dropped(school, message):
     assert school.read("cancel my lesson with priya").sure
@@ -248,3 +255,13 @@ def test_a_vague_agreement_may_be_a_polite_no(school, message, sure):
 @pytest.mark.parametrize("message", ["another 2", "2 too", "$30"])
 def test_a_number_that_adds_or_is_money_may_be_no_count(message):
     assert not form(count="int")(message, "count").sure
+
+
+@pytest.mark.parametrize("message", ["block my cards", "show me all my balances"])
+def test_a_request_about_several_things_is_for_the_model(bank, message):
+    assert not bank.read(message).sure
+
+
+def test_a_no_that_hesitates_may_not_decline(bank, confirming):
+    assert bank.read("no", confirming).sure
+    assert not bank.read("no wait", confirming).sure

@@ -22,6 +22,7 @@ SEND = "StartFlow(transfer_money)"
             f"{SEND} SetSlot(recipient, Dr. Li) SetSlot(amount, 9) SetSlot(account, savings)",
         ),
         ("I want to pay a friend", SEND),
+        ("I owe Tom 12", f"{SEND} SetSlot(recipient, Tom) SetSlot(amount, 12)"),
         ("check my balance", "StartFlow(check_balance)"),
         ("how much is in savings", "StartFlow(check_balance) SetSlot(account, savings)"),
         ("someone stole my credit card!!", "StartFlow(block_card) SetSlot(card, credit)"),
@@ -43,6 +44,7 @@ def test_several_sets_of_values_are_several_runs(bank):
         f"{SEND} SetSlot(recipient, Mia) SetSlot(amount, 50) "
         f"{SEND} SetSlot(recipient, Bob) SetSlot(amount, 20)"
     )
+    assert bank("50 to Mia and 20 to Bob") == bank("send 50 to Mia and 20 to Bob")
     assert bank("block both cards") == (
         "StartFlow(block_card) SetSlot(card, debit) StartFlow(block_card) SetSlot(card, credit)"
     )

@@ -34,6 +34,7 @@ def test_a_name_is_taken_without_its_carrier_words(bank, message, name):
         ("i dont want to send money", "CancelFlow()"),
         ("I don't know", "SkipQuestion()"),
         ("say that again", "RepeatLastBotMessages()"),
+        ("Mia and check my balance", "SetSlot(recipient, Mia) StartFlow(check_balance)"),
         ("mia, and what's my balance", "SetSlot(recipient, mia) StartFlow(check_balance)"),
     ],
 )
