@@ -33,7 +33,7 @@ def test_nothing_tells_users_to_install_the_bare_name():
     root = Path(__file__).parent.parent
     files = [
         *root.glob("*.md"),
-        *root.glob("docs/*.md"),
+        *root.glob("docs/**/*.md"),
         *root.glob("notebooks/*.ipynb"),
         *root.glob("cuecard/**/*.py"),
     ]
