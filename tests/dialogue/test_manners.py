@@ -83,3 +83,17 @@ def test_the_closing_line_varies_and_never_ends_two_turns_in_a_row(talk):
 
 def test_no_closing_line_follows_a_question(talk):
     assert said(talk("more", "StartFlow(more)")) == ["utter_more"]
+
+
+def test_a_count_that_the_confirmation_shows_as_a_duration_needs_no_question_of_its_own():
+    talk = Talk(
+        define(
+            """
+            slots: {days: text, sure: bool}
+            responses: {utter_ask_days: "How long?", utter_ask_sure: "Roaming for {days} days, then?"}
+            flows: {roam: {description: Add roaming., steps: [{collect: days}, {collect: sure, confirms: true}]}}
+            """
+        )
+    )
+    talk("roaming", "StartFlow(roam)")
+    assert said(talk("three weeks", "SetSlot(days, 21)", "Quote(three weeks)")) == ["utter_ask_sure"]

@@ -43,7 +43,7 @@ utter_part_unanswered:
     Sorry, I don't have an answer to {% if parts %}{% for part in parts %}"{{ part }}"{{ "" if loop.last else " or " }}{%
     endfor %}{% else %}the rest of your message{% endif %}.
 utter_part_not_done: "Sorry, I can't help with this right now: {context.part}."
-utter_no_knowledge_base: Sorry, I have nothing to look that up in.
+utter_no_knowledge_base: Sorry, I don't have any information on that.
 utter_refused: Sorry, I can't do that.
 utter_internal_error_rasa: Sorry, something went wrong on my side. Please try again.
 utter_not_done: Sorry, that didn't go through.

@@ -96,7 +96,8 @@ def _shows(dialogue: Dialogue, frame: Frame, step: Collect, doubt: Doubt) -> boo
     shown.add(text := dialogue.render(step.question, frame).text)
     if is_money(doubt.part):  # Its code is shown as a sign.
         return shown.supports(doubt.part["amount"]) and dialogue.show(doubt.part) in text
-    return shown.supports(doubt.part)
+    # In "for 21 days" the number is read as part of a duration.
+    return shown.supports(doubt.part) or shown.says(dialogue.show(doubt.part))
 
 
 def _has_effect(dialogue: Dialogue, step: Step | None) -> bool:

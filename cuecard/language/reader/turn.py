@@ -140,7 +140,10 @@ def _order(parsed: ParsedMessage, order: str) -> PartReading:
         closes = parsed.acts & {"no", "thanks", "goodbye"}
         return PartReading([ChitChat() if closes else CancelFlow()], ["it may undo what was done"])
     # Asked for a job title, "manager" is the answer.
-    may_answer = parsed.wants_answer if order == "skip" else parsed.wants_text and len(tokens) < 2
+    may_answer = parsed.wants_text and len(tokens) < 2
+    if order == "skip":  # Asked for any allergies, "none" is the answer, unless the question may be skipped.
+        is_optional = bool(parsed.asked and parsed.asked.step and parsed.asked.step.optional)
+        may_answer = parsed.wants_answer or (parsed.wants_text and not is_optional)
     is_mixed = is_verb or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
     found = PartReading([] if order == "skip" and not situation.asked else [ORDERS[order]])
     return found.doubt(f"'{order}' may not be meant", is_mixed or (may_answer and order != "cancel"))

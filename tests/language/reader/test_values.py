@@ -136,6 +136,11 @@ def test_prose_is_kept_as_written(trips):
     assert trips("forget it", asking) == "CancelFlow()"
 
 
+@pytest.mark.parametrize("message", ["none", "none thanks", "not applicable"])
+def test_what_would_skip_a_required_text_question_may_be_its_answer(bank, message):
+    assert not bank.read(message, bank.at("transfer_money", "recipient")).sure
+
+
 def test_a_verbatim_slot_takes_the_whole_message(trips):
     assert trips.read("Cancel? Never!", trips.at("leave_review", "review")).commands == [
         SetSlot("review", "Cancel? Never!")
