@@ -1,7 +1,7 @@
 """How many questions each FAQ bot answers with no model, and how often the answer is right.
 
-A bot is an assistant with one response for each answer, with that answer's examples. Every question goes
-through the real `listen` node with a model configured. `answered_share` is the share of all questions, the
+A bot is an assistant with one response for each answer, with that answer's examples. Every question opens a
+session of a desk that has a model. `answered_share` is the share of all questions, the
 unanswerable ones included, to which it sends an answer. `answered_precision` is the share of those for
 which that is the annotated answer and the only one.
 
@@ -17,23 +17,23 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import records, run, share
-from benchmarks.listening import Case, Listener
-from benchmarks.sgd import NOW, Record
+from benchmarks.sgd import Record
 from cuecard import Assistant
-from cuecard.core.commands import ApprovedReply
-from cuecard.language.situation import Situation
+from cuecard.testing import ScriptedModel, plan
 
 
 def score(answers: list[Record], questions: list[Record], *, with_model: bool = True) -> dict[str, Any]:
     names = {answer["answer"]: f"answer_{number}" for number, answer in enumerate(answers)}
     responses = {names[a["answer"]]: {"text": names[a["answer"]], "examples": a["examples"]} for a in answers}
-    listener = Listener(Assistant(responses=responses), with_model=with_model)
+    # The model answers nothing, so every answer that is sent is the local reader's.
+    model = ScriptedModel(lambda call: plan("CannotHandle()")) if with_model else None
     answered = right = 0
-    for question in questions:
-        heard = listener.hear(Case(question["question"], Situation(NOW), [])) or []
-        sent = [command.response for command in heard if isinstance(command, ApprovedReply)]
-        answered += bool(sent)
-        right += sent == [names.get(question["answer"])]
+    with Assistant(responses=responses).open(model) as desk:
+        for question in questions:
+            turn = desk.session().send(question["question"])
+            sent = [reply.response for reply in turn.replies if reply.response in responses]
+            answered += bool(sent)
+            right += sent == [names.get(question["answer"])]
     return {
         "questions": len(questions),
         "unanswerable": sum(question["answer"] not in names for question in questions),

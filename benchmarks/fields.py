@@ -1,15 +1,17 @@
 """Does the calibrator put first the fields that a question asks for, and how many others with them?
 
-`recall` and `kept_share` are of the leading fields: those kept when a result is over the budget.
-`shown` is of all that the model reads, which is the whole of a record that fits.
+Each question is sent to a desk, whose tool returns the record with nothing declared. The assistant has its
+service's one-line description. `recall` and `kept_share` are of the leading fields: those kept when a result
+is over the budget. `shown` is of all that the model reads, which is the whole of a record that fits.
+`with_descriptions` declares each field's description from the schema, and so do the baselines.
 """
 
 import json
 import statistics
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +28,32 @@ NOW = datetime(2019, 3, 1, 9, tzinfo=UTC)
 # The calibrator's constants were chosen on these domains. All others are reported as `unseen`.
 TUNED_ON = ("Buses", "Events", "Media", "Restaurants", "RideSharing")
 
+Case = dict[str, Any]
 Outcome = tuple[bool, float]
 
 
-@cache
-def adapter_for(descriptions: tuple[tuple[str, str], ...]) -> Adapter:
+def declared(descriptions: dict[str, str]) -> Any:
     fields: dict[str, Any] = {
         f"{name}_" if hasattr(create_model("Empty"), name) else name: (str, observed(text, source=name))
-        for name, text in descriptions
+        for name, text in descriptions.items()
     }
-    return Adapter(create_model("Result", **fields))
+    return create_model("Result", **fields)
+
+
+def reports(cases: list[Case], role: str, observation: Any) -> Iterator[tuple[Case, list[dict[str, Any]]]]:
+    """Each case with the calibrator's decisions, from the record of its turn."""
+    case: Case = {}
+
+    @tool(read_only=True, observation=observation)
+    def look_up() -> Any:
+        """Look the record up."""
+        return case["record"]
+
+    flow = {"description": "Answer a question.", "steps": [{"action": "look_up"}]}
+    with Assistant(description=role, tools=[look_up], flows={"answer": flow}).open(clock=lambda: NOW) as desk:
+        for case in cases:
+            turn = desk.session().send(case["question"], commands=["StartFlow(answer)"])
+            yield case, turn.tool_calls[0].decisions
 
 
 def outcome(case: dict[str, Any], kept: set[str]) -> Outcome:
@@ -58,21 +76,29 @@ def fixed_cut(case: dict[str, Any], role: str) -> list[str]:
     return [names[at] for at in (-scores).argsort()]
 
 
+def scores(cases: list[Case], roles: dict[str, str], *, described: bool) -> dict[str, Any]:
+    alike: dict[tuple[str, ...], list[Case]] = defaultdict(list)
+    for case in cases:
+        alike[case["service"], *(case["record"] if described else ())].append(case)
+    groups: dict[str, list[Outcome]] = {"tuned_on": [], "unseen": [], "shown": []}
+    for (service, *names), some in alike.items():
+        model = declared({name: some[0]["descriptions"].get(name, "") for name in names}) if names else None
+        for case, decisions in reports(some, roles.get(service, service), model):
+            kept, shown = ({d["field"].rstrip("_") for d in decisions if d[key]} for key in ("kept", "shown"))
+            groups["tuned_on" if service.startswith(TUNED_ON) else "unseen"].append(outcome(case, kept))
+            groups["shown"].append(outcome(case, shown))
+    return summary(groups["tuned_on"] + groups["unseen"]) | {name: summary(g) for name, g in groups.items()}
+
+
 def accuracy(data: Path) -> dict[str, Any]:
     roles = {each["service_name"]: each["description"] for each in records(data, "sgd_schemas*.jsonl")}
-    calibrator_for = cache(lambda role: Calibrator(embedder_for("en"), role=role))
-    groups: dict[str, list[Outcome]] = {"tuned_on": [], "unseen": [], "top_3": [], "top_5": [], "shown": []}
-    for case in records(data, "fields*.jsonl"):
-        role = roles.get(case["service"], case["service"])
-        adapter = adapter_for(tuple((name, case["descriptions"].get(name, "")) for name in case["record"]))
-        focus = calibrator_for(role).focus(adapter.adapt(case["record"], now=NOW), case["question"])
-        kept = {decision.field.rstrip("_") for decision in focus.report if decision.kept}
-        groups["shown"].append(outcome(case, {d.field.rstrip("_") for d in focus.report if d.shown}))
-        groups["tuned_on" if case["service"].startswith(TUNED_ON) else "unseen"].append(outcome(case, kept))
-        ranked = fixed_cut(case, role)
-        for size in (3, 5):
-            groups[f"top_{size}"].append(outcome(case, set(ranked[:size])))
-    return summary(groups["tuned_on"] + groups["unseen"]) | {name: summary(g) for name, g in groups.items()}
+    cases = records(data, "fields*.jsonl")
+    ranked = [(case, fixed_cut(case, roles.get(case["service"], case["service"]))) for case in cases]
+    return {
+        **scores(cases, roles, described=False),
+        "with_descriptions": scores(cases, roles, described=True),
+        **{f"top_{n}": summary([outcome(case, set(names[:n])) for case, names in ranked]) for n in (3, 5)},
+    }
 
 
 def parcel(number: int) -> dict[str, Any]:

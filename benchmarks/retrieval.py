@@ -1,17 +1,20 @@
 """How often the shortlist holds the response that a human operator chose for a draft, and how fast it is.
 
 All tasks' responses are in one index; a template that several tasks share is one response, under the first
-name that it has. The inputs are the draft and the conversation. The weights and the floor were tuned on
-every second task in alphabetical order, and `held_out` scores the others.
+name that it has. `recall_at_5` and `recall_at_30` are of the candidates in the record of a turn that is given
+the conversation and the draft. The weights and the floor were tuned on every second task in alphabetical
+order, and `held_out` scores the others. `index_alone` and the keys after it call the index itself.
 """
 
 import os
 import random
+import re
 import statistics
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,11 +23,17 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.harness import records, run, share
+from cuecard import Assistant, Context
+from cuecard.core.session import Said, SessionState
+from cuecard.graph.runtime import GivenSession
 from cuecard.language.embeddings import embedder_for
 from cuecard.language.grams import Grams
 from cuecard.stores.index import DEFAULT_FLOOR, Index, plain_words
+from cuecard.testing import ScriptedModel
 
 Turn = dict[str, Any]
+
+FIELD = re.compile(r"\{(\w+)[^{}]*\}")
 
 
 def measure(data: Path) -> dict[str, Any]:
@@ -42,7 +51,7 @@ def measure(data: Path) -> dict[str, Any]:
         }
 
     index = build({id: [template] for template, id in ids.items()})
-    found = [shortlist(index, turn) for turn in turns]
+    found = list(candidates(ids, turns))
     numbered = build({str(n): [template] for n, template in enumerate(ids)})
     names = list(ids.values())
     return {
@@ -52,6 +61,7 @@ def measure(data: Path) -> dict[str, Any]:
         "floor": DEFAULT_FLOOR,
         "mean_shortlist": share(sum(map(len, found)), len(found)),
         "held_out": recall(found, held_out),
+        "index_alone": recall([shortlist(index, turn) for turn in turns]),
         "without_floor": recall([shortlist(index, turn, floor=-1) for turn in turns]),
         "without_context": recall([shortlist(index, turn | {"history": []}) for turn in turns]),
         "without_names": recall([[names[int(n)] for n in shortlist(numbered, turn)] for turn in turns]),
@@ -69,6 +79,27 @@ def name_templates(sets: dict[str, dict[str, str]]) -> dict[str, str]:
             uses[label] += 1
             ids.setdefault(template, f"{label}_{uses[label]}")
     return ids
+
+
+def candidates(ids: dict[str, str], turns: list[Turn]) -> Iterator[list[str]]:
+    """Each turn's shortlist, with the responses that cannot be filled. The model chooses none."""
+    slots = {name: {"type": "text"} for template in ids for name in FIELD.findall(template)}
+    responses = {id: {"text": FIELD.sub(r"{\1}", template)} for template, id in ids.items()}
+    assistant, now = Assistant(slots=slots, responses=responses), datetime.now(UTC)
+    graph = assistant.compile(ScriptedModel(lambda call: {}), checkpointer=False)
+    for turn in turns:
+        said = [
+            Said(speaker="customer" if who == "user" else "assistant", text=text, at=now)
+            for who, text in turn["history"]
+        ]
+        message = said.pop().text if said and said[-1].speaker == "customer" else "..."
+        record: Any = graph.invoke(
+            {"messages": [("user", message)]},
+            graph.kept_by(GivenSession(SessionState(turns=1, history=said).dump())),
+            context=Context(commands=["SearchAndReply()"], draft=turn["draft"], clock=lambda: now),
+            output_keys="record",
+        )
+        yield [candidate.id for log in record.compositions[:1] for candidate in log.candidates]
 
 
 def build(entries: dict[str, list[str]]) -> Index:

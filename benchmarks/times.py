@@ -1,8 +1,10 @@
 """How often the reader of times and numbers is right, and how often it is wrong rather than silent.
 
-`en` and `zh` read each expression as a whole value. `in_sentence` is given only the sentence: it is wrong
-if it is sure of a value of the labelled type that no label of that sentence has. `unseen` repeats the
-score on every fourth record, which the grammar was not written from.
+`right` and `wrong` of `en` and `zh` call the reader with only the sentence. It is wrong if it is sure of a
+value of the labelled type that no label of that sentence has. `unseen` repeats the score on every fourth
+record, which the grammar was not written from. `in_a_session` sends the sentence to a desk with no model that
+has asked for a slot of that type, and scores what it stores. `span_given` tells the reader which words to
+read and their type, as a model's quotation does; so do `ambiguous`, `numbers` and the baseline.
 """
 
 import re
@@ -19,6 +21,7 @@ from typing import Any
 import dateparser
 
 from benchmarks.harness import records, run, share
+from cuecard import Assistant
 from cuecard.core.errors import UnreadableError
 from cuecard.language.numbers import find_numbers, read_number
 from cuecard.language.times import find_times, read_time
@@ -56,9 +59,9 @@ def sure_values(record: Record, locale: str) -> set[str]:
     return values
 
 
-def score_sentences(cases: list[Record], locale: str) -> Record:
+def score_sentences(cases: list[Record], locale: str, labelled: Iterable[Record] = ()) -> Record:
     labels = defaultdict(set)
-    for case in cases:
+    for case in (*cases, *labelled):
         labels[case["text"], case["reference"]].add(case["value"])
 
     def judged(case: Record) -> str:
@@ -68,6 +71,29 @@ def score_sentences(cases: list[Record], locale: str) -> Record:
         return "right" if case["value"] in values else "unread"
 
     return tally(map(judged, cases), "right wrong unread")
+
+
+def score_sessions(cases: list[Record], locale: str) -> Record:
+    assistant = Assistant(
+        language=locale[:2],
+        slots={kind: {"type": kind} for kind in POINTS} | {"more": {"type": "bool"}},
+        flows={
+            f"ask_{kind}": {
+                "description": "Make an appointment.",
+                "steps": [{"collect": kind}, {"collect": "more"}],
+            }
+            for kind in POINTS
+        },
+        responses={f"utter_ask_{name}": "?" for name in (*POINTS, "more")},
+    )
+    outcomes = []
+    with assistant.open() as desk:
+        for case in cases:
+            kind, session, clock = case["type"], desk.session(locale=locale), partial(now_of, case)
+            session.send(f"/StartFlow(ask_{kind})", clock=clock)
+            stored = session.send(case["text"], clock=clock).slots.get(kind)
+            outcomes.append(outcome(case, [POINTS[kind].fromisoformat(stored)] if stored else []))
+    return tally(outcomes, "right wrong unread")
 
 
 def as_type(value: Any, kind: str) -> Any:
@@ -156,6 +182,14 @@ def usage(data: Path) -> dict[str, tuple[list[Record], str]]:
     }
 
 
+def score_usage(cases: list[Record], locale: str) -> Record:
+    """`in_sentence` and `span_given` are of a slot that declares `prefer: future`."""
+    return score_sentences([case | {"prefer": None} for case in cases], locale) | {
+        "in_sentence": score_sentences(cases, locale),
+        "span_given": score(cases, whole, locale),
+    }
+
+
 def milliseconds(find: Callable[[str], object], texts: list[str]) -> float | None:
     return share(1000 * min(repeat(lambda: list(map(find, texts)), number=1, repeat=3)), len(texts))
 
@@ -170,10 +204,12 @@ def measure(data: Path) -> Record:
         ]
         numbers = records(data, f"numbers_{language}.jsonl")
         texts = [case["text"] for case in cases]
-        figures[language] = score(points, whole, locale) | {
-            "unseen": score(unseen, whole, locale),
-            "prefer_future": score([case | {"prefer": "future"} for case in points], whole, locale),
+        figures[language] = score_sentences(points, locale) | {
+            "unseen": score_sentences(unseen, locale, points),
+            "in_a_session": score_sessions(points, locale),
             "in_sentence": score_sentences(points, locale),
+            "span_given": score(points, whole, locale) | {"unseen": score(unseen, whole, locale)},
+            "prefer_future": score([case | {"prefer": "future"} for case in points], whole, locale),
             "baseline": score(points, baseline, locale),
             "ambiguous": score_ambiguous(ambiguous, whole, locale)
             | {"baseline": score_ambiguous(ambiguous, baseline, locale)},
@@ -194,7 +230,7 @@ def measure(data: Path) -> Record:
                     "right wrong unread",
                 )
                 if kind == "number"
-                else score(some, whole, locale) | {"in_sentence": score_sentences(some, locale)}
+                else score_usage(some, locale)
             )
     return figures
 

@@ -5,7 +5,9 @@ Each turn starts from its annotated state and goes through the real `listen` nod
 are exactly the expected ones: none missing and none extra. A text must equal the annotated span or its
 canonical form, case aside; any other value must equal the canonical one. `beyond_yes_no_thanks` gives both
 figures without the turns that are annotated as only small talk or only a yes or no to a confirmation.
-`set_aside` gives them for the services that the reader's rules were not drawn from.
+`least_model_calls_per_turn` is the share that it passes on, each of which costs at least one call.
+The node is called by itself, and the slots' types are inferred from the annotations. `set_aside` gives
+the figures for the services that the reader's rules were not drawn from.
 
 Schema-Guided Dialogue. An assistant has a flow for each intent, with the schema's descriptions and no
 examples. When the system asks for several slots at once, the first is the one asked.
@@ -76,6 +78,7 @@ def figures(counts: Counter[str]) -> dict[str, Any]:
         "turns": counts["turns"],
         "local_share": share(counts["local"], counts["turns"]),
         "local_precision": share(counts["right"], counts["local"]),
+        "least_model_calls_per_turn": share(counts["turns"] - counts["local"], counts["turns"]),
         "local_values_precision": share(counts["values_right"], counts["local"]),
         "beyond_yes_no_thanks": {
             "turns": counts["full"],
