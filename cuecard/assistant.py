@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from cuecard.desk.graph import Builder
     from cuecard.graph.compiled import TurnGraph
     from cuecard.hosting.middleware import Middleware
+    from cuecard.learning.gaps import Gaps
     from cuecard.learning.training import Learning
     from cuecard.pictures.picture import Picture
 
@@ -163,6 +164,18 @@ class Assistant:
         with self._changing:
             self.resources = replace(self.resources.with_definition(self.definition), learned=learned)
         return replace(found, file=path)
+
+    def gaps(self, db: str | Path) -> "Gaps":
+        """What customers have asked for in vain, grouped by meaning, with counts and masked examples.
+
+        Args:
+            db: The path of a SQLite file, or a `postgresql://` URL.
+        """
+        from cuecard.desk.archive import Archive
+        from cuecard.learning.gaps import find_gaps
+
+        with Archive(db, create=False) as archive:
+            return find_gaps(archive.db, self.resources.embedder, self.definition.language)
 
     def builder(
         self,

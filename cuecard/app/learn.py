@@ -1,6 +1,7 @@
 """`cuecard learn`: train the local reader on the turns that the model has read."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from cuecard.app.output import say
 from cuecard.core.errors import CuecardError
 
 if TYPE_CHECKING:
+    from cuecard.learning.gaps import Gaps
     from cuecard.learning.training import Learning
 
 Out = Annotated[
@@ -21,6 +23,7 @@ Agreement = Annotated[
 ]
 
 _MOST_KINDS = 10
+_MOST_GAPS = 10
 
 
 def learn(
@@ -33,10 +36,12 @@ def learn(
         raise CuecardError("Name the database with --db: a SQLite file or a postgresql:// URL.")
     assistant = Assistant.load(source, learned=False)
     found = assistant.learn(db, out, agreement=agreement)
+    gaps = assistant.gaps(db)
     if as_json:
-        print(json.dumps(vars(found), default=str))
+        print(json.dumps(vars(found) | {"gaps": asdict(gaps)}, default=str))
     else:
         _show(found)
+        _show_gaps(gaps)
 
 
 def _show(found: "Learning") -> None:
@@ -58,3 +63,17 @@ def _show(found: "Learning") -> None:
     for kind, count in [*found.kinds.items()][:_MOST_KINDS]:
         say(f"  {count:>5}  {kind}")
     return say(f"\nWrote {found.file}. Commit it with the assistant.", "green")
+
+
+def _show_gaps(gaps: "Gaps") -> None:
+    if not gaps.turns:
+        return
+    say(f"\nAsked for and lacking, of {gaps.turns} messages with no answer", "bold")
+    if not gaps.found:
+        say("  No two customers asked for the same thing.", "dim")
+    for gap in gaps.found[:_MOST_GAPS]:
+        say(f"  {gap.customers} customers, {gap.turns} messages")
+        for example in gap.examples:
+            say(f"      {example}", "dim")
+    if len(gaps.found) > _MOST_GAPS:
+        say(f"  --json lists {len(gaps.found) - _MOST_GAPS} more.", "dim")

@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 
 from cuecard import Assistant
+from cuecard.app.learn import learn
 from cuecard.learning import clusters as clustering
 from cuecard.learning.gaps import find_gaps
 from cuecard.learning.masks import ExampleMasker, without_values
@@ -43,6 +46,18 @@ def test_only_the_unanswered_part_of_a_message_is_listed(desk):
     for _ in range(2):
         desk.session().send("show my balance, and do you sell gold", commands=commands)
     assert [gap.examples for gap in gaps_of(desk).found] == [["do you sell gold"]]
+
+
+def test_the_command_lists_them_even_with_too_little_to_learn_from(tmp_path, capsys):
+    db, out = str(tmp_path / "sessions.db"), tmp_path / "bank.learned"
+    with Assistant.load("bank").open(db=db) as desk:
+        for _ in range(2):
+            desk.session().send("can I get a mortgage\x1b", **LOST)
+    learn("bank", db, out)
+    shown = capsys.readouterr().out
+    assert "2 customers, 2 messages\n      can I get a" in shown and "\x1b" not in shown
+    learn("bank", db, out, as_json=True)
+    assert json.loads(capsys.readouterr().out)["gaps"]["found"][0]["customers"] == 2
 
 
 def test_examples_hold_nothing_of_the_customer(desk):
