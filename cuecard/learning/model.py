@@ -18,6 +18,7 @@ from cuecard.learning.network import Labelled, Network, Stimulus, trained
 from cuecard.learning.scene import Scene
 from cuecard.learning.wording import (
     NO_VALUE,
+    RARE,
     SEVERAL,
     Word,
     as_text,
@@ -119,7 +120,7 @@ def fit(examples: Sequence[Example], embed: Embed) -> Model:
         label = _label(example.patterns) if _label(example.patterns) in labels else TO_THE_MODEL
         input = _message_input(wording, embed(as_text(wording)), example.scene, known)
         messages.append(Labelled(input, label, example.customer))
-    tagger = trained(words, width=32, epochs=6) if words else None
+    tagger = trained(words, width=64, epochs=6) if words else None
     return Model(known, kinds, tagger, trained(messages, width=128, epochs=15))
 
 
@@ -168,20 +169,12 @@ def _said(scene: Scene, known: Collection[int]) -> list[str]:
 
 
 def _word_inputs(words: Sequence[Word], scene: Scene, known: Collection[int]) -> list[Stimulus]:
-    wording = without_values(words, (), known)
-    texts = ["^", "^", "^", *wording, "$", "$", "$"]
-    shapes = [
-        "^",
-        "^",
-        "^",
-        *(f"{w.shape} {text == '_'}" for w, text in zip(words, wording, strict=True)),
-        "$",
-        "$",
-        "$",
-    ]
-    said, inputs = set(plain_words(scene.said)), []
-    for at, word in enumerate(words, 3):
-        features = [
+    wording, edge = without_values(words, (), known), ["|"] * 3
+    texts = [*edge, *wording, *edge]
+    shapes = [*edge, *(f"{word.shape} {text == RARE}" for word, text in zip(words, wording, strict=True)), *edge]
+    said, features = set(plain_words(scene.said)), dict[int, list[str]]()
+    for at, word in enumerate(words, len(edge)):
+        features[at] = [
             *(f"word {step} {texts[at + step]}" for step in range(-3, 4)),
             *(f"shape {step} {shapes[at + step]}" for step in range(-2, 3)),
             *(f"pair {step} {texts[at + step]} {texts[at + step + 1]}" for step in range(-2, 2)),
@@ -190,5 +183,14 @@ def _word_inputs(words: Sequence[Word], scene: Scene, known: Collection[int]) ->
             f"asked {scene.asked} {shapes[at]}",
             f"in {scene.flow}",
         ]
-        inputs.append(Stimulus(features, _NO_VECTOR))
-    return inputs
+    # A name is a run of rare words, and what stands around the whole run says which slot it is for.
+    for _, first, last in values_in([text if text == RARE else NO_VALUE for text in texts]):
+        around = [
+            *(f"before {texts[first - size : first]}" for size in (1, 2)),
+            *(f"after {texts[last : last + size]}" for size in (1, 2)),
+            f"length {last - first}",
+            *scene.cues,
+        ]
+        for at in range(first, last):
+            features[at] += [*around, "rare", f"rare {shapes[at]} {shapes[at - 1].startswith(('|', 'sign'))}"]
+    return [Stimulus(own, _NO_VECTOR) for own in features.values()]

@@ -13,8 +13,8 @@ from cuecard.language.embeddings.cache import Vectors
 from cuecard.learning.wording import SEVERAL, fingerprint
 
 BATCH = 128
-RATE = 0.1
-DROPOUT = 0.3
+RATE = 0.2
+DROPOUT = 0.2
 LEAST_STEPS = 200
 MOST_FEATURES = 6000
 
