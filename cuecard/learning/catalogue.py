@@ -40,14 +40,19 @@ class Catalogue:
     @cached_property
     def prints(self) -> Prints:
         definition = self._definition
-        parts: dict[str, list[Part]] = {
-            f"flow {name}": [definition.flows[name], *(n.step for _, n in definition.walk(name, links=True))]
-            for name in definition.user_flows
-        }
+        parts, slots = dict[str, list[Part]](), dict[str, Part]()
+        for name, flow in definition.user_flows.items():
+            own = {slot: definition.slots[slot] for slot in definition.collects(name)}
+            parts[f"flow {name}"] = [
+                flow,
+                *(n.step for _, n in definition.walk(name, links=True)),
+                *own.values(),
+            ]
+            slots |= own
         for kind, named in (
             ("answer", definition.open_responses),
             ("guideline", definition.guidelines),
-            ("slot", definition.slots),
+            ("slot", slots),
         ):
             parts |= {f"{kind} {name}": [part] for name, part in named.items()}
         return {

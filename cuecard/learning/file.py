@@ -48,7 +48,11 @@ class Learned:
     @cached_property
     def tensors(self) -> dict[str, Any]:
         model = self.model
-        tensors: dict[str, Any] = {"known": np.array(sorted(model.known), np.uint32), "probe": self.probe}
+        tensors: dict[str, Any] = {
+            "known": np.array(sorted(model.known), np.uint32),
+            "usual": model.usual,
+            "probe": self.probe,
+        }
         networks: dict[str, Network] = {n: getattr(model, n) for n in _NETWORKS if getattr(model, n)}
         for name, network in networks.items():
             hidden, scales = to_bytes(network.hidden)
@@ -102,7 +106,9 @@ class Learned:
                 raise ValueError(path)
             networks = {name: _network(tensors, name, labels) for name, labels in header["labels"].items()}
             known = frozenset(tensors["known"].tolist())
-            model = Model(known, header["kinds"], networks.get("tagger"), networks["classifier"])
+            model = Model(
+                known, header["kinds"], networks.get("tagger"), networks["classifier"], tensors["usual"]
+            )
             settings = (header[name] for name in ("threshold", "agreement", "prints", "embedder"))
             return cls(model, *settings, probe=tensors["probe"])  # type: ignore[misc]
         except OSError as error:

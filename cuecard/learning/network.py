@@ -13,10 +13,15 @@ from cuecard.language.embeddings.cache import Vectors
 from cuecard.learning.wording import SEVERAL, fingerprint
 
 BATCH = 128
-RATE = 0.2
-DROPOUT = 0.2
 LEAST_STEPS = 200
 MOST_FEATURES = 6000
+
+
+class Recipe(NamedTuple):
+    width: int
+    epochs: int
+    rate: float
+    dropout: float
 
 
 class Stimulus(NamedTuple):
@@ -64,8 +69,9 @@ class Network:
         return np.concatenate([rows, np.arange(len(self.features), len(self.hidden))]), values
 
 
-def trained(lessons: Sequence[Labelled], *, width: int, epochs: int) -> Network:
+def trained(lessons: Sequence[Labelled], recipe: Recipe) -> Network:
     """The same lessons give the same network."""
+    width, epochs, rate, dropout = recipe
     random, inputs = np.random.default_rng(0), [lesson.input for lesson in lessons]
     labels, features = sorted({lesson.label for lesson in lessons}), _shared_features(lessons)
     shapes = (len(features) + len(inputs[0].vector) + 1, width), (width, len(labels))
@@ -81,22 +87,22 @@ def trained(lessons: Sequence[Labelled], *, width: int, epochs: int) -> Network:
         if not step % len(batches):
             order = random.permutation(len(lessons))
         batch = order[batches[step % len(batches)]]
-        kept = [known[at][random.random(len(known[at])) > DROPOUT] for at in batch]
+        kept = [known[at][random.random(len(known[at])) > dropout] for at in batch]
         rows, values = network._matrix(kept, [inputs[at] for at in batch])
         before = values @ network.hidden[rows]
-        gate = (before > 0) * (random.random(before.shape, np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
+        gate = (before > 0) * (random.random(before.shape, np.float32) > dropout) / np.float32(1 - dropout)
         errors = _softmax((before * gate) @ network.output)
         errors[np.arange(len(batch)), wanted[batch]] -= 1
         slope = values.T @ ((errors @ network.output.T) * gate)
-        _descend(network.hidden, squares[0], rows, slope)
-        _descend(network.output, squares[1], np.arange(width), (before * gate).T @ errors)
+        _descend(network.hidden, squares[0], rows, slope, rate)
+        _descend(network.output, squares[1], np.arange(width), (before * gate).T @ errors, rate)
     return replace(network, hidden=from_bytes(*to_bytes(network.hidden)))
 
 
-def _descend(weights: Vectors, squares: Vectors, rows: NDArray[np.intp], slope: Vectors) -> None:
+def _descend(weights: Vectors, squares: Vectors, rows: NDArray[np.intp], slope: Vectors, rate: float) -> None:
     """AdaGrad, with one rate for each row."""
     squares[rows] += (slope * slope).mean(1)
-    weights[rows] -= slope * (RATE / np.sqrt(squares[rows] + 1e-4))[:, None]
+    weights[rows] -= slope * (rate / np.sqrt(squares[rows] + 1e-4))[:, None]
 
 
 def to_bytes(weights: Vectors) -> tuple[NDArray[np.int8], Vectors]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from cuecard.core.commands import ChitChat, Command, SetSlot, StartFlow
+from cuecard.core.commands import ApprovedReply, ChitChat, Command, SetSlot, StartFlow
 from cuecard.core.errors import ModelError, Problem
 from cuecard.core.masking import mask
 from cuecard.dialogue.dialogue import Dialogue
@@ -14,12 +14,13 @@ from cuecard.language.reader import Reader
 from cuecard.learning.catalogue import Catalogue, named_by
 from cuecard.learning.examples import may_give
 from cuecard.learning.file import Learned, LearnedFileError
-from cuecard.learning.model import Guess
+from cuecard.learning.model import Guess, label_of
 from cuecard.learning.scene import Scene, is_learnable
 from cuecard.learning.wording import LONGEST_MESSAGE, words_of
 
 AGAIN = "Run `cuecard learn` again, or delete the file."
 MOST_NAMED = 5
+LEAST_SUPPORT = 0.7
 
 log = logging.getLogger("cuecard")
 
@@ -58,6 +59,14 @@ class LearnedReader:
             return None
         return guess if all(self._may_give(dialogue, c, message, scene) for c in guess.commands) else None
 
+    def doubts(self, dialogue: Dialogue, message: str, commands: list[Command]) -> bool:
+        """Whether past traffic speaks against the answer that the author's examples alone have led to."""
+        answers = [command for command in commands if isinstance(command, ApprovedReply)]
+        if len(answers) != 1 or named_by(answers) & self.void:
+            return False
+        guess = self._guess(dialogue, message, Scene.of(dialogue))
+        return bool(guess and guess.chances.get(label_of([str(answers[0])]), 1) < LEAST_SUPPORT)
+
     def _guess(self, dialogue: Dialogue, message: str, scene: Scene) -> Guess | None:
         is_plain = len(message) <= LONGEST_MESSAGE and mask(message, dialogue.turn.secrets) == message
         if not (is_plain and is_learnable(dialogue) and not dialogue.context.slots and self._fits):
@@ -70,7 +79,7 @@ class LearnedReader:
             case ChitChat():
                 return self.rules.small_talk(message) is not None  # Any other needs a draft.
             case StartFlow(flow):
-                return flow != scene.flow and dialogue.may_start(flow)
+                return flow not in dialogue.active_flows and dialogue.may_start(flow)
             case SetSlot(_, str(value)) if self.rules.small_talk(value) in ("yes", "ok"):
                 return False
         return may_give(dialogue.resources, command, scene.asked)

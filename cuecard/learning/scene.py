@@ -26,6 +26,7 @@ class Scene:
     said: str = ""
     asked: str | None = None
     flow: str | None = None
+    """The active flow, or else the one that has just ended."""
 
     @classmethod
     def of(cls, dialogue: Dialogue) -> "Scene":
@@ -39,7 +40,9 @@ class Scene:
             *(f"offered {name}" for name in sorted(named_by(offered))),
             *(f"has {slot}" for slot, value in slots.items() if value is not None),
         ]
-        return cls(now.now, now.locale, tuple(cues), now.said[-WORDS_SAID:], now.asked, now.flow)
+        return cls(
+            now.now, now.locale, tuple(cues), now.said[-WORDS_SAID:], now.asked, now.flow or now.recent_flow
+        )
 
     @property
     def names(self) -> set[str]:

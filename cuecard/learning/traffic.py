@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -49,27 +49,23 @@ def read_traffic(db: Database, resources: DialogueResources, catalogue: Catalogu
         prints = catalogue.prints if version == catalogue.version else version and ledger.definition(version)
         return catalogue.changed_since(prints) if prints else None
 
-    for row, stored in _latest_sessions(db, traffic):
+    for row, stored in sorted(_latest_sessions(db, traffic), key=lambda session: session[0].id):
         customer = row.customer or row.family
         for at, turn in ((at, each.turn) for at, each in enumerate(stored) if each.turn.reader == "model"):
-            context = Context(**row.settings, slots=stored[at].context.get("slots", {}))
-            session = SessionState.restore(stored[at - 1].state if at else None)
-            dialogue = Dialogue(resources, session, context, Turn(), datetime.fromisoformat(turn.at))
-            changed = changed_since(turn.definition)
-            if (row.id, turn.number) in complaints or _is_in_doubt(turn, [s.turn for s in stored[at + 1 :]]):
+            # A fork of a session has its turns again.
+            changed, key = changed_since(turn.definition), (turn.message, turn.at, turn.number)
+            if (row.id, turn.number) in complaints or _is_in_doubt(turn, (s.turn for s in stored[at + 1 :])):
                 traffic.left_out["put in doubt"] += 1
             elif changed is None:
                 traffic.left_out["read under an unknown definition"] += 1
-            elif not (_is_plain(turn, context) and _still_stands(dialogue) and is_learnable(dialogue)):
-                traffic.left_out["for the model alone"] += 1
-            elif (key := (turn.message, turn.at, turn.number)) in seen[customer] or len(
-                seen[customer]
-            ) >= MOST_PER_CUSTOMER:
+            elif key in seen[customer] or len(seen[customer]) >= MOST_PER_CUSTOMER:
                 traffic.left_out["more of one customer"] += 1
-            else:
+            elif dialogue := _dialogue_before(resources, row, stored, at):
                 seen[customer].add(key)
                 found.append((*_example(dialogue, customer, turn), changed))
-    traffic.examples = sorted(_current(found, catalogue), key=lambda e: e.customer or "")
+            else:
+                traffic.left_out["for the model alone"] += 1
+    traffic.examples = [*_current(found, catalogue)]
     traffic.left_out += Counter({"read under an older definition": len(found) - len(traffic.examples)})
     return traffic
 
@@ -93,39 +89,43 @@ def _complaints(db: Database) -> set[tuple[str, int]]:
     return {(session, turn) for session, turn, body in rows if not json.loads(body).get("good")}
 
 
-def _is_in_doubt(turn: Turn, later: Sequence[Turn]) -> bool:
+def _is_in_doubt(turn: Turn, later: Iterable[Turn]) -> bool:
     """Whether a guard refused a part of it, its flow was cancelled at once, or a value was corrected."""
     if turn.refused or turn.errors:
         return True
-    own = [*map(parse_command, turn.commands)]
-    if later and str(CancelFlow()) in later[0].commands and any(isinstance(c, StartFlow) for c in own):
-        return True
-    slots = _slots(own)
+    slots, starts = _slots(turn), any(command.startswith("StartFlow(") for command in turn.commands)
     for other in later:
-        again = slots & _slots([*map(parse_command, other.commands)])
+        again = slots & _slots(other)
         if again and any(event.name == "pattern_correction" for event in other.events):
             return True
-        slots -= again
+        if starts and str(CancelFlow()) in other.commands:
+            return True
+        slots, starts = slots - again, starts and other.message is None
+        if not (slots or starts):
+            break
     return False
 
 
-def _slots(commands: list[Command]) -> set[str]:
-    return {command.slot for command in commands if isinstance(command, SetSlot)}
+def _slots(turn: Turn) -> set[str]:
+    return {command.slot for command in map(parse_command, turn.commands) if isinstance(command, SetSlot)}
 
 
-def _is_plain(turn: Turn, context: Context) -> bool:
-    """Whether the stored message is all that the model read, and as the customer wrote it."""
-    message = turn.message or ""
-    return 0 < len(message) <= LONGEST_MESSAGE and MASK not in message and not context.slots
-
-
-def _still_stands(dialogue: Dialogue) -> bool:
-    """Whether the definition has the places at which the session stood."""
-    programs = dialogue.definition.programs
-    return all(
-        frame.flow in programs and all(flow in programs for flow, _ in frame.place)
-        for frame in dialogue.session.stack
+def _dialogue_before(
+    resources: DialogueResources, row: sessions.Row, stored: list[turns.Stored], at: int
+) -> Dialogue | None:
+    """The session as the message found it. None if such a message is never read as learned."""
+    turn, definition = stored[at].turn, resources.definition
+    message, session = turn.message or "", SessionState.restore(stored[at - 1].state if at else None)
+    is_plain = (
+        0 < len(message) <= LONGEST_MESSAGE and MASK not in message and not stored[at].context.get("slots")
     )
+    still_stands = all(
+        {frame.flow, *(flow for flow, _ in frame.place)} <= definition.flows.keys()
+        and {*frame.inherited} <= definition.slots.keys()
+        for frame in session.stack
+    )
+    dialogue = Dialogue(resources, session, Context(**row.settings), Turn(), datetime.fromisoformat(turn.at))
+    return dialogue if is_plain and still_stands and is_learnable(dialogue) else None
 
 
 def _example(dialogue: Dialogue, customer: str, turn: Turn) -> tuple[Example, set[str]]:

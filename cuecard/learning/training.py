@@ -28,6 +28,7 @@ LEAST_CONFIDENCE = 0.8
 ALIKE = 0.8
 """The similarity from which two wordings are taken to say the same."""
 NEIGHBOURS = 4
+LEAST_USUAL = 100
 MOST_SLIPS = 0.05
 
 
@@ -49,7 +50,7 @@ class Learning:
     agreement: float | None = None
     """Of those, the ones that it read exactly as the model had."""
     model_slips: float = 0
-    """How often the model read a message otherwise than all the messages that are most like it."""
+    """How often the model read a message unlike all those most like it, if that mattered."""
     calls_saved: float = 0
     """In every 100 messages, after the model's checks."""
     kinds: dict[str, int] = field(default_factory=dict)
@@ -82,9 +83,15 @@ def learn(
     if len(customers) < LEAST_CUSTOMERS:
         return found, None
     embed, authors = cache(embedder.query), authors_examples(resources, examples[0].scene.now)
-    slips = model_slips(examples, embed)
-    guesses = [*held_out(examples, authors, resources.definition.slots, embed)]
-    taken = surest(guesses, max(1 - agreement, slips + (1 - agreement) / 2))
+    guesses = sorted(
+        held_out(examples, authors, resources.definition.slots, embed), key=lambda g: -g[0].confidence
+    )
+    errors, slips = 1 - agreement, 0.0
+    if (floor := _errors_when_surest(guesses, errors)) and (
+        slips := min(floor, model_slips(examples, embed))
+    ):
+        errors = max(errors, slips + errors / 2)
+    taken = surest(guesses, errors)
     if not taken:
         return replace(found, model_slips=slips), None
     share, agreed = len(taken) / messages, sum(agrees for _, agrees in taken) / len(taken)
@@ -112,10 +119,8 @@ def held_out(
 
 
 def surest(guesses: Sequence[tuple[Guess, bool]], errors: float) -> list[tuple[Guess, bool]]:
-    """The most guesses, surest first, that have at most this share of errors, with half an error added."""
-    ranked = sorted(
-        (g for g in guesses if g[0].confidence >= LEAST_CONFIDENCE), key=lambda g: -g[0].confidence
-    )
+    """The most of the first guesses that have at most this share of errors, with half an error added."""
+    ranked = [each for each in guesses if each[0].confidence >= LEAST_CONFIDENCE]
     wrong = np.cumsum([not agrees for _, agrees in ranked]) + 0.5
     confidences = np.array([*(guess.confidence for guess, _ in ranked), 0])
     # A threshold cannot part two equal confidences.
@@ -123,8 +128,15 @@ def surest(guesses: Sequence[tuple[Guess, bool]], errors: float) -> list[tuple[G
     return ranked[: np.flatnonzero(enough).max(initial=-1) + 1]
 
 
+def _errors_when_surest(guesses: Sequence[tuple[Guess, bool]], allowed: float) -> float:
+    """The share of errors in the surest third, if clearly more than is allowed. No threshold helps then."""
+    third = guesses[: len(guesses) // 3]
+    wrong = sum(not agrees for _, agrees in third)
+    return wrong / len(third) if wrong - wrong**0.5 > allowed * len(third) else 0
+
+
 def model_slips(examples: Sequence[Example], embed: Embed) -> float:
-    """The least share of messages that the model reads against its own habit. No learner agrees on those."""
+    """The share of messages that the model reads against its own habit. No learner agrees on those."""
     vectors = np.array([embed(as_text(without_values(e.words, e.tags or (), None))) for e in examples])
     kinds, scenes, customers = (
         np.unique(names, return_inverse=True)[1]
@@ -138,4 +150,4 @@ def model_slips(examples: Sequence[Example], embed: Embed) -> float:
         near = np.argpartition(-likeness, NEIGHBOURS)[:NEIGHBOURS]
         if likeness[near].min() >= ALIKE and len({*kinds[near]}) == 1 and examples[near[0]].patterns:
             usual, slips = usual + 1, slips + int(kinds[at] != kinds[near[0]])
-    return float(min(max(slips - slips**0.5, 0) / max(usual, 1), MOST_SLIPS))
+    return min(slips / usual, MOST_SLIPS) if usual >= LEAST_USUAL else 0

@@ -43,6 +43,12 @@ async def read_as_learned(turn: LiveTurn) -> list[Command] | None:
     return guess.commands
 
 
+async def is_doubted(turn: LiveTurn, commands: list[Command]) -> bool:
+    """Whether what was learned speaks against the local reader's commands."""
+    reader = turn.resources.learned_reader
+    return reader is not None and await run_io(partial(reader.doubts, turn.dialogue, turn.message, commands))
+
+
 def _guess(turn: LiveTurn, ledger: LearningLedger | None) -> Guess | None:
     reader = turn.resources.learned_reader
     if not (reader and (guess := reader.read(turn.dialogue, turn.message))):

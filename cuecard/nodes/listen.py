@@ -18,7 +18,7 @@ from cuecard.graph.rounds import first_round, has_rounds
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
 from cuecard.language.reader import Reading
-from cuecard.nodes.learned import note_definition, read_as_learned
+from cuecard.nodes.learned import is_doubted, note_definition, read_as_learned
 from cuecard.planning.answers import with_commands
 from cuecard.planning.urgent import urgent_signs
 
@@ -88,6 +88,8 @@ async def _as_read(turn: LiveTurn) -> list[Command] | None:
     # Only the model can tell whether a guideline bears on a question or on small talk.
     is_open = any(isinstance(command, ChitChat | SearchAndReply) for command in reading.commands)
     if turn.chat and ((is_open and turn.definition.guidelines) or not reading.sure):
+        return None
+    if turn.chat and await is_doubted(turn, reading.commands):
         return None
     turn.record.reader, turn.record.reasoning = "local", reading.why
     return unaided(dialogue, signs, reading.commands)
