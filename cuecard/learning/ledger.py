@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from math import comb
+from math import log
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,10 +17,12 @@ CHECKED_SHARE = 0.03
 """Of the learned turns, those that are also put to the model."""
 EVERYTHING = "every kind"
 """Counts all checks together, since a drift may be spread over many kinds."""
-WINDOW = 100
-CHANCE = 0.002
-"""A kind has drifted when a sound one would disagree so often with no more than this chance."""
 SLACK = 0.01
+"""A sound kind may disagree this much more often than on held-out customers."""
+DRIFT = 0.08
+"""One that has drifted disagrees this much more often again."""
+ALARM = 8.0
+"""The log of odds at which a kind goes back. About five disagreements in a row reach it."""
 FRESH_SECONDS = 10
 MOST_WAITING = 20
 CLOSING_SECONDS = 3.0
@@ -94,15 +96,15 @@ class LearningLedger:
             files = json.loads(body or "{}")
             files[file] = kinds = files.pop(file, {})
             for name in (kind, EVERYTHING):
-                own = kinds.setdefault(name, {"days": {}, "latest": "", "drifted": False})
+                own = kinds.setdefault(name, {"days": {}, "evidence": 0, "drifted": False})
                 checked, agreeing = own["days"].get(_day(at), (0, 0))
                 days = own["days"] | {_day(at): (checked + 1, agreeing + agreed)}
                 own["days"] = dict(sorted(days.items())[-KEPT_DAYS:])
-                own["latest"] = (own["latest"] + "ny"[agreed])[-WINDOW:]
-                own["drifted"] = own["drifted"] or _has_drifted(own["latest"], expected)
-            if kinds[kind]["drifted"] and not kinds[EVERYTHING]["drifted"]:
+                own["evidence"] = evidence_after(own["evidence"], agreed, expected)
+            if kinds[kind]["evidence"] >= ALARM:
                 # The fault has been found, so it does not count against the other kinds.
-                kinds[EVERYTHING]["latest"] = ""
+                kinds[kind]["drifted"], kinds[EVERYTHING]["evidence"] = True, 0
+            kinds[EVERYTHING]["drifted"] |= kinds[EVERYTHING]["evidence"] >= 2 * ALARM
             body[:] = json.dumps(dict([*files.items()][-KEPT_FILES:])).encode()
         self._memory.drifted.pop(file, None)
 
@@ -126,13 +128,8 @@ def _day(at: datetime) -> str:
     return at.astimezone(UTC).date().isoformat()
 
 
-def _has_drifted(latest: str, expected: float) -> bool:
-    """Whether the last few checks, or all in the window, disagree more often than chance explains."""
-    rate = min(1 - expected + SLACK, 1)
-
-    def chance(checks: str) -> float:
-        total = len(checks)
-        wrong = range(checks.count("n"), total + 1)
-        return sum(comb(total, n) * rate**n * (1 - rate) ** (total - n) for n in wrong)
-
-    return latest.count("n") > 2 and min(chance(latest[-10:]), chance(latest)) <= CHANCE
+def evidence_after(before: float, agreed: bool, expected: float) -> float:
+    """A cumulative sum (CUSUM). Testing the latest checks after each one would soon go off by chance."""
+    sound = 1 - expected + SLACK
+    drifted = sound + DRIFT
+    return max(before + log((1 - drifted) / (1 - sound) if agreed else drifted / sound), 0)

@@ -25,6 +25,8 @@ AGREEMENT = 0.99
 FOLDS = 5
 LEAST_CUSTOMERS = 20
 LEAST_CONFIDENCE = 0.8
+USUAL_CONFIDENCE = 0.98
+"""The threshold when no held-out guess was doubtful enough to show where it lies."""
 ALIKE = 0.8
 """The similarity from which two wordings are taken to say the same."""
 NEIGHBOURS = 4
@@ -98,6 +100,8 @@ def learn(
     kinds = dict(Counter(guess.kind for guess, _ in taken).most_common())
     saved = 100 * share * (1 - CHECKED_SHARE)
     model, threshold = fit([*examples, *authors], embed), taken[-1][0].confidence
+    if len(taken) == len(guesses):
+        threshold = min(threshold, USUAL_CONFIDENCE)
     return (
         replace(found, share=share, agreement=agreed, model_slips=slips, calls_saved=saved, kinds=kinds),
         Learned(model, threshold, agreed, catalogue.prints, Path(embedder.name).name, probe(embedder)),
