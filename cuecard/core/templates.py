@@ -113,6 +113,11 @@ _FORGIVING = _SANDBOX.overlay(undefined=_Absent)
 _TAG_LINE = re.compile(r"(?:\A|\r?\n)[ \t]*+((?:\{[%#](?:(?![%#]\}).)*+[%#]\}[ \t]*+)++)(?=\r?\n|\Z)")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w-]*(?:\.[\w-]+)*)\}|\{")
 
+_PATTERN_EXAMPLES = {
+    "date": "date('EEEE d MMMM y') prints Friday 14 March 2031",
+    "time": "time('HH:mm') prints 15:30",
+}
+
 
 class Template:
     """Parsed when defined, compiled when first rendered. Build one with `template`."""
@@ -171,8 +176,19 @@ def _check(tree: nodes.Template) -> None:
         )
         if used.name not in known:
             raise ValueError(f"The template uses a {kind} '{used.name}', which does not exist.")
+        if used.name in _PATTERN_EXAMPLES:
+            _check_pattern(used.name, [*used.args, *(keyword.value for keyword in used.kwargs)])
     if any(tree.find(kind) for kind in (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)):
         raise ValueError("A template cannot include, import or extend another.")
+
+
+def _check_pattern(name: str, arguments: list[nodes.Expr]) -> None:
+    for argument in arguments:
+        if isinstance(argument, nodes.Const) and re.search("%-?[A-Za-z]", str(argument.value)):
+            raise ValueError(
+                f"The filter '{name}' does not take strftime codes such as {argument.value!r}. "
+                f"Give short, medium, long, full or a CLDR pattern: {_PATTERN_EXAMPLES[name]}."
+            )
 
 
 def _paths(node: nodes.Node) -> Iterator[tuple[str, ...]]:

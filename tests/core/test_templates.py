@@ -85,3 +85,12 @@ def test_only_rasas_form_may_test_a_name_that_does_not_exist_and_neither_may_pri
 )
 def test_a_list_keeps_its_line_breaks_and_a_line_of_tags_leaves_none(source):
     assert fill(source) == "We have:\n- a\n- b\nEnjoy."
+
+
+@pytest.mark.parametrize(
+    ("use", "shown"),
+    [("date('%A')", "EEEE"), ("date(format='%-d %B')", "EEEE"), ("time('%H:%M')", "HH:mm")],
+)
+def test_a_strftime_code_is_refused_with_the_right_form(use, shown):
+    with pytest.raises(ValueError, match=f"strftime.*{shown}"):
+        template("{{ day | " + use + " }}")
