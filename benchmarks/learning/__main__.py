@@ -7,7 +7,7 @@ that database. Then conversations that it has not seen go through a desk with de
 them. `local_precision` is the share of these with exactly the true commands, values included. `before` gives
 both with nothing learned, and `learned` for the learned turns alone. A turn that needs a draft, such as a
 question about a result, always takes a call. The checks that the model makes off the customer's path are not
-counted: they come to 3% of the learned turns.
+counted: they come to 3% of the learned turns. `learned_turn_ms` is the mean CPU time of a learned turn.
 
 `dialogues`: each service of `traffic_dialogues` learns from its first 3,000 turns, or from four fifths of its
 dialogues if that is less, and is scored on the others. Assistants and commands are those of
@@ -111,6 +111,7 @@ def summary(results: list[Results]) -> dict[str, Any]:
     return {
         **figures(everything),
         "learned": figures(everything, "learned", "learned_right"),
+        "learned_turn_ms": share(everything["microseconds"] / 1000, everything["timed"]),
         "curve": {name: figures(total[name]) for name in (*map(str, CURVE), "all") if name in total},
         **{
             name: figures(total[name]) for name in ("before", "wrong_labels", "unanswerable") if name in total

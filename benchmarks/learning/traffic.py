@@ -1,6 +1,7 @@
 """SGD services and FAQ bots as assistants on disk, and their traffic played through the real desk."""
 
 import json
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -33,9 +34,12 @@ from cuecard.testing import ScriptedModel, plan
 
 MOST_TURNS = 3000
 MOST_DIALOGUES = 0.8
+WARM_UP = 100
 DRAFT = "Let me see."
 
 Conversation = list[Case]
+Played = tuple[Case, Turn, float]
+"""With the CPU seconds that the turn took."""
 
 
 @dataclass
@@ -104,7 +108,7 @@ def session_id(number: int) -> str:
 
 def play(
     folder: Path, conversations: Iterable[Conversation], db: Path | None = None
-) -> Iterator[tuple[Case, Turn]]:
+) -> Iterator[Played]:
     """Send each message to a desk whose model answers with the true commands."""
     assistant, current = Assistant.load(folder), list[Case]()
 
@@ -122,7 +126,8 @@ def play(
                 current[:] = [case]
                 if case.history:
                     _put_in_state(desk, session.id, listener.session(case).dump())
-                yield case, session.send(case.message)
+                started = time.thread_time()
+                yield case, session.send(case.message), time.thread_time() - started
         desk.feedback.flush(60)
 
 
@@ -136,13 +141,15 @@ def _put_in_state(desk: Desk, id: str, state: Record) -> None:
         turns.rewrite(db, id, replace(last, state=state))
 
 
-def count(definition: Definition, played: Iterable[tuple[Case, Turn]]) -> Counter[str]:
+def count(definition: Definition, played: Iterable[Played]) -> Counter[str]:
     counts = Counter[str]()
-    for case, turn in played:
+    for case, turn, seconds in played:
         is_local, is_learned = not turn.model_calls, turn.reader == "learned"
         is_right = is_local and _is_right(definition, case, turn)
         counts.update(turns=1, local=is_local, right=is_right)
         counts.update(learned=is_learned and is_local, learned_right=is_learned and is_right)
+        if is_learned and counts["turns"] > WARM_UP:
+            counts.update(timed=1, microseconds=round(seconds * 1e6))
     return counts
 
 

@@ -22,6 +22,8 @@ AGAIN = "Run `cuecard learn` again, or delete the file."
 MOST_NAMED = 5
 LEAST_SUPPORT = 0.7
 
+_YES = ("yes", "ok")
+
 log = logging.getLogger("cuecard")
 
 
@@ -80,7 +82,7 @@ class LearnedReader:
                 return self.rules.small_talk(message) is not None  # Any other needs a draft.
             case StartFlow(flow):
                 return flow not in dialogue.active_flows and dialogue.may_start(flow)
-            case SetSlot(_, str(value)) if self.rules.small_talk(value) in ("yes", "ok"):
+            case SetSlot(slot, str(value)) if slot == scene.asked and self.rules.small_talk(value) in _YES:
                 return False
         return may_give(dialogue.resources, command, scene.asked)
 
