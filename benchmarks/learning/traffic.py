@@ -106,9 +106,7 @@ def session_id(number: int) -> str:
     return f"{number:06}"
 
 
-def play(
-    folder: Path, conversations: Iterable[Conversation], db: Path | None = None
-) -> Iterator[Played]:
+def play(folder: Path, conversations: Iterable[Conversation], db: Path | None = None) -> Iterator[Played]:
     """Send each message to a desk whose model answers with the true commands."""
     assistant, current = Assistant.load(folder), list[Case]()
 
