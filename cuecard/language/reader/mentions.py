@@ -1,11 +1,13 @@
 """Finds the stretches of a clause that may be values, before it is known which slot each is for."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time
 from functools import cached_property
 from typing import Any, Literal
 
+from cuecard.core.errors import UnreadableError
 from cuecard.definition.model import Definition
 from cuecard.language.names import find_names, is_ordinary
 from cuecard.language.numbers import Number, find_numbers
@@ -13,7 +15,7 @@ from cuecard.language.reader.forms import FlowForm
 from cuecard.language.reader.lexicon import Lexicon
 from cuecard.language.reader.message import Token, is_han
 from cuecard.language.situation import Situation
-from cuecard.language.times import Moment, find_times
+from cuecard.language.times import Moment, find_times, read_time
 
 TIMES = ("date", "time", "datetime")
 
@@ -47,6 +49,15 @@ class MessageText:
         if prefer not in self._moments:
             self._moments[prefer] = find_times(self.text, self.situation.now, self.situation.locale, prefer)
         return self._moments[prefer]
+
+    @cached_property
+    def whole_past_date(self) -> list[Moment]:
+        """The message as one past date. In a sentence, the 85 of "3 March 85" might be any number."""
+        text, now, locale = self.text.rstrip(" .!"), self.situation.now, self.situation.locale
+        if find_times(text, now, locale, fragments=True):
+            with suppress(UnreadableError):
+                return [Moment(0, len(text), text, "date", (read_time(text, "date", now, locale, "past"),))]
+        return []
 
     def is_foreign(self, number: Number) -> bool:
         """Whether it is an amount in another currency than the assistant's."""
@@ -118,7 +129,12 @@ def _choices(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> It
 def _times(source: MessageText, tokens: Sequence[Token], form: FlowForm) -> Iterator[Mention]:
     blanks = [blank for blank in form.blanks.values() if blank.type in TIMES]
     asked = [blank for blank in blanks if blank.name == source.situation.asked]
-    for moment in source.moments((asked or blanks)[0].slot.prefer if blanks else "future"):
+    prefer = (asked or blanks)[0].slot.prefer if blanks else "future"
+    moments = source.moments(prefer)
+    # Where a flow also takes an hour, the 10 of "3 March 10" may be that hour.
+    if not moments and asked and prefer == "past" and all(blank.type == "date" for blank in blanks):
+        moments = source.whole_past_date
+    for moment in moments:
         match moment.readings:
             case _ if moment.kind == "duration":
                 continue

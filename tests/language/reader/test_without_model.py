@@ -87,3 +87,28 @@ def test_finding_fault_with_a_confirmation_keeps_its_values(language, message):
         assert turn.replies[0].response == "utter_ask_what_is_wrong"
         assert turn.slots["count"] == 4
         assert session.send("no").replies[0].response == "utter_ask_more"
+
+
+PAST_DATE = {"type": "date", "prefer": "past"}
+
+
+@pytest.mark.parametrize("message", ["3 March 85", "3rd March 85.", "March 3, 85"])
+def test_a_whole_answer_for_a_past_date_may_end_in_a_two_digit_year(message):
+    assert answer(PAST_DATE, message).slots["it"] == "1985-03-03"
+
+
+@pytest.mark.parametrize(
+    ("slots", "message"),
+    [
+        ({"it": PAST_DATE}, "not 3 March 85"),
+        ({"it": PAST_DATE}, "30 February 85"),
+        ({"it": PAST_DATE}, "3 business days before today"),
+        ({"it": "date"}, "3 March 10"),
+        ({"it": PAST_DATE, "hour": "time"}, "3 March 10"),
+    ],
+)
+def test_a_date_with_a_number_that_may_be_no_year_is_asked_again(slots, message):
+    with opened(slots) as desk:
+        session = desk.session()
+        session.send("/StartFlow(f)")
+        assert session.send(message).replies[-1].text == "it?"
