@@ -22,7 +22,8 @@ _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
 }
 _SIGNS = str.maketrans("×x÷−（）", "**/-()")
 _ROUNDINGS = {"ceil": ROUND_CEILING, "floor": ROUND_FLOOR, "round": ROUND_HALF_UP}
-_ARITHMETIC = re.compile(rf"(?:{'|'.join(_ROUNDINGS)})(?=\()|[\d.+*/()%-]")
+# A comma is kept only before the decimal places of `round(x, 2)`. Any other separates thousands.
+_ARITHMETIC = re.compile(rf"(?:{'|'.join(_ROUNDINGS)})(?=\()|,(?= *\d *\))|[\d.+*/()%-]")
 # Sums may use these without a source: a whole, percent, and the units of the clock and the calendar.
 _CONSTANTS = frozenset(map(Decimal, (1, 7, 12, 24, 60, 100)))
 # Among more numbers than these, some pair gives almost any figure.
@@ -36,7 +37,9 @@ def worked_out(expression: str, known: Callable[[Decimal], bool]) -> Decimal | N
     written = expression.strip("= ").partition("=")[0].translate(_SIGNS)
     try:
         tree = ast.parse("".join(_ARITHMETIC.findall(written)).replace("%", "/100"), mode="eval").body
-        operands = [Decimal(str(n.value)) for n in ast.walk(tree) if isinstance(n, ast.Constant)]
+        places = [arg for n in ast.walk(tree) if isinstance(n, ast.Call) for arg in n.args[1:]]
+        numbers = [n for n in ast.walk(tree) if isinstance(n, ast.Constant) and n not in places]
+        operands = [Decimal(str(n.value)) for n in numbers]
         if not isinstance(tree, ast.BinOp | ast.Call) or not any(map(known, operands)):
             return None
         return _value(tree) if all(n in _CONSTANTS or known(n) for n in operands) else None
@@ -54,6 +57,8 @@ def _value(node: ast.expr) -> Decimal:
             return _OPERATORS[type(node.op)](_value(node.left), _value(node.right))
         case ast.Call(func=ast.Name(id=name), args=[inner]):
             return _value(inner).to_integral_value(_ROUNDINGS[name])
+        case ast.Call(func=ast.Name(id=name), args=[inner, ast.Constant(value=int() as digits)]):
+            return _value(inner).quantize(Decimal(1).scaleb(-digits), _ROUNDINGS[name])
     raise ValueError("Not arithmetic.")
 
 
