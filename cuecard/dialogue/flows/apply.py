@@ -17,7 +17,7 @@ from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.flows.asides import Asides, Pattern, asides, remark
 from cuecard.dialogue.flows.collect import may_skip
 from cuecard.dialogue.flows.frames import collected_at, end
-from cuecard.dialogue.flows.read_back import VERIFY
+from cuecard.dialogue.flows.read_back import VERIFY, end_doubt
 from cuecard.dialogue.flows.records import FieldError
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.interview import urgent
@@ -191,9 +191,7 @@ def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
 
 def _note_value(dialogue: Dialogue, frame: Frame, slot: str, value: Any, *, answering: bool) -> None:
     """A new value ends the doubt about an earlier one, and shows whether the message got anywhere."""
-    frame.doubts.pop(slot, None)
-    if not isinstance(value, list | dict):
-        frame.unseen.pop(slot, None)
+    end_doubt(frame, slot, value)
     if frame.flow == VERIFY and value is False:
         dialogue.miss()
     elif frame.status == "running" and (answering or dialogue.slot(slot) is None):

@@ -1,7 +1,9 @@
 """Show the customer each value that code could not derive from their words, before anything rests on it."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from cuecard.core.codec import plain
 from cuecard.core.money import is_money
 from cuecard.core.session import Doubt, Frame, Place
 from cuecard.definition.flows import (
@@ -20,6 +22,7 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import collected_at, correct
 from cuecard.dialogue.manners import acknowledge_unseen_change
 from cuecard.language.evidence import Evidence
+from cuecard.language.slot_types import is_stated
 
 VERIFY = "pattern_verify_value"
 
@@ -58,6 +61,22 @@ def read_back(dialogue: Dialogue, frame: Frame) -> bool:
     return False
 
 
+def end_doubt(frame: Frame, slot: str, value: Any) -> None:
+    """After a new value, only those doubted items or fields that it still holds need to be shown."""
+    frame.doubts.pop(slot, None)
+    if (doubt := frame.unseen.pop(slot, None)) and isinstance(value, list | dict):
+        kept = _leaves(value)
+        gone = [leaf for leaf in _leaves(doubt.value) if leaf not in kept]
+        if left := [leaf for leaf in _leaves(doubt.part) if leaf not in gone]:
+            frame.unseen[slot] = Doubt(value=value, part=left, has_source=doubt.has_source)
+
+
+def _leaves(value: Any) -> list[Any]:
+    if isinstance(value, list | dict) and not is_money(value):
+        return [x for each in (value.values() if isinstance(value, dict) else value) for x in _leaves(each)]
+    return [plain(value)]
+
+
 def confirmation_follows(dialogue: Dialogue, place: Place, slot: str) -> bool:
     """Whether a confirmation that names the slot can be reached from this place."""
     return any(_names(dialogue, step, slot) for step in _steps_from(dialogue, place))
@@ -87,15 +106,18 @@ def _may_wait(dialogue: Dialogue, frame: Frame, step: Step | None, slot: str, do
     """Whether the step may run before the customer has seen the value."""
     if isinstance(step, Collect) and step.confirms:
         # A template may name a slot and still leave it out.
-        return _names(dialogue, step, slot) and _shows(dialogue, frame, step, doubt)
+        return _names(dialogue, step, slot) and _shows(dialogue, frame, step, slot, doubt)
     return not _has_effect(dialogue, step) and confirmation_follows(dialogue, frame.place, slot)
 
 
-def _shows(dialogue: Dialogue, frame: Frame, step: Collect, doubt: Doubt) -> bool:
+def _shows(dialogue: Dialogue, frame: Frame, step: Collect, slot: str, doubt: Doubt) -> bool:
     shown = Evidence(dialogue.now, dialogue.locale)
     shown.add(text := dialogue.render(step.question, frame).text)
-    if is_money(doubt.part):  # Its code is shown as a sign.
-        return shown.supports(doubt.part["amount"]) and dialogue.show(doubt.part) in text
+    declared, parts = dialogue.definition.slots[slot], _leaves(doubt.part)
+    if parts and all(map(is_money, parts)):  # Its code is shown as a sign.
+        return all(shown.supports(part["amount"]) and dialogue.show(part) in text for part in parts)
+    if "phone" in (declared.type, declared.item.type):  # The `phone` filter spaces it, and may drop its code.
+        return is_stated(declared, doubt.part, [text], dialogue.locale)
     # In "for 21 days" the number is read as part of a duration.
     return shown.supports(doubt.part) or shown.says(dialogue.show(doubt.part))
 

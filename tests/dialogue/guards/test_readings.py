@@ -72,6 +72,55 @@ def test_a_reading_that_no_confirmation_will_show_gets_its_own_question(fee):
     assert said(talk("no", "SetSlot(value_is_right, false)")) == ["utter_ask_fee"]
 
 
+def ordering(slot, shown="{{ it }}"):
+    definition = {
+        "slots": {"it": slot, "ok": "bool"},
+        "flows": {
+            "order": {
+                "description": "Order.",
+                "steps": [{"collect": "it"}, {"collect": "ok", "confirms": True}, {"action": "utter_done"}],
+            }
+        },
+        "responses": {
+            "utter_ask_it": "What?",
+            "utter_ask_ok": {"template": shown + "?"},
+            "utter_done": "Done.",
+        },
+    }
+    talk = Talk(Assistant(definition), local_reader=False, locale="en_GB")
+    talk("order", "StartFlow(order)")
+    return talk
+
+
+@pytest.mark.parametrize(
+    ("slot", "first", "second", "question"),
+    [
+        ("money", "500 GBP", "£400", "£400.00?"),
+        ({"type": "list", "items": "int"}, "[500]", "[400]", "400?"),
+    ],
+)
+def test_a_correction_ends_the_doubt_about_the_value_that_it_replaces(slot, first, second, question):
+    talk = ordering(slot)
+    assert said(talk("a monkey", f"SetSlot(it, {first})", "Quote(a monkey)")) == ["utter_ask_ok"]
+    turn = talk("make it £400", f"SetSlot(it, {second})")
+    assert said(turn)[-1] == "utter_ask_ok" and turn.text.endswith(question) and "500" not in turn.text
+
+
+def test_a_doubted_item_that_stays_in_its_list_must_still_be_shown():
+    talk = ordering(
+        {"type": "list", "items": "int"}, "{% if it | length > 1 %}{{ it[-1] }}{% else %}{{ it }}{% endif %}"
+    )
+    talk("a monkey", "SetSlot(it, [500])", "Quote(a monkey)")
+    turn = talk("and 400", "AddItem(it, 400)")
+    assert "500" in turn.text
+
+
+def test_a_confirmation_shows_a_phone_number_in_its_national_form():
+    talk = ordering("phone", "{{ it | phone }}")
+    words = "oh two oh, seven nine four six, oh nine five eight"
+    assert talk(words, "SetSlot(it, +442079460958)", f"Quote({words})").text == "020 7946 0958?"
+
+
 def test_a_reading_for_a_later_question_is_not_dropped():
     talk = club()
     turn = talk("join in the Big Apple", "StartFlow(join)", "SetSlot(town, New York)", "Quote(the Big Apple)")
