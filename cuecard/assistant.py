@@ -12,7 +12,7 @@ from cuecard.definition.loader import Loading
 from cuecard.definition.model import Definition
 from cuecard.definition.responses import Response
 from cuecard.graph.assembly import Code, assemble, read_source, revise
-from cuecard.learning.file import beside
+from cuecard.learning.file import beside, check_writable
 from cuecard.learning.reader import open_learned
 from cuecard.stores.journal import MemoryJournal
 
@@ -153,6 +153,7 @@ class Assistant:
         path = Path(file).expanduser() if file else beside(self.path) if self.path and is_own else None
         if path is None:
             raise CuecardError("The assistant has no folder of its own. Name a file with --out or `file`.")
+        check_writable(path)
         resources = self.resources
         with Archive(db, create=False) as archive:
             found, learned = learn(

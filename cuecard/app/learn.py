@@ -45,11 +45,16 @@ def learn(
 
 
 def _show(found: "Learning") -> None:
-    say(f"Of {found.messages} messages, {found.examples} of {found.customers} customers can be used.")
+    from cuecard.learning.training import LEAST_CUSTOMERS
+
+    say(f"Of {found.messages} messages, it can learn from {found.examples}, by {found.customers} customers.")
     for reason, count in found.left_out.items():
         say(f"  Left out, {reason}: {count}", "dim")
     if found.agreement is None:
-        say("It takes nothing: too few of them were read surely and as the model read them.", "yellow")
+        if found.customers < LEAST_CUSTOMERS:
+            say(f"It takes nothing: it needs the messages of {LEAST_CUSTOMERS} customers or more.", "yellow")
+        else:
+            say("It takes nothing: it could not read enough held-out messages as the model had.", "yellow")
         return say("No file was written or changed. Run it again when there is more traffic.")
     say("\nOn held-out customers", "bold")
     say(f"  Takes        {found.share:>6.1%}  of messages, beside {found.share_before:.1%} with no call now")

@@ -124,6 +124,19 @@ def beside(source: Path) -> Path:
     return source / f"assistant{SUFFIX}" if source.is_dir() else source.with_suffix(SUFFIX)
 
 
+def check_writable(path: Path) -> None:
+    """Raise if writing here would fail, or would destroy something else, such as the database."""
+    if not path.parent.is_dir():
+        raise LearnedFileError(f"{path} cannot be written: there is no folder {path.parent}.")
+    if path.exists() and path.suffix != SUFFIX:
+        try:
+            Learned.read(path)
+        except LearnedFileError:
+            raise LearnedFileError(
+                f"{path} exists and is no learned file. Name another, such as assistant{SUFFIX}."
+            ) from None
+
+
 def probe(embedder: Embedder) -> Vectors:
     return embedder.query(_PROBE)
 

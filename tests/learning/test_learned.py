@@ -8,7 +8,7 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 
 from cuecard import Assistant
 from cuecard.app.cli import main
-from cuecard.core.errors import ModelError
+from cuecard.core.errors import CuecardError, ModelError
 from cuecard.desk.archive import Archive
 from cuecard.learning import file as learned_file
 from cuecard.learning.file import Learned
@@ -164,6 +164,13 @@ def test_with_too_little_traffic_it_takes_nothing_and_says_so(tmp_path, capsys):
         main(["learn", str(tmp_path), "--db", str(tmp_path / "past.db")])
     assert exit.value.code == 0 and "It takes nothing" in capsys.readouterr().out
     assert not (tmp_path / "assistant.learned").exists()
+
+
+def test_it_never_writes_over_another_kind_of_file(taught):
+    before = taught.db.read_bytes()
+    with pytest.raises(CuecardError, match="exists and is no learned file"):
+        taught.assistant.learn(taught.db, taught.db)
+    assert taught.db.read_bytes() == before
 
 
 def test_turns_that_were_put_in_doubt_are_left_out(tmp_path):
