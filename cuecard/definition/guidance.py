@@ -71,7 +71,7 @@ class Retrieval(Part):
 
 class Calibration(Part):
     keep: int = Field(default=5, ge=1)
-    """The most fields of a tool's result that a model is shown."""
+    """How many of a result's fields come first, and are kept when it is over the budget."""
     budget: int = Field(default=4000, ge=500)
     """The most characters of a tool's result that a model is shown."""
     weights: dict[str, float] = Field(default_factory=dict)

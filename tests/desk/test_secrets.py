@@ -64,7 +64,12 @@ def tables(desk):
     cells = [
         c for (name,) in desk.db.query(query) for row in desk.db.query(f"SELECT * FROM {name}") for c in row
     ]
-    return str([json.loads(zlib.decompress(cell)) if isinstance(cell, bytes) else cell for cell in cells])
+    return str([unpacked(cell) if isinstance(cell, bytes) else cell for cell in cells])
+
+
+def unpacked(cell):
+    """The shelf's rows are plain JSON."""
+    return json.loads(cell if cell.startswith(b"{") else zlib.decompress(cell))
 
 
 def holds(text, secret):

@@ -70,7 +70,7 @@ def test_an_examples_conversations_have_the_same_transcript_and_writes(example):
             assistant = Assistant.load(example)
             stubs = [stub_tool(assistant, name, stub) for name, stub in case.stubs.items()]
             now = case.now.replace(tzinfo=case.now.tzinfo or assistant.definition.zone) if case.now else NOW
-            given = {"customer": case.customer, "locale": case.locale, "clock": lambda: now}
+            given = case.context | {"clock": lambda: now}
             script = [
                 (step.message, Context(**given, commands=step.commands, slots={} if at else case.slots))
                 for at, step in enumerate(case.exchanges)
