@@ -160,6 +160,10 @@ def reply_evidence(turn: LiveTurn) -> Evidence:
         approved += [policy.text or "", *(tools[name].details for name in dialogue.resources.policy_tools)]
         waiting = [line for frame in dialogue.session.stack for line in frame.context.get("lines", ())]
         approved += [*dialogue.grounds, *waiting]
+    for flow in sorted(dialogue.active_flows):
+        # The model is shown these, and "where do I find that?" is answered from them.
+        for slot, step in dialogue.definition.collects(flow).items():
+            approved += [dialogue.definition.slots[slot].description, step.description]
     if dialogue.interviewing:
         run = InterviewRun.of(dialogue, dialogue.interviewing)
         interview, pace = run.definition, run.pace

@@ -123,3 +123,17 @@ def test_the_model_can_ask_for_rows_that_were_left_out(redraft):
     before, after = (call.prompt for call in model.calls[-2:])
     assert "[[show:" in before and "S700" not in before and '"S700"' in after
     assert (turn.text, turn.errors) == (answer, [])
+
+
+def test_the_authors_description_of_an_open_flows_slot_backs_a_draft():
+    draft = "It starts with SA, and is in your Harbour Pass e-mail."
+    assistant = Assistant(
+        slots={"ref": {"type": "text", "description": "SA and four digits, from the Harbour Pass e-mail"}},
+        flows={"look": {"description": "Look up a booking.", "steps": [{"collect": "ref"}]}},
+        responses={"utter_ask_ref": "Your reference?"},
+    )
+    with assistant.open(ScriptedModel([plan("SearchAndReply()", draft=draft)]), local_reader=False) as desk:
+        session = desk.session()
+        session.send("/StartFlow(look)")
+        turn = session.send("where do I find that?")
+    assert (turn.text, turn.model_calls) == (f"{draft}\nYour reference?", 1)
