@@ -17,7 +17,7 @@ from cuecard.language.wording import wording
 from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.checking import background, grounds
 from cuecard.replies.knowledge import knowledge
-from cuecard.tools.checks.arithmetic import rounds_to, worked_out
+from cuecard.tools.checks.arithmetic import rounds_roughly_to, worked_out
 from cuecard.tools.checks.finding import reason
 
 # A draft with more doubts than these is better written again.
@@ -86,6 +86,6 @@ def _clears(entry: dict[str, Any], doubt: Check, sources: Evidence) -> bool:
         return entry.get("verdict") == "no_claim"
     if not basis.startswith("="):
         return bool(tokens(basis)) and sources.only("business", "author").says(basis)
-    result = worked_out(basis, sources.supports)
+    result = worked_out(basis, sources.supports, assumed=lambda _: True)
     stated = numbers_in(doubt.text, sources.locale)
-    return result is not None and any(rounds_to(result, number.readings[0]) for number in stated)
+    return result is not None and any(rounds_roughly_to(result, number.readings[0]) for number in stated)

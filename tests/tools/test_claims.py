@@ -126,6 +126,30 @@ def test_a_write_bears_out_its_own_deed_in_either_language_and_no_other():
     assert found("I've refunded you.", result=result, done=done)
 
 
+@pytest.mark.parametrize(
+    ("draft", "doubt"),
+    [
+        ("With 10% off, the tent is $170.10[[=189*0.9]].", None),
+        ("The tent is $170.10[[=189*0.9]] with 10% off, so $182.60[[=170.1+12.5]] with socks.", None),
+        ("It comes on 8 Jan 2027. It left on 20 Dec 2026, so that is 19 days.", None),
+        ("It left on 20 Dec 2026, so it is 17 days since.", None),
+        ("We open at 11:30, so you have 2 hours and 30 minutes.", None),
+        ("We open at 11:30, so you have 3 hours and 30 minutes.", True),
+        ("The tent is $6.30[[=189/30]] a night.", True),
+        ("The tent is $6.40[[=189/30]] a night.", False),
+        ("The tent is $226[[=189+37]] with pegs.", False),
+        ("The stove was $41.75.", True),
+        ("Both come to $230.75[[=189+41.75]].", True),
+        ("The stove was $41.95.", False),
+    ],
+)
+def test_a_right_sum_passes_and_what_it_assumes_or_recalls_is_only_a_doubt(draft, doubt):
+    result = {"tent": {"price": 189}, "socks": {"price": 12.5}, "eta": "2027-01-08", "left": "2026-12-20"}
+    result["note"] = "Members get 10% off. We open at 11:30."
+    findings = found(draft, result=result, earlier=["Order the stove for $41.75?"])
+    assert [finding.doubt for finding in findings] == ([] if doubt is None else [doubt])
+
+
 @given(st.text("0123456789+-*/()=.% e_x", max_size=30))
 def test_any_working_gives_a_number_or_nothing(expression):
     assert isinstance(worked_out(expression, lambda number: True), Decimal | None)

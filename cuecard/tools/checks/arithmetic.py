@@ -32,17 +32,28 @@ _MANY = 100
 _CENT = Decimal("0.01")
 
 
-def worked_out(expression: str, known: Callable[[Decimal], bool]) -> Decimal | None:
-    """The value of `=2*300+15`, or None unless it is arithmetic on numbers that are `known`."""
+def worked_out(
+    expression: str, known: Callable[[Decimal], bool], assumed: Callable[[Decimal], bool] = lambda _: False
+) -> Decimal | None:
+    """The value of `=2*300+15`, or None unless it is arithmetic on numbers that are `known`.
+
+    An `assumed` number may multiply or divide, as when units are converted, but is never added as an amount.
+    """
     written = expression.strip("= ").partition("=")[0].translate(_SIGNS)
     try:
         tree = ast.parse("".join(_ARITHMETIC.findall(written)).replace("%", "/100"), mode="eval").body
         places = [arg for n in ast.walk(tree) if isinstance(n, ast.Call) for arg in n.args[1:]]
         numbers = [n for n in ast.walk(tree) if isinstance(n, ast.Constant) and n not in places]
-        operands = [Decimal(str(n.value)) for n in numbers]
-        if not isinstance(tree, ast.BinOp | ast.Call) or not any(map(known, operands)):
+        operands = {node: Decimal(str(node.value)) for node in numbers}
+        if not isinstance(tree, ast.BinOp | ast.Call) or not any(map(known, operands.values())):
             return None
-        return _value(tree) if all(n in _CONSTANTS or known(n) for n in operands) else None
+        products = (n for n in ast.walk(tree) if isinstance(getattr(n, "op", None), ast.Mult | ast.Div))
+        factors = {side for node in products for side in ast.iter_child_nodes(node)}
+        is_backed = all(
+            number in _CONSTANTS or known(number) or (node in factors and assumed(number))
+            for node, number in operands.items()
+        )
+        return _value(tree) if is_backed else None
     except (SyntaxError, ValueError, KeyError, DecimalException):
         return None
 
@@ -67,6 +78,13 @@ def rounds_to(result: Decimal, stated: Decimal) -> bool:
     return abs(abs(result) - abs(stated)) <= _CENT / 2
 
 
+def rounds_roughly_to(result: Decimal, stated: Decimal) -> bool:
+    """The same, to the figure's last digit."""
+    return (
+        abs(abs(result) - abs(stated)) <= max(_CENT, Decimal(1).scaleb(int(stated.as_tuple().exponent))) / 2
+    )
+
+
 class Sums:
     """The figures that a reply may have worked out, from those that it states and those that it was given."""
 
@@ -75,20 +93,22 @@ class Sums:
     ) -> None:
         self._reading, self._stated, self._records = reading, list(stated), records
         self._business, self._said = evidence.only("business", "author"), evidence.only("customer", "request")
+        self._results: set[Decimal] = set()
 
     def accept(self, fact: Fact) -> None:
         """Let later figures build on this one."""
         self._stated.append(fact)
+        self._results.update(self._values(fact))
 
     def cited(self, fact: Fact, expression: str) -> bool:
         """Whether the draft's own working gives the figure. Not all of it may be the customer's."""
-
-        foreign = self._foreign(fact)
+        foreign = self._foreign(fact) - self._counts
 
         def known(number: Decimal) -> bool:
-            if number in foreign and number not in self._counts:
-                return False
-            return number in self._counts or _has(self._business, number) or _has(self._said, number)
+            # The 0.9 of "10% off", and the 1.2 of "plus 20%".
+            is_rate = 0 < abs(1 - number) < 1 and _has(self._business, abs(1 - number))
+            is_given = _has(self._business, number) or _has(self._said, number)
+            return number not in foreign and (number in self._counts | self._results or is_rate or is_given)
 
         result = worked_out(expression, known)
         if result is None or not any(self._gives(result, value, fact) for value in self._values(fact)):
@@ -96,14 +116,27 @@ class Sums:
         # "900*1" would make the customer's figure the business's.
         return not _has(self._said, result) or worked_out(expression, self._is_own) is not None
 
+    def cited_loosely(self, fact: Fact, expression: str, told: Evidence) -> bool:
+        """Whether the working is right if it may recall what the customer was `told`, and assume factors."""
+        foreign = self._foreign(fact) - self._counts
+        amounts = {abs(n) for cell in self._records.amounts if (n := number_of(cell.field))}
+        amounts |= {*self._prices, *self._results}
+
+        def known(number: Decimal) -> bool:
+            # An amount must come from an amount: the 2 of "2*350" vouches for no price.
+            is_own = number in amounts if fact.kind == "money" else self._is_own(number)
+            is_told = _has(told, number) and (fact.kind != "money" or number not in self._counts)
+            return number not in foreign and (is_own or is_told)
+
+        result = worked_out(expression, known, assumed=lambda number: number not in foreign)
+        return result is not None and any(self._gives(result, value, fact) for value in self._values(fact))
+
     def _gives(self, result: Decimal, stated: Decimal, fact: Fact) -> bool:
         """A percentage, or a figure that is said to be rough, need be right only to its last digit."""
         is_percent = fact.kind == "percent"
         if not (is_percent or self._reading.before("roughly", fact.start)):
             return rounds_to(result, stated)
-        margin = max(_CENT, Decimal(1).scaleb(int(stated.as_tuple().exponent))) / 2
-        forms = (result, result * 100) if is_percent else (result,)
-        return any(abs(abs(form) - abs(stated)) <= margin for form in forms)
+        return rounds_roughly_to(result, stated) or (is_percent and rounds_roughly_to(result * 100, stated))
 
     def shown(self, fact: Fact) -> bool:
         """Whether the figure is a column's total, or follows from what the reply or the customer states."""

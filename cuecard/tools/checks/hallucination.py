@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
+from itertools import combinations
 
 from cuecard.core.observation import Observation
 from cuecard.language.evidence import Evidence
@@ -27,6 +28,7 @@ _ROUGHLY = Decimal("0.05")
 _ID_PART = 4
 # Looking for the sum behind a figure is slow, and no reply to a customer works out more than these.
 _MOST_SUMS = 40
+_MINUTE = timedelta(minutes=1)
 
 
 def check_hallucination(
@@ -72,11 +74,18 @@ def _figures(
     stated = [fact for fact in reading.facts if fact not in unknown]
     sums = Sums(reading, stated, records, evidence)
     workings = {each.source for each in background.citations if each.source.startswith("=")}
+    # What the assistant has said was true then. Whether it still is, is for a model to judge.
+    sent = [text for speaker, text in background.conversation if speaker != "customer"]
+    told = Evidence(evidence.now, evidence.locale).including(sent)
     for count, fact in enumerate(open_facts):
         if count >= _MOST_SUMS or (fact.kind == "money" and _other_currency(fact, evidence)):
             yield _finding("unsupported", fact, evidence, doubt=False)
         elif any(sums.cited(fact, each) for each in workings) or (fact in unknown and sums.shown(fact)):
             sums.accept(fact)
+        elif fact in unknown and told.holds(fact):
+            yield _finding("earlier", fact, evidence)
+        elif fact in unknown and any(sums.cited_loosely(fact, each, told) for each in workings):
+            yield _finding("assumed", fact, evidence)
         elif fact in unknown:
             yield _finding("unsupported", fact, evidence, doubt=_is_loose(fact) or sums.possible(fact))
         elif not is_hearsay(fact, reading):
@@ -194,7 +203,8 @@ def _implied_time(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
             spans = (Decimal(str(length / unit)) for unit in units if length >= unit)
             bare = (replace(fact, kind="cardinal", readings=(span,), unit="bare") for span in spans)
             typed = any(source.typed.hold(span) for span in bare for source in evidence.sources)
-            return typed or any(day - today == length for day in days)
+            is_gap = any(abs(gap - length) < _MINUTE for gap in _gaps(reading, evidence.now))
+            return typed or is_gap or any(day - today == length for day in days)
         case "range", _ if numbers:
             return all(map(evidence.holds, numbers))
         case "range", ranges:
@@ -204,6 +214,19 @@ def _implied_time(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
             # With no day at stake, "today" is a manner of speaking.
             return readings == (today,) and not numbers and not days
     return False
+
+
+def _gaps(reading: ParsedReply, now: datetime) -> Iterator[timedelta]:
+    """The time between any two of now and the moments that the reply states, which are checked themselves."""
+    stated = [at for f in reading.facts[:_MOST_SUMS] if f.kind in MOMENTS for at in f.readings[:2]]
+    days = [at.date() if isinstance(at, datetime) else at for at in (now, *stated) if isinstance(at, date)]
+    hours = [
+        datetime.combine(now, at) if isinstance(at, time) else at.replace(tzinfo=None)
+        for at in (now, *stated)
+        if isinstance(at, time | datetime)
+    ]
+    yield from (abs(first - second) for first, second in combinations(days, 2))
+    yield from (abs(first - second) for first, second in combinations(hours, 2))
 
 
 def _has_measure(number: Fact, unit: str, evidence: Evidence) -> bool:
