@@ -329,6 +329,10 @@ class Dialogue(TurnNotes):
         self.turn.replies.append(reply)
         self.asking = None
 
+    def has_said(self, reply: Reply) -> bool:
+        """Whether this turn already has the very same reply."""
+        return any((each.response, each.text) == (reply.response, reply.text) for each in self.turn.replies)
+
     def show(self, value: Any) -> str:
         return self.voice.style.show(value)
 

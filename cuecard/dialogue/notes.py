@@ -31,6 +31,8 @@ class TurnNotes:
     """The message was taken as a no to one."""
     drafted: bool = False
     """The model wrote a draft beside its commands."""
+    counted_on_more: bool = False
+    """The draft answers one part, and the approved reply that was chosen for another has been refused."""
     open_part: str | None = None
     """If the open question is one part of the message, the customer's words for it, or else empty."""
     requested: list[int] = field(default_factory=list)

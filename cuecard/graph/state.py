@@ -78,6 +78,8 @@ class Composing(TypedDict):
     """The documents that the draft cites."""
     failed: NotRequired[bool]
     """The model could not be reached."""
+    answered: NotRequired[bool]
+    """The model has found that the turn's earlier replies leave nothing to say."""
 
 
 class Shortlisted(TypedDict):

@@ -91,7 +91,7 @@ def _take_replies(turn: LiveTurn) -> None:
         if "position" in composing:
             reply.mode = composing["mode"]
             turn.record.replies[composing["position"]] = reply
-        else:
+        elif not turn.dialogue.has_said(reply):
             turn.dialogue.say(reply)
 
 
@@ -134,7 +134,9 @@ def _compose(turn: LiveTurn, need: Open) -> Update:
 
 
 def _is_overtaken(turn: LiveTurn) -> bool:
-    """Whether tools have run since `plan`, and may have made its draft untrue or given it an answer."""
+    """Whether events since `plan` may have made its draft untrue or partial, or given it an answer."""
+    if turn.dialogue.counted_on_more:
+        return True
     planned = turn.state.get("planned", {})
     since = turn.record.tool_calls[planned.get("calls", 0) :]
     return any(call.write for call in since) or bool(since and not planned.get("draft"))

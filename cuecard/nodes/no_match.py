@@ -16,7 +16,7 @@ _WHILE_IDLE = _WHILE_BUSY | {
 
 
 async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
-    if state["composing"]["kind"] in ("remark", "preface"):
+    if state["composing"]["kind"] in ("remark", "preface") or state["composing"].get("answered"):
         return {"chosen": []}
     turn = LiveTurn(state, runtime)
     turn.record.compositions[-1].no_match = True

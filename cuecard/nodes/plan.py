@@ -57,6 +57,7 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     commands = [*commands, *await missed_by_model(turn, commands)]
     record.reader, record.reasoning = "model", f"{record.reasoning} {found.reasoning}".strip()
     dialogue.complaints, dialogue.drafted = [], bool(found.draft) and not run
+    dialogue.counted_on_more = False
     planned = {"draft": found.draft, "source": found.source, "calls": len(record.tool_calls)}
     return update | with_commands(turn, commands) | {"planned": planned}
 

@@ -31,6 +31,9 @@ async def select(state: TurnState, runtime: TurnRuntime) -> Update:
         parts = texts_of(answer, "unanswered")
         if replies and log.mode == "strict" and (parts or _falls_short(log, answer, follow_ups)):
             replies += [] if state["composing"]["kind"] == "remark" else [unanswered(turn, parts)]
+        elif log.mode == "strict" and answer.get("choice") is None and answer.get("unanswered") == []:
+            # A flow's own reply may have said it, as a receipt gives the reference that was asked for.
+            update["composing"] = state["composing"] | {"answered": bool(turn.record.replies)}
     if not replies and state["composing"]["mode"] != "strict":
         replies = [Reply(text=state["draft"], source="generated")]
     return update | turn.changes(session=False) | {"chosen": [reply.dump() for reply in replies]}

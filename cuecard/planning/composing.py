@@ -54,7 +54,9 @@ def brief_draft(turn: LiveTurn) -> Brief:
         rejected=rejected.get("text"),
         reasons=rejected.get("reasons", []),
     )
-    return messages, record(draft=or_null(TEXT), **source_key(turn.resources))
+    return messages, record(
+        draft=or_null(TEXT), already_answered={"type": "boolean"}, **source_key(turn.resources)
+    )
 
 
 def brief_select(turn: LiveTurn, candidates: list[FilledReply]) -> Brief:

@@ -9,7 +9,7 @@ from tests.contract.server import Ended
 RIGHT = {
     "plan": {"reasoning": "r", "commands": [{"command": "StartFlow", "flow": "order_cake"}, {"command": "SetSlot", "slot": "slices", "value": 12}]},
     "match": {"fitting": [2]},
-    "draft": {"draft": "We close at 6 pm."},
+    "draft": {"draft": "We close at 6 pm.", "already_answered": False},
     "select": {"choice": "dogs", "quality": "high"},
     "recompose": {"reply": "Your dog is welcome on the terrace, but not inside."},
     "check": {"verdicts": [{"doubt": 1, "verdict": "unsupported"}, {"doubt": 2, "verdict": "unsupported"}]},

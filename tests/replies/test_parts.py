@@ -224,3 +224,48 @@ def test_the_model_is_told_when_there_is_no_person_to_offer():
         return talk.model.calls[0].prompt
 
     assert "never offer one" in prompt() and "never offer one" not in prompt(on_handoff=lambda handoff: True)
+
+
+def at_confirmation(*answers, **keys):
+    talk = club(*answers, **keys)
+    talk("Friday", "StartFlow(book)", "SetSlot(day, Friday)")
+    return talk
+
+
+@pytest.mark.parametrize(
+    ("mode", "answers"),
+    [
+        ("fluid", [{"draft": None, "already_answered": True}]),
+        ("strict", [{"draft": "It is booked now."}, pick(None, "low", unanswered=[])]),
+    ],
+)
+def test_a_part_that_the_flows_own_reply_has_answered_gets_no_apology(mode, answers):
+    first = plan("SetSlot(sure, true)", "SearchAndReply()", "Quote(is it booked then)")
+    turn = at_confirmation(first, *answers, mode=mode)("yes. is it booked then")
+    assert said(turn) == ["utter_booked", CLOSING] and not turn.flags
+
+
+def test_with_nothing_said_a_model_cannot_call_a_question_answered():
+    turn = club(
+        plan("SearchAndReply()", draft="We have parking."), pick(None, "low", unanswered=[]), mode="strict"
+    )
+    assert said(turn("is there parking?")) == ["utter_no_relevant_answer_found"]
+
+
+def test_an_approved_reply_is_sent_once_however_often_it_is_chosen():
+    first = plan("Reply(hours)", "SearchAndReply()", draft="So come early on a weekday.")
+    talk = club(first, pick("hours", unanswered=[]), mode="strict")
+    assert said(talk("when are you open, and when is best?")) == ["hours"]
+
+
+def test_a_draft_that_counted_on_a_refused_reply_is_written_again_for_the_whole_message():
+    first = plan("SearchAndReply()", "Quote(is it far)", "Reply(secret)", draft="It is not far.")
+    talk = club(first, {"draft": "It is not far. I can't say whether it suits children."})
+    assert talk("is it far, and does it suit children?").text.endswith("whether it suits children.")
+    assert "Answer this part" not in talk.model.calls[-1].prompt
+
+
+def test_a_yes_stands_beside_a_value_to_read_back_for_another_run():
+    more = ("StartAnother(book)", "SetSlot(day, Christmas)", "Quote(the big holiday)")
+    turn = at_confirmation(plan("SetSlot(sure, true)", *more))("Yes. Also book the big holiday")
+    assert called(turn) == ["book_court"] and turn.text.endswith("Book Christmas?")

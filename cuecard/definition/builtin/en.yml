@@ -94,7 +94,7 @@ utter_currency_slot_rejection:
     can't tell which currency that is. Please give the amount with its currency's full name or code.{% endif %}
 utter_pattern_slot_rejection:
   template: "Sorry, that isn't a valid {{ label }}.{% if slot.example %} It should look like {{ slot.example }}.{% endif %}"
-utter_not_done_yet: {template: "Nothing {{ 'more ' if more else '' }}has gone through yet."}
+utter_not_done_yet: {template: "I haven't gone ahead {{ 'with this part ' if more else '' }}yet."}
 utter_yes_too_early: That yes may have been meant for something earlier, so I haven't done this yet.
 utter_button_out_of_date: That button is out of date.
 utter_values_changed: The details have changed since I asked, so let me check again.

@@ -174,9 +174,9 @@ def action_trigger_search(dialogue: Dialogue, frame: Frame) -> Open | None:
 def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Open | None:
     """Send the response that was chosen, or else have a reply composed."""
     if name := frame.context.get("response"):
-        dialogue.say(
-            dialogue.render(name, None, **variants(dialogue, dialogue.definition.responses[name])[0][1])
-        )
+        reply = dialogue.render(name, None, **variants(dialogue, dialogue.definition.responses[name])[0][1])
+        if not dialogue.has_said(reply):
+            dialogue.say(reply)
         return None
     if any(composition.no_match for composition in dialogue.turn.compositions):
         # An overridden repair has led back here, and a second try would find no more than the first.

@@ -76,7 +76,8 @@ def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> Asides:
         elif isinstance(command, c.SearchAndReply) and _needs_open_reply(dialogue, screened):
             patterns.append(("pattern_search", {"response": ""}))
             is_part = any(not isinstance(other, c.SearchAndReply | c.ChitChat) for other in screened.accepted)
-            dialogue.open_part = screened.question if is_part else None
+            question = "" if dialogue.counted_on_more else screened.question
+            dialogue.open_part = question if is_part else None
     # The reply is composed once the tools have answered, reads first.
     ordered = sorted(screened.calls, key=lambda proposal: proposal.needs_consent)
     found.first.extend(("pattern_tool_call", proposal.context(dialogue)) for proposal in ordered)

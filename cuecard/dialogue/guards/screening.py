@@ -132,9 +132,11 @@ class _Screen:
         """A value for another flow, or for another run of this one, leaves a yes to this one standing."""
         screened, top = self.screened, self.dialogue.top
         unsettled, refused = screened.unsettled, len(screened.refused)
-        slots.edit(index, command, self.remarks.get(id(command), Remarks()))
+        name, remarks = command.slot.partition(".")[0], self.remarks.get(id(command), Remarks())
+        slots.edit(index, command, remarks)
         if top and not unsettled and top.run not in (*screened.changes, *screened.doubts):
-            is_own = command.slot.partition(".")[0] in settable(self.dialogue, top)
+            is_read_back = any(name in start.doubts for start in slots.starts.values() if start is not top)
+            is_own = name in settable(self.dialogue, top) and not is_read_back
             screened.unsettled &= is_own and len(screened.refused) > refused
 
     def confirmation(self) -> None:
@@ -195,8 +197,14 @@ class _Screen:
                 command = c.Clarify(tuple(filter(self.may_offer, dict.fromkeys(options))))
             case c.ApprovedReply(response=name) if why := self.unsayable(name):
                 self.refuse(command, why)
+                dialogue.counted_on_more = dialogue.drafted and self.has_own_question()
                 return self.other(c.SearchAndReply())
         return screened.accepted.append(command)
+
+    def has_own_question(self) -> bool:
+        """Whether the model has pointed to one part of the message as what its draft answers."""
+        asked = (command for command in self.commands if isinstance(command, c.SearchAndReply))
+        return any(self.remarks.get(id(command), Remarks()).words for command in asked)
 
     def card_command(self, command: c.AcceptCard | CardMove) -> None:
         dialogue, accepted = self.dialogue, self.screened.accepted

@@ -145,7 +145,7 @@ def test_time_makes_a_label_old_in_a_repeat_and_in_a_correction(shop):
     turn = talk("the card", "SetSlot(wallet, card)", clock=lambda: later() + timedelta(hours=1))
     assert [r.text for r in turn.replies] == [
         "OK, I've changed the wallet to card with 7.",
-        "Nothing has gone through yet.",
+        "I haven't gone ahead yet.",
         "Pay by card with 7?",
     ]
 
