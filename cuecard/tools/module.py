@@ -6,15 +6,24 @@ import inspect
 import sys
 import traceback
 from pathlib import Path
+from threading import RLock
 from types import ModuleType
 from typing import Any
 
 from cuecard.core.errors import DefinitionError, Problem
 from cuecard.tools.api import DECLARED, is_langchain
 
+# An import clears its neighbours from `sys.modules`, which would pull them from under another thread's.
+_importing = RLock()
+
 
 def import_tools(file: Path) -> ModuleType:
     """Run the file afresh, under a name of its own, so that two assistants never share one."""
+    with _importing:
+        return _import(file)
+
+
+def _import(file: Path) -> ModuleType:
     name = f"cuecard_tools_{hashlib.sha256(bytes(file.resolve())).hexdigest()[:12]}"
     # As a package, it can import its neighbours with `from . import ledger`.
     spec = importlib.util.spec_from_file_location(name, file, submodule_search_locations=[str(file.parent)])

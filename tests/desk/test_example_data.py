@@ -41,3 +41,13 @@ def test_an_order_is_returned_once(db):
         for session in "ab"
     ]
     assert "R-701" in texts[0] and "already being returned" in texts[1]
+
+
+def test_threads_may_load_one_assistant_at_once(tmp_path):
+    (tmp_path / "assistant.yml").write_text("responses: {hello: Hello.}", "utf-8")
+    (tmp_path / "tools.py").write_text(
+        "from . import slow\n\n\ndef look():\n    return slow.VALUE\n", "utf-8"
+    )
+    (tmp_path / "slow.py").write_text("import time\n\ntime.sleep(0.05)\nVALUE = 1\n", "utf-8")
+    with ThreadPoolExecutor(4) as pool:
+        assert all("look" in each.resources.tools for each in pool.map(Assistant.load, [tmp_path] * 8))
