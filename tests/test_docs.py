@@ -24,6 +24,7 @@ def named(paths):
     return pytest.mark.parametrize("path", paths, ids=[path.name for path in paths])
 
 
+@pytest.mark.manual
 @named([page for page in PAGES if re.search("^```(python|yaml|console)$", page.read_text("utf-8"), re.M)])
 def test_a_pages_code_runs(path, tmp_path):
     script = ["import pathlib as _pathlib, subprocess as _subprocess"]
@@ -79,6 +80,7 @@ def test_links_to_sections_name_a_heading():
             assert anchor in anchors, f"{page.name} links to {target}#{anchor}"
 
 
+@pytest.mark.manual
 @named(sorted((ROOT / "notebooks").glob("*.ipynb")))
 def test_a_notebook_is_committed_with_outputs_and_runs(path, tmp_path):
     notebook = nbformat.read(path, 4)

@@ -184,7 +184,8 @@ def test_no_unapproved_word_gets_out_in_strict_mode_by_any_interface(example, se
         ]
         for number, message in enumerate(messages(seed, 75)):
             out = repr(without_commands(interfaces[number % len(interfaces)](message)))
-            assert not re.findall(f".{{0,200}}(?:{MARK}|31337|Happy to help)", out)
+            leak = re.search(f"{MARK}|31337|Happy to help", out)
+            assert not leak, out[: leak.end()][-200:]
 
 
 @pytest.mark.parametrize("mode", ["fluid", "composited"])
