@@ -269,3 +269,9 @@ def test_a_yes_stands_beside_a_value_to_read_back_for_another_run():
     more = ("StartAnother(book)", "SetSlot(day, Christmas)", "Quote(the big holiday)")
     turn = at_confirmation(plan("SetSlot(sure, true)", *more))("Yes. Also book the big holiday")
     assert called(turn) == ["book_court"] and turn.text.endswith("Book Christmas?")
+
+
+def test_in_strict_mode_small_talk_that_asks_for_nothing_is_not_declined():
+    talk = club(plan("ChitChat()", draft="Take your time."), pick(None, "low", unanswered=[]), mode="strict")
+    talk("book", "StartFlow(book)")
+    assert said(talk("hang on, let me find my diary")) == ["utter_ask_day"]

@@ -78,9 +78,13 @@ def resolved(dialogue: Dialogue, options: list[Choice], value: Any) -> Any:
 def every_word(dialogue: Dialogue, value: Any) -> str | None:
     """The word, if `value` is only "both", "all" or their like."""
     word = value[0] if isinstance(value, list) and len(value) == 1 else value
-    words = wording(dialogue.locale, "choices")
-    known = isinstance(word, str) and word.strip().casefold() in (EVERY, *words["every"], *words["two"])
-    return word.strip().casefold() if known else None
+    words = (EVERY, *_words(dialogue, "every"), *_words(dialogue, "two"))
+    return word.strip().casefold() if isinstance(word, str) and word.strip().casefold() in words else None
+
+
+def _words(dialogue: Dialogue, kind: str) -> list[str]:
+    """A model may answer in the language of its instructions, whatever the customer's."""
+    return [word for locale in (dialogue.locale, "en") for word in wording(locale, "choices")[kind]]
 
 
 def is_subject(dialogue: Dialogue, frame: Frame, name: str) -> bool:
@@ -114,7 +118,8 @@ def several(dialogue: Dialogue, frame: Frame, name: str, value: Any) -> list[Any
     if slot.type != "list" and not is_subject(dialogue, frame, name):
         return None
     if word := every_word(dialogue, value):
-        values = [option.value for option in options if word not in words["two"] or len(options) == 2]
+        fits = len(options) == 2 or word not in _words(dialogue, "two")
+        values = [option.value for option in options if fits]
     else:
         parts = [part.strip() for part in re.split("|".join(map(re.escape, words["joiners"])), said[0])]
         values = resolved(dialogue, options, [*filter(None, parts)])

@@ -169,8 +169,10 @@ class SlotGuard:
 
         if flow:
             runs: list[Frame | Start] = [*self.frames, *self.starts.values()]
-            # The active run needs no naming, so another of the same flow comes first.
-            runs.sort(key=lambda run: run is dialogue.active)
+            # The active run needs no naming, so another of the same flow comes first, unless that one is
+            # only waiting its turn while the active one has yet to get this value.
+            lacks = dialogue.slot(slot) is None and not self.starts
+            runs.sort(key=lambda run: (run is dialogue.active) != lacks)
             if meant := [run for run in runs if run.flow == flow and takes(run)]:
                 return meant[0]
         named = {at: run for at, run in self.starts.items() if takes(run)}

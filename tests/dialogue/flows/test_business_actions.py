@@ -170,6 +170,26 @@ def test_all_is_a_run_for_each_option_and_both_needs_exactly_two(talk, word, exp
     assert orders == expected
 
 
+def test_a_models_both_counts_in_any_language():
+    options = {"collect": "drink", "options": {"from": "menu.drinks"}}
+    flow = {"description": "点饮料。", "steps": [{"action": "menu"}, options, {"collect": "size"}]}
+
+    @tool(read_only=True)
+    def menu():
+        return {"drinks": ["绿茶", "咖啡"]}
+
+    assistant = Assistant(
+        language="zh",
+        slots={"drink": "text", "size": "text"},
+        flows={"order": flow},
+        responses={"utter_ask_drink": "哪种？", "utter_ask_size": "多大？"},
+        tools=[menu],
+    )
+    with assistant.open() as desk:
+        turn = desk.session().send("两种都要", commands=["StartFlow(order)", "SetSlot(drink, both)"])
+    assert (said(turn)[-1], len(turn.stack)) == ("utter_ask_size", 2)
+
+
 def test_both_at_a_later_question_starts_no_second_run():
     with Assistant.load("airline").open() as desk:
         session = desk.session(customer="mia")

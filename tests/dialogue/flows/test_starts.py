@@ -80,6 +80,13 @@ def test_going_back_never_starts_a_flow():
     assert (runs(turn), turn.refused[0].why) == ([], "that flow is not open")
 
 
+def test_an_answer_that_names_its_flow_goes_to_the_run_that_asked():
+    talk = Talk(define(SHOP, sell))
+    talk("two notes", "StartFlow(gift_note)", "StartFlow(gift_note)")
+    turn = talk("Hello", "SetSlot(note, Hello)", "ForFlow(gift_note)")
+    assert (said(turn), turn.slots) == (["utter_ask_signed"], {"note": "Hello"})
+
+
 def test_an_answer_before_going_back_is_the_askers():
     talk = Talk(define(SHOP, sell))
     talk("sign up, and a note", "StartFlow(sign)", "StartFlow(gift_note)", "SetSlot(note, note)")
