@@ -141,9 +141,9 @@ def _order(parsed: ParsedMessage, order: str) -> PartReading:
         return PartReading([ChitChat() if closes else CancelFlow()], ["it may undo what was done"])
     # Asked for a job title, "manager" is the answer.
     may_answer = parsed.wants_text and len(tokens) < 2
-    if order == "skip":  # Asked for any allergies, "none" is the answer, unless the question may be skipped.
+    if order == "skip":  # Asked for allergies, or how many, "none" is the answer, unless it may be skipped.
         is_optional = bool(parsed.asked and parsed.asked.step and parsed.asked.step.optional)
-        may_answer = parsed.wants_answer or (parsed.wants_text and not is_optional)
+        may_answer = parsed.wants_answer or (parsed.asked is not None and not is_optional)
     is_mixed = is_verb or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
     found = PartReading([] if order == "skip" and not situation.asked else [ORDERS[order]])
     return found.doubt(f"'{order}' may not be meant", is_mixed or (may_answer and order != "cancel"))

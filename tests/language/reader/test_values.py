@@ -137,8 +137,9 @@ def test_prose_is_kept_as_written(trips):
 
 
 @pytest.mark.parametrize("message", ["none", "none thanks", "not applicable"])
-def test_what_would_skip_a_required_text_question_may_be_its_answer(bank, message):
-    assert not bank.read(message, bank.at("transfer_money", "recipient")).sure
+@pytest.mark.parametrize("slot", ["recipient", "amount"])
+def test_what_would_skip_a_required_question_may_be_its_answer(bank, message, slot):
+    assert not bank.read(message, bank.at("transfer_money", slot)).sure
 
 
 def test_a_verbatim_slot_takes_the_whole_message(trips):
