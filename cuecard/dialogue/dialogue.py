@@ -330,8 +330,12 @@ class Dialogue(TurnNotes):
         self.asking = None
 
     def has_said(self, reply: Reply) -> bool:
-        """Whether this turn already has the very same reply."""
-        return any((each.response, each.text) == (reply.response, reply.text) for each in self.turn.replies)
+        """Whether this turn already has the very same reply, or a draft with all of its sentences."""
+        return any(
+            (each.response, each.text) == (reply.response, reply.text)
+            or (each.source == "generated" and not reply.buttons and f" {reply.text} " in f" {each.text} ")
+            for each in self.turn.replies
+        )
 
     def show(self, value: Any) -> str:
         return self.voice.style.show(value)

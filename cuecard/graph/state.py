@@ -79,7 +79,7 @@ class Composing(TypedDict):
     failed: NotRequired[bool]
     """The model could not be reached."""
     answered: NotRequired[bool]
-    """The model has found that the turn's earlier replies leave nothing to say."""
+    """The model has found no question in the message that is still unanswered."""
 
 
 class Shortlisted(TypedDict):

@@ -31,7 +31,7 @@ async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
             del turn.record.errors[-1]  # Asking for fields is no fault.
             answer, failure = await ask(turn, "draft", await run_io(partial(brief_draft, turn)))
         text, sources, update = text_of(answer, "draft"), texts_of(answer, "source"), update | failure
-        if not text and answer.get("already_answered") is True and turn.record.replies:
+        if not text and answer.get("already_answered") is True:
             update["composing"] = composing | {"answered": True}
     else:
         reply = await run_io(partial(_without_model, turn))

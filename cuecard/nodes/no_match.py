@@ -16,9 +16,11 @@ _WHILE_IDLE = _WHILE_BUSY | {
 
 
 async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
-    if state["composing"]["kind"] in ("remark", "preface") or state["composing"].get("answered"):
+    if state["composing"]["kind"] in ("remark", "preface"):
         return {"chosen": []}
     turn = LiveTurn(state, runtime)
+    if state["composing"].get("answered") and turn.record.replies:
+        return {"chosen": []}
     turn.record.compositions[-1].no_match = True
     # An interview goes on with a field's approved question.
     replies = [] if state["composing"]["kind"] == "interview" else await _fall_back(turn)
@@ -28,7 +30,7 @@ async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
 async def _fall_back(turn: LiveTurn) -> list[Reply]:
     """What to say. If there is nothing, a repair has been put on the stack."""
     dialogue, state, kind = turn.dialogue, turn.state, turn.state["composing"]["kind"]
-    if kind == "guideline" and any(call.write and call.outcome == "done" for call in turn.record.tool_calls):
+    if kind == "guideline" and _has_written(turn):
         return [dialogue.render("utter_call_done")]
     part = dialogue.open_part if kind == "search" else None
     if part is None:
@@ -47,12 +49,24 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
         # Said here, since `pattern_chitchat` may be the very flow that found nothing to say.
         name = (_WHILE_BUSY if dialogue.active else _WHILE_IDLE).get(small_talk)
         return [dialogue.render(name)] if name else []
+    elif kind == "chitchat" and state["composing"].get("answered"):
+        # "Hang on" asks for nothing, so there is nothing to decline.
+        return [] if dialogue.active else [dialogue.render("utter_closing_words")]
     else:
         reason = "cannot_handle_chitchat" if kind == "chitchat" else "cannot_handle_no_relevant_answer"
         dialogue.push("pattern_cannot_handle", reason=reason)
     return []
 
 
+def _has_written(turn: LiveTurn) -> bool:
+    """Whether a write that the model proposed was made. A flow tells of its own."""
+    own = {tool for name in turn.record.guidelines for tool in turn.definition.guidelines[name].tools}
+    done = (call.name for call in turn.record.tool_calls if call.write and call.outcome == "done")
+    return any(name in own or not turn.record.replies for name in done)
+
+
 def _has_answered(turn: LiveTurn) -> bool:
-    """Whether an approved reply has answered another part of the message."""
-    return any(reply.response in turn.definition.open_responses for reply in turn.record.replies)
+    """Whether an approved reply has answered another part of the message, or a write has followed it."""
+    return any(call.write for call in turn.record.tool_calls) or any(
+        reply.response in turn.definition.open_responses for reply in turn.record.replies
+    )

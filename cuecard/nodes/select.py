@@ -33,10 +33,7 @@ async def select(state: TurnState, runtime: TurnRuntime) -> Update:
             replies += [] if state["composing"]["kind"] == "remark" else [unanswered(turn, parts)]
         elif log.mode == "strict" and answer.get("choice") is None and answer.get("unanswered") == []:
             # A flow's own reply may have said it, as a receipt gives the reference that was asked for.
-            # Small talk such as "hang on" asks for nothing, and the waiting question is put again.
-            is_aside = state["composing"]["kind"] == "chitchat" and turn.dialogue.active is not None
-            is_aside = is_aside and not turn.resources.reader.small_talk(turn.message)
-            update["composing"] = state["composing"] | {"answered": bool(turn.record.replies) or is_aside}
+            update["composing"] = state["composing"] | {"answered": True}
     if not replies and state["composing"]["mode"] != "strict":
         replies = [Reply(text=state["draft"], source="generated")]
     return update | turn.changes(session=False) | {"chosen": [reply.dump() for reply in replies]}

@@ -275,3 +275,22 @@ def test_in_strict_mode_small_talk_that_asks_for_nothing_is_not_declined():
     talk = club(plan("ChitChat()", draft="Take your time."), pick(None, "low", unanswered=[]), mode="strict")
     talk("book", "StartFlow(book)")
     assert said(talk("hang on, let me find my diary")) == ["utter_ask_day"]
+    talk = club(plan("ChitChat()", draft="See you."), pick(None, "low", unanswered=[]), mode="strict")
+    assert said(talk("think I'll wait for better weather")) == ["utter_closing_words"]
+
+
+def test_a_question_after_a_flows_write_is_not_told_as_done():
+    guidelines = {"level": {"condition": "They ask for their level.", "tools": ["find_member"]}}
+    first = plan("SetSlot(sure, true)", 'CallTool(find_member, {"member": "B77"})', guidelines=["level"])
+    answers = (first, {"draft": "You are gold."}, pick(None, "low", unanswered=["what level is B77"]))
+    turn = at_confirmation(*answers, mode="strict", guidelines=guidelines)("yes. what level is B77")
+    assert said(turn)[:2] == ["utter_booked", "utter_part_unanswered"] and turn.flags
+
+
+def test_an_answer_that_a_draft_has_given_word_for_word_is_not_repeated():
+    guidelines = {"level": {"condition": "They ask for their level.", "tools": ["find_member"]}}
+    call = 'CallTool(find_member, {"member": "B77"})'
+    first = plan("SetSlot(sure, true)", call, "Reply(hours)", guidelines=["level"])
+    draft = {"draft": "You are gold. We are open from 9 to 5 on weekdays."}
+    talk = at_confirmation(first, draft, pick(None, "low"), guidelines=guidelines)
+    assert talk("yes. what level is B77, and when are you open").text.count("9 to 5") == 1

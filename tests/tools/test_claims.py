@@ -135,6 +135,7 @@ def test_a_write_bears_out_its_own_deed_in_either_language_and_no_other():
         ("It left on 20 Dec 2026, so it is 17 days since.", None),
         ("We open at 11:30, so you have 2 hours and 30 minutes.", None),
         ("We open at 11:30, so you have 3 hours and 30 minutes.", True),
+        ("We open at 11:30 for 2 hours, so until 13:30.", True),
         ("The tent is $6.30[[=189/30]] a night.", True),
         ("The tent is $6.40[[=189/30]] a night.", False),
         ("The tent is $226[[=189+37]] with pegs.", False),

@@ -152,9 +152,11 @@ def _ask(dialogue: Dialogue, frame: Frame, slot: str) -> None:
     shown = dialogue.shown(slot, doubt.value) if doubt.part == doubt.value else dialogue.show(doubt.part)
     context = {"run": frame.run, "slot": slot, "value": doubt.value}
     context |= {"label": dialogue.label(slot), "shown": shown}
+    # A bare value is understood only straight after its own question.
+    is_next = waiting and waiting.collect == slot and not (dialogue.turn.replies or dialogue.drafted)
     if (old := dialogue.slot(slot)) is not None and not frame.part:
         context |= {"question": "utter_ask_change_is_right", "old": dialogue.shown(slot, old, frame)}
-    elif not (waiting and waiting.collect == slot) or declared.record or declared.display:
+    elif not is_next or declared.record or declared.display:
         context["question"] = "utter_ask_slot_is_right"
     # Until it is answered, this question neither adds to the failed ones nor clears them.
     dialogue.missed = True

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 
 from cuecard.core.observation import Observation
 from cuecard.language.evidence import Evidence
@@ -87,7 +87,8 @@ def _figures(
         elif fact in unknown and any(sums.cited_loosely(fact, each, told) for each in workings):
             yield _finding("assumed", fact, evidence)
         elif fact in unknown:
-            yield _finding("unsupported", fact, evidence, doubt=_is_loose(fact) or sums.possible(fact))
+            may_follow = _is_loose(fact) or sums.possible(fact) or _ends_a_span(fact, reading)
+            yield _finding("unsupported", fact, evidence, doubt=may_follow)
         elif not is_hearsay(fact, reading):
             yield _finding("hearsay", fact, evidence)
 
@@ -96,6 +97,16 @@ def _is_loose(fact: Fact) -> bool:
     """Whether it may be a manner of speaking, or a day reckoned from another, which code cannot tell."""
     reckoned = fact.kind in MOMENTS - {"time", "datetime"}
     return reckoned or (fact.kind not in AMOUNTS and not any(map(str.isdigit, fact.text)))
+
+
+def _ends_a_span(fact: Fact, reading: ParsedReply) -> bool:
+    """Whether it is a stated length of time from another stated hour. Both may be wrong together."""
+    stated = [at for other in reading.facts[:_MOST_SUMS] if other is not fact for at in other.readings]
+    own, others = (
+        [datetime.combine(date.min, at) for at in readings if isinstance(at, time)]
+        for readings in (fact.readings, stated)
+    )
+    return any(abs(first - second) in stated for first, second in product(own, others))
 
 
 def count_facts(reply: str, evidence: Evidence, *, pipeline: str | None = None) -> int:

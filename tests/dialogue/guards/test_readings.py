@@ -121,6 +121,13 @@ def test_a_confirmation_shows_a_phone_number_in_its_national_form():
     assert talk(words, "SetSlot(it, +442079460958)", f"Quote({words})").text == "020 7946 0958?"
 
 
+def test_a_read_back_beside_another_answer_names_its_slot():
+    answer = plan("SetSlot(fee, 0)", "SearchAndReply()", draft="You can write to the club.")
+    talk = club(ScriptedModel([answer]))
+    talk(*AT_FEE)
+    assert talk("zilch. and who do I complain to").text.endswith("For the fee I have 0. Is that right?")
+
+
 def test_a_reading_for_a_later_question_is_not_dropped():
     talk = club()
     turn = talk("join in the Big Apple", "StartFlow(join)", "SetSlot(town, New York)", "Quote(the Big Apple)")
