@@ -20,7 +20,7 @@ from cuecard.planning.cards import card_lines
 from cuecard.planning.compact import tool_line
 from cuecard.planning.forms import plan_schema
 from cuecard.planning.prompts import prompt
-from cuecard.replies.knowledge import approved_replies, knowledge
+from cuecard.replies.knowledge import approved_replies, knowledge, passages_apart
 
 MOST_TIGHTENING = 40
 MOST_NOT_YET = 5
@@ -70,7 +70,7 @@ def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
     fixed = [name for name in flows if is_small and name not in definition.guarded_flows]
     messages = prompt(
         "plan",
-        **knowledge(turn) | steering.values(apart=True),
+        **knowledge(turn) | steering.values(apart=True) | passages_apart(turn),
         has_flows=bool(definition.user_flows or definition.guidelines),
         has_lists="list" in turn.resources.slot_types,
         has_records="record" in turn.resources.slot_types,

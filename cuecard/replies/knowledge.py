@@ -26,6 +26,9 @@ from cuecard.stores.documents import Documents, Passage
 OBSERVATIONS = 6
 REPLIES = 8
 PASSAGES = 3
+MOST_PASSAGES = 12
+ROOM_FOR_PASSAGES = 2000
+"""In characters. Similarity misses that "scratch" is about an excess, so short documents are shown whole."""
 PASSAGE_CHARACTERS = 1500
 EARLIER_MESSAGE_CHARACTERS = 500
 RETRIEVER_SECONDS = 10
@@ -56,14 +59,26 @@ async def look_up(turn: LiveTurn) -> Update:
 
 
 def _passages(documents: Documents, message: str) -> list[Passage]:
-    """The nearest to the whole message, and the nearest to each of its parts."""
+    """The nearest to the whole message and to each of its parts, then the next ones while there is room."""
     search = documents.search
     try:
-        found = search(message, PASSAGES)
+        ranked = search(message, MOST_PASSAGES)
     except ModelError:  # The chat model can still judge what spelling alone finds.
-        found = (search := documents.search_by_spelling)(message, PASSAGES)
-    found += [passage for part in parts_of(message) for passage in search(part, 1)]
-    return list({(passage.source, passage.text): passage for passage in found}.values())
+        ranked = (search := documents.search_by_spelling)(message, MOST_PASSAGES)
+    nearest = [*ranked[:PASSAGES], *(passage for part in parts_of(message) for passage in search(part, 1))]
+    found = {(passage.source, passage.text): passage for passage in nearest}
+    for passage in (*ranked[PASSAGES:], *documents.whole(ROOM_FOR_PASSAGES)):
+        if sum(len(text) for _, text in found) + len(passage.text) <= ROOM_FOR_PASSAGES:
+            found.setdefault((passage.source, passage.text), passage)
+    return list(found.values())
+
+
+def passages_apart(turn: LiveTurn) -> dict[str, list[Passage]]:
+    """Documents that are shown whole are the same in every turn, so they go where a prompt is cached."""
+    documents = turn.resources.documents
+    fixed = documents.whole(ROOM_FOR_PASSAGES) if documents else []
+    texts = {passage.text for passage in fixed}
+    return {"fixed_passages": fixed, "passages": [each for each in turn.passages if each.text not in texts]}
 
 
 def live_calls(turn: LiveTurn) -> list[Fetched]:

@@ -81,6 +81,15 @@ class Documents:
         best: list[int] = (-scores).argsort(kind="stable")[:limit].tolist()
         return [Passage(*found[at], float(scores[at])) for at in best]
 
+    def whole(self, characters: int) -> list[Passage]:
+        """Every passage if the documents are short, and otherwise none.
+
+        Args:
+            characters: The most that the files may hold together.
+        """
+        is_short = sum(map(len, self._files.values())) <= characters
+        return [Passage(*each, 0) for each in self._spelling[0]] if is_short else []
+
     @cached_property
     def _spelling(self) -> tuple[list[tuple[str, str]], Grams]:
         found = [(source, text) for source, document in self._files.items() for text, _ in passages(document)]

@@ -294,3 +294,35 @@ def test_an_answer_that_a_draft_has_given_word_for_word_is_not_repeated():
     draft = {"draft": "You are gold. We are open from 9 to 5 on weekdays."}
     talk = at_confirmation(first, draft, pick(None, "low"), guidelines=guidelines)
     assert talk("yes. what level is B77, and when are you open").text.count("9 to 5") == 1
+
+
+def test_a_change_that_no_open_flow_can_make_is_named_as_not_done():
+    first = plan("SetSlot(sure, true)", "SetSlot(member, B78)")
+    turn = at_confirmation(first)("Yes. Also change my number to B78")
+    assert said(turn)[:2] == ["utter_booked", "utter_part_not_done"] and "member" in turn.text
+
+
+def test_a_question_beside_a_yes_is_answered_from_a_read_that_the_write_had_expired():
+    guidelines = {"level": {"condition": "They ask for their level.", "tools": ["find_member"]}}
+    talk = club(
+        plan('CallTool(find_member, {"member": "B77"})', guidelines=["level"]),
+        plan(draft="You are gold."),
+        plan("SetSlot(sure, true)", "SearchAndReply()", draft="Gold.", guidelines=["level"]),
+        {"draft": "You are still gold."},
+        guidelines=guidelines,
+    )
+    talk("what level is B77")
+    talk("Friday", "StartFlow(book)", "SetSlot(day, Friday)")
+    turn = talk("yes. what was my level again")
+    assert called(turn) == ["book_court", "find_member"] and "You are still gold." in turn.text
+    assert "gold" in talk.model.calls[-1].prompt.partition("Conversation:")[0]
+
+
+def test_short_documents_are_shown_whole(tmp_path):
+    topics = ["Parking", "Showers", "Lockers", "Guests", "Shoes", "Lights", "Dogs"]
+    (tmp_path / "rules.md").write_text(
+        "".join(f"# {t}\n\nAsk at the desk about {t}.\n\n" for t in topics), "utf-8"
+    )
+    talk = club(plan(draft="Please ask at the desk."), documents=str(tmp_path))
+    talk("can I bring my mate?")
+    assert all(f"about {topic}" in talk.model.calls[0].prompt for topic in topics)

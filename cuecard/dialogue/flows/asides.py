@@ -38,8 +38,10 @@ def asides(dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[
             (found.later if screened.starts else found.first).extend(_clarification(dialogue, command))
         elif type(command) in _PATTERNS:
             found.first.append((_PATTERNS[type(command)], {}))
-    for flow in screened.not_started if screened.accepted else ():
-        found.later.append(("pattern_cannot_handle", {"reason": UNSUPPORTED, "part": dialogue.title(flow)}))
+    parts = [*map(dialogue.title, screened.not_started)]
+    parts += [] if screened.already_done else map(dialogue.label, dict.fromkeys(screened.not_changed))
+    for part in parts if screened.accepted else ():
+        found.later.append(("pattern_cannot_handle", {"reason": UNSUPPORTED, "part": part}))
     return found
 
 

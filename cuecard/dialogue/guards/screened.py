@@ -36,6 +36,8 @@ class ScreenedCommands:
     starts: list[Start] = field(default_factory=list)
     not_started: list[str] = field(default_factory=list)
     """The flows that were asked for and may not start."""
+    not_changed: list[str] = field(default_factory=list)
+    """The slots that the customer gave a value for, and that no open flow collects."""
     resumed: Frame | None = None
     answers_first: bool = False
     """The message answers the waiting question before it asks for any flow."""
