@@ -76,10 +76,9 @@ class Documents:
             question: What the customer asked.
             limit: The most passages to return.
         """
-        found, grams = self._spelling
-        scores = grams.similarity(question)
+        scores = self._spelling.similarity(question)
         best: list[int] = (-scores).argsort(kind="stable")[:limit].tolist()
-        return [Passage(*found[at], float(scores[at])) for at in best]
+        return [Passage(*self._texts[at], float(scores[at])) for at in best]
 
     def whole(self, characters: int) -> list[Passage]:
         """Every passage if the documents are short, and otherwise none.
@@ -88,12 +87,15 @@ class Documents:
             characters: The most that the files may hold together.
         """
         is_short = sum(map(len, self._files.values())) <= characters
-        return [Passage(*each, 0) for each in self._spelling[0]] if is_short else []
+        return [Passage(*each, 0) for each in self._texts] if is_short else []
 
     @cached_property
-    def _spelling(self) -> tuple[list[tuple[str, str]], Grams]:
-        found = [(source, text) for source, document in self._files.items() for text, _ in passages(document)]
-        return found, Grams([text for _, text in found])
+    def _texts(self) -> list[tuple[str, str]]:
+        return [(source, text) for source, document in self._files.items() for text, _ in passages(document)]
+
+    @cached_property
+    def _spelling(self) -> Grams:
+        return Grams([text for _, text in self._texts])
 
     def quote(self, question: str) -> Passage | None:
         """The nearest passage, if it is near and clear enough to send with no model to read it.

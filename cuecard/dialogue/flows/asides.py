@@ -38,10 +38,11 @@ def asides(dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[
             (found.later if screened.starts else found.first).extend(_clarification(dialogue, command))
         elif type(command) in _PATTERNS:
             found.first.append((_PATTERNS[type(command)], {}))
-    parts = [*map(dialogue.title, screened.not_started)]
-    parts += [] if screened.already_done else map(dialogue.label, dict.fromkeys(screened.not_changed))
-    for part in parts if screened.accepted else ():
-        found.later.append(("pattern_cannot_handle", {"reason": UNSUPPORTED, "part": part}))
+    if screened.accepted:
+        parts = [dialogue.title(flow) for flow in screened.not_started]
+        if not screened.already_done:
+            parts += [dialogue.label(slot) for slot in dict.fromkeys(screened.not_changed)]
+        found.later.extend(("pattern_cannot_handle", {"reason": UNSUPPORTED, "part": part}) for part in parts)
     return found
 
 

@@ -88,7 +88,8 @@ class SlotGuard:
             # A detail beside a new request, or one that an open flow asks for later, is no request itself.
             is_open = any(name in dialogue.definition.collects(frame.flow) for frame in dialogue.flows)
             is_said = remarks.words or self.tracer.own_words(command.value)
-            screened.not_changed += [name] if is_said and not (self.starts or is_open) else []
+            if is_said and not (self.starts or is_open):
+                screened.not_changed.append(name)
             return screened.refuse(command, "no open flow collects it now")
         pending = owner.values if isinstance(owner, Start) else screened.changes.get(owner.run, {})
         current = pending.get(name, None if isinstance(owner, Start) else dialogue.slot(name, owner))
