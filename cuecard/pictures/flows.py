@@ -67,7 +67,7 @@ def _box(step: Step, definition: Definition, tools: Mapping[str, ToolSettings]) 
         if step.action in definition.responses and step.action not in tools:
             return Box(f"say {step.action}", "response", words(step.action))
         if step.action not in tools:
-            return Box(step.action, "tool")
+            return Box(outline(step.action), "tool")
         return Box(step.action, "tool", "tool: reads" if tools[step.action].read_only else "tool: writes")
     if isinstance(step, Review):
         return Box(f"review {step.review}", "confirmation", f"then {step.apply}" if step.apply else "")
