@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, FastAPI, Query, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from jinja2 import Template
 from starlette.types import Scope
 
 from cuecard.app.server.service import Shared
@@ -52,8 +53,10 @@ async def docs() -> FileResponse:
 
 
 @router.get("/chat")
-async def chat() -> FileResponse:
-    return FileResponse(STATIC / "widget/index.html")
+def chat(service: Shared) -> HTMLResponse:
+    """The page brings the words for saying that its own first request failed."""
+    page = Template((STATIC / "widget/index.html").read_text("utf-8"), autoescape=True)
+    return HTMLResponse(page.render(widget_settings(service)), headers=REVALIDATE)
 
 
 @router.get("/widget.js")

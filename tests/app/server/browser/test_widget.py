@@ -182,3 +182,15 @@ def test_a_structured_card_is_edited_field_by_field(serve, visit):
     tab.locator(".card .primary").click()
     tab.expect(".card.accepted").to_have_count(1)
     assert saved == [{"name": "Tent", "price": 150, "sale": True, "tags": ["green", "light"]}]
+
+
+def test_the_page_says_in_its_language_that_its_first_request_failed_and_recovers(serve, visit):
+    def refuse(page):
+        page.route("**/widget.json*", lambda route: route.fulfill(status=503, body="Unavailable"))
+
+    tab = visit(f"{serve('listing', guests=True).url}/chat", before=refuse)
+    tab.expect("#offline").to_be_visible()
+    tab.expect("#offline").to_contain_text("连接已断开，正在重试…")
+    tab.unroute("**/widget.json*")
+    tab.expect(".turn").to_have_count(1)
+    tab.expect("#offline").to_have_count(0)

@@ -16,7 +16,14 @@ export async function mount(base, given) {
   const options = isPage ? fromAddress(base) : given;
   const locale = options.locale ?? ((!isPage && document.documentElement.lang) || navigator.language);
   const query = new URLSearchParams({ locale: locale.slice(0, 35) });
-  const settings = await retrying(() => new Http(base).call("GET", `widget.json?${query}`), Infinity);
+  const offline = isPage ? document.getElementById("offline") : null;
+  const fetchSettings = () =>
+    new Http(base).call("GET", `widget.json?${query}`).catch((error) => {
+      offline?.removeAttribute("hidden");
+      throw error;
+    });
+  const settings = await retrying(fetchSettings, Infinity);
+  offline?.remove();
   if (!document.body) await new Promise((ready) => addEventListener("DOMContentLoaded", ready));
 
   const host = h("cuecard-chat", { lang: settings.language });
