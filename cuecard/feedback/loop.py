@@ -19,7 +19,7 @@ from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.feedback.review import Audit
-from cuecard.feedback.signals import signal
+from cuecard.feedback.signals import complaint, is_at_work, signal
 from cuecard.feedback.sinks import SINK_SECONDS, Sinks, outlets
 from cuecard.graph.resources import Resources
 from cuecard.graph.runtime import HasResources
@@ -32,6 +32,7 @@ from cuecard.stores.sessions import Row
 FLUSH_SECONDS = 3.0
 RETRY_SECONDS = 15
 LONGEST_COMMENT = 2000
+MOST_REMEMBERED = 5000
 
 _CODE = re.compile(r"(?:[a-zA-Z_-]|\d|(?<=\d) (?=\d))+")
 _SHORTEST_CODE = 4
@@ -58,6 +59,8 @@ class Feedback:
             outlets(desk.db, desk.assistant.resources.lanes, sinks, sink_seconds),
         )
         self._signals = Backlog("The check for implicit signals")
+        self._at_work: dict[str, int] = {}
+        """By session, a last turn after which only a complaint is a signal. It need not be read again."""
         desk.quick_listeners.append(self.listen)
         self._retries = Chore("Sending undelivered reports", RETRY_SECONDS, self.retry)
         if self._outlets:
@@ -93,8 +96,14 @@ class Feedback:
         return [report for report in found if report.flagged or not flagged]
 
     def listen(self, session_id: str, turn: Turn) -> None:
-        """Hear of a stored turn. Whether it is a signal is worked out later, off the turn's path."""
-        if turn.number > 1 and turn.message and turn.reader != "button":
+        """Hear of a stored turn. A signal's report is made later, off the turn's path."""
+        follows_work = self._at_work.pop(session_id, None) == turn.number - 1
+        if len(self._at_work) >= MOST_REMEMBERED:
+            self._at_work.clear()
+        if is_at_work(turn):
+            self._at_work[session_id] = turn.number
+        message = turn.message if turn.number > 1 and turn.reader != "button" else None
+        if message and (not follows_work or complaint(message)):
             self._signals.add(partial(self._consider, session_id, turn))
 
     def retry(self) -> None:

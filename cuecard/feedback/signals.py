@@ -23,18 +23,25 @@ def signal(previous: Turn, turn: Turn) -> Trigger | None:
     # "That's not right" to "Is that right?" is only an answer.
     if previous.flow and any(command.startswith("SetSlot(") for command in turn.commands):
         return None
-    words = _spaced(turn.message)
-    clauses = {_spaced(clause, without="padding") for clause in _PAUSE.split(turn.message)}
+    return complaint(turn.message) or ("asked_again" if _repeats(previous, turn) else None)
+
+
+def complaint(message: str) -> Trigger | None:
+    """The signal that a message's own words give."""
+    words = _spaced(message)
+    clauses = {_spaced(clause, without="padding") for clause in _PAUSE.split(message)}
     if clauses & _phrases("disputes_alone") or _has(words, "disputes"):
         return "disputed"
-    if _has(words, "insists") or _repeats(previous, turn):
-        return "asked_again"
-    return None
+    return "asked_again" if _has(words, "insists") else None
+
+
+def is_at_work(turn: Turn) -> bool:
+    """Whether the same words after this turn would be no signal: a second payment is not asked again."""
+    return bool(turn.flow) or any(call.write for call in turn.tool_calls)
 
 
 def _repeats(previous: Turn, turn: Turn) -> bool:
-    # To ask for a second payment like the first is not to ask again.
-    if previous.flow or any(call.write for call in previous.tool_calls):
+    if is_at_work(previous):
         return False
     if turn.commands == previous.commands and any(c.startswith("StartFlow(") for c in turn.commands):
         return True
@@ -46,6 +53,7 @@ def _has(words: str, name: str) -> bool:
     return any(
         not words[: found.start() + 1].endswith(tuple(_phrases("doubts")))
         for phrase in _phrases(name)
+        if phrase in words
         for found in re.finditer(re.escape(phrase), words)
     )
 
