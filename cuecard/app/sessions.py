@@ -1,7 +1,8 @@
-"""`cuecard sessions`: look into stored sessions, replay them and erase them."""
+"""`cuecard sessions`: look into stored sessions, replay them, settle their writes and erase them."""
 
 import json
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from cuecard.core.record import Turn
     from cuecard.desk.archive import Archive
 
-app = typer.Typer(help="List, show, export, replay and delete stored sessions.")
+app = typer.Typer(help="List, show, export, replay and delete stored sessions, and settle their writes.")
 
 Id = Annotated[str, Argument(metavar="SESSION", help="The session's id.")]
 Flagged = Annotated[bool, Option("--flagged", help="Only sessions with a turn that a person should look at.")]
@@ -53,8 +54,6 @@ def list_sessions(
     as_json: Json = False,
 ) -> None:
     """List sessions, the latest first."""
-    from rich.cells import cell_len, set_cell_size
-
     with _open(db) as archive:
         found = archive.sessions(flagged, customer, limit)
     if as_json:
@@ -66,11 +65,7 @@ def list_sessions(
         state = "with a person" if info.paused else info.flow or ""
         updated = f"{info.updated:%Y-%m-%d %H:%M}"
         rows.append((info.id, info.customer or "", str(info.turns), str(info.flagged), updated, state))
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    if not found:
-        _say("No sessions.")
-    for row in rows if found else []:
-        _say("  ".join(map(set_cell_size, row, widths)).rstrip())
+    _table(rows, "No sessions.")
 
 
 @app.command()
@@ -159,6 +154,52 @@ def to_test(
 
 
 @app.command()
+def unsettled(
+    db: Db = None,
+    limit: Annotated[int, Option("--limit", min=1, help="How many, the oldest first.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """List the writes of unknown outcome, the oldest first."""
+    with _open(db) as archive:
+        found = archive.unsettled(limit)
+    if as_json:
+        for write in found:
+            _print_json(asdict(write) | {"at": write.at.isoformat()})
+        return
+    rows = [("SESSION", "WRITE", "CUSTOMER", "BEGUN (UTC)", "CALL")]
+    for write in found:
+        call = f"{write.tool} {json.dumps(write.args, ensure_ascii=False)}"
+        rows.append((write.session, write.id, write.customer or "", f"{write.at:%Y-%m-%d %H:%M}", call))
+    _table(rows, "No write has an unknown outcome.")
+
+
+@app.command()
+def settle(
+    session: Id,
+    write: Annotated[str, Argument(metavar="WRITE", help="The write's id, as `unsettled` lists it.")],
+    assistant: Source,
+    happened: Annotated[bool, Option("--happened/--not-happened", help="Whether the write took effect.")],
+    text: Annotated[
+        str | None, Option("--text", help="What the customer is told, in place of the approved response.")
+    ] = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Say how a write of unknown outcome ended. The customer is told."""
+    from cuecard.assistant import Assistant
+
+    # A desk would create a database or a session whose name is mistyped.
+    with _open(db) as archive:
+        archive.history(session)
+    with Assistant.load(assistant).open(db=db) as desk:
+        turn = desk.session(session).settle(write, happened, text)
+    if as_json:
+        _print_json(turn.masked().model_dump(mode="json"))
+    else:
+        _say(f"The customer is told: {turn.masked().text}")
+
+
+@app.command()
 def delete(
     session: Annotated[str | None, Argument(metavar="[SESSION]", help="The session's id.")] = None,
     customer: Annotated[
@@ -213,6 +254,16 @@ def _open(db: str | None) -> "Archive":
     if not db:
         raise CuecardError("Name the database with --db: a SQLite file or a postgresql:// URL.")
     return Archive(db, create=False)
+
+
+def _table(rows: Sequence[Sequence[str]], if_empty: str) -> None:
+    """The first row is the heading."""
+    from rich.cells import cell_len, set_cell_size
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows]
+    for line in lines if rows[1:] else [if_empty]:
+        _say(line)
 
 
 def _show(turn: "Turn") -> None:

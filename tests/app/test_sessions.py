@@ -1,4 +1,5 @@
 import json
+from functools import wraps
 
 import pytest
 from typer.testing import CliRunner
@@ -93,3 +94,25 @@ def test_the_list_lines_up_wide_characters(db):
         desk.session("第一个会话", customer="cy")
     header, latest, *_ = run("--db", db).splitlines()
     assert header.startswith("SESSION     CUSTOMER") and latest.startswith("第一个会话  cy")
+
+
+def test_a_write_of_unknown_outcome_is_listed_and_settled(tmp_path):
+    db, bank = str(tmp_path / "sessions.db"), Assistant.load("bank")
+    transfer = bank.resources.tools["transfer"]
+    transfer.target = wraps(transfer.target)(lambda **_: 1 / 0)
+    with bank.open(db=db) as desk:
+        session = desk.session("first", customer="ann")
+        session.send(
+            "send 50 to Mia",
+            commands=["StartFlow(transfer_money)", "SetSlot(amount, 50)", "SetSlot(recipient, Mia)"],
+        )
+        assert session.send("/SetSlot(confirm, true)").tool_calls[-1].outcome == "unknown"
+    [write] = objects(run("unsettled", "--db", db, "--json"))
+    assert write["id"] in run("unsettled", "--db", db)
+    command = ("settle", "first", write["id"], "bank", "--db", db)
+    run(*command, status=2)
+    [turn] = objects(run(*command, "--not-happened", "--json"))
+    assert turn["replies"][0]["response"] == "utter_settled_not_done"
+    assert run("unsettled", "--db", db) == "No write has an unknown outcome.\n"
+    with pytest.raises(CuecardError, match="no write"):
+        run(*command, "--happened")
