@@ -58,8 +58,15 @@ async def pause(seconds: float) -> None:
     await run_io(lambda: time.sleep(seconds), lambda: asyncio.sleep(seconds))
 
 
+class CallTimeoutError(TimeoutError):
+    """The function's time ran out. A `TimeoutError` that it raises itself is not one of these."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"No answer in {seconds:g} s.")
+
+
 class StuckError(TimeoutError):
-    """The function was not called, because too many earlier calls of it have never returned."""
+    """The function was not called, because earlier calls have never returned."""
 
 
 class Lanes:
@@ -70,15 +77,17 @@ class Lanes:
     """
 
     def __init__(self) -> None:
+        self.uses_callers_loop = True
+        """False puts an async caller's coroutines on that loop too, so they cannot block the caller's."""
         self._overdue: dict[Hashable, set[Future[Any]]] = {}
         self._lock = threading.RLock()
         self._loop: asyncio.AbstractEventLoop | None = None
 
     async def call(self, lane: Hashable, seconds: float, function: Callable[[], Any]) -> Any:
-        """Call a function, sync or async, and raise `TimeoutError` after `seconds`.
+        """Call a function, sync or async, and raise `CallTimeoutError` after `seconds`.
 
         A coroutine is cancelled at the deadline. A thread cannot be, so it is left to finish unheard. While
-        `MOST_OVERDUE` threads of this `lane` have not, the call is refused with a `StuckError`.
+        `MOST_OVERDUE` calls of this `lane` have not, the call is refused with a `StuckError`.
         """
         if len(self._overdue.get(lane, ())) >= MOST_OVERDUE:
             raise StuckError(f"It was not called: {MOST_OVERDUE} earlier calls are still hanging.")
@@ -88,23 +97,44 @@ class Lanes:
 
     def _wait(self, lane: Hashable, seconds: float, function: Callable[[], Any]) -> Any:
         deadline = time.monotonic() + seconds
+
+        def result_of(future: Future[Any]) -> Any:
+            try:
+                future.exception(deadline - time.monotonic())
+            except TimeoutError:
+                raise CallTimeoutError(seconds) from None
+            return future.result()
+
         with self._on_thread(lane, function) as future:
-            result = future.result(seconds)
+            result = result_of(future)
         if not inspect.iscoroutine(result):
             return result
-        task = asyncio.run_coroutine_threadsafe(_before(deadline, result), self._own_loop())
-        try:
-            return task.result(deadline - time.monotonic())
-        finally:
-            task.cancel()
+        with self._on_own_loop(lane, result) as future:
+            return result_of(future)
 
     async def _await(self, lane: Hashable, seconds: float, function: Callable[[], Any]) -> Any:
-        async with asyncio.timeout(seconds):
-            if inspect.iscoroutinefunction(function):
-                return await function()
+        deadline = asyncio.get_running_loop().time() + seconds
+
+        async def result_of(call: Awaitable[Any]) -> Any:
+            try:
+                async with asyncio.timeout_at(deadline) as timeout:
+                    return await call
+            except TimeoutError:
+                if timeout.expired():
+                    raise CallTimeoutError(seconds) from None
+                raise
+
+        if inspect.iscoroutinefunction(function):
+            result = function()
+        else:
             with self._on_thread(lane, function) as future:
-                result = await asyncio.wrap_future(future)
-            return await result if inspect.iscoroutine(result) else result
+                result = await result_of(asyncio.wrap_future(future))
+        if not inspect.iscoroutine(result):
+            return result
+        if self.uses_callers_loop:
+            return await result_of(result)
+        with self._on_own_loop(lane, result) as future:
+            return await result_of(asyncio.wrap_future(future))
 
     @contextmanager
     def _on_thread(self, lane: Hashable, function: Callable[[], Any]) -> Iterator[Future[Any]]:
@@ -112,10 +142,36 @@ class Lanes:
         try:
             yield future
         finally:
-            if not future.done():
-                with self._lock:
-                    self._overdue.setdefault(lane, set()).add(future)
-                future.add_done_callback(partial(self._returned, lane))
+            self._note_if_overdue(lane, future)
+
+    @contextmanager
+    def _on_own_loop(self, lane: Hashable, call: Coroutine[Any, Any, Any]) -> Iterator[Future[Any]]:
+        """A call that has waited behind a blocked loop never starts once its caller has given up."""
+        permit, reached = Future[None](), Future[None]()
+
+        async def if_still_wanted() -> Any:
+            is_wanted = permit.set_running_or_notify_cancel()
+            reached.set_result(None)
+            return await call if is_wanted else None
+
+        task = asyncio.run_coroutine_threadsafe(if_still_wanted(), self._own_loop())
+        try:
+            yield task
+        except CallTimeoutError:
+            if permit.cancel():
+                raise StuckError("It was not called: an async function is blocking the event loop.") from None
+            raise
+        finally:
+            if permit.cancel():
+                call.close()
+                self._note_if_overdue(lane, reached)
+            task.cancel()
+
+    def _note_if_overdue(self, lane: Hashable, future: Future[Any]) -> None:
+        if not future.done():
+            with self._lock:
+                self._overdue.setdefault(lane, set()).add(future)
+            future.add_done_callback(partial(self._returned, lane))
 
     def _returned(self, lane: Hashable, future: Future[Any]) -> None:
         with self._lock:
@@ -138,14 +194,6 @@ async def within(seconds: float, function: Callable[..., Any], /, *args: Any, **
     """`Lanes.call` for what belongs to no one assistant. A method's lane is its object."""
     lane = id(getattr(function, "__self__", function))
     return await _SHARED.call(lane, seconds, partial(function, *args, **kwargs))
-
-
-async def _before(deadline: float, call: Coroutine[Any, Any, T]) -> T:
-    """A call that has waited behind a blocked loop must not start once its caller has given up."""
-    if time.monotonic() >= deadline:
-        call.close()
-        raise TimeoutError
-    return await call
 
 
 def on_thread(function: Callable[[], T]) -> Future[T]:

@@ -9,7 +9,7 @@ from typing import Any
 from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
-from cuecard.core.bridge import StuckError, run_io
+from cuecard.core.bridge import CallTimeoutError, StuckError, run_io
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
 from cuecard.core.masking import where_raised
@@ -105,8 +105,8 @@ async def _run(tool: Tool, args: dict[str, Any], context: ToolContext) -> Outcom
         return Outcome("failed", error=str(error))
     except Exception as error:
         log.debug("The tool %s raised %s", tool.name, where_raised(error))
-        late = isinstance(error, TimeoutError) and not str(error)
-        cause = f"No answer in {tool.settings.timeout:g} s." if late else f"{type(error).__name__}: {error}"
+        own = f"{type(error).__name__}: {error}".removesuffix(": ")
+        cause = str(error) if isinstance(error, CallTimeoutError) else own
         return Outcome("failed" if tool.settings.read_only else "unknown", error=cause)
     if not isinstance(result, Result):
         return Outcome("done", result)

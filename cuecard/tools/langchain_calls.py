@@ -45,7 +45,9 @@ class LangChainCaller:
         async def waiting() -> Any:
             return _data(tool, await tool.ainvoke(given), results)
 
-        return blocking if is_blocking() and getattr(tool, "func", True) is not None else waiting
+        # LangChain would put a sync tool in the loop's few threads, where one that hangs starves every turn.
+        has_sync_form = getattr(tool, "func", True) is not None
+        return blocking if has_sync_form and (is_blocking() or not _has_async_form(tool)) else waiting
 
     def _keeping_results(self, runtimes: dict[str, Any]) -> tuple[BaseTool, list[Any]]:
         inner, tool, results = self._tool, self._tool.model_copy(), list[Any]()
@@ -64,6 +66,10 @@ class LangChainCaller:
             return inner, results
         vars(tool).update(_run=blocking, _arun=waiting)
         return tool, results
+
+
+def _has_async_form(tool: BaseTool) -> bool:
+    return getattr(tool, "coroutine", True) is not None and type(tool)._arun is not BaseTool._arun
 
 
 def _data(tool: BaseTool, returned: Any, results: list[Any]) -> Any:

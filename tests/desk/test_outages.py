@@ -13,6 +13,7 @@ from contextlib import closing
 
 import pytest
 from langchain_core.embeddings import Embeddings
+from langchain_core.tools import StructuredTool
 
 from benchmarks.databases import frozen, local_cluster
 from cuecard import Assistant, tool
@@ -139,10 +140,36 @@ def test_an_async_tool_that_blocks_holds_up_no_other_assistant_and_nothing_runs_
         one_tool(blocks, confirm=False, timeout=0.1).open() as desk,
         one_tool(works, read_only=True).open() as other,
     ):
-        assert all(desk.session().send("/StartFlow(go)").errors for _ in range(2))
+        outcomes = [desk.session().send("/StartFlow(go)").tool_calls[0].outcome for _ in range(2)]
+        assert outcomes == ["unknown", "failed"]
         assert not other.session().send("/StartFlow(go)").errors
         release.set()
         assert not desk.session().send("/StartFlow(go)").errors and len(began) == 2
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_tools_own_time_out_is_told_from_running_out_of_time(is_async):
+    async def gives_up():
+        raise TimeoutError
+
+    def error(function, timeout):
+        with one_tool(function, read_only=True, timeout=timeout).open() as desk:
+            session, go = desk.session(), "/StartFlow(go)"
+            return (asyncio.run(session.asend(go)) if is_async else session.send(go)).tool_calls[0].error
+
+    assert error(gives_up, 15) == error(lambda: asyncio.run(gives_up()), 15) == "TimeoutError"
+    assert error(lambda: asyncio.Event().wait(), 0.1) == "No answer in 0.1 s."
+
+
+def test_a_sync_langchain_tool_takes_none_of_the_threads_that_turns_need():
+    look = StructuredTool.from_function(
+        lambda: seen.append(threading.current_thread()), None, "look", "Look."
+    )
+    seen = []
+    with one_tool(look, read_only=True).open() as desk:
+        asyncio.run(desk.session().asend("/StartFlow(go)"))
+    # Unlike those of the loop's pool.
+    assert seen[0].daemon
 
 
 def test_an_assistants_loop_ends_with_it():

@@ -18,6 +18,7 @@ from cuecard.app.server.application import create_app
 from cuecard.app.server.capacity import Capacity
 from cuecard.app.server.failures import log
 from cuecard.app.server.metrics import SHARED_FOLDER
+from cuecard.app.server.tool_loop import keep_tools_apart
 from cuecard.assistant import Assistant
 from cuecard.core.errors import CuecardError, ModelError
 from cuecard.desk import Desk
@@ -62,6 +63,7 @@ class ServerSettings(BaseModel):
         @asynccontextmanager
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
             collect_less()
+            keep_tools_apart(desk)
             async with desk:
                 desk.start_reminders()
                 yield
