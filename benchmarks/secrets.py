@@ -30,6 +30,7 @@ def by_chance(finder: SecretFinder, frame: str, digits: int) -> float | None:
 def measure(data: Path) -> dict[str, Any]:
     finder, texts = SecretFinder(), list(dict.fromkeys(messages(data)))
     hidden = [(text, found) for text in texts if (found := finder.find(text))]
+    bare = [(text, codes) for text in texts if (codes := finder.bare_codes(text))]
     started = time.process_time()
     for text in texts:
         finder.find(text)
@@ -39,6 +40,9 @@ def measure(data: Path) -> dict[str, Any]:
         "with_digits": sum(any(map(str.isdigit, text)) for text in texts),
         "with_a_find": len(hidden),
         "finds": [{"message": text[:200], "hidden": [s.text for s in found]} for text, found in hidden[:40]],
+        # Only an assistant with a sensitive slot hides these, and only if nothing else takes them.
+        "with_a_bare_code": len(bare),
+        "only_a_bare_code": [text for text, codes in bare if text.strip(" .!。") in codes],
         "ms_per_message": round(1000 * seconds / max(len(texts), 1), 4),
         "random_numbers_hidden": {
             name: {digits: by_chance(finder, frame, digits) for digits in (6, 11, 13, 16, 18, 19)}

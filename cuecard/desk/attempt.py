@@ -9,11 +9,11 @@ from typing import Any
 from langchain_core.messages import AnyMessage
 
 from cuecard.core.codec import decode, encode, plain
-from cuecard.core.masking import Masker, label_of, mask
+from cuecard.core.masking import Masker, mask
 from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.core.session_masks import lingering, masked_state
-from cuecard.dialogue.secrets import GIVEN
+from cuecard.dialogue.secrets import known_secrets
 from cuecard.graph.runtime import Keeper
 from cuecard.graph.sealing import Seal
 from cuecard.graph.state import Json
@@ -126,6 +126,8 @@ class Attempt(Keeper):
                 r.model_copy(update={"metadata": r.metadata | {RETOLD: turn.number}}) for r in turn.replies
             ]
             unheard = [*unheard, *plain(retold)]
+        if new := [secret for secret in known_secrets(turn.secrets) if secret not in row.head.secrets]:
+            mask_earlier_turns(db, row.id, new, state)
         record = turn.masked()
         is_clear = record is turn or plain(record.replies) == plain(turn.replies)
         head = replace(
@@ -139,8 +141,6 @@ class Attempt(Keeper):
         context = plain({name: contact.context[name] for name in REPLAYED if name in contact.context})
         masked = masked_state(state, Masker(turn.secrets))
         stored = turns.Stored(record, masked, list(writes.met), mask(context, turn.secrets))
-        if given := [s for s in turn.secrets if label_of(s) == GIVEN and s not in row.head.secrets]:
-            mask_earlier_turns(db, row.id, given)
         sessions.move_head(db, row, head, record, int(turns.is_flagged(record)))
         turns.append(db, row.id, stored, contact.id, self.at.timestamp())
         writes.hide_in(db, turn.secrets)

@@ -51,10 +51,14 @@ class DialogueResources:
         return frozenset(name for name, slot in self.definition.slots.items() if slot.sensitive)
 
     @cached_property
-    def secret_finder(self) -> SecretFinder:
+    def code_slots(self) -> list[str]:
+        """The sensitive slots that could hold a PIN or a password."""
         slots = self.definition.slots
-        names = [name for name in self.sensitive if slots[name].type in ("text", "pattern", "int")]
-        return SecretFinder(self.definition.secrets, names)
+        return [name for name in self.sensitive if slots[name].type in ("text", "pattern", "int")]
+
+    @cached_property
+    def secret_finder(self) -> SecretFinder:
+        return SecretFinder(self.definition.secrets, self.code_slots)
 
     @cached_property
     def collected(self) -> frozenset[str]:

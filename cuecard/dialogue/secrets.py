@@ -1,11 +1,15 @@
 """The secrets that a customer types, whether or not they were asked for."""
 
+from typing import Any
+
 from cuecard.core.buttons import marks_in
 from cuecard.core.codec import plain
 from cuecard.core.masking import Masker, label_of, labelled, mask, spellings, unlabelled
 from cuecard.core.session import Frame, Said
 from cuecard.definition.flows import Collect
+from cuecard.dialogue.bare_codes import codes_with_request, lone_code, was_shown
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.held_secrets import hold_secrets
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.language.secrets.cues import SHORTEST_CODE, has_public_label
 from cuecard.language.secrets.finder import MAYBE, codes_in, shape_of
@@ -25,12 +29,18 @@ def note_typed_secrets(dialogue: Dialogue) -> None:
     is_cut = not (session.paused or context.event or context.human_reply is not None or marks_in(message))
     for text in filter(None, (message[: limit + LONGEST_SECRET] if is_cut else message, context.human_reply)):
         for kind, secret, start in dialogue.resources.secret_finder.find(text, session.secret_shapes):
-            # The assistant has itself shown it, so it is an order's number or the like.
-            if kind == MAYBE and any(secret in s.text for s in session.history if s.speaker != "customer"):
+            if kind == MAYBE and was_shown(dialogue, secret):
                 continue
             turn.secrets.append(labelled(kind, secret))
             if start < limit < start + len(secret):
                 turn.secrets.append(labelled(kind, text[start:limit] + "…"))
+    _note_codes(dialogue, lone_code(dialogue))
+
+
+def _note_codes(dialogue: Dialogue, codes: list[str]) -> None:
+    secrets = dialogue.turn.secrets
+    known = {unlabelled(secret) for secret in secrets if label_of(secret)}
+    secrets += [labelled(MAYBE, code) for code in codes if code not in known]
 
 
 def note_sensitive_answer(dialogue: Dialogue, frame: Frame | None = None) -> None:
@@ -39,15 +49,30 @@ def note_sensitive_answer(dialogue: Dialogue, frame: Frame | None = None) -> Non
     if not (message and _asked_for_secret(dialogue, frame or dialogue.active)):
         return
     secrets.append(message)
-    known = {unlabelled(secret) for secret in secrets if label_of(secret)}
-    secrets += [labelled(MAYBE, code) for code in codes_in(message) if code not in known]
+    _note_codes(dialogue, codes_in(message))
 
 
 def settle_secrets(dialogue: Dialogue) -> None:
     """Run once the message has been acted on, when it is known what its values were for."""
+    _note_codes(dialogue, codes_with_request(dialogue))
+    if dialogue.turn.secrets:
+        _settle(dialogue)
+    hold_secrets(dialogue, spent=list(spellings(_sensitive_values(dialogue))))
+
+
+def known_secrets(secrets: list[str]) -> list[str]:
+    """Those that the customer typed, and that are sure enough and long enough to mask in earlier turns."""
+    typed = (secret for secret in secrets if label_of(secret) not in (None, MAYBE))
+    return [secret for secret in typed if len(unlabelled(secret)) >= SHORTEST_CODE]
+
+
+def _sensitive_values(dialogue: Dialogue) -> list[Any]:
+    filled = (event for event in dialogue.turn.events if event.kind == "slot_set")
+    return [event.value for event in filled if event.name in dialogue.resources.sensitive]
+
+
+def _settle(dialogue: Dialogue) -> None:
     turn, session = dialogue.turn, dialogue.session
-    if not turn.secrets:
-        return
     given = _given(dialogue)
     turn.secrets[:] = [secret for secret in turn.secrets if not _is_ordinary(dialogue, secret)]
     turn.secrets += [labelled(GIVEN, value) for value in given]
@@ -57,11 +82,11 @@ def settle_secrets(dialogue: Dialogue) -> None:
     codes = [unlabelled(secret) for secret in typed if label_of(secret) in kinds]
     shapes = [shape_of(code) for code in codes if code.rstrip("!") in codes_in(code)]
     session.secret_shapes = list(dict.fromkeys([*session.secret_shapes, *shapes]))[-MOST_SHAPES:]
-    if given:
-        session.history = _without(given, session.history)
+    if known := known_secrets(typed):
+        session.history = _without(known, session.history)
         for frame in session.stack:
             if frame.interview:
-                frame.interview.transcript = _without(given, frame.interview.transcript)
+                frame.interview.transcript = _without(known, frame.interview.transcript)
     if session.ended:
         # A follow-up asks for it again, as it does for a sensitive slot.
         session.ended.slots = {

@@ -5,6 +5,7 @@ from functools import partial
 from cuecard.core.bridge import run_io
 from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, Command, SearchAndReply, SetSlot
 from cuecard.core.errors import ModelError
+from cuecard.dialogue.held_secrets import held_secrets
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.proposals.sign_in import signing_in
 from cuecard.graph.live_turn import LiveTurn
@@ -36,7 +37,9 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     messages, schema = await run_io(partial(brief_interview, turn, run) if run else partial(brief, turn))
     last_try = len(dialogue.complaints) >= RETRIES
     try:
-        answer = await turn.chat.ask("interview" if run else "plan", messages, schema, record)
+        answer = await turn.chat.ask(
+            "interview" if run else "plan", messages, schema, record, held_secrets(dialogue)
+        )
         found = read_plan(turn, answer, lenient=last_try)
         commands = read_interview(turn, run, found, last_try=last_try) if run else found.commands
     except ModelError as error:
@@ -73,7 +76,11 @@ async def _plan_round(turn: LiveTurn) -> Update:
     messages, schema = await run_io(partial(write, turn))
     last_try = len(dialogue.complaints) >= RETRIES
     try:
-        found = read(turn, await turn.chat.ask(task, messages, schema, record), lenient=last_try)
+        found = read(
+            turn,
+            await turn.chat.ask(task, messages, schema, record, held_secrets(dialogue)),
+            lenient=last_try,
+        )
     except BadAnswerError as error:
         if last_try:
             raise

@@ -5,15 +5,17 @@ import logging
 import random
 import re
 import zlib
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 
 from cuecard import tool
+from cuecard.language.secrets import held
 from cuecard.testing import ScriptedModel, plan
 from cuecard.tools.adapter import Adapter
+from tests.desk.test_outages import eventually
 from tests.transcript import define
 
 BANK = """
@@ -83,11 +85,24 @@ def holds(text, secret):
         [f"unlock my account, the PIN is {PIN}", PIN],
         [f"my PIN is {PIN}", UNLOCK, PIN],
         [PIN, "hello", UNLOCK, PIN],
+        [f"unlock my account {PIN}", "cancel"],
+        [PIN],
+        [f"hello {PIN}", f"my PIN is {PIN}"],
         [UNLOCK, PIN, f"did {PIN} work?"],
         [UNLOCK, PIN + " x" * 1200, "cancel", f"why not {PIN}"],
         [UNLOCK, "x" * 1990 + f" {PIN}" + " x" * 20, "cancel"],
     ],
-    ids=["with the request", "early", "early and bare", "afterwards", "overlong", "overlong at the end"],
+    ids=[
+        "with the request",
+        "early",
+        "early and bare",
+        "bare with the request",
+        "alone",
+        "named later",
+        "afterwards",
+        "overlong",
+        "overlong at the end",
+    ],
 )
 def test_a_pin_is_kept_nowhere(db, caplog, messages):
     caplog.set_level(logging.DEBUG, "cuecard")
@@ -126,6 +141,95 @@ def test_a_model_fills_a_slot_with_a_value_that_it_never_sees(flow, slot, text, 
         assert desk.session().send(text).text.startswith("Done.") and used == [value]
         assert value[-4:] not in model.calls[0].prompt and model.calls[0].prompt.count(shown) == 2
         assert value not in tables(desk)
+
+
+@pytest.mark.parametrize("messages", [[PIN], [f"let me in {PIN}", "why?"], ["４８２１。"]])
+def test_a_bare_pin_reaches_no_report_and_no_later_prompt(messages):
+    def answer(call):
+        return plan("StartFlow(unlock)") if "let me in" in call.prompt else plan(draft="Okay.")
+
+    reports, model, pin = [], ScriptedModel(answer), re.search(r"\d+", messages[0])[0]
+    with bank([]).open(model, local_reader=False, on_report=reports.append) as desk:
+        session = desk.session()
+        for message in messages:
+            session.rate(session.send(message).number, False)
+            desk.feedback.flush()
+            assert not holds(tables(desk) + str(reports), pin)
+            model.calls.clear()
+        session.send("hello")
+    assert pin not in model.calls[0].prompt
+
+
+def test_a_reply_that_repeated_a_pin_is_masked_once_the_pin_is_known():
+    model = ScriptedModel([plan(draft=f"What is {PIN}?"), plan(f"SetSlot(pin, {PIN})")])
+    with bank([]).open(model, local_reader=False) as desk:
+        session = desk.session()
+        assert PIN in session.send(f"hello {PIN}").text
+        session.rate(1, False)
+        for message in (UNLOCK, PIN):
+            session.send(message)
+        assert not holds(tables(desk), PIN)
+
+
+@pytest.mark.parametrize(
+    "text", ["order 739154", "$5000", "call 415 555 0123", "on 2027-01-04", "A-12345", "and lend me 5000"]
+)
+def test_other_numbers_survive_beside_a_request_that_needs_a_pin(text):
+    loan = ["StartFlow(quote)", "SetSlot(amount, 5000)"] if "lend" in text else []
+    with bank([]).open() as desk:
+        turn = desk.session().send(f"unlock, {text}", commands=["StartFlow(unlock)", *loan])
+    assert turn.message == f"unlock, {text}"
+
+
+def takes_what_is_offered(flow, slot):
+    def answer(call):
+        if call.task != "plan" or "use that" not in call.prompt.rpartition("customer: ")[2]:
+            return plan(draft="Okay.")
+        found = plan(f"StartFlow({flow})")
+        for shown in re.findall(r"\[\w+ #\d+\]", call.prompt)[:1]:
+            found["commands"].append({"command": "SetSlot", "slot": slot, "value": shown, "words": shown})
+        return found
+
+    return ScriptedModel(answer)
+
+
+@pytest.mark.parametrize(
+    ("flow", "slot", "text", "value", "uses"),
+    [
+        ("block", "card", f"my card {CARD} is odd", CARD, 2),
+        ("unlock", "pin", "my password is hunter2x", "hunter2x", 1),
+        ("unlock", "pin", "4821", "4821", 1),
+    ],
+)
+def test_a_secret_typed_in_passing_fills_a_slot_later_and_is_never_stored(flow, slot, text, value, uses):
+    with bank(used := []).open(model := takes_what_is_offered(flow, slot), local_reader=False) as desk:
+        session = desk.session()
+        session.send(text)
+        model.calls.clear()
+        for message in ("hello", "use that", "use that"):
+            assert not holds(tables(desk), value)
+            session.send(message)
+        desk.session().send("use that")
+        assert used == [value] * uses and not holds(tables(desk), value)
+    assert not any(value[-4:] in call.prompt for call in model.calls)
+
+
+@pytest.mark.parametrize(("minutes", "between"), [(11, "hello"), (0, "/restart")])
+def test_a_held_secret_ends_after_ten_minutes_or_a_restart(minutes, between):
+    now = datetime.now(UTC)
+    with bank([]).open(takes_what_is_offered("block", "card"), local_reader=False, clock=lambda: now) as desk:
+        session = desk.session()
+        session.send(f"my card {CARD} is odd")
+        session.send(between)
+        now += timedelta(minutes=minutes)
+        assert session.send("use that").text == "Which card?"
+
+
+def test_a_held_secret_leaves_memory_though_its_session_never_returns(monkeypatch):
+    monkeypatch.setattr(held, "SWEEP_SECONDS", 0.01)
+    secrets = held.HeldSecrets()
+    secrets.put("uid", [held.HeldSecret(CARD, "", "", 1, datetime.now(UTC), "***", until=0)])
+    assert eventually(lambda: not secrets.of("uid"))
 
 
 def test_a_mask_from_an_earlier_message_fills_no_slot():

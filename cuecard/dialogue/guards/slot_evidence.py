@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from cuecard.core.errors import UnreadableError
+from cuecard.core.masking import label_of, unlabelled
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import approved_part
 from cuecard.language.evidence import SHORT_VALUE, Evidence
@@ -44,6 +45,9 @@ def evidence(dialogue: Dialogue) -> Evidence:
     values += session.ended.slots.items() if session.ended else ()
     found.add([value for slot, value in values if slot not in dialogue.resources.collected])
     found.add([value for slot, value in values if slot in dialogue.resources.collected], by="request")
+    # The history has only a mask for a secret from an earlier message.
+    for secret in filter(label_of, dialogue.turn.secrets):
+        found.add(unlabelled(secret), by="customer")
     found.add(dialogue.turn.message, by="customer")
     return found
 

@@ -1,7 +1,7 @@
 """One question to a model: queued, put in the server's dialect, tried again if that may help, and read."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ from cuecard.language.chat.failures import CallFailure, NoAnswerError
 from cuecard.language.chat.named import chat_model
 from cuecard.language.citations import wanted_fields, without_marks
 from cuecard.language.secrets import Placeholders
+from cuecard.language.secrets.held import HeldSecret
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -70,12 +71,21 @@ class Chat:
         return turn.model_calls - turn.tool_model_calls < self.most_calls
 
     async def ask(
-        self, task: str, prompt: list[BaseMessage], schema: dict[str, Any], turn: Turn
+        self,
+        task: str,
+        prompt: list[BaseMessage],
+        schema: dict[str, Any],
+        turn: Turn,
+        held: Sequence[HeldSecret] = (),
     ) -> dict[str, Any]:
-        """One answer, counted in `turn`. Raises `BadAnswerError`, or `ModelError` if there was none."""
-        placeholders = Placeholders(turn.secrets)
+        """One answer, counted in `turn`. Raises `BadAnswerError`, or `ModelError` if there was none.
+
+        A `held` secret that the answer uses becomes one of the turn's.
+        """
+        placeholders = Placeholders(turn.secrets, held)
         question = ModelQuestion(task, placeholders.hide(prompt), schema)
         marked = placeholders.resolve(await self._first_answer(question, turn))
+        turn.secrets += [secret for secret in dict.fromkeys(placeholders.used) if secret not in turn.secrets]
         asked_before = wanted_fields(turn.citations)
         answer: dict[str, Any] = without_marks(marked, turn.citations)
         if wanted_fields(turn.citations) and not asked_before:

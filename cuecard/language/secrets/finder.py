@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from cuecard.core.expressions import SECONDS, expression
+from cuecard.core.expressions import SECONDS, expression, matches
 from cuecard.core.masking import mask, narrowed
 from cuecard.language.secrets.cues import (
     SHORTEST_CODE,
@@ -19,10 +20,14 @@ from cuecard.language.secrets.numbers import checked_numbers
 
 KINDS = ("card", "id", "password", "code")
 MAYBE = "number"
-"""The kind of a code that only looks like a secret which the customer gave earlier."""
+"""The kind of a code that only may be a secret, by its shape or by when it was typed."""
 
 _THREE_DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d")
 _CODE = re.compile(r"(?:[A-Za-z_@#&*!]|\d(?:[ -](?=\d))?)+")
+# Four to six digits that are no part of a longer number, a date, a time or an id. Phone numbers have more.
+_PIN = re.compile(
+    r"(?<![0-9A-Za-z+#])(?<![0-9)][ .,:/-])(?<![A-Za-z]-)\d(?: ?\d){3,5}(?![0-9A-Za-z]|[ .,:/-]\d)"
+)
 _SPACED = re.compile(r"[^ ]+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -77,6 +82,18 @@ class SecretFinder:
             text[start:end]: TypedSecret(kind, text[start:end], start) for kind, start, end in spans[::-1]
         }
         return sorted(found.values(), key=lambda secret: secret.start)
+
+    def bare_codes(self, text: str, patterns: Collection[str] = ()) -> list[str]:
+        """What has the form of a PIN, or fits one of `patterns`, and is written as no amount or order."""
+        if "code" not in self._kinds:
+            return []
+        narrow = narrowed(text)
+        spans = [found.span() for found in _PIN.finditer(narrow)]
+        with suppress(TimeoutError):
+            for start, end in _codes(narrow) if patterns else ():
+                if any(matches(pattern, narrow[start:end], whole=True) for pattern in patterns):
+                    spans.append((start, end))
+        return list(dict.fromkeys(text[start:end] for start, end in spans if _is_bare(narrow, start, end)))
 
     def masked(self, text: str) -> str:
         """`text` with `***` for each secret."""
