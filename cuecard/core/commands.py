@@ -87,7 +87,10 @@ class Quote(Command):
 
 @dataclass(frozen=True)
 class ForFlow(Command):
-    """The open flow that the value before this one is for. The active flow keeps the floor."""
+    """The open flow that the value before this one is for. The active flow keeps the floor.
+
+    Of several runs of one flow, `book#2` is the second to have been asked for.
+    """
 
     flow: str
 
@@ -126,7 +129,15 @@ class Clarify(Command):
 
 @dataclass(frozen=True)
 class SkipQuestion(Command):
-    pass
+    """The customer cannot or will not answer a question."""
+
+    slot: str = ""
+    """The slot of a question that is still to come. By default the one that waits."""
+
+
+@dataclass(frozen=True)
+class AskWhatToChange(Command):
+    """The customer says that a confirmation is wrong, but not what it should be."""
 
 
 @dataclass(frozen=True)

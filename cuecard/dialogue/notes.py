@@ -37,7 +37,16 @@ class TurnNotes:
     """If the open question is one part of the message, the customer's words for it, or else empty."""
     requested: list[int] = field(default_factory=list)
     """The runs that the message asked for beside something else."""
-    corrected: list[str] = field(default_factory=list)
+    changes_told: list[dict[str, Any]] = field(default_factory=list)
+    """The corrections that have been acknowledged, each with its run."""
+    remark_at: int | None = None
+    """Where among the replies a remark goes that takes the message's values for granted."""
+    presumed: list[str] = field(default_factory=list)
+    """The slots of those values."""
+    for_validator: dict[str, Any] = field(default_factory=dict)
+    """The answer that the model called invalid, by its slot, until the slot's validator is given it."""
+    validating: tuple[int, int] | None = None
+    """While that validator runs: its run, and how many replies came before it."""
     given_early: dict[str, int] = field(default_factory=dict)
     """The slots that the message filled while another one was asked for, each with its run."""
     missed: bool = False

@@ -9,6 +9,7 @@ from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Said
+from cuecard.dialogue.acknowledging import acknowledge_values
 from cuecard.dialogue.cards import review as cards
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.events import delivery
@@ -26,11 +27,7 @@ from cuecard.dialogue.guards.questions import (
     tell_if_not_done,
 )
 from cuecard.dialogue.interview.run import InterviewRun
-from cuecard.dialogue.manners import (
-    acknowledge_early_values,
-    acknowledge_queued_flows,
-    take_back_rejected_correction,
-)
+from cuecard.dialogue.manners import acknowledge_queued_flows
 from cuecard.dialogue.resources import ROUTED
 from cuecard.dialogue.situation import positions
 
@@ -180,8 +177,7 @@ def _fit_to_read(dialogue: Dialogue, message: str) -> bool:
 def close_turn(dialogue: Dialogue) -> None:
     """Remember what was said, forget what is no longer needed, and fill in the record."""
     session, turn = dialogue.session, dialogue.turn
-    take_back_rejected_correction(dialogue)
-    acknowledge_early_values(dialogue)
+    acknowledge_values(dialogue)
     acknowledge_queued_flows(dialogue)
     tell_if_not_done(dialogue)
     mark_buttons(dialogue)

@@ -12,6 +12,7 @@ from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.flows.records import unpacked
 from cuecard.dialogue.guards.starts import with_resumes
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.runs import singles_out_run
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
@@ -82,6 +83,8 @@ def read_command(item: Any) -> c.Command:
     name = str(item.get("command"))
     if "(" in name:
         return c.parse_command(name)
+    if name == c.SkipQuestion.keyword:
+        return c.SkipQuestion(text_of(item, "slot") or "")
     return c.restore_command(encode({"value": _arguments(item["args"]), **item} if "args" in item else item))
 
 
@@ -105,11 +108,12 @@ def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
         [c.Quote(words)] if words and words != str(getattr(command, "value", None)) and not is_secret else []
     )
     # The schema always has the key, so a model may fill it with whichever flow it has in mind.
-    is_elsewhere = any(frame.flow == flow for frame in turn.dialogue.flows[1:])
-    return [*quote, *([c.ForFlow(flow)] if flow and is_elsewhere else [])]
+    return [*quote, *([c.ForFlow(flow)] if flow and singles_out_run(turn.dialogue, flow) else [])]
 
 
 def _check_names(turn: LiveTurn, command: c.Command) -> None:
+    if isinstance(command, c.SkipQuestion):
+        return  # It may name a card or an interview's field.
     definition = turn.definition
     for kind, known in (
         ("flow", definition.flows),

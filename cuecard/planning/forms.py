@@ -20,7 +20,8 @@ def plan_schema(resources: Resources) -> Form:
     definition = resources.definition
     forms, bare = [*shared_forms(resources)], ["ChitChat", "HumanHandoff", "RepeatLastBotMessages"]
     if definition.user_flows or definition.guidelines:
-        bare += ["CancelFlow", "SkipQuestion"]
+        bare += ["CancelFlow", "AskWhatToChange"]
+        forms.append(record(command=one_of("SkipQuestion"), slot=or_null(TEXT)))
     if definition.has_cards:
         bare += ["AcceptCard", "UndoCard"]
         forms += [

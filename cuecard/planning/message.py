@@ -5,6 +5,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from cuecard.core.codec import quoted
+from cuecard.core.session import Frame
 from cuecard.definition.base import strictest
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
@@ -12,6 +13,7 @@ from cuecard.dialogue.dialogue import CARD
 from cuecard.dialogue.guards.guidelines import may_apply
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.interview.urgent import urgent_conditions
+from cuecard.dialogue.runs import run_id, twins
 from cuecard.dialogue.situation import settable, situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.situation import Situation
@@ -96,9 +98,15 @@ def listed_flows(turn: LiveTurn, flows: list[str]) -> list[dict[str, Any]]:
 
 
 def open_flows(turn: LiveTurn, flows: list[str]) -> dict[str, list[str]]:
-    """The flows that can be gone back to, and those of `flows` that have a run already."""
-    names = [frame.flow for frame in turn.dialogue.flows]
-    return {"resumable": [*dict.fromkeys(names[1:])], "repeatable": [name for name in flows if name in names]}
+    """The flows that can be gone back to, the runs to tell apart, and those of `flows` with a past."""
+    dialogue = turn.dialogue
+    names = [frame.flow for frame in dialogue.flows]
+    return {
+        "resumable": [*dict.fromkeys(names[1:])],
+        "repeatable": [name for name in flows if name in names],
+        "runs": [run_id(dialogue, frame) for frame in dialogue.flows if twins(dialogue, frame)],
+        "remembered": [name for name in flows if dialogue.preferences.choices(turn.definition, name)],
+    }
 
 
 def shortlisted_flows(turn: LiveTurn, now: Situation) -> list[str]:
@@ -179,10 +187,13 @@ def state_lines(turn: LiveTurn, now: Situation) -> list[str]:
         }
         return quoted(hidden)
 
-    lines = [f"Active flow: {now.flow or 'none'}"]
+    def named(frame: Frame) -> str:
+        return f"{frame.flow} (run {run_id(dialogue, frame)})" if twins(dialogue, frame) else frame.flow
+
+    lines = [f"Active flow: {named(dialogue.active) if dialogue.active else 'none'}"]
     for frame in dialogue.flows[1:]:
         given = {slot: frame.held[slot] for slot in settable(dialogue, frame) if slot in frame.held}
-        lines.append(f"Also open: {frame.flow}" + (f" with {masked(given)}" if given else ""))
+        lines.append(f"Also open: {named(frame)}" + (f" with {masked(given)}" if given else ""))
     lines += [f"Slots: {masked(now.slots)}"] if now.slots else []
     lines += [f"Just ended: {now.recent_flow} with {masked(now.recent)}"] if now.recent_flow else []
     if dialogue.top and dialogue.top.review and dialogue.waiting is CARD:

@@ -57,8 +57,8 @@ def test_two_changes_get_one_sentence_though_one_must_be_read_back(talk):
     talk("7788", "SetSlot(code, 7788)")
     changes = ["SetSlot(problem, piano)", "SetSlot(boxes, 15)", "Quote(a few more)"]
     turn = talk("no, a piano, and a few more", *changes)
-    assert said(turn) == ["utter_change_noted", "utter_ask_sure"]
-    assert turn.replies[0].text == "OK, I've changed the problem and boxes."
+    assert said(turn) == ["utter_corrected_previous_input", "utter_ask_sure"]
+    assert turn.replies[0].text == "OK, I've changed the problem to piano and the boxes to 15."
 
 
 def test_a_second_run_is_announced_if_it_asks_again(talk):

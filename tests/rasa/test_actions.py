@@ -80,6 +80,13 @@ def test_a_validator_sees_the_empty_slot_then_rejects_and_tidies(server, library
     )
 
 
+def test_a_validator_words_the_rejection_of_an_answer_that_the_model_calls_invalid(server, library):
+    talk = Talk(Assistant.load(library()))
+    talk("/reserve")
+    turn = talk("Ulysses, please", "InvalidAnswer(title, Ulysses)")
+    assert turn.text == "We don't stock Ulysses.\nWhich book would you like?"
+
+
 def test_a_validator_may_fill_the_slot_on_arrival(server, library):
     server.actions["validate_title"] = lambda slots: {
         "events": [{"event": "slot", "name": "title", "value": "Emma"}]

@@ -102,25 +102,33 @@ languages:
         template: >-
           In Ordnung, ich habe das geändert ({% for change in context.changes %}{{ change.label }}{{ "" if change.is_long is defined
           and change.is_long else ": " ~ change.value }}{{ ")." if loop.last else "; " }}{% endfor %}
-      utter_change_noted: In Ordnung, ich habe das geändert ({label}).
+      utter_values_to_check: Das prüfe ich, sobald wir so weit sind ({label}).
       utter_values_noted:
         template: >-
           Das habe ich notiert ({% for each in context.noted %}{{ each.label }}{{ ": " ~ each.value if each.value else "" }}{{
           ")." if loop.last else "; " }}{% endfor %}
-      utter_already_done: Das wurde leider schon ausgeführt und lässt sich nicht mehr ändern.
+      utter_already_done:
+        template: >-
+          Das wurde leider schon ausgeführt und lässt sich hier nicht mehr ändern. Sie können eine neue Anfrage stellen oder {%
+          if context.can_hand_over is defined and context.can_hand_over %}nach einem Mitarbeiter fragen.{% else %}sich dazu direkt an uns wenden.{% endif %}
       utter_ask_value_is_right: "{context.value}, ist das richtig?"
       utter_ask_slot_is_right: "Ich habe {context.shown} notiert ({context.label}). Ist das richtig?"
       utter_ask_change_is_right: "Bisher hatte ich {context.old} notiert ({context.label}). Meinen Sie {context.shown}?"
       utter_value_not_caught: Das habe ich leider nicht verstanden ({label}) und deshalb nicht geändert.
       utter_flow_continue_interrupted: "Zurück zum Thema: {context.previous_flow_name}."
       utter_flow_cancelled_rasa: "In Ordnung, damit mache ich nicht weiter ({context.canceled_name})."
-      utter_one_at_a_time: Ich erledige eins nach dem anderen.
+      utter_one_at_a_time:
+        template: >-
+          Ich erledige eins nach dem anderen.{% if first %} Zuerst: {{ first }}.{% endif %}
       utter_flow_next: "Als Nächstes: {flow_name}."
       utter_nothing_to_cancel: Es läuft gerade nichts, was ich abbrechen könnte.
       utter_clarification_options_rasa: "Ich möchte sichergehen. Meinen Sie: {context.clarification_options}?"
       utter_clarification_no_options_rasa: Können Sie mir etwas genauer sagen, was Sie brauchen?
       utter_question_skipped: Kein Problem, das überspringen wir.
-      utter_skip_question_answer: Ohne diese Angabe kann ich leider nicht weitermachen. Sagen Sie „abbrechen“, wenn Sie aufhören möchten.
+      utter_skip_question_answer:
+        template: >-
+          {% if context.label is defined %}Ich brauche noch eine Angabe ({{ context.label }}). {% endif
+          %}Ohne diese Angabe kann ich leider nicht weitermachen. Sagen Sie „abbrechen“, wenn Sie aufhören möchten.
       utter_human_handoff: Ich verbinde Sie mit jemandem, der unser Gespräch einsehen kann.
       utter_human_handoff_not_available: Leider ist gerade niemand erreichbar. Ich helfe Ihnen, so gut ich kann.
       utter_handed_back: {template: "Hier ist wieder {{ std.agent.name }}."}

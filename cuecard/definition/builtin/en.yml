@@ -12,25 +12,33 @@ utter_corrected_previous_input:
   template: >-
     OK, I've changed {% for change in context.changes %}the {{ change.label }}{{ "" if change.is_long is defined and change.is_long else " to " ~ change.value }}{{
     "." if loop.last else " and " }}{% endfor %}
-utter_change_noted: OK, I've changed the {label}.
+utter_values_to_check: I'll check the {label} when we get to it.
 utter_values_noted:
   template: >-
     I've noted {% for each in context.noted %}the {{ each.label }}{{ " as " ~ each.value if each.value else "" }}{{
     "." if loop.last else " and " }}{% endfor %}
-utter_already_done: Sorry, that has already gone through, so it is too late to change it.
+utter_already_done:
+  template: >-
+    Sorry, that has already gone through, so it is too late to change it here. You can make a new request, or {%
+    if context.can_hand_over is defined and context.can_hand_over %}ask for a person to look at this one.{% else %}contact us directly about this one.{% endif %}
 utter_ask_value_is_right: "{context.value}, is that right?"
 utter_ask_slot_is_right: "For the {context.label} I have {context.shown}. Is that right?"
 utter_ask_change_is_right: "For the {context.label} I have {context.old} so far. Do you mean {context.shown}?"
 utter_value_not_caught: Sorry, I didn't catch the {label}, so I haven't changed it.
 utter_flow_continue_interrupted: "Back to where we were: {context.previous_flow_name}."
 utter_flow_cancelled_rasa: "OK, I won't go on with that ({context.canceled_name})."
-utter_one_at_a_time: I'll take these one at a time.
+utter_one_at_a_time:
+  template: >-
+    I'll take these one at a time.{% if first %} First: {{ first }}.{% endif %}
 utter_flow_next: "Next: {flow_name}."
 utter_nothing_to_cancel: There is nothing in progress to cancel.
 utter_clarification_options_rasa: "I want to be sure. Do you mean: {context.clarification_options}?"
 utter_clarification_no_options_rasa: Could you tell me a little more about what you need?
 utter_question_skipped: No problem, we'll skip that.
-utter_skip_question_answer: Sorry, I can't go on without that. Say "stop" if you'd rather leave it.
+utter_skip_question_answer:
+  template: >-
+    Sorry, I can't go on without {{ "the " ~ context.label if context.label is defined else "that" }}.
+    Say "stop" if you'd rather leave it.
 utter_human_handoff: I'm passing you to a colleague, who can see our conversation.
 utter_human_handoff_not_available: I'm sorry, nobody is available right now. I'll do my best to help.
 utter_handed_back: {template: "This is {{ std.agent.name }} again."}

@@ -110,25 +110,33 @@ languages:
         template: >-
           De acuerdo, lo he cambiado ({% for change in context.changes %}{{ change.label }}{{ "" if change.is_long is defined
           and change.is_long else ": " ~ change.value }}{{ ")." if loop.last else "; " }}{% endfor %}
-      utter_change_noted: De acuerdo, lo he cambiado ({label}).
+      utter_values_to_check: Lo comprobaré cuando lleguemos a ese punto ({label}).
       utter_values_noted:
         template: >-
           Lo he anotado ({% for each in context.noted %}{{ each.label }}{{ ": " ~ each.value if each.value else "" }}{{
           ")." if loop.last else "; " }}{% endfor %}
-      utter_already_done: Lo siento, eso ya se ha realizado y es tarde para cambiarlo.
+      utter_already_done:
+        template: >-
+          Lo siento, eso ya se ha realizado y es tarde para cambiarlo aquí. Puede hacer una nueva solicitud o {%
+          if context.can_hand_over is defined and context.can_hand_over %}pedir hablar con una persona.{% else %}ponerse en contacto directamente con nosotros.{% endif %}
       utter_ask_value_is_right: "{context.value}, ¿es correcto?"
       utter_ask_slot_is_right: "Tengo anotado {context.shown} ({context.label}). ¿Es correcto?"
       utter_ask_change_is_right: "Hasta ahora tenía {context.old} ({context.label}). ¿Quiere decir {context.shown}?"
       utter_value_not_caught: Perdone, no lo he entendido bien ({label}), así que no lo he cambiado.
       utter_flow_continue_interrupted: "Volvamos a donde estábamos: {context.previous_flow_name}."
       utter_flow_cancelled_rasa: "De acuerdo, no sigo con eso ({context.canceled_name})."
-      utter_one_at_a_time: Vamos por partes.
+      utter_one_at_a_time:
+        template: >-
+          Vamos por partes.{% if first %} Primero: {{ first }}.{% endif %}
       utter_flow_next: "A continuación: {flow_name}."
       utter_nothing_to_cancel: No hay nada en curso que cancelar.
       utter_clarification_options_rasa: "Quiero asegurarme. ¿Qué desea: {context.clarification_options}?"
       utter_clarification_no_options_rasa: ¿Podría contarme un poco más sobre lo que necesita?
       utter_question_skipped: Sin problema, lo omitimos.
-      utter_skip_question_answer: Lo siento, no puedo continuar sin ese dato. Diga «cancelar» si prefiere dejarlo.
+      utter_skip_question_answer:
+        template: >-
+          {% if context.label is defined %}Me falta un dato ({{ context.label }}). {% endif
+          %}Lo siento, no puedo continuar sin ese dato. Diga «cancelar» si prefiere dejarlo.
       utter_human_handoff: Le paso con una persona del equipo, que podrá ver nuestra conversación.
       utter_human_handoff_not_available: Lo siento, ahora mismo no hay nadie disponible. Haré lo posible por ayudarle.
       utter_handed_back: {template: "Soy {{ std.agent.name }} de nuevo."}

@@ -104,25 +104,33 @@ languages:
         template: >-
           D'accord, c'est modifié ({% for change in context.changes %}{{ change.label }}{{ "" if change.is_long is defined
           and change.is_long else " : " ~ change.value }}{{ ")." if loop.last else " ; " }}{% endfor %}
-      utter_change_noted: D'accord, c'est modifié ({label}).
+      utter_values_to_check: Je le vérifierai le moment venu ({label}).
       utter_values_noted:
         template: >-
           C'est noté ({% for each in context.noted %}{{ each.label }}{{ " : " ~ each.value if each.value else "" }}{{
           ")." if loop.last else " ; " }}{% endfor %}
-      utter_already_done: Désolé, cela a déjà été effectué et il est trop tard pour le modifier.
+      utter_already_done:
+        template: >-
+          Désolé, cela a déjà été effectué et il est trop tard pour le modifier ici. Vous pouvez faire une nouvelle demande ou {%
+          if context.can_hand_over is defined and context.can_hand_over %}demander un conseiller.{% else %}nous contacter directement.{% endif %}
       utter_ask_value_is_right: "{context.value}, c'est bien cela ?"
       utter_ask_slot_is_right: "J'ai noté {context.shown} ({context.label}). C'est bien cela ?"
       utter_ask_change_is_right: "J'avais noté {context.old} ({context.label}). Voulez-vous dire {context.shown} ?"
       utter_value_not_caught: Désolé, je n'ai pas bien compris ({label}), je n'ai donc rien modifié.
       utter_flow_continue_interrupted: "Reprenons où nous en étions : {context.previous_flow_name}."
       utter_flow_cancelled_rasa: "D'accord, j'arrête là ({context.canceled_name})."
-      utter_one_at_a_time: Je vais traiter ces demandes une par une.
+      utter_one_at_a_time:
+        template: >-
+          Je vais traiter ces demandes une par une.{% if first %} D'abord : {{ first }}.{% endif %}
       utter_flow_next: "Ensuite : {flow_name}."
       utter_nothing_to_cancel: Il n'y a rien en cours à annuler.
       utter_clarification_options_rasa: "Je préfère vérifier. Que souhaitez-vous : {context.clarification_options} ?"
       utter_clarification_no_options_rasa: Pouvez-vous m'en dire un peu plus sur ce dont vous avez besoin ?
       utter_question_skipped: Pas de problème, passons.
-      utter_skip_question_answer: Désolé, je ne peux pas continuer sans cette information. Dites « annuler » si vous préférez arrêter.
+      utter_skip_question_answer:
+        template: >-
+          {% if context.label is defined %}Il me manque une information ({{ context.label }}). {% endif
+          %}Désolé, je ne peux pas continuer sans cette information. Dites « annuler » si vous préférez arrêter.
       utter_human_handoff: Je vous passe un conseiller, qui pourra voir notre conversation.
       utter_human_handoff_not_available: Désolé, personne n'est disponible pour le moment. Je vais faire de mon mieux pour vous aider.
       utter_handed_back: {template: "C'est de nouveau {{ std.agent.name }}."}

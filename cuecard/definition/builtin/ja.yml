@@ -109,25 +109,33 @@ languages:
         template: >-
           かしこまりました。{% for change in context.changes %}{{ change.label }}を{{ "" if change.is_long is defined
           and change.is_long else "「" ~ change.value ~ "」に" }}{{ "変更しました。" if loop.last else "変更し、" }}{% endfor %}
-      utter_change_noted: かしこまりました。{label}を変更しました。
+      utter_values_to_check: "{label}は後ほど確認いたします。"
       utter_values_noted:
         template: >-
           {% for each in context.noted %}{{ each.label }}{{ "「" ~ each.value ~ "」" if each.value else "" }}{{
           "を承りました。" if loop.last else "、" }}{% endfor %}
-      utter_already_done: 申し訳ございません。すでに完了しているため、変更できません。
+      utter_already_done:
+        template: >-
+          申し訳ございません。すでに完了しているため、こちらでは変更できません。新しくお申し込みいただくか、{%
+          if context.can_hand_over is defined and context.can_hand_over %}担当者への取り次ぎをお申し付けください。{% else %}直接お問い合わせください。{% endif %}
       utter_ask_value_is_right: "「{context.value}」でよろしいでしょうか？"
       utter_ask_slot_is_right: "{context.label}は「{context.shown}」でよろしいでしょうか？"
       utter_ask_change_is_right: "{context.label}は「{context.old}」と伺っています。「{context.shown}」に変更しますか？"
       utter_value_not_caught: 申し訳ございません。{label}を読み取れなかったため、変更しておりません。
       utter_flow_continue_interrupted: "先ほどの「{context.previous_flow_name}」に戻ります。"
       utter_flow_cancelled_rasa: "かしこまりました。「{context.canceled_name}」を中止しました。"
-      utter_one_at_a_time: 順番に対応いたします。
+      utter_one_at_a_time:
+        template: >-
+          順番に対応いたします。{% if first %}まずは「{{ first }}」です。{% endif %}
       utter_flow_next: "次は「{flow_name}」です。"
       utter_nothing_to_cancel: 現在、中止できるお手続きはございません。
       utter_clarification_options_rasa: "確認させてください。ご希望は{context.clarification_options}のどちらでしょうか？"
       utter_clarification_no_options_rasa: ご用件をもう少し詳しく教えていただけますか？
       utter_question_skipped: かしこまりました。この質問は省略します。
-      utter_skip_question_answer: 申し訳ございません。この情報がないと先に進めません。おやめになる場合は「キャンセル」とお伝えください。
+      utter_skip_question_answer:
+        template: >-
+          {% if context.label is defined %}このお手続きには{{ context.label }}が必要です。{% endif
+          %}申し訳ございません。この情報がないと先に進めません。おやめになる場合は「キャンセル」とお伝えください。
       utter_human_handoff: 担当者におつなぎします。これまでのやり取りは担当者に引き継がれます。
       utter_human_handoff_not_available: 申し訳ございません。ただいま対応できる担当者がおりません。私ができる限りお手伝いします。
       utter_handed_back: {template: "ここからは再び{{ std.agent.name }}が承ります。"}

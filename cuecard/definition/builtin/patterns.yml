@@ -165,7 +165,6 @@ flows:
           - {if: context.part, then: [{action: utter_part_not_done, next: END}]}
           - {if: "context.reason = 'cannot_handle_no_relevant_answer'", then: [{action: utter_no_relevant_answer_found, next: END}]}
           - {if: "context.reason = 'cannot_handle_no_consent'", then: [{action: utter_need_clear_yes, next: END}]}
-          - {if: "context.reason = 'cannot_handle_what_is_wrong'", then: [{action: utter_ask_what_is_wrong, next: END}]}
           - {if: "context.reason = 'cannot_handle_nothing_to_cancel'", then: [{action: utter_nothing_to_cancel, next: END}]}
           - if: "{'cannot_handle_chitchat' 'cannot_handle_not_supported'} contains context.reason"
             then: [{action: utter_cannot_handle, next: END}]

@@ -101,25 +101,33 @@ languages:
         template: >-
           Certo, fiz a alteração ({% for change in context.changes %}{{ change.label }}{{ "" if change.is_long is defined
           and change.is_long else ": " ~ change.value }}{{ ")." if loop.last else "; " }}{% endfor %}
-      utter_change_noted: Certo, fiz a alteração ({label}).
+      utter_values_to_check: Vou verificar isso quando chegarmos lá ({label}).
       utter_values_noted:
         template: >-
           Anotei ({% for each in context.noted %}{{ each.label }}{{ ": " ~ each.value if each.value else "" }}{{
           ")." if loop.last else "; " }}{% endfor %}
-      utter_already_done: Desculpe, isso já foi realizado e não é mais possível alterar.
+      utter_already_done:
+        template: >-
+          Desculpe, isso já foi realizado e não é mais possível alterar por aqui. Você pode fazer um novo pedido ou {%
+          if context.can_hand_over is defined and context.can_hand_over %}pedir um atendente.{% else %}entrar em contato diretamente conosco.{% endif %}
       utter_ask_value_is_right: "{context.value}, está correto?"
       utter_ask_slot_is_right: "Anotei {context.shown} ({context.label}). Está correto?"
       utter_ask_change_is_right: "Até agora eu tinha {context.old} ({context.label}). Quer dizer {context.shown}?"
       utter_value_not_caught: Desculpe, não entendi bem ({label}), por isso não alterei.
       utter_flow_continue_interrupted: "Voltando ao ponto em que estávamos: {context.previous_flow_name}."
       utter_flow_cancelled_rasa: "Certo, não vou continuar com isso ({context.canceled_name})."
-      utter_one_at_a_time: Vou tratar de uma coisa de cada vez.
+      utter_one_at_a_time:
+        template: >-
+          Vou tratar de uma coisa de cada vez.{% if first %} Primeiro: {{ first }}.{% endif %}
       utter_flow_next: "A seguir: {flow_name}."
       utter_nothing_to_cancel: Não há nada em andamento para cancelar.
       utter_clarification_options_rasa: "Quero ter certeza. O que deseja: {context.clarification_options}?"
       utter_clarification_no_options_rasa: Pode me dizer um pouco mais sobre o que precisa?
       utter_question_skipped: Sem problema, vamos pular essa.
-      utter_skip_question_answer: Desculpe, não posso continuar sem essa informação. Diga “cancelar” se preferir parar.
+      utter_skip_question_answer:
+        template: >-
+          {% if context.label is defined %}Ainda preciso de um dado ({{ context.label }}). {% endif
+          %}Desculpe, não posso continuar sem essa informação. Diga “cancelar” se preferir parar.
       utter_human_handoff: Vou passar a conversa para um atendente, que poderá ver o que falamos.
       utter_human_handoff_not_available: Desculpe, não há ninguém disponível no momento. Farei o possível para ajudar.
       utter_handed_back: {template: "Aqui é {{ std.agent.name }} novamente."}

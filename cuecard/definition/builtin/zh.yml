@@ -8,25 +8,33 @@ utter_can_do_something_else:
   - text: 还有什么可以帮您的吗？
   - {text: 还需要别的吗？, condition: "{1 4 7} contains context.times"}
   - {text: 还有其他事情要办吗？, condition: "{2 5 8} contains context.times"}
-utter_change_noted: 好的，{label}已修改。
+utter_values_to_check: "{label}稍后再为您核对。"
 utter_values_noted:
   template: 好的，已记下{% for each in context.noted %}{{ each.label }}{{ "：" ~ each.value if each.value else "" }}{{ "。" if loop.last else "，" }}{% endfor %}
 utter_corrected_previous_input:
   template: 好的{% for change in context.changes %}，{{ change.label }}{{ "已修改" if change.is_long is defined and change.is_long else "已改为" ~ change.value }}{% endfor %}。
-utter_already_done: 这项操作已经完成，现在无法更改了。
+utter_already_done:
+  template: >-
+    这项操作已经完成，在这里无法更改了。您可以重新办理，或者{%
+    if context.can_hand_over is defined and context.can_hand_over %}转人工处理这一笔。{% else %}直接联系我们处理这一笔。{% endif %}
 utter_ask_value_is_right: 是{context.value}，对吗？
 utter_ask_slot_is_right: "{context.label}是{context.shown}，对吗？"
 utter_ask_change_is_right: "{context.label}目前是{context.old}，您是指{context.shown}吗？"
 utter_value_not_caught: 抱歉，我没有听清{label}，所以没有改动。
 utter_flow_continue_interrupted: 我们继续刚才的“{context.previous_flow_name}”。
 utter_flow_cancelled_rasa: 好的，“{context.canceled_name}”就不办了。
-utter_one_at_a_time: 好的，我们一件一件来。
+utter_one_at_a_time:
+  template: >-
+    好的，我们一件一件来。{% if first %}先办理“{{ first }}”。{% endif %}
 utter_flow_next: 接下来办理“{flow_name}”。
 utter_nothing_to_cancel: 目前没有正在办理的事项可以取消。
 utter_clarification_options_rasa: 跟您确认一下，您是指{context.clarification_options}吗？
 utter_clarification_no_options_rasa: 能再具体说说您的需求吗？
 utter_question_skipped: 好的，这一项先跳过。
-utter_skip_question_answer: 需要这项信息才能继续。如果不想继续，请说“取消”。
+utter_skip_question_answer:
+  template: >-
+    {% if context.label is defined %}办理这项业务需要{{ context.label }}。{% endif
+    %}需要这项信息才能继续。如果不想继续，请说“取消”。
 utter_human_handoff: 正在为您转接人工客服，对方可以看到我们的对话。
 utter_human_handoff_not_available: 抱歉，现在没有人工客服在线，我会尽力帮您。
 utter_handed_back: {template: "您好，接下来由{{ std.agent.name }}继续为您服务。"}

@@ -21,6 +21,7 @@ from cuecard.definition.flows import (
     SetSlots,
     is_pattern,
 )
+from cuecard.dialogue.acknowledging import CHANGED, note_changes_told
 from cuecard.dialogue.cards.moves import tend_cards
 from cuecard.dialogue.cards.review import review
 from cuecard.dialogue.dialogue import Dialogue, Open
@@ -44,7 +45,7 @@ from cuecard.dialogue.flows.frames import (
 from cuecard.dialogue.flows.read_back import read_back
 from cuecard.dialogue.guards.screened import UNSUPPORTED
 from cuecard.dialogue.interview.frame import conduct
-from cuecard.dialogue.manners import introduce
+from cuecard.dialogue.manners import introduce, way_forward
 from cuecard.dialogue.proposals.sign_in import waits_for_sign_in
 
 Need = Request | Open
@@ -169,6 +170,8 @@ def _begin(dialogue: Dialogue, frame: Frame) -> None:
         return
     if frame.flow == "pattern_stuck":
         dialogue.session.misses = 0
+    elif frame.flow == "pattern_already_done":
+        frame.context |= way_forward(dialogue)
     if frame.status == "queued" and frame.context.get("guarded"):
         # It may have waited in the queue, or been queued on a field that must be read again.
         if not (dialogue.may_start(frame.flow) and dialogue.guard_holds(frame.flow)):
@@ -206,6 +209,8 @@ def _action(dialogue: Dialogue, frame: Frame, step: Action) -> Need | None:
         reply.buttons = reply.buttons or [Button(**b) for b in frame.context.pop("buttons", ())]
         if reply.text or reply.buttons or reply.image or reply.custom:
             dialogue.say(reply)
+        if name == CHANGED:
+            note_changes_told(dialogue, frame.context)
     elif name in ACTIONS:
         need = ACTIONS[name](dialogue, frame)
     else:

@@ -11,19 +11,21 @@ from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.definition.flows import is_pattern
 from cuecard.definition.slots import Slot
+from cuecard.dialogue.acknowledging import told_change
 from cuecard.dialogue.cards import cancelling, decisions, review
 from cuecard.dialogue.cards.last_choices import use_last_choices
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.flows.asides import Asides, Pattern, asides, remark
-from cuecard.dialogue.flows.collect import may_skip
+from cuecard.dialogue.flows.collect import WITHHELD, may_skip
 from cuecard.dialogue.flows.frames import collected_at, end
 from cuecard.dialogue.flows.read_back import VERIFY, end_doubt
 from cuecard.dialogue.flows.records import FieldError
-from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
+from cuecard.dialogue.guards.disputes import asks_what_to_change
+from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands, Start
 from cuecard.dialogue.interview import urgent
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.updates import take
-from cuecard.dialogue.manners import told_change
+from cuecard.dialogue.runs import run_title, tell_runs_apart
 from cuecard.language.reader import Reader
 from cuecard.language.slot_types import READERS
 from cuecard.language.slot_types.amounts import CurrencyError
@@ -51,10 +53,11 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
     if not (taken and screened.accepted == [c.ChitChat()]):
         aside = asides(dialogue, screened, lambda: reader.small_talk(message))
     patterns += [*aside.first, *urgent.checks(dialogue, screened.accepted)]
-    for slot, value, why in screened.invalid:
-        _reject(dialogue, slot, value, why)
+    _turn_down(dialogue, screened)
+    for frame in dialogue.flows:
+        _withhold(dialogue, screened, frame, frame)
     used = taken or patterns or screened.accepted or screened.invalid or screened.read_back
-    if not (used or screened.early_yes or screened.narrowed):
+    if not (used or screened.early_yes or screened.narrowed or screened.disputed or screened.withheld):
         patterns += _nothing_usable(dialogue, screened)
     else:
         for slot in dict.fromkeys(screened.uncaught):
@@ -62,6 +65,7 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
     _leave_unanswered_patterns(dialogue, screened)
     _start(dialogue, screened, first=screened.answers_first or (taken and _settles(dialogue)))
     _apply_preferences(dialogue, screened)
+    tell_runs_apart(dialogue)
     if screened.consent and top is dialogue.top:
         # The write comes first.
         patterns, aside = [], Asides([], [*patterns, *aside.later])
@@ -73,12 +77,35 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
 
 
 def _keep_if_faulty(dialogue: Dialogue, screened: ScreenedCommands, finds_fault: Callable[[], bool]) -> None:
-    """A no that would end the flow leaves it open if it only says that a value is wrong."""
-    step = dialogue.waiting
-    is_bare_no = screened.consent is False and len(screened.accepted) == 1
-    if is_bare_no and step and step is not CARD and not isinstance(step.next, list | tuple) and finds_fault():
-        screened.consent, screened.reason = None, "cannot_handle_what_is_wrong"
-        screened.withdraw(screened.accepted[0], "it does not say what is wrong")
+    """A no that only says that something is wrong means what a model means by `AskWhatToChange`."""
+    step, accepted = dialogue.waiting, screened.accepted
+    is_bare_no = step and step.always_asks and accepted == [c.SetSlot(step.collect, False)]
+    if is_bare_no and asks_what_to_change(dialogue) and finds_fault():
+        screened.withdraw(accepted[0], "it does not say what is wrong")
+        screened.consent, screened.changes, screened.disputed = None, {}, True
+
+
+def _turn_down(dialogue: Dialogue, screened: ScreenedCommands) -> None:
+    """Reject the invalid values, and ask what is wrong with a confirmation unless the message has said."""
+    stays = not (screened.starts or screened.resumed or screened.calls)
+    stays = stays and not screened.has(c.CancelFlow, c.HumanHandoff)
+    changes = screened.changes or screened.doubts
+    for invalid in screened.invalid:
+        if invalid.is_for_validator and stays and not changes:
+            dialogue.for_validator[invalid.slot] = invalid.value
+            dialogue.miss()
+        else:
+            _reject(dialogue, invalid.slot, invalid.value, invalid.why)
+    if screened.disputed and stays and not (changes or screened.invalid):
+        dialogue.say(dialogue.render("utter_ask_what_is_wrong"))
+        dialogue.miss()
+
+
+def _withhold(dialogue: Dialogue, screened: ScreenedCommands, owner: Frame | Start, frame: Frame) -> None:
+    """Keep with a run the questions that the customer has declined ahead of time."""
+    for slot in (slot for run, slot in screened.withheld if run is owner):
+        frame.context[WITHHELD] = list(dict.fromkeys([*frame.context.get(WITHHELD, ()), slot]))
+        dialogue.turn.commands.append(str(c.SkipQuestion(slot)))
 
 
 def _queue_behind_top(dialogue: Dialogue, patterns: list[Pattern]) -> None:
@@ -139,7 +166,7 @@ def _cancellation(dialogue: Dialogue, screened: ScreenedCommands) -> list[Patter
         dialogue.say(dialogue.render("utter_call_declined"))
         return []
     if screened.has(c.CancelFlow) and (active := dialogue.active):
-        context = {"canceled_name": dialogue.title(active.flow), "canceled_frames": [active.run]}
+        context = {"canceled_name": run_title(dialogue, active), "canceled_frames": [active.run]}
         return [cancelling.cancellation(dialogue, active, context)]
     return [("pattern_already_done", {})] if screened.already_done else []
 
@@ -176,10 +203,9 @@ def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
                 corrected[slot] = value
             else:
                 dialogue.set_slot(slot, value, frame)
-                if frame is top and step and not answering:
+                if step and not answering and frame is not screened.resumed:
                     dialogue.given_early[slot] = run
         if corrected:
-            dialogue.corrected += corrected
             patterns.append(("pattern_correction", _correction(dialogue, frame, corrected)))
     for run, doubts in screened.doubts.items():
         if frame := dialogue.frame(run):
@@ -192,6 +218,8 @@ def _values(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
 def _note_value(dialogue: Dialogue, frame: Frame, slot: str, value: Any, *, answering: bool) -> None:
     """A new value ends the doubt about an earlier one, and shows whether the message got anywhere."""
     end_doubt(frame, slot, value)
+    if slot in frame.context.get(WITHHELD, ()):
+        frame.context[WITHHELD].remove(slot)
     if frame.flow == VERIFY and value is False:
         dialogue.miss()
     elif frame.status == "running" and (answering or dialogue.slot(slot) is None):
@@ -252,7 +280,7 @@ def _reject(dialogue: Dialogue, name: str, value: Any, why: UnreadableError | st
         response, values["readings"] = "utter_ambiguous_slot_rejection", why.readings
     else:
         response = general
-    is_own = isinstance(why, str) and why not in _TYPE_REJECTIONS.values()
+    is_own = isinstance(why, str) and why not in ("utter_slot_rejection", *_TYPE_REJECTIONS.values())
     own = {name: value, "slots": dialogue.scope(slots={name: value}).slots}
     try:
         dialogue.say(dialogue.render(response, None, **(own if is_own else values)))
@@ -295,6 +323,7 @@ def _start(dialogue: Dialogue, screened: ScreenedCommands, *, first: bool) -> No
         # Another run of the same flow waits for its end; anything else only until its next question.
         frame.context |= {"next": True} if below and not again else {}
         frame.doubts = start.doubts
+        _withhold(dialogue, screened, start, frame)
         dialogue.requested += [frame.run] if screened.starts[1:] or below else []
         for slot, value in start.values.items():
             dialogue.set_slot(slot, value, frame)

@@ -17,6 +17,7 @@ _PATTERNS: dict[type[c.Command], str] = {
     c.Restart: "pattern_restart",
 }
 _FLOW_WORK = (c.StartFlow, c.StartAnother, c.ResumeFlow, c.SetSlot, c.AddItem, c.RemoveItem)
+_PLAIN = (*_FLOW_WORK, c.InvalidAnswer, c.AskWhatToChange)
 
 
 class Asides(NamedTuple):
@@ -57,9 +58,13 @@ def remark(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
         speaks = False
     else:
         # Words that nothing asked for take it for granted that the commands are carried out.
-        stands = not (screened.refused or screened.invalid or screened.consent is not None)
-        is_plain = stands and all(isinstance(command, _FLOW_WORK) for command in screened.accepted)
-        speaks = is_plain or screened.has(c.ChitChat) or bool(dialogue.turn.guidelines)
+        is_foreseen = all(invalid.by_model for invalid in screened.invalid)
+        stands = is_foreseen and not (screened.refused or screened.consent is not None)
+        speaks = screened.has(c.ChitChat) or bool(dialogue.turn.guidelines)
+        if not speaks and stands and all(isinstance(command, _PLAIN) for command in screened.accepted):
+            values = [x for x in screened.accepted if isinstance(x, Edit) and x.value is not None]
+            dialogue.presumed = [command.slot.partition(".")[0] for command in values]
+            dialogue.remark_at, speaks = len(dialogue.turn.replies), True
     if screened.calls and screened.has(c.SearchAndReply) and speaks:
         return [("pattern_search", {"response": ""})]
     can_be_said = dialogue.mode != "strict" or bool(dialogue.turn.guidelines)

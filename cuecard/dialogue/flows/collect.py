@@ -1,17 +1,20 @@
 """The collect step: ask until a slot holds a value that every rule accepts."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from cuecard.core.calls import Request
 from cuecard.core.commands import SetSlot, SkipQuestion
 from cuecard.core.record import Button, Reply
 from cuecard.core.session import Choice, Frame
+from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.base import Rejection
 from cuecard.definition.flows import Action, Collect
 from cuecard.dialogue.cards.last_choices import offer_last_choices, take_the_usual
 from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.flows import calls
+from cuecard.dialogue.flows.ahead import certain_rejection, early_values
 from cuecard.dialogue.flows.choices import (
     chosen,
     load_options,
@@ -31,6 +34,8 @@ from cuecard.dialogue.scope import Scope
 from cuecard.language.facts import find_facts
 
 MAX_BUTTONS = 12
+WITHHELD = "withheld"
+"""In a run's context: the slots that the customer has said they cannot give, before being asked."""
 
 
 def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | Open | None:
@@ -45,6 +50,12 @@ def collect(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | Open |
     if _used_by_write(dialogue, frame, step):
         frame.phase = "leave"
         return None
+    if slot in dialogue.for_validator:
+        dialogue.set_slot(slot, dialogue.for_validator.pop(slot))
+        dialogue.validating = frame.run, len(dialogue.turn.replies)
+        return _call_validator(dialogue, frame, slot)
+    if dialogue.validating and dialogue.validating[0] == frame.run:
+        _reject_after_validator(dialogue, slot, first=dialogue.validating[1])
     if step.options and not _check_choice(dialogue, frame, step):
         return Open("match") if dialogue.matching else None
     _check_records(dialogue, frame, slot)
@@ -101,13 +112,53 @@ def _passes_rejections(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
     name, value = step.collect, dialogue.slot(step.collect)
     if value is None or frame.part:
         return False
-    slot = dialogue.definition.slots[name]
-    rules = [*slot.validation.rejections, *step.rejections]
+    rules = [*dialogue.definition.slots[name].validation.rejections, *step.rejections]
     if rejection := first_broken(dialogue, rules, dialogue.scope(frame)):
-        about = {"value": value, "label": dialogue.label(name), "slot": dict(slot)}
-        built_in = rejection.utter == "utter_categorical_slot_rejection"
-        _reject(dialogue, name, dialogue.render(rejection.utter, frame, **(about if built_in else {})))
+        _reject_by_rule(dialogue, frame, name, rejection)
     return rejection is None
+
+
+def _reject_by_rule(dialogue: Dialogue, frame: Frame, name: str, rule: Rejection) -> None:
+    slot = dialogue.definition.slots[name]
+    about = {"value": dialogue.slot(name), "label": dialogue.label(name), "slot": dict(slot)}
+    built_in = rule.utter == "utter_categorical_slot_rejection"
+    _reject(dialogue, name, dialogue.render(rule.utter, frame, **(about if built_in else {})))
+
+
+def _reject_early_values(dialogue: Dialogue, frame: Frame) -> None:
+    """A value that a later step is sure to reject is rejected now, before more is asked on top of it."""
+    for name in early_values(dialogue, frame):
+        if rule := certain_rejection(dialogue, frame, name):
+            # A reply that shows what a tool has yet to read must wait for its step.
+            with suppress(ExpiredError, RenderError):
+                _reject_by_rule(dialogue, frame, name, rule)
+
+
+def _reject_after_validator(dialogue: Dialogue, slot: str, first: int) -> None:
+    """The validator was only asked for its words: an answer that the model called invalid is never kept."""
+    replies, dialogue.validating = dialogue.turn.replies, None
+    if dialogue.slot(slot) is not None:
+        del replies[first:]
+    if not replies[first:]:
+        dialogue.say(dialogue.render("utter_slot_rejection", None, label=dialogue.label(slot)))
+    dialogue.rejected.add(slot)
+    _clear(dialogue, slot)
+
+
+def _take_withheld(dialogue: Dialogue, frame: Frame, step: Collect) -> bool:
+    """Skip a question that the customer has already declined, or say why it is asked. True if either."""
+    slot = step.collect
+    if slot not in frame.context.get(WITHHELD, ()):
+        return False
+    frame.context[WITHHELD].remove(slot)
+    if dialogue.slot(slot) is not None:
+        return False
+    if may_skip(dialogue, step):
+        frame.skipped.append(slot)
+        dialogue.reset_slot(slot)
+    else:
+        dialogue.push("pattern_skip_question", skipped=False, slot=slot, label=dialogue.label(slot))
+    return True
 
 
 def _call_validator(dialogue: Dialogue, frame: Frame, slot: str) -> Request | None:
@@ -220,8 +271,11 @@ def _ask(dialogue: Dialogue, frame: Frame, step: Collect) -> Request | None:
     frame.phase = "fill"
     # A slot that the flow asks for again may be changed, even if an earlier write used it.
     frame.frozen = [frozen for frozen in frame.frozen if frozen != slot]
-    if give_way(dialogue, frame) or take_the_usual(dialogue, frame, slot):
+    if give_way(dialogue, frame) or _take_withheld(dialogue, frame, step):
         return None
+    if take_the_usual(dialogue, frame, slot):
+        return None
+    _reject_early_values(dialogue, frame)
     if slot in dialogue.rejected:
         name = dialogue.definition.slots[slot].validation.refill_utter or name
     if frame.part and frame.part.removeprefix(f"{slot}.").isdigit():

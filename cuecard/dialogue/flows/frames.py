@@ -10,6 +10,7 @@ from cuecard.dialogue.cards import last_choices, ledger, withdrawing
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.runs import run_title
 
 MAX_FAILURES = 3
 
@@ -38,7 +39,7 @@ def begin(dialogue: Dialogue, frame: Frame) -> None:
 
 def announce_return(dialogue: Dialogue, frame: Frame) -> None:
     del frame.context["resuming"]
-    title = dialogue.title(frame.flow)
+    title = run_title(dialogue, frame)
     dialogue.push(
         "pattern_continue_interrupted",
         previous_flow_name=title,

@@ -1,6 +1,5 @@
 """Show the customer each value that code could not derive from their words, before anything rests on it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from cuecard.core.codec import plain
@@ -8,7 +7,6 @@ from cuecard.core.money import is_money
 from cuecard.core.session import Doubt, Frame, Place
 from cuecard.definition.flows import (
     Action,
-    CallFlow,
     CancelReminder,
     Collect,
     Conduct,
@@ -18,9 +16,10 @@ from cuecard.definition.flows import (
     SetSlots,
     Step,
 )
+from cuecard.dialogue.acknowledging import acknowledge_unseen_value
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.ahead import steps_from
 from cuecard.dialogue.flows.frames import collected_at, correct
-from cuecard.dialogue.manners import acknowledge_unseen_change
 from cuecard.language.evidence import Evidence
 from cuecard.language.slot_types import is_stated
 
@@ -52,8 +51,7 @@ def read_back(dialogue: Dialogue, frame: Frame) -> bool:
         # A slot that outlives the run would keep the value if the run ended early.
         if doubt.has_source and slot in dialogue.owned(frame) and confirmation_follows(dialogue, place, slot):
             frame.unseen[slot] = frame.doubts.pop(slot)
-            if collected_at(dialogue, frame, {slot}) and dialogue.slot(slot) not in (None, doubt.value):
-                acknowledge_unseen_change(dialogue, slot)
+            acknowledge_unseen_value(dialogue, frame, slot, doubt.value)
             correct(dialogue, frame, {slot: doubt.value})
         else:
             _ask(dialogue, frame, slot)
@@ -79,19 +77,7 @@ def _leaves(value: Any) -> list[Any]:
 
 def confirmation_follows(dialogue: Dialogue, place: Place, slot: str) -> bool:
     """Whether a confirmation that names the slot can be reached from this place."""
-    return any(_names(dialogue, step, slot) for step in _steps_from(dialogue, place))
-
-
-def _steps_from(dialogue: Dialogue, place: Place) -> Iterator[Step]:
-    programs, called = dialogue.definition.programs, set[str]()
-    waiting: list[tuple[str, str | None]] = list(place)
-    while waiting:
-        flow, start = waiting.pop()
-        for node in programs[flow].reachable(start) if flow in programs else ():
-            yield node.step
-            if isinstance(node.step, CallFlow) and node.step.call not in called:
-                called.add(node.step.call)
-                waiting.append((node.step.call, None))
+    return any(_names(dialogue, step, slot) for step in steps_from(dialogue, place))
 
 
 def _names(dialogue: Dialogue, step: Step, slot: str) -> bool:

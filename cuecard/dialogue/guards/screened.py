@@ -27,6 +27,10 @@ class Invalid(NamedTuple):
     value: Any
     why: UnreadableError | str
     """The response that says why, or else the error to choose one by."""
+    by_model: bool = False
+    """The model has said so itself, so its draft does not count on the value."""
+    is_for_validator: bool = False
+    """The slot can hold the value, and its validator may have better words for it."""
 
 
 @dataclass
@@ -53,6 +57,10 @@ class ScreenedCommands:
     invalid: list[Invalid] = field(default_factory=list)
     doubts: dict[int, dict[str, Doubt]] = field(default_factory=dict)
     """For each open run, the values to read back."""
+    withheld: list[tuple[Frame | Start, str]] = field(default_factory=list)
+    """The questions still to come that the customer cannot answer, each as a run and a slot."""
+    disputed: bool = False
+    """The message says that the waiting confirmation is wrong, and not what it should be."""
     uncaught: list[str] = field(default_factory=list)
     """The slots whose new value can be neither used nor read back, and that no step is going to ask for."""
     narrowed: bool = False

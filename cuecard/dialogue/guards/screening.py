@@ -11,6 +11,7 @@ from cuecard.dialogue.cards.decisions import CardMove, addressed, pressed, takes
 from cuecard.dialogue.cards.review import waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import members
+from cuecard.dialogue.guards.disputes import asks_what_to_change
 from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.guidelines import (
     match_guidelines,
@@ -66,17 +67,26 @@ class _Screen:
                 kept.append(command)
         return kept
 
+    def as_meant(self, command: c.Command) -> c.Command:
+        """Finding fault with a question is a plain no, where the flow has its own way to deal with one."""
+        dialogue, step = self.dialogue, self.dialogue.waiting
+        if isinstance(command, c.AskWhatToChange) and step and not asks_what_to_change(dialogue):
+            is_yes_or_no = dialogue.definition.slots[step.collect].type == "bool"
+            return c.SetSlot(step.collect, False) if is_yes_or_no else command
+        return command
+
     def admitted(self, commands: list[c.Command]) -> list[c.Command]:
         dialogue, step = self.dialogue, self.dialogue.waiting
-        commands = pressed(dialogue, commands, self.screened)
+        commands = pressed(dialogue, [self.as_meant(command) for command in commands], self.screened)
         for command in commands:
             if isinstance(command, Edit | c.InvalidAnswer):
                 dialogue.guard_secret(command.slot.partition(".")[0], command.value)
         if step and step.force_slot_filling and not self.button:
-            kept = [
+            kept: list[c.Command] = [
                 x
                 for x in commands
-                if getattr(x, "slot", None) == step.collect or isinstance(x, c.CheckUrgent)
+                if (isinstance(x, Edit | c.InvalidAnswer) and x.slot == step.collect)
+                or isinstance(x, c.CheckUrgent | c.AskWhatToChange)
             ]
             for command in commands:
                 if command not in kept:
@@ -109,12 +119,24 @@ class _Screen:
                 slots.invalid_answer(index, command)
             elif index in flows.starts:
                 screened.accepted.append(command)
+            elif isinstance(command, c.SkipQuestion):
+                self.skip(slots, index, command)
             elif not isinstance(command, FlowCommand):
                 self.other(command)
         self.confirmation()
         flows.finish()
         self.drop_settled_doubts()
         return screened
+
+    def skip(self, slots: SlotGuard, index: int, command: c.SkipQuestion) -> None:
+        if slots.skip(index, command):
+            return
+        # A name that is no slot's is a card's or a field's, and means the one that waits.
+        is_another = command.slot in self.dialogue.definition.slots and command.slot != slots.asked
+        if is_another and not self.dialogue.interviewing:
+            self.refuse(command, "no open flow collects it now")
+        else:
+            self.other(c.SkipQuestion())
 
     def drop_settled_doubts(self) -> None:
         """A `Clarify` is a further request only if it names nothing that the message has set going."""
@@ -183,6 +205,10 @@ class _Screen:
                 return self.refuse(command, "no flow is open", "cannot_handle_nothing_to_cancel")
             case c.SkipQuestion() if not (dialogue.waiting or dialogue.interviewing):
                 return self.refuse(command, "no question is waiting")
+            case c.AskWhatToChange() if not asks_what_to_change(dialogue):
+                return self.refuse(command, "no confirmation is waiting")
+            case c.AskWhatToChange():
+                screened.disputed = screened.unsettled = True
             case c.SessionStart() | c.Restart() if not self.button:
                 return self.refuse(command, "only a payload may give it")
             case c.ReviewMode(mode=mode) if mode not in ("manual", "auto") or not self.tracer.trusted:

@@ -4,14 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cuecard.core.commands import InvalidAnswer, RemoveItem, SetSlot
+from cuecard.core.commands import InvalidAnswer, RemoveItem, SetSlot, SkipQuestion
 from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import MASK
 from cuecard.core.session import Choice, Doubt, Frame
-from cuecard.core.templates import ExpiredError, RenderError
+from cuecard.core.templates import ExpiredError
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.ahead import holds_now
 from cuecard.dialogue.flows.choices import (
     chosen,
     every_word,
@@ -28,6 +29,7 @@ from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.guards.screened import Invalid, ScreenedCommands, Start
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.interview.artifact import Artifact
+from cuecard.dialogue.runs import run_id
 from cuecard.dialogue.situation import offered, settable
 from cuecard.language.facts import tokens
 from cuecard.language.slot_types import NORMALISED, is_stated
@@ -139,11 +141,53 @@ class SlotGuard:
         owner = self.owner(index, name) if slot and not slot.controlled else None
         if owner is None:
             return self.screened.refuse(command, "no open flow collects it now")
-        words, step = self.tracer.own_words(command.value), self.step(name, owner)
-        why = "utter_not_an_option" if step and step.options else UnreadableError("It is no valid value.")
-        self.screened.invalid.append(Invalid(name, words, self.rejection(name, words, owner) or why))
+        words = self.tracer.own_words(command.value)
+        self.screened.invalid.append(self.judged(name, words, owner)._replace(by_model=True))
         self.screened.unsettled = True
         return self.screened.accepted.append(replace(command, value=words))
+
+    def judged(self, name: str, words: str | None, owner: Frame | Start) -> Invalid:
+        """Why an answer is invalid: by a rule or a validator of the author's, or else by its type."""
+        dialogue, step = self.dialogue, self.step(name, owner)
+        slot, said = dialogue.definition.slots[name], words or dialogue.turn.message
+        if step and step.options:
+            return Invalid(name, words, self.rejection(name, said, owner) or "utter_not_an_option")
+        try:
+            if slot.type in ("bool", "list", "record"):
+                raise UnreadableError("It is no valid value.")
+            value = dialogue.typed(name, said)
+        except UnreadableError as error:
+            return Invalid(name, words, self.rejection(name, said, owner) or error)
+        if rule := self.rejection(name, slot.stored(value), owner):
+            return Invalid(name, value, rule)
+        validator = dialogue.resources.tools.get(f"validate_{name}")
+        is_asked = owner is dialogue.top and name == self.asked
+        may_ask = is_asked and validator is not None and validator.settings.read_only
+        return Invalid(name, value, "utter_slot_rejection", is_for_validator=may_ask)
+
+    def skip(self, index: int, command: SkipQuestion) -> bool:
+        """Note a skip for a question that does not wait. False if it is for no such question."""
+        name = command.slot or self.sole_question()
+        owner = self.owner(index, name) if name in self.dialogue.definition.slots else None
+        if owner is None or (owner is self.dialogue.top and name == self.asked):
+            return False
+        if isinstance(owner, Start) and owner not in self.starts.values():
+            return False
+        if isinstance(owner, Frame) and self.dialogue.slot(name, owner) is not None:
+            self.edit(index, SetSlot(name, None), Remarks())
+        self.screened.withheld.append((owner, name))
+        return True
+
+    def sole_question(self) -> str:
+        """What a skip that names no slot means beside a request: the one value that is still lacking."""
+        lacking = [
+            slot
+            for start in self.starts.values()
+            if isinstance(start, Start)
+            for slot, step in self.dialogue.definition.collects(start.flow).items()
+            if not (step.always_asks or slot in start.values or slot in self.dialogue.filled)
+        ]
+        return lacking[0] if len(lacking) == 1 and not (self.asked or self.dialogue.interviewing) else ""
 
     def step(self, name: str, owner: Frame | Start) -> Collect | None:
         if owner is self.dialogue.top and name == self.asked:
@@ -155,12 +199,9 @@ class SlotGuard:
         dialogue, step = self.dialogue, self.step(name, owner)
         rules = [*dialogue.definition.slots[name].validation.rejections, *(step.rejections if step else ())]
         frame = owner if isinstance(owner, Frame) else None
-        # A rule written for valid values may not be able to judge these.
-        with suppress(ExpiredError, RenderError):
-            scope = dialogue.scope(frame, slots={name: words or dialogue.turn.message})
-            if rule := first_broken(dialogue, rules, scope):
-                return rule.utter
-        return None
+        given = owner.values if isinstance(owner, Start) else self.screened.changes.get(owner.run, {})
+        scope = dialogue.scope(frame, slots=given | {name: dialogue.turn.message if words is None else words})
+        return next((rule.utter for rule in rules if holds_now(dialogue, rule.condition, scope)), None)
 
     def owner(self, index: int, slot: str, flow: str | None = None) -> Frame | Start | None:
         """Whose slot it is: the flow named with it or just before, the asker, a later one, or an open one."""
@@ -172,6 +213,8 @@ class SlotGuard:
             step = dialogue.definition.collects(run.flow).get(slot)
             return step is not None and not step.always_asks
 
+        if exact := [frame for frame in self.frames if run_id(dialogue, frame) == flow and takes(frame)]:
+            return exact[0]
         if flow:
             runs: list[Frame | Start] = [*self.frames, *self.starts.values()]
             # The active run needs no naming, so another of the same flow comes first, unless that one is

@@ -109,6 +109,7 @@ class Talk:
     def __init__(self, assistant, model=None, store=None, saver=None, **context):
         self.now, self.context, self.thread = datetime(2031, 3, 4, 9, tzinfo=UTC), context, "0"
         self.store, self.turn, self.events = store or InMemoryStore(), None, []
+        self.assistant = assistant
         self.graph = assistant.compile(
             model,
             saver or InMemorySaver(),

@@ -34,6 +34,16 @@ def test_a_yes_takes_the_offer_for_the_slots_still_empty(known, answer):
     assert known.say(answer).slots == {"topic": "ants", "pages": 2}
 
 
+def test_the_model_is_told_of_last_choices_only_where_there_are_some(known):
+    def prompt(customer):
+        model = ScriptedModel([plan("ChitChat()")])
+        graph = known.assistant.compile(model, store=known.store, local_reader=False)
+        graph.invoke({"messages": [("user", "as before")]}, context={"customer": customer})
+        return model.calls[0].prompt
+
+    assert "or their usual (newsletter)" in prompt("kim") and "UseLastChoices" not in prompt("lee")
+
+
 def test_a_no_leaves_the_question_open(known):
     known.say("write a newsletter")
     turn = known.say("no")

@@ -34,7 +34,7 @@ def test_with_no_model_a_correction_and_a_digression_end_in_one_transfer(talk, m
 def test_a_correction_rewinds_so_that_the_funds_are_checked_again(talk):
     talk(*TRANSFER)
     turn = talk("make it 9000", "SetSlot(amount, 9000)")
-    assert said(turn) == [NOT_DONE, "utter_corrected_previous_input", "utter_not_enough", "utter_ask_amount"]
+    assert said(turn) == [NOT_DONE, "utter_not_enough", "utter_ask_amount"]
     assert turn.slots["recipient"] == "Mia"
     talk("yes")
     assert not transfers(talk)
