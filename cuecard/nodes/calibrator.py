@@ -17,6 +17,8 @@ MOST_RECORDED_FIELDS = 200
 
 async def calibrator(state: TurnState, runtime: TurnRuntime) -> Update:
     request, outcome = Request.restore(state["call"]), Outcome.restore(state["outcome"])
+    if request.purpose == "look_up" and (call := request.args["calls"][0]).get("guided"):
+        request, outcome = Request(call["tool"], call["args"], call["tool"], request.run), outcome.parts[0]
     if not is_observed(request, outcome):
         return {}
     turn = LiveTurn(state, runtime)

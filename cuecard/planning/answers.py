@@ -1,6 +1,7 @@
 """Reading what a model answered, in whatever form it chose."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,15 +86,29 @@ def read_command(item: Any) -> c.Command:
         return c.parse_command(name)
     if name == c.SkipQuestion.keyword:
         return c.SkipQuestion(text_of(item, "slot") or "")
-    return c.restore_command(encode({"value": _arguments(item["args"]), **item} if "args" in item else item))
+    return read_call(item) if name == c.CallTool.keyword else c.restore_command(encode(item))
 
 
-def _arguments(given: Any) -> Any:
-    """A strict schema has no open objects, so a call's arguments come as JSON in a string."""
+def read_call(item: dict[str, Any]) -> c.CallTool:
+    """A model's call. A strict schema has no open objects, so the arguments may come as JSON in a string.
+
+    Arguments that cannot be read become None, which no guard admits.
+    """
+    args = item.get("args", item.get("value")) or {}
     try:
-        return json.loads(given or "{}") if isinstance(given, str) else given
+        args = json.loads(args) if isinstance(args, str) else args
     except (ValueError, RecursionError):
-        raise UnreadableError('The "args" of a call are not one JSON object.') from None
+        args = None
+    return c.CallTool(str(item.get("tool")), args)
+
+
+def check_call(call: c.CallTool, tools: Collection[str]) -> None:
+    """Raise if the call names no such tool or has no arguments by name, which is worth asking again."""
+    if call.tool not in tools:
+        name = call.tool[:60]
+        raise BadAnswerError(f"There is no tool '{name}'. {suggest(name, tools)}".strip())
+    if not isinstance(call.value, dict):
+        raise BadAnswerError(f'The "args" of {call.tool} are not one JSON object.')
 
 
 def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
@@ -115,11 +130,9 @@ def _check_names(turn: LiveTurn, command: c.Command) -> None:
     if isinstance(command, c.SkipQuestion):
         return  # It may name a card or an interview's field.
     definition = turn.definition
-    for kind, known in (
-        ("flow", definition.flows),
-        ("slot", definition.slots),
-        ("tool", turn.resources.tools),
-    ):
+    if isinstance(command, c.CallTool):
+        check_call(command, turn.resources.tools)
+    for kind, known in (("flow", definition.flows), ("slot", definition.slots)):
         if (name := getattr(command, kind, None)) is not None and name.partition(".")[0] not in known:
             raise UnreadableError(f"There is no {kind} '{name[:60]}'. {suggest(name[:60], known)}".strip())
 

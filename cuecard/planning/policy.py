@@ -1,13 +1,10 @@
 """What the model is asked under a policy, and at sign-in. The static part and the schema never change."""
 
-import json
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
 from cuecard.core import commands as c
-from cuecard.core.codec import quoted
-from cuecard.core.errors import suggest
 from cuecard.core.session import Fetched
 from cuecard.dialogue.proposals.confirmation import waiting_proposal
 from cuecard.dialogue.proposals.sign_in import signing_in
@@ -16,7 +13,7 @@ from cuecard.dialogue.resources import HANDOFF
 from cuecard.dialogue.situation import situation
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.chat import BadAnswerError
-from cuecard.planning.answers import Plan, read_plan, text_of
+from cuecard.planning.answers import Plan, check_call, read_call, read_plan, text_of
 from cuecard.planning.compact import compact, tool_line
 from cuecard.planning.message import Steering, listed_flows, state_lines
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, prompt, record
@@ -186,18 +183,9 @@ def _read_calls(answer: dict[str, Any], tools: list[str], *, lenient: bool) -> l
     listed = answer.get("calls") or []
     if not isinstance(listed, list) or not all(isinstance(item, dict) for item in listed):
         raise BadAnswerError('"calls" is a list of objects, each with "tool" and "args".')
-    calls = []
-    for item in listed:
-        name, args = str(item.get("tool"))[:60], item.get("args") or {}
-        try:
-            args = json.loads(args) if isinstance(args, str) else args
-        except (ValueError, RecursionError):
-            args = None
-        if name not in tools and not lenient:
-            raise BadAnswerError(f"There is no tool {quoted(name)}. {suggest(name, tools)}".strip())
-        if not isinstance(args, dict) and not lenient:
-            raise BadAnswerError(f'The "args" of {name} are not one JSON object.')
-        calls.append(c.CallTool(name, args))
+    calls = list(map(read_call, listed))
+    for call in () if lenient else calls:
+        check_call(call, tools)
     return calls
 
 

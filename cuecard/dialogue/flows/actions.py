@@ -6,7 +6,6 @@ from cuecard.core.calls import Request
 from cuecard.core.commands import ApprovedReply, CancelFlow, Command, HumanHandoff, StartFlow
 from cuecard.core.session import Frame
 from cuecard.core.templates import ExpiredError, RenderError
-from cuecard.definition.flows import Action
 from cuecard.dialogue.cards import cancelling
 from cuecard.dialogue.cards.last_choices import shortcut
 from cuecard.dialogue.dialogue import Dialogue, Open, button
@@ -19,7 +18,7 @@ from cuecard.dialogue.guards.guidelines import variants
 from cuecard.dialogue.interview.urgent import settle_check
 from cuecard.dialogue.manners import closing
 from cuecard.dialogue.options import OptionLabels
-from cuecard.dialogue.proposals import confirmation, sign_in, steps
+from cuecard.dialogue.proposals import confirmation, guided, sign_in, steps
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.language.display import join
 
@@ -202,24 +201,15 @@ def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Ope
 
 @builtin
 def action_call_tool(dialogue: Dialogue, frame: Frame) -> Request | None:
-    context = frame.context
-    if "calls" in context:
-        return confirmation.next_request(dialogue, frame)
-    if not context["args_valid"]:
-        return None
-    return calls.request(dialogue, frame, Action(action=context["tool"]), args=context["args"])
+    return confirmation.next_request(dialogue, frame)
 
 
 @builtin
 def action_reply(dialogue: Dialogue, frame: Frame) -> Open | None:
-    """One reply covers all the calls of a message, so the last of them asks for it."""
-    if "calls" in frame.context:
-        confirmation.finish(dialogue, frame)
-        return None
-    kept = [name for name in frame.context["guidelines"] if name in dialogue.definition.guidelines]
-    dialogue.turn.guidelines = list(dict.fromkeys([*dialogue.turn.guidelines, *kept]))
-    more = any(other.flow == frame.flow and other.status == "queued" for other in dialogue.session.stack)
-    return None if more else Open("guideline")
+    if guided.is_guided(frame):
+        return guided.reply(dialogue, frame)
+    confirmation.finish(dialogue, frame)
+    return None
 
 
 @builtin

@@ -295,7 +295,7 @@ def _leave_unanswered_patterns(dialogue: Dialogue, screened: ScreenedCommands) -
     """Cancel a repair pattern whose question the customer ignored to do something else."""
     frames = [dialogue.frame(run) for run in screened.changes]
     moved_on = any(frame and not is_pattern(frame.flow) for frame in frames)
-    moved_on |= any(proposal.needs_consent for proposal in screened.calls)
+    moved_on |= any(dialogue.resources.tools[call.tool].settings.needs_consent for call in screened.calls)
     if moved_on or screened.starts or screened.resumed or screened.doubts or screened.has(c.CancelFlow):
         answered = [
             *screened.changes,

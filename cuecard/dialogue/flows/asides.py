@@ -7,6 +7,8 @@ from cuecard.core import commands as c
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.screened import UNSUPPORTED, ScreenedCommands
+from cuecard.dialogue.proposals import guided
+from cuecard.dialogue.proposals.steps import PROPOSAL
 
 Pattern = tuple[str, dict[str, Any]]
 
@@ -51,22 +53,16 @@ def remark(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
     """The draft that came with other commands, such as an apology, is said before they are carried out."""
     if not (dialogue.drafted and screened.accepted) or screened.accepted == [c.ChitChat()]:
         return []
-    if screened.calls:
-        # What follows a read is drafted anew, with its result.
-        speaks = all(call.needs_consent for call in screened.calls)
-    elif screened.has(c.SearchAndReply):
-        speaks = False
-    else:
-        # Words that nothing asked for take it for granted that the commands are carried out.
-        is_foreseen = all(invalid.by_model for invalid in screened.invalid)
-        stands = is_foreseen and not (screened.refused or screened.consent is not None)
-        speaks = screened.has(c.ChitChat) or bool(dialogue.turn.guidelines)
-        if not speaks and stands and all(isinstance(command, _PLAIN) for command in screened.accepted):
-            values = [x for x in screened.accepted if isinstance(x, Edit) and x.value is not None]
-            dialogue.presumed = [command.slot.partition(".")[0] for command in values]
-            dialogue.remark_at, speaks = len(dialogue.turn.replies), True
-    if screened.calls and screened.has(c.SearchAndReply) and speaks:
-        return [("pattern_search", {"response": ""})]
+    if screened.calls or screened.has(c.SearchAndReply):
+        return []
+    # Words that nothing asked for take it for granted that the commands are carried out.
+    is_foreseen = all(invalid.by_model for invalid in screened.invalid)
+    stands = is_foreseen and not (screened.refused or screened.consent is not None)
+    speaks = screened.has(c.ChitChat) or bool(dialogue.turn.guidelines)
+    if not speaks and stands and all(isinstance(command, _PLAIN) for command in screened.accepted):
+        values = [x for x in screened.accepted if isinstance(x, Edit) and x.value is not None]
+        dialogue.presumed = [command.slot.partition(".")[0] for command in values]
+        dialogue.remark_at, speaks = len(dialogue.turn.replies), True
     can_be_said = dialogue.mode != "strict" or bool(dialogue.turn.guidelines)
     return [(REMARK, {})] if speaks and can_be_said else []
 
@@ -86,10 +82,20 @@ def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> Asides:
             is_part = any(not isinstance(other, c.SearchAndReply | c.ChitChat) for other in screened.accepted)
             question = "" if dialogue.counted_on_more else screened.question
             dialogue.open_part = question if is_part else None
-    # The reply is composed once the tools have answered, reads first.
-    ordered = sorted(screened.calls, key=lambda proposal: proposal.needs_consent)
-    found.first.extend(("pattern_tool_call", proposal.context(dialogue)) for proposal in ordered)
+    found.first.extend(_proposals(dialogue, screened))
     return found
+
+
+def _proposals(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
+    """A proposal for each call, reads first. The draft comes before a confirmation, but not before a read."""
+    asks = {call.tool: dialogue.resources.tools[call.tool].settings.needs_consent for call in screened.calls}
+    contexts = [
+        guided.proposal(dialogue, call) for call in sorted(screened.calls, key=lambda x: asks[x.tool])
+    ]
+    if contexts and dialogue.drafted and all(asks.values()):
+        is_answer = screened.has(c.SearchAndReply)
+        contexts[0]["preface"] = ["pattern_search", {"response": ""}] if is_answer else [REMARK, {}]
+    return [(PROPOSAL, context) for context in contexts]
 
 
 def _needs_open_reply(dialogue: Dialogue, screened: ScreenedCommands) -> bool:

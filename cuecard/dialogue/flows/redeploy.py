@@ -22,7 +22,7 @@ def reconcile(dialogue: Dialogue) -> None:
             _restart_or_cancel(dialogue, frame)
         elif frame.terms and frame.terms != dialogue.resources.terms(frame):
             # What the customer was asked to agree to is not what would now be done.
-            if "calls" in frame.context:
+            if "lines" in frame.context:
                 _restart_or_cancel(dialogue, frame)
             elif is_pattern(frame.flow):
                 dialogue.session.asking, frame.consent = None, None
@@ -63,8 +63,8 @@ def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
         _drop_invalid_answers(dialogue, frame)
         start = dialogue.definition.programs[frame.flow].start
         frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
-    if "calls" in frame.context:
-        names = [tool_title(dialogue, call["tool"]) for call in frame.context["calls"]]
+    if frame.flow == "pattern_tool_call":
+        names = [tool_title(dialogue, call["tool"]) for call in frame.context.get("calls", [frame.context])]
         dialogue.notices.append({"flow_name": dialogue.show(list(dict.fromkeys(names))), "restarted": False})
     elif not is_pattern(frame.flow):
         restarted = frame in dialogue.session.stack
@@ -92,13 +92,22 @@ def _drop_invalid_answers(dialogue: Dialogue, frame: Frame) -> None:
             dialogue.set_slot(slot, None, frame)
 
 
+def _calls_stand(dialogue: Dialogue, frame: Frame) -> bool:
+    """Whether a proposal's tools still exist. A confirmation that was stored with no checked calls ends."""
+    if frame.flow not in ("pattern_proposal", "pattern_tool_call"):
+        return True
+    calls = [call for key in ("reads", "writes", "calls") for call in frame.context.get(key, ())]
+    exist = all(call["tool"] in dialogue.resources.tools for call in calls)
+    return exist and (frame.flow == "pattern_proposal" or bool(calls))
+
+
 def _unchanged(dialogue: Dialogue, frame: Frame) -> bool:
+    if not _calls_stand(dialogue, frame):
+        return False
     program = dialogue.definition.programs.get(frame.flow)
     if program is None or not frame.place:
         return program is not None
     programs = dialogue.definition.programs
-    if "tool" in frame.context and frame.context["tool"] not in dialogue.resources.tools:
-        return False
     for place, digest in [*frame.trail, (frame.place, None)]:
         nodes = [programs[flow].nodes.get(step) if flow in programs else None for flow, step in place]
         for node, (inner, _) in zip(nodes, place[1:], strict=False):

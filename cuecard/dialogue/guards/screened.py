@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from cuecard.core.commands import Command
+from cuecard.core.commands import CallTool, Command
 from cuecard.core.errors import UnreadableError
 from cuecard.core.record import Refused
 from cuecard.core.session import Doubt, Frame
-from cuecard.dialogue.guards.guidelines import Proposal
 
 UNCLEAR = "cannot_handle_default"
 UNSUPPORTED = "cannot_handle_not_supported"
@@ -66,7 +65,7 @@ class ScreenedCommands:
     narrowed: bool = False
     """The message fits several of a question's options."""
     already_done: bool = False
-    calls: list[Proposal] = field(default_factory=list)
+    calls: list[CallTool] = field(default_factory=list)
     reason: str | None = None
     """The reason to give if no command is accepted. None when the message only repeated itself."""
 

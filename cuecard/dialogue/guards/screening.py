@@ -13,18 +13,13 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.disputes import asks_what_to_change
 from cuecard.dialogue.guards.edits import Edit
-from cuecard.dialogue.guards.guidelines import (
-    match_guidelines,
-    may_choose,
-    propose,
-    shows_arguments,
-    variants,
-)
+from cuecard.dialogue.guards.guidelines import match_guidelines, may_call, may_choose, variants
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
-from cuecard.dialogue.guards.slots import MAX_READ_BACK, Remarks, SlotGuard
+from cuecard.dialogue.guards.slots import Remarks, SlotGuard
 from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
+from cuecard.dialogue.proposals.guided import as_meant, is_repeat
 from cuecard.dialogue.situation import confirming, settable
 
 MAX_COMMANDS = 120
@@ -257,22 +252,15 @@ class _Screen:
         return bool(remarks.words) and tracer.printable(command.value)
 
     def tool_call(self, command: c.CallTool) -> None:
-        tracer, is_shown = self.tracer, shows_arguments(self.dialogue, command.tool)
-        tool = self.dialogue.resources.tools.get(command.tool)
-
-        def is_usable(value: Any) -> bool:
-            if tool and tool.settings.read_only and tracer.is_search(value):
-                return True
-            may_show = is_shown and len(self.dialogue.show(value)) <= MAX_READ_BACK
-            return tracer.traced(value) or (may_show and tracer.has_source(value) and tracer.printable(value))
-
-        proposal = propose(self.dialogue, command, is_usable)
-        if isinstance(proposal, str):
-            return self.refuse(command, proposal)
-        self.screened.calls.append(proposal)
+        if why := may_call(self.dialogue, command):
+            return self.refuse(command, why)
+        call = as_meant(self.dialogue, command)
+        if is_repeat(self.dialogue, call):
+            return self.refuse(command, "this call has just been made")
+        self.screened.calls.append(call)
         # Proposing the very tool that waits for a yes is a change to that call.
         top = self.dialogue.top
-        self.screened.unsettled |= top is not None and top.context.get("tool") == proposal.tool
+        self.screened.unsettled |= top is not None and top.context.get("tool") == call.tool
         return self.screened.accepted.append(command)
 
     def may_offer(self, name: str) -> bool:

@@ -10,7 +10,9 @@ from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue, button
 from cuecard.dialogue.flows.frames import end, rewind
-from cuecard.dialogue.naming import tool_title
+from cuecard.dialogue.guards import consent
+from cuecard.dialogue.naming import field_label, tool_title
+from cuecard.dialogue.proposals.guided import is_guided
 from cuecard.dialogue.proposals.view import viewer
 
 CONFIRMATION = "pattern_tool_call"
@@ -21,10 +23,10 @@ Call = dict[str, Any]
 
 
 def waiting_proposal(dialogue: Dialogue, below: Frame | None = None) -> Frame | None:
-    """The confirmation that waits on top of the stack, or just beneath `below`."""
+    """The policy's confirmation that waits on top of the stack, or just beneath `below`."""
     frames = [frame for frame in dialogue.session.stack if frame is not below]
     frame = frames[-1] if frames else None
-    is_one = frame and frame.flow == CONFIRMATION and "calls" in frame.context
+    is_one = frame and frame.flow == CONFIRMATION and not is_guided(frame)
     return frame if frame and is_one and frame.phase in ("asked", "fill") else None
 
 
@@ -43,15 +45,35 @@ def joined(waiting: list[Call], new: list[dict[str, Any]]) -> list[dict[str, Any
     return [*({"tool": old["tool"], "args": old["args"]} for old in kept), *new]
 
 
-def propose(dialogue: Dialogue, calls: list[Call], *, again: bool) -> None:
+def propose(dialogue: Dialogue, calls: list[Call], **context: Any) -> None:
     """Put checked calls on the stack."""
     tools = dialogue.resources.tools
     asked = [call["tool"] for call in calls if tools[call["tool"]].settings.needs_consent]
     numbered = [call | {"number": number} for number, call in enumerate(calls)]
-    wording = wording_of(dialogue, numbered) if asked else {}
-    frame = dialogue.push(CONFIRMATION, calls=numbered, needs_consent=bool(asked), again=again, **wording)
-    frame.context |= {"tool": [*asked, calls[0]["tool"]][0], "question": "utter_confirm_calls"}
-    frame.context["customer"] = viewer(dialogue)
+    frame = dialogue.push(CONFIRMATION, calls=numbered, needs_consent=bool(asked), **context)
+    frame.context |= {"tool": [*asked, calls[0]["tool"]][0], "customer": viewer(dialogue)}
+    if asked and is_guided(frame) and _fits_one_line(dialogue, calls[0]):
+        frame.context |= _one_line(dialogue, calls[0])
+    elif asked:
+        frame.context |= wording_of(dialogue, numbered) | {"question": "utter_confirm_calls"}
+
+
+def _fits_one_line(dialogue: Dialogue, call: Call) -> bool:
+    """Whether the question needs nothing but the arguments: no preview, and no labels."""
+    own = dialogue.definition.responses.get(f"utter_confirm_{call['tool']}")
+    return call["preview"] is None and not (own and any(path[0] == "labels" for path in own.paths))
+
+
+def _one_line(dialogue: Dialogue, call: Call) -> dict[str, Any]:
+    own, schema = f"utter_confirm_{call['tool']}", dialogue.resources.tools[call["tool"]].schema()
+    return {
+        "title": tool_title(dialogue, call["tool"]),
+        "args": call["args"],
+        "shown": [
+            [field_label(dialogue, key, schema.get(key)), value] for key, value in call["args"].items()
+        ],
+        **({"question": own} if own in dialogue.definition.responses else {}),
+    }
 
 
 def wording_of(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:
@@ -99,9 +121,10 @@ def next_request(dialogue: Dialogue, frame: Frame) -> Request | None:
         raise RenderError("its writes were reached with no confirmation")
     if context["customer"] not in ("", viewer(dialogue)):
         raise RenderError("its calls were checked for another customer")
-    if context["needs_consent"] and (request := _look_again(dialogue, frame, calls)):
+    if "lines" in context and (request := _look_again(dialogue, frame, calls)):
         return request
-    if context.pop("changed", False):
+    is_first = context["needs_consent"] and "status" not in calls[0]
+    if context.pop("changed", False) or (is_first and not consent.covers(dialogue, frame, ())):
         _ask_again(dialogue, frame)
         return None
     call = next((call for call in calls if "status" not in call), None)
@@ -120,7 +143,7 @@ def _look_again(dialogue: Dialogue, frame: Frame, calls: list[Call]) -> Request 
         return Request("look_up", {"calls": reads}, "look_up", frame.run, "look_up")
     if "rechecked" in frame.context:
         return None
-    again = [{"tool": call["tool"], "args": call["args"], "trusted": True} for call in calls]
+    again = [{key: call.get(key) for key in ("tool", "args", "guided")} | {"trusted": True} for call in calls]
     args = {"calls": again, "unless_begun": key_of(dialogue, frame, calls[0])}
     return Request("check", args, "check", frame.run, "check")
 
@@ -129,7 +152,8 @@ def _ask_again(dialogue: Dialogue, frame: Frame) -> None:
     assert frame.consent
     for key in ("stage", "rechecked", "left_out"):
         frame.context.pop(key, None)
-    frame.context |= wording_of(dialogue, frame.context["calls"])
+    if "lines" in frame.context:
+        frame.context |= wording_of(dialogue, frame.context["calls"])
     rewind(dialogue, frame, frame.consent.place)
     dialogue.say(dialogue.render("utter_values_changed"))
 

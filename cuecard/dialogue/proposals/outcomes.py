@@ -1,17 +1,20 @@
 """Take in what the look-ups, the checks and the proposed writes came to."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.commands import CallTool
 from cuecard.core.errors import UnreadableError
+from cuecard.core.record import Refused
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.events.reminders import take_from_tool
 from cuecard.dialogue.flows.frames import end, step_of
-from cuecard.dialogue.flows.outcomes import expire, relay, steer
+from cuecard.dialogue.flows.outcomes import absorb, expire, relay, steer
+from cuecard.dialogue.proposals import guided
 from cuecard.dialogue.proposals.confirmation import (
     CONFIRMATION,
     Call,
@@ -35,6 +38,8 @@ def absorb_proposed(dialogue: Dialogue, asked: Request, outcome: Outcome) -> Non
     elif asked.purpose == "look_up":
         for call, part in zip(asked.args["calls"], outcome.parts, strict=True):
             _looked_up(dialogue, frame, call, part)
+    elif asked.purpose == "proposal" and guided.is_guided(frame):
+        absorb(dialogue, replace(asked, purpose="step"), outcome)
     elif asked.purpose == "proposal":
         _ran(dialogue, frame, outcome)
     elif frame.flow == CONFIRMATION:
@@ -43,7 +48,24 @@ def absorb_proposed(dialogue: Dialogue, asked: Request, outcome: Outcome) -> Non
         _checked(dialogue, frame, asked.args["calls"], outcome.parts)
 
 
+def _as_step(dialogue: Dialogue, frame: Frame, call: Call, outcome: Outcome) -> None:
+    """A guideline's call ends as a flow's step does, unless the customer can give what it lacks."""
+    if outcome.status == "refused" and outcome.error:
+        command = CallTool(call["tool"], call["args"])
+        dialogue.turn.refused.append(Refused(command=str(command), why=outcome.error))
+    if faults := outcome.values.get("argument_faults"):
+        guided.ask_for(dialogue, faults)
+    else:
+        request = Request(call["tool"], outcome.args or call["args"], call["tool"], frame.run)
+        absorb(dialogue, request, replace(outcome, args=None))
+
+
 def _looked_up(dialogue: Dialogue, frame: Frame, call: Call, outcome: Outcome) -> None:
+    if call.get("guided"):
+        _as_step(dialogue, frame, call, outcome)
+        if outcome.status == "done" and dialogue.frame(frame.run):
+            dialogue.session.fetched[-1].unproven = outcome.values["unproven"]
+        return
     dialogue.tried.append(as_called(call))
     dialogue.event("action", call["tool"])
     if outcome.status != "done":
@@ -71,6 +93,12 @@ def _set_slots(dialogue: Dialogue, outcome: Outcome) -> None:
 
 def _checked(dialogue: Dialogue, frame: Frame, calls: list[Call], parts: list[Outcome]) -> None:
     """The customer is asked about all of the calls or about none."""
+    if guided.is_guided(frame):
+        if parts[0].status == "done":
+            frame.context["checked"] = [calls[0] | parts[0].data]
+        else:
+            _as_step(dialogue, frame, calls[0], parts[0])
+        return
     for call, part in zip(calls, parts, strict=True):
         command = CallTool(call["tool"], call["args"])
         if why := (part.error if part.status != "done" else _is_repeat(dialogue, call, part)):
@@ -94,14 +122,9 @@ def _rechecked(dialogue: Dialogue, frame: Frame, parts: list[Outcome]) -> None:
     for call, part in zip(context["calls"], parts, strict=False):
         if part.status != "done" or unread:
             # Nothing has run yet, and the yes was to the whole.
-            return _tell(
-                dialogue,
-                frame,
-                call,
-                part
-                if part.status != "done"
-                else Outcome("failed", error="What the confirmation showed could not be read again."),
-            )
+            unreadable = Outcome("failed", error="What the confirmation showed could not be read again.")
+            tell = _as_step if guided.is_guided(frame) else _tell
+            return tell(dialogue, frame, call, unreadable if part.status == "done" else part)
         before = describe(dialogue, call)
         call |= part.data
         context["changed"] = context.get("changed") or describe(dialogue, call) != before

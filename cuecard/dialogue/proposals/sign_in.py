@@ -13,6 +13,7 @@ from cuecard.dialogue.flows.frames import end, give_way
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.naming import wanted_label
 from cuecard.dialogue.proposals.credentials import may_hold_credentials, read_credentials, says_only
+from cuecard.dialogue.proposals.guided import is_guided
 from cuecard.dialogue.proposals.view import as_called, due_reads
 from cuecard.language.wording import wordings
 
@@ -30,14 +31,8 @@ def signing_in(dialogue: Dialogue) -> Frame | None:
 
 
 def waits_for_sign_in(dialogue: Dialogue, frame: Frame) -> bool:
-    """If a flow or a guideline's call that is about to begin needs the identity, ask for that first."""
-    if not is_signed_out(dialogue):
-        return False
-    tool = dialogue.resources.tools.get(frame.context.get("tool", ""))
-    is_bound = tool is not None and any(
-        path.startswith("std.customer.") for path in tool.settings.bind.values()
-    )
-    if waits := is_bound or frame.flow in dialogue.resources.private_flows:
+    """If a flow that is about to begin needs the identity, ask for that first."""
+    if waits := is_signed_out(dialogue) and frame.flow in dialogue.resources.private_flows:
         hold(dialogue, frame)
     return waits
 
@@ -113,7 +108,9 @@ def _go_on(dialogue: Dialogue, frame: Frame) -> Request | Open | None:
     if calls := due_reads(dialogue):
         return Request("look_up", {"calls": calls}, "look_up", frame.run, "look_up")
     held = [dialogue.frame(run) for run in frame.context["held"]]
-    is_for_flows = not any(other and other.flow == "pattern_proposal" for other in held)
+    is_for_flows = not any(
+        other and other.flow == "pattern_proposal" and not is_guided(other) for other in held
+    )
     end(dialogue, frame, "completed", quietly=True)
     return Open("round") if frame.context.get("more") and is_for_flows and dialogue.can_ask_model else None
 

@@ -8,6 +8,7 @@ from cuecard.core.record import Refused
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.flows.frames import end
+from cuecard.dialogue.proposals import guided
 from cuecard.dialogue.proposals.confirmation import joined, propose, waiting_proposal
 from cuecard.dialogue.proposals.sign_in import hold, is_signed_out
 from cuecard.dialogue.proposals.view import as_called, due_reads
@@ -35,13 +36,14 @@ def action_require_sign_in(dialogue: Dialogue, frame: Frame) -> None:
 def action_look_up(dialogue: Dialogue, frame: Frame) -> Request | None:
     """The standing reads come first, since they may show whose an id is."""
     context = frame.context
-    if context.setdefault("turn", dialogue.turn.number) != dialogue.turn.number:
+    has_waited = context.setdefault("turn", dialogue.turn.number) != dialogue.turn.number
+    if has_waited and not guided.is_guided(frame):
         # It has waited for the customer, who may have said more since. The model looks afresh.
         context |= {"turn": dialogue.turn.number, "reads": [], "writes": [], "speaks": False, "again": True}
     calls = due_reads(dialogue)
     if not calls and (reads := context.pop("reads", None)):
         context["looked"] = True
-        calls = [call for call in reads if as_called(call) not in dialogue.tried]
+        calls = [call for call in reads if call.get("guided") or as_called(call) not in dialogue.tried]
     return Request("look_up", {"calls": calls}, "look_up", frame.run, "look_up") if calls else None
 
 
@@ -49,7 +51,7 @@ def action_check_calls(dialogue: Dialogue, frame: Frame) -> Request | None:
     """New calls join those that still wait for a yes, and replace any that are about the same thing."""
     if not (writes := frame.context.pop("writes", None)):
         return None
-    waiting = waiting_proposal(dialogue, below=frame)
+    waiting = None if guided.is_guided(frame) else waiting_proposal(dialogue, below=frame)
     calls = joined(waiting.context["calls"] if waiting else [], writes)
     return Request("check", {"calls": calls}, "check", frame.run, "check")
 
@@ -59,6 +61,8 @@ def action_conclude(dialogue: Dialogue, frame: Frame) -> Open | None:
     context, waiting = frame.context, waiting_proposal(dialogue, below=frame)
     checked: list[dict[str, Any]] = context.get("checked", [])
     end(dialogue, frame, "completed", quietly=True)
+    if guided.is_guided(frame):
+        return _conclude_guided(dialogue, frame, checked)
     if checked:
         if waiting:
             end(dialogue, waiting, "cancelled", quietly=True)
@@ -71,6 +75,16 @@ def action_conclude(dialogue: Dialogue, frame: Frame) -> Open | None:
         return _next_round(dialogue)
     _tell_if_withdrawn(dialogue)
     return Open("answer") if context.get("speaks") else None
+
+
+def _conclude_guided(dialogue: Dialogue, frame: Frame, checked: list[dict[str, Any]]) -> Open | None:
+    if not checked:
+        return guided.reply(dialogue, frame)
+    propose(dialogue, checked, guidelines=frame.context["guidelines"])
+    if "preface" in frame.context:
+        pattern, context = frame.context["preface"]
+        dialogue.push(pattern, **context)
+    return None
 
 
 def _next_round(dialogue: Dialogue) -> Open | None:

@@ -1,4 +1,4 @@
-"""Looking things up for a model, and checking its writes before the customer is asked."""
+"""The checks on every call that a model makes, under a policy or a guideline. Reads are also run here."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,22 +10,19 @@ from pydantic import ValidationError
 from cuecard.core.bridge import run_io
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.codec import decode, encode, plain, quoted
-from cuecard.core.record import CallCheck, ToolCall
-from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.core.record import CallCheck, Reply, ToolCall
 from cuecard.dialogue.proposals.view import as_called, looked_up, reason_of
-from cuecard.language.facts import find_facts, tokens
 from cuecard.tools.preconditions import Caller
-from cuecard.tools.proposals.ids import KnownIds, Ownership, leaves
+from cuecard.tools.proposals.ids import KnownIds, Ownership
 from cuecard.tools.proposals.labels import Labeller
+from cuecard.tools.proposals.values import ValueCheck
 from cuecard.tools.together import together
 from cuecard.tools.tool import Tool, causes_of
 
 Call = Mapping[str, Any]
-"""A `tool` with its `args`. `trusted` marks one that code made."""
+"""A `tool` with its `args`. `trusted` marks one that code made, and `guided` a guideline's."""
 
 MOST_RECORDED_CHARACTERS = 10_000
-LONGEST_SHOWN = 2000
-PROSE_WORDS = 8
 _NOT_THEIRS = "Nothing shows that it is this customer's. Use an id from their own results."
 
 
@@ -39,7 +36,9 @@ class CallChecker:
 
     def __init__(self, caller: Caller) -> None:
         self.caller, self.dialogue = caller, caller.dialogue
-        self.tracer = Tracer(self.dialogue, trusted=False)
+        definition = self.dialogue.definition
+        self.checks_owners = definition.policy is not None or definition.sign_in is not None
+        """An assistant with neither has not said that records belong to customers."""
 
     async def answer(self, request: Request) -> Outcome:
         begun = request.args.get("unless_begun")
@@ -59,12 +58,16 @@ class CallChecker:
     def ownership(self) -> Ownership:
         profile, sign_in = self.dialogue.profile, self.dialogue.definition.sign_in
         ids = [value for key, value in profile.items() if key == "id" or key.endswith("_id")]
-        known = frozenset(map(str, ids)) if profile["id"] is not None else frozenset()
+        known = frozenset(map(str, ids)) if profile["id"] is not None and self.checks_owners else frozenset()
         return Ownership(known, sign_in.argument if sign_in else "")
 
     @cached_property
     def known(self) -> KnownIds:
         return KnownIds(looked_up(self.dialogue), self.ownership)
+
+    @cached_property
+    def values(self) -> ValueCheck:
+        return ValueCheck(self.dialogue, self.known)
 
     async def _guarded(self, one: Any, task: "_Task") -> Outcome:
         try:
@@ -76,7 +79,9 @@ class CallChecker:
     async def _look_up(self, task: "_Task") -> Outcome:
         tool, trusted = task.tool, task.call.get("trusted")
         args = dict(task.call["args"]) if trusted else self._typed(task)
-        unknown = [] if trusted else self.known.unknown(tool.signature, args)
+        if task.guided:
+            self._check_values(task, args)
+        unknown = [] if trusted else self._unknown_ids(tool, args)
         request = Request(tool.name, args, tool.name, task.run)
         outcome = await task.caller.call(tool, request)
         entry = task.entries[-1]
@@ -102,11 +107,9 @@ class CallChecker:
         """Its `data` has the typed arguments, and all that the confirmation shows of them."""
         tool, args = task.tool, self._typed(task)
         if not task.call.get("trusted"):
-            unknown = ", ".join(
-                f"{key} {quoted(value)}" for key, value in self.known.unknown(tool.signature, args)
-            )
+            unknown = ", ".join(f"{key} {quoted(value)}" for key, value in self._unknown_ids(tool, args))
             task.note("ids", unknown and f"No result for this customer has {unknown}. Look it up first.")
-            task.note("values", self._unfounded(tool, args))
+            self._check_values(task, args)
         request = task.caller.bound(tool, Request(tool.name, args, tool.name, task.run))
         barred = await task.caller.barred(tool, request)
         task.note("preconditions", self._reason(barred) if barred else None, barred)
@@ -132,38 +135,40 @@ class CallChecker:
             task.note("types", f"It has no argument {quoted(stray[0])}.")
         request = task.caller.bound(tool, Request(tool.name, args, tool.name, task.run))
         if any(request.args[name] in (None, "") for name in tool.settings.bind):
-            task.note("types", "It needs a customer who is signed in.")
+            told = Outcome("refused", replies=[Reply(text="", response="utter_identity_needed")])
+            task.note("types", "It needs a customer who is signed in.", told)
         try:
             valid = tool.validated(request.args)
         except ValidationError as error:
-            task.note("types", f"Its arguments are not valid ({causes_of(error)}).")
+            task.note("types", f"Its arguments are not valid ({causes_of(error)}).", self._faults(task))
         ordered = {name: valid[name] for name in tool.signature.parameters if name in valid}
-        task.note("types", tool.schema_fault(request.args))
-        typed, _ = tool.signature.check(ordered, self.dialogue.now)
+        why = tool.schema_fault(request.args)
+        task.note("types", why, self._faults(task) if why else None)
+        # A guideline's values must all have been given, so a nested field's default is left to the tool.
+        typed, _ = tool.signature.check(args if task.guided else ordered, self.dialogue.now)
         return {name: typed.get(name, decode(encode(value))) for name, value in ordered.items()}
 
-    def _unfounded(self, tool: Tool, args: dict[str, Any]) -> str | None:
-        """A value that the customer is going to see needs no other evidence."""
-        signature, tracer = tool.signature, self.tracer
-        response = self.dialogue.definition.responses.get(f"utter_confirm_{tool.name}")
-        roots = {part for path in response.paths for part in path[:2]} if response else args.keys()
-        for name, value in args.items():
-            is_shown = tool.settings.needs_consent and name in roots
-            choices = [leaf for key, leaf in leaves(signature.schema()[name]) if key in ("enum", "const")]
-            for key, leaf in (pair for pair in leaves(value, name) if plain(pair[1]) not in choices):
-                if is_shown and len(str(leaf)) > LONGEST_SHOWN:
-                    return f"{key} is over {LONGEST_SHOWN} characters."
-                is_free = leaf not in (None, "") and not self.known.is_id(signature, key, leaf)
-                if is_free and not (tracer.printable(leaf) if is_shown else self._is_supported(tool, leaf)):
-                    return f"No message or result gave {key} {quoted(leaf)}. Ask, or omit it."
-        return None
+    def _unknown_ids(self, tool: Tool, args: dict[str, Any]) -> list[tuple[str, Any]]:
+        return self.known.unknown(tool.signature, args) if self.checks_owners else []
 
-    def _is_supported(self, tool: Tool, value: Any) -> bool:
-        """Prose for a write that needs no yes, such as a summary, is the model's own but for its figures."""
-        evidence = self.tracer.evidence
-        if tool.settings.needs_consent or not (isinstance(value, str) and len(tokens(value)) >= PROSE_WORDS):
-            return evidence.supports(value)
-        return all(map(evidence.holds, find_facts(value, self.dialogue.now, self.dialogue.locale)))
+    def _check_values(self, task: "_Task", args: dict[str, Any]) -> None:
+        why = next(iter(self.values.unfounded(task.tool, args, task.guided).values()), None)
+        task.note("values", why, self._faults(task) if why else None)
+
+    def _faults(self, task: "_Task") -> Outcome | None:
+        """A refusal that names all the arguments which the customer could still give or mend."""
+        if not task.guided:
+            return None
+        signature, given = task.tool.signature, task.call["args"]
+        typed, invalid = signature.check(given, self.dialogue.now)
+        # Leaving out a value that the model gave would make a different call from the one it meant.
+        unfounded = self.values.unfounded(task.tool, given | typed, task.guided)
+        absent = {name for name, required in signature.parameters.items() if required and name not in given}
+        faults = {
+            "missing": [name for name in signature.parameters if name in absent or name in unfounded],
+            "invalid": {name: given[name] for name in invalid if name not in unfounded},
+        }
+        return Outcome("refused", values={"argument_faults": faults}) if any(faults.values()) else None
 
     async def _preview(self, task: "_Task", request: Request) -> Any:
         declared = task.tool.settings.preview
@@ -184,6 +189,7 @@ class _Task:
     def __init__(self, caller: Caller, call: Call, run: int) -> None:
         self.caller, self.call, self.run = caller, call, run
         self.tool, self.text = caller.tools[call["tool"]], as_called(call)
+        self.guided: int | None = call.get("guided")
         self.entries: list[ToolCall] = caller.entries
         self.checks: list[CallCheck] = []
 

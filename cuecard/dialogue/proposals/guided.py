@@ -1,0 +1,61 @@
+"""A guideline's call is a proposal of one call. It differs in who hears of a fault, and who words the reply.
+
+A policy's model is told what was wrong, and code tells the outcome. Under a guideline the customer is asked
+for what is lacking, and the outcome is a composed reply.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from cuecard.core.codec import plain
+from cuecard.core.commands import CallTool
+from cuecard.core.session import Frame
+from cuecard.dialogue.dialogue import Dialogue, Open
+from cuecard.dialogue.naming import wanted_label
+
+
+def is_guided(frame: Frame) -> bool:
+    return "guidelines" in frame.context
+
+
+def as_meant(dialogue: Dialogue, command: CallTool) -> CallTool:
+    """The call without the arguments that the model left open, as it is told to, or that the tool lacks."""
+    parameters = dialogue.resources.tools[command.tool].parameters
+    given = {k: v for k, v in command.value.items() if k in parameters and v not in (None, "")}
+    for argument, value in given.items():
+        dialogue.guard_secret(argument, value)
+    return CallTool(command.tool, given)
+
+
+def is_repeat(dialogue: Dialogue, call: CallTool) -> bool:
+    signature = dialogue.resources.tools[call.tool]
+    args, invalid = signature.check(call.value, dialogue.now)
+    if invalid or any(required and name not in args for name, required in signature.parameters.items()):
+        return False
+    made = (entry.args for entry in dialogue.turn.tool_calls if entry.name == call.tool)
+    return any(plain(args).items() <= earlier.items() for earlier in made)
+
+
+def proposal(dialogue: Dialogue, command: CallTool) -> dict[str, Any]:
+    """What `pattern_proposal` works from. `guided` is the turn in which the customer asked for the call."""
+    call = {"tool": command.tool, "args": command.value, "guided": dialogue.turn.number}
+    kind = "reads" if dialogue.resources.tools[command.tool].settings.read_only else "writes"
+    return {kind: [call], "guidelines": dialogue.turn.guidelines}
+
+
+def ask_for(dialogue: Dialogue, faults: Mapping[str, Any]) -> None:
+    """Set `std.missing_params` and `std.invalid_params`, so that a response can ask for them."""
+    std, label = dialogue.std, partial(wanted_label, dialogue)
+    if faults["missing"]:
+        std["missing_params"] = [*(std["missing_params"] or ()), *map(label, faults["missing"])]
+    if faults["invalid"]:
+        std["invalid_params"] = {label(name): value for name, value in faults["invalid"].items()}
+
+
+def reply(dialogue: Dialogue, frame: Frame) -> Open | None:
+    """One reply covers all the calls of a message, so the last of them asks for it."""
+    kept = [name for name in frame.context["guidelines"] if name in dialogue.definition.guidelines]
+    dialogue.turn.guidelines = list(dict.fromkeys([*dialogue.turn.guidelines, *kept]))
+    more = any(is_guided(other) and other.status == "queued" for other in dialogue.session.stack)
+    return None if more else Open("guideline")
