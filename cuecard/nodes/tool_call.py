@@ -32,6 +32,8 @@ async def tool_call(state: TurnState, runtime: TurnRuntime) -> Update:
             outcome = await identify(turn.caller(), request)
         else:
             outcome = await turn.caller().call(turn.resources.tools[request.tool], request)
+            if request.purpose == "proposal" and outcome.status == "done":
+                outcome = CallChecker(turn.caller()).with_news(request, outcome)
     update = turn.changes(session=False)
     if outcome.typed or outcome.data is None:
         return update | {"outcome": replace(outcome, typed=True).dump()}

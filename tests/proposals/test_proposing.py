@@ -39,7 +39,12 @@ def test_one_confirmation_names_every_value_and_a_plain_yes_needs_no_model(ada):
     ]
     turn = ada("yes")
     assert writes(turn) == [("exchange_items", "L-1001", "done"), ("cancel_order", "L-1002", "done")]
-    assert turn.text.startswith("Done: exchange items (L-1001).\nOrder L-1002 is cancelled, and $29.00")
+    assert turn.replies[0].text == (
+        "Done: exchange items (L-1001); old item: Desk lamp, colour: white, bulb: 400 lumens, $34.00; "
+        "new item: Desk lamp, colour: black, bulb: 800 lumens, $41.50; "
+        "payment method: PM-1 (Visa, last four: 4417); amount to pay: $7.50."
+    )
+    assert turn.replies[1].text.startswith("Order L-1002 is cancelled, and $29.00")
     assert (ada("No, that's all. Thanks!").model_calls, turn.stack) == (0, [])
 
 
@@ -441,3 +446,28 @@ def test_a_chinese_assistant_confirms_in_chinese():
         == "我将为您办理：\n取消订单\n   - 订单：台灯，¥99.00\n确认办理吗？"
     )
     assert chat("确认").text.startswith("已办理：取消订单（台灯）。")
+
+
+@pytest.mark.parametrize(
+    ("result", "told"),
+    [
+        (None, "refund: $41.50"),
+        ({"status": "cancelled", "price": 41.5, "refund": 39.5}, "status: cancelled; refund: $39.50"),
+        (
+            {"order_id": "A-17", "case_id": "K-9", "user_id": "c1", "risk": 0.9, "note": "Watch this one"},
+            "refund: $41.50; case: K-9",
+        ),
+    ],
+)
+def test_a_receipt_tells_what_is_new_in_the_result(result, told):
+    @tool(read_only=True)
+    def orders():
+        return [{"order_id": "A-17", "name": "Desk lamp", "price": 41.5, "status": "packing"}]
+
+    @tool(preview=lambda order_id: {"refund": 41.5})
+    def cancel_order(order_id: str):
+        return result
+
+    chat = Chat(Assistant(policy="Help.", currency="USD", tools=[orders, cancel_order]))
+    chat("Cancel my lamp", proposal(("orders", {})), proposal(("cancel_order", {"order_id": "A-17"})))
+    assert chat("yes").replies[0].text == f"Done: cancel order (Desk lamp); {told}."

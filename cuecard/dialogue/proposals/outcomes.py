@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.commands import CallTool
 from cuecard.core.errors import UnreadableError
-from cuecard.core.record import Refused
+from cuecard.core.record import Refused, Reply
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue
@@ -168,7 +167,7 @@ def _tell(dialogue: Dialogue, frame: Frame, call: Call, outcome: Outcome) -> Non
         name = "utter_call_unknown" if status == "unknown" else "utter_call_not_made"
         dialogue.say(dialogue.render(name, None, call=summary(dialogue, call)))
     elif not outcome.replies:
-        dialogue.say(_receipt(dialogue, call, outcome.data))
+        dialogue.say(_receipt(dialogue, call, outcome))
     if status in ("done", "refused"):
         outcome.replies = [reply for reply in outcome.replies if reply.response != "utter_refused"]
         outcome.values = values_of(dialogue, call) | outcome.values
@@ -177,15 +176,19 @@ def _tell(dialogue: Dialogue, frame: Frame, call: Call, outcome: Outcome) -> Non
         except RenderError as error:
             dialogue.turn.errors.append(f"The reply of {call['tool']} cannot be filled: {error}")
             if status == "done":
-                dialogue.say(_receipt(dialogue, call, outcome.data))
+                dialogue.say(_receipt(dialogue, call, outcome))
 
 
-def _receipt(dialogue: Dialogue, call: Call, result: Any) -> Any:
+def _receipt(dialogue: Dialogue, call: Call, outcome: Outcome) -> Reply:
     """The author's words for a finished call, or else the built-in ones."""
     own = f"utter_done_{call['tool']}"
     if own in dialogue.definition.responses:
         try:
-            return dialogue.render(own, None, **values_of(dialogue, call), result=result)
+            return dialogue.render(own, None, **values_of(dialogue, call), result=outcome.data)
         except RenderError as error:
             dialogue.turn.errors.append(f"{own} cannot be filled: {error}")
-    return dialogue.render("utter_call_made", None, call=summary(dialogue, call))
+    news = outcome.values.get("result_news", {})
+    # A sum in the result is what happened, and the preview's was only what was expected.
+    parts = [*call.get("changes", ()), "" if news.get("has_sum") else call["note"], news.get("text")]
+    told = dialogue.words("proposals")["between"].join(filter(None, [summary(dialogue, call), *parts]))
+    return dialogue.render("utter_call_made", None, call=told)

@@ -14,7 +14,8 @@ from cuecard.core.record import CallCheck, Reply, ToolCall
 from cuecard.dialogue.proposals.view import as_called, looked_up, reason_of
 from cuecard.tools.preconditions import Caller
 from cuecard.tools.proposals.ids import KnownIds, Ownership
-from cuecard.tools.proposals.labels import Labeller
+from cuecard.tools.proposals.labels import Labeller, is_sum
+from cuecard.tools.proposals.receipts import news_in
 from cuecard.tools.proposals.values import ValueCheck
 from cuecard.tools.together import together
 from cuecard.tools.tool import Tool, causes_of
@@ -54,11 +55,19 @@ class CallChecker:
             self.dialogue.turn.checks += task.checks
         return Outcome("done", parts=parts, typed=True)
 
+    def with_news(self, request: Request, outcome: Outcome) -> Outcome:
+        """A finished write's outcome, with the words for what its result adds."""
+        tool = self.caller.tools[request.tool]
+        news = news_in(tool, request.args, outcome.data, self.known)
+        text = Labeller(self.dialogue, tool.signature, request.args, self.known).preview(news)
+        told = {"text": text, "has_sum": any(is_sum(key, value) for key, value in news.items())}
+        return replace(outcome, values=outcome.values | {"result_news": told}) if news else outcome
+
     @cached_property
     def ownership(self) -> Ownership:
         profile, sign_in = self.dialogue.profile, self.dialogue.definition.sign_in
         ids = [value for key, value in profile.items() if key == "id" or key.endswith("_id")]
-        known = frozenset(map(str, ids)) if profile["id"] is not None and self.checks_owners else frozenset()
+        known = frozenset(map(str, ids)) if profile["id"] is not None else frozenset()
         return Ownership(known, sign_in.argument if sign_in else "")
 
     @cached_property
@@ -86,7 +95,7 @@ class CallChecker:
         outcome = await task.caller.call(tool, request)
         entry = task.entries[-1]
         outcome = await task.caller.typed(tool, request, entry, outcome)
-        is_private = bool(self.ownership.ids) and not tool.settings.public
+        is_private = self.checks_owners and bool(self.ownership.ids) and not tool.settings.public
         # What is refused reads alike whether or not the record exists.
         is_doubtful = is_private and bool(unknown) and not tool.is_scoped
         is_foreign = is_private and self.ownership.is_foreign(outcome.data)
@@ -115,12 +124,14 @@ class CallChecker:
         task.note("preconditions", self._reason(barred) if barred else None, barred)
         labeller = Labeller(self.dialogue, tool.signature, args, self.known)
         labels, preview = labeller.labels(args), await self._preview(task, request)
+        target = next((k for k, v in args.items() if self.known.is_id(tool.signature, k, v)), None)
         data = {
             "args": args,
             "labels": labels,
             "shown": labeller.shown(labels),
             "subject": labeller.subject(args),
-            "target": next((k for k, v in args.items() if self.known.is_id(tool.signature, k, v)), None),
+            "target": target,
+            "changes": labeller.changes(labels, target),
             "preview": preview,
             "note": labeller.preview(preview),
             "sources": labeller.sources,

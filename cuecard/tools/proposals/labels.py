@@ -16,6 +16,7 @@ from cuecard.tools.proposals.ids import KnownIds, Record, Sighting
 MOST_DETAILS = 8
 MOST_CONTENTS = 4
 LONGEST_DETAIL = 60
+LONGEST_CHANGE = 120
 
 
 class Labeller:
@@ -57,6 +58,11 @@ class Labeller:
             return str(self._signs["between"].join(parts))
         return "" if data is None else self._joined(self.labels(data))
 
+    def changes(self, labels: Mapping[str, Any], target: str | None) -> list[str]:
+        """What a call does to its target, in brief: its other values, less long prose."""
+        lines = self.shown({name: value for name, value in labels.items() if name != target})
+        return [str(self._signs["pair"].format(*line)) for line in lines if len(line[1]) <= LONGEST_CHANGE]
+
     def subject(self, args: Mapping[str, Any]) -> str:
         """The shortest words for what a call is about: its first id, or the name that stands for that."""
         for key, value in args.items():
@@ -95,12 +101,7 @@ class Labeller:
     def _value(self, key: str, value: Any) -> str:
         if value is None:
             return str(self._signs["nothing"])
-        is_sum = (
-            isinstance(value, Decimal | float | int)
-            and not isinstance(value, bool)
-            and _is_money_key(key, value)
-        )
-        if is_sum and self._dialogue.definition.currency:
+        if is_sum(key, value) and not is_money(value) and self._dialogue.definition.currency:
             return self._dialogue.voice.style.money(value)
         if isinstance(value, str) and (
             name := self._dialogue.resources.speech.given_name(value, self._dialogue.voice.language)
@@ -180,6 +181,11 @@ def _name_of(record: Record) -> str | None:
 def _is_detail(key: str, value: Any) -> bool:
     is_single = is_money(value) or not isinstance(value, dict | list | None)
     return is_single and kind_of(key) not in ("id", "secret") and len(str(value)) <= LONGEST_DETAIL
+
+
+def is_sum(key: str, value: Any) -> bool:
+    is_number = isinstance(value, Decimal | float | int) and not isinstance(value, bool)
+    return is_money(value) or (is_number and _is_money_key(key, value))
 
 
 def _is_money_key(key: str, value: Any) -> bool:
