@@ -254,7 +254,7 @@ class _Screen:
     def tool_call(self, command: c.CallTool) -> None:
         if why := may_call(self.dialogue, command):
             return self.refuse(command, why)
-        call = as_meant(self.dialogue, command)
+        call = as_meant(self.dialogue, command, self.tracer)
         if is_repeat(self.dialogue, call):
             return self.refuse(command, "this call has just been made")
         self.screened.calls.append(call)

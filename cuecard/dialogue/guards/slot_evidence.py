@@ -94,12 +94,11 @@ class Tracer:
                 return str(words)
         return None
 
-    def has_source(self, value: Any, message: str | None = None) -> bool:
+    def has_source(self, value: Any) -> bool:
         """Whether the message has something that `value` may be a reading of, with no `Quote` to go by."""
-        dialogue, message = self.dialogue, message or self.dialogue.turn.message or ""
+        dialogue, message = self.dialogue, self.dialogue.turn.message or ""
         if isinstance(value, dict | list):
-            parts = value.values() if isinstance(value, dict) else value
-            return any(self.has_source(part, message) for part in parts)
+            return any(map(self.has_source, value.values() if isinstance(value, dict) else value))
         if isinstance(value, date | time):
             return bool(find_facts(message, dialogue.now, dialogue.locale))
         return isinstance(value, str) and not set(tokens(value)).isdisjoint(tokens(message))

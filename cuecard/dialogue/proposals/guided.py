@@ -12,6 +12,8 @@ from cuecard.core.codec import plain
 from cuecard.core.commands import CallTool
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue, Open
+from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.dialogue.guards.slots import MAX_READ_BACK
 from cuecard.dialogue.naming import wanted_label
 
 
@@ -19,27 +21,52 @@ def is_guided(frame: Frame) -> bool:
     return "guidelines" in frame.context
 
 
-def as_meant(dialogue: Dialogue, command: CallTool) -> CallTool:
-    """The call without the arguments that the model left open, as it is told to, or that the tool lacks."""
+def as_meant(dialogue: Dialogue, command: CallTool, tracer: Tracer) -> CallTool:
+    """The call without the arguments that the model left open, as it is told to, or that the tool lacks.
+
+    A value with no evidence is withheld, as None, so that the model's own words never enter the session.
+    """
     parameters = dialogue.resources.tools[command.tool].parameters
     given = {k: v for k, v in command.value.items() if k in parameters and v not in (None, "")}
     for argument, value in given.items():
         dialogue.guard_secret(argument, value)
-    return CallTool(command.tool, given)
+    signature = dialogue.resources.tools[command.tool]
+    typed, _ = signature.check(given, dialogue.now)
+    choices, is_shown = signature.choices & typed.keys(), _is_read_back(dialogue, command.tool)
+
+    def is_founded(value: Any) -> bool:
+        if tracer.traced(value) or (signature.settings.read_only and tracer.is_search(value)):
+            return True
+        may_show = is_shown and len(dialogue.show(value)) <= MAX_READ_BACK
+        return may_show and tracer.has_source(value) and tracer.printable(value)
+
+    args = {k: v if k in choices or is_founded(typed.get(k, v)) else None for k, v in given.items()}
+    return CallTool(command.tool, args)
+
+
+def _is_read_back(dialogue: Dialogue, tool: str) -> bool:
+    """Whether a call is confirmed by the built-in question, which shows every argument."""
+    responses, question = dialogue.definition.responses, "utter_ask_call_confirmed"
+    if not dialogue.resources.tools[tool].settings.needs_consent or f"utter_confirm_{tool}" in responses:
+        return False
+    return responses[question] is dialogue.definition.language_file().replies[question]
 
 
 def is_repeat(dialogue: Dialogue, call: CallTool) -> bool:
     signature = dialogue.resources.tools[call.tool]
     args, invalid = signature.check(call.value, dialogue.now)
-    if invalid or any(required and name not in args for name, required in signature.parameters.items()):
+    lacks = any(required and name not in args for name, required in signature.parameters.items())
+    if invalid or lacks or None in call.value.values():
         return False
     made = (entry.args for entry in dialogue.turn.tool_calls if entry.name == call.tool)
     return any(plain(args).items() <= earlier.items() for earlier in made)
 
 
 def proposal(dialogue: Dialogue, command: CallTool) -> dict[str, Any]:
-    """What `pattern_proposal` works from. `guided` is the turn in which the customer asked for the call."""
-    call = {"tool": command.tool, "args": command.value, "guided": dialogue.turn.number}
+    """What `pattern_proposal` works from."""
+    args = {name: value for name, value in command.value.items() if value is not None}
+    withheld = [name for name in command.value if name not in args]
+    call = {"tool": command.tool, "args": args, "guided": True, "withheld": withheld}
     kind = "reads" if dialogue.resources.tools[command.tool].settings.read_only else "writes"
     return {kind: [call], "guidelines": dialogue.turn.guidelines}
 

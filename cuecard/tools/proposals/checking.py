@@ -163,7 +163,7 @@ class CallChecker:
         return self.known.unknown(tool.signature, args) if self.checks_owners else []
 
     def _check_values(self, task: "_Task", args: dict[str, Any]) -> None:
-        why = next(iter(self.values.unfounded(task.tool, args, task.guided).values()), None)
+        why = self.values.unfounded(task.tool, task.call, args)
         task.note("values", why, self._faults(task) if why else None)
 
     def _faults(self, task: "_Task") -> Outcome | None:
@@ -171,13 +171,13 @@ class CallChecker:
         if not task.guided:
             return None
         signature, given = task.tool.signature, task.call["args"]
-        typed, invalid = signature.check(given, self.dialogue.now)
+        _, invalid = signature.check(given, self.dialogue.now)
         # Leaving out a value that the model gave would make a different call from the one it meant.
-        unfounded = self.values.unfounded(task.tool, given | typed, task.guided)
+        withheld = task.call.get("withheld", ())
         absent = {name for name, required in signature.parameters.items() if required and name not in given}
         faults = {
-            "missing": [name for name in signature.parameters if name in absent or name in unfounded],
-            "invalid": {name: given[name] for name in invalid if name not in unfounded},
+            "missing": [name for name in signature.parameters if name in absent or name in withheld],
+            "invalid": {name: given[name] for name in invalid},
         }
         return Outcome("refused", values={"argument_faults": faults}) if any(faults.values()) else None
 
@@ -200,7 +200,7 @@ class _Task:
     def __init__(self, caller: Caller, call: Call, run: int) -> None:
         self.caller, self.call, self.run = caller, call, run
         self.tool, self.text = caller.tools[call["tool"]], as_called(call)
-        self.guided: int | None = call.get("guided")
+        self.guided = bool(call.get("guided"))
         self.entries: list[ToolCall] = caller.entries
         self.checks: list[CallCheck] = []
 
