@@ -19,6 +19,8 @@ NEGATOR_REACH = 2
 CONDITION_REACH = 4
 """In clauses."""
 COLLOQUIAL_WORDS = 3
+QUESTION_WORDS = 2
+"""With fewer words of its own, a question may only ask whether the condition holds."""
 
 
 class Question:
@@ -160,7 +162,7 @@ def _sets_condition(answer: Sequence[PlainClause], question: Question) -> bool:
             if other.sentence == clause.sentence
             for p in other.phrases
         ]
-        if clause.asks:
+        if clause.asks or _leads_to_a_question(at, answer):
             continue
         if clause.has("condition_end"):
             after = list(dropwhile(lambda phrase: not phrase.has("condition_end"), clause.phrases))[1:]
@@ -176,6 +178,13 @@ def _sets_condition(answer: Sequence[PlainClause], question: Question) -> bool:
         if is_its_end and _opens_condition(clause, is_first=at == 0, is_alone=not later):
             return True
     return False
+
+
+def _leads_to_a_question(at: int, answer: Sequence[PlainClause]) -> bool:
+    """As in "yes, but if it rains, can I move it?", where the "if" belongs to what is asked."""
+    rest = [other for other in answer[at + 1 : at + CONDITION_REACH] if other.sentence == answer[at].sentence]
+    own = [phrase for other in rest if other.asks for phrase in other.phrases if not phrase.has(*FILLER)]
+    return bool(at and answer[at - 1].stops) and len(own) >= QUESTION_WORDS
 
 
 def _opens_condition(clause: PlainClause, *, is_first: bool, is_alone: bool) -> bool:

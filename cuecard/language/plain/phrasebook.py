@@ -12,7 +12,7 @@ _STOPS = {
     **dict.fromkeys(",、،;:-—–~〜¡", frozenset({"stop"})),
     **dict.fromkeys(".。!।\n", frozenset({"stop", "end"})),
     **dict.fromkeys("?؟", frozenset({"stop", "end", "query"})),
-    "¿": frozenset({"stop", "end", "unsure"}),
+    "¿": frozenset({"stop", "unsure"}),
     "…": frozenset({"stop", "unsure"}),
 }
 _SHORTEST_STEM, _LONGEST_STEM = 2, 30

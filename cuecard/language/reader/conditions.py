@@ -1,11 +1,11 @@
 """Whether a yes comes with a condition."""
 
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from cuecard.language.reader.assent import ASSENT
 from cuecard.language.reader.confirmation import Confirmation
-from cuecard.language.reader.phrases import Stretch
+from cuecard.language.reader.phrases import Phrase, Stretch
 
 PREMISE_WORDS = 2
 
@@ -27,9 +27,11 @@ def _bears_on_the_yes(
     clause = answer[at]
     if clause.asks or not clause.has("condition"):
         return False
+    lead = list(takewhile(lambda phrase: not phrase.has("condition"), clause.phrases))
+    if _belongs_to_a_question(at, answer, lead, question):
+        return False
     if clause.has("contrast"):
         return True
-    lead = list(takewhile(lambda phrase: not phrase.has("condition"), clause.phrases))
     rest = [p for later in answer[at:] if later.sentence == clause.sentence for p in later.phrases][
         len(lead) :
     ]
@@ -39,10 +41,37 @@ def _bears_on_the_yes(
         return False
     is_adjacent = all(p.has(*ASSENT, "small", "courtesy", "contrast") or question.uses(p) for p in lead)
     beside = [other for other in assenting if other.sentence == clause.sentence]
-    if is_adjacent and (beside or at == len(answer) - 1):
+    is_last = all(p.has("contrast", "courtesy") for later in answer[at + 1 :] for p in later.phrases)
+    if is_adjacent and (beside or (is_last and not _has_main_clause(rest))):
         return True
     # The condition comes first, as in 免费的话就转.
     return assenting[0] in beside and assenting[0] in answer[at:] and not clause.phrases[0].has(*ASSENT)
+
+
+def _belongs_to_a_question(
+    at: int, answer: Sequence[Stretch], lead: Sequence[Phrase], question: Confirmation
+) -> bool:
+    """As in "yes, but if it rains, can I move it?" and "yes, but can you find out if it is open?"."""
+    clause = answer[at]
+    sentence = [other for other in answer[at:] if other.sentence == clause.sentence]
+    if not (at and answer[at - 1].stops and (sentence[-1].asks or "query" in sentence[-1].stops)):
+        return False
+    if any(other.has("yes", "order") and not other.asks for other in sentence):
+        return False
+    # With no comma, a question begins at its verb and subject, such as "can I".
+    run_on = dropwhile(lambda p: not (p.has("asking") and p.words[1:]), clause.phrases[len(lead) :])
+    asked = [*run_on, *(phrase for other in sentence[1:] if other.asks for phrase in other.phrases)]
+    # The question needs a matter of its own, which "if it is free, is it?" lacks.
+    return any(not (phrase.kinds or question.uses(phrase)) for phrase in (*lead, *asked))
+
+
+def _has_main_clause(phrases: Sequence[Phrase]) -> bool:
+    """Whether a second subject and its verb follow those of the "if": "if it rains we will walk"."""
+    said = list(dropwhile(lambda phrase: bool(phrase.kinds), phrases))
+    return any(
+        not before.kinds and subject.has("speaker") and any(not p.kinds for p in said[at + 2 :])
+        for at, (before, subject) in enumerate(pairwise(said))
+    )
 
 
 def _is_proviso(clause: Stretch) -> bool:

@@ -19,6 +19,8 @@ Yes. Also, where is parcel 4411? | yes, and send 20 to Bob | ship it | no, that'
 let me think... ok yes | yes, I owe her for 3 dinners | yes, call me if it fails | yes, if you could
 yes, I don't need a receipt | can you send it already? | yes but hurry | please
 yes, if it fails I will call | yes! thanks a million, friend
+Yes. Can you tell me if it's open on Sunday? | Yes. But if it rains, can I move it?
+Yes. If it rains we'll walk. | yes, but can you find out if it's open? | yes, if it bounces can I retry?
 """
 
 OPEN_OTHER = """
@@ -38,7 +40,8 @@ VETOES = {
     """,
     "it sets a condition": """
         yes if it's free | if it's free, go ahead | yes when I get paid | yes, provided she agrees
-        ok let me check | Yes. But only if she asked.
+        ok let me check | Yes. But only if she asked. | Yes. Only if it's free, though.
+        yes, if it's free, is it? | yes, but only if it's free?
     """,
     "it gives another value": """
         yes but 65 | yes, to Bob | sure, tomorrow | yes, from savings | yes, 50 euros | yes and make it 60
