@@ -227,3 +227,18 @@ def test_a_sentences_first_word_is_not_part_of_the_name_that_follows_it():
     evidence = Evidence(NOW).including("Trail Club")
     assert not check_hallucination("Members of the Trail Club get more.", evidence)
     assert check_hallucination("Members of the Summit Club get more.", evidence)
+
+
+@pytest.mark.parametrize(
+    ("reply", "wrong"),
+    [
+        ("The lamps come to $121.", []),
+        ("The Mug and the lamps come to $130.", []),
+        ("The Mug and the batteries come to $22.", []),
+        ("The Mug and the lamps come to $143.", ["$143"]),
+    ],
+)
+def test_a_sum_may_name_its_rows_in_the_plural(reply, wrong):
+    prices = {"Desk Lamp": 30, "Mug": 9, "Floor Lamp": 74, "Battery": 13, "Wall Lamp": 17, "Rug": 200}
+    basket = observe([{"name": name, "price": Decimal(price)} for name, price in prices.items()])
+    assert texts(check_reply, reply, basket) == wrong

@@ -11,6 +11,7 @@ from itertools import combinations, product
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact, numbers_in
+from cuecard.tools.checks.plurals import named_in_plural
 from cuecard.tools.checks.reading import ParsedReply
 from cuecard.tools.checks.records import Records, StatedValue, number_of
 
@@ -143,7 +144,7 @@ class Sums:
         if fact.kind not in NUMBERS or not (value := abs(fact.readings[0])):
             return False
         alike = [abs(f.readings[0]) for f in self._stated if f.kind == fact.kind and f is not fact]
-        if value in self._records.totals or value in _combined(alike):
+        if value in self._records.totals or value in _combined(alike) or value in self._subtotals(fact):
             return True
         # "You are $15 short of $75", to someone who has spent $60.
         theirs = [abs(f.readings[0]) for f in self._asked if f.kind == fact.kind]
@@ -170,6 +171,14 @@ class Sums:
             or any(a * b == value for a, b in combinations(numbers, 2))
         )
 
+    def _subtotals(self, fact: Fact) -> set[Decimal]:
+        """The totals of the rows that its sentence names in the plural, alone and with its other rows."""
+        start, end = self._reading.sentence(fact.start)
+        groups = named_in_plural(self._records, self._reading.text[start:end])
+        named = [c for m in self._mentions if start <= m.fact.start < end for c in m.cells if c.is_anchor]
+        together = [*named, *(cell for group in groups for cell in group)]
+        return {total for cells in (*groups, together) if groups for total in self._records.totals_of(cells)}
+
     def _foreign(self, fact: Fact) -> set[Decimal]:
         """The amounts of rows that the reply does not speak of, if the figure's sentence names a row."""
         start, end = self._reading.sentence(fact.start)
@@ -177,7 +186,9 @@ class Sums:
         if not named or self._reading.has("others", start, end):
             return set()
         tables = {cell.table for cell in named}
-        rows = {c.rows[table] for m in self._mentions for c in m.cells for table in tables & c.rows.keys()}
+        spoken = [c for m in self._mentions for c in m.cells]
+        spoken += [cell for group in named_in_plural(self._records, self._reading.text) for cell in group]
+        rows = {cell.rows[table] for cell in spoken for table in tables & cell.rows.keys()}
         own: dict[Decimal, bool] = defaultdict(bool)
         for cell in self._records.amounts:
             near = all(cell.rows[table] in rows for table in tables & cell.rows.keys())

@@ -141,6 +141,17 @@ class Records:
             if numbers[1:] or key[0] == "lines"
         }
 
+    def totals_of(self, cells: Sequence[Cell]) -> set[Decimal]:
+        """What each column of amounts adds up to in the rows of these cells, also times their quantities."""
+        rows = {(cell.table, _innermost(cell)) for cell in cells}
+        quantities = {_innermost(c): number_of(c.field) for c in self.cells if _is_quantity(c.field)}
+        sums: dict[tuple[str, bool], Decimal] = defaultdict(Decimal)
+        for cell in self.amounts:
+            if (number := number_of(cell.field)) is not None and not rows.isdisjoint(cell.rows.items()):
+                sums[cell.column, False] += number
+                sums[cell.column, True] += number * (quantities.get(_innermost(cell)) or 1)
+        return set(map(abs, sums.values()))
+
     def has_rows(self, table: str) -> bool:
         """Whether a table has more than one row."""
         ends = [cell for cells in self.columns.values() for cell in (cells[0], cells[-1])]
