@@ -96,6 +96,9 @@ class Attempt(Keeper):
         self.turn = record
         return self.writes
 
+    def recovers(self) -> bool:
+        return self.writes.recovers
+
     def missed_writes(self) -> list[str]:
         return list(self.writes.missed.values())
 

@@ -84,6 +84,8 @@ class Dialogue(TurnNotes):
         self.thread: str | None = None
         """The caller's name for the session."""
         self.has_model = False
+        self.recovers = False
+        """The turn is running again, after a crash that came once its write had begun."""
         self.emit: Callable[[Any], None] = lambda event: None
         """Writes to the `custom` stream, which a customer may see."""
         self.preferences = Preferences()
@@ -152,6 +154,9 @@ class Dialogue(TurnNotes):
 
     def frame(self, run: int | None) -> Frame | None:
         return next((frame for frame in self.session.stack if frame.run == run), None)
+
+    def has_queued(self, flow: str) -> bool:
+        return any(frame.flow == flow and frame.status == "queued" for frame in self.session.stack)
 
     def node(self, frame: Frame) -> Node | None:
         """The step that a frame stands at, or None at the end of a flow."""

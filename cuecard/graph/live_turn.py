@@ -57,6 +57,7 @@ class LiveTurn:
             runtime.cache.now,
         )
         dialogue.thread, dialogue.has_model, dialogue.emit = runtime.thread, bool(self.chat), runtime.emit
+        dialogue.recovers = runtime.keeper.recovers()
         return dialogue
 
     @cached_property

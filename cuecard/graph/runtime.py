@@ -55,6 +55,10 @@ class Keeper:
         """The journal for the turn with this record."""
         return None
 
+    def recovers(self) -> bool:
+        """Whether an interrupted attempt at this turn had begun a write."""
+        return False
+
     def missed_writes(self) -> list[str]:
         """The tools that an interrupted attempt at this turn began, and this attempt has not come to."""
         return []

@@ -1,11 +1,13 @@
 """Bring a stored session into line with a definition that may have changed since its last turn."""
 
+from collections.abc import Iterator
+
 from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.definition.flows import CallFlow, is_pattern
 from cuecard.dialogue.cards import ledger
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.flows.frames import discard_card, end
+from cuecard.dialogue.flows.frames import discard_card, end, rewind
 from cuecard.dialogue.naming import tool_title
 
 
@@ -28,6 +30,8 @@ def reconcile(dialogue: Dialogue) -> None:
                 dialogue.session.asking, frame.consent = None, None
             else:
                 _restart_or_cancel(dialogue, frame)
+        elif frame.terms is None and _awaits_write(dialogue, frame):
+            _ask_again(dialogue, frame)
 
 
 def note_terms(dialogue: Dialogue) -> None:
@@ -35,6 +39,27 @@ def note_terms(dialogue: Dialogue) -> None:
     for frame in dialogue.session.stack:
         waits = (frame.consent or frame.review) and frame.flow in dialogue.definition.flows
         frame.terms = dialogue.resources.terms(frame) if waits else None
+
+
+def _awaits_write(dialogue: Dialogue, frame: Frame) -> bool:
+    """A write that had begun before a crash is the journal's to tell, and no longer waits for a yes."""
+    waits = frame.review or (frame.consent and frame.consent.given is not False)
+    return bool(waits) and not dialogue.recovers and dialogue.resources.leads_to_write(frame)
+
+
+def _ask_again(dialogue: Dialogue, frame: Frame) -> None:
+    """The session was stored without its terms, so nothing shows that the question is still the same."""
+    dialogue.session.asking = None
+    if frame.flow in dialogue.definition.guarded_flows and not (
+        frame.wrote or "linked_from" in frame.context
+    ):
+        frame.context["guarded"] = True
+    if set(_invalid_answers(dialogue, frame)) - set(frame.frozen):
+        _restart_or_cancel(dialogue, frame)
+    elif frame.review:
+        frame.review.card.deadline = None
+    elif frame.consent and frame.consent.given:
+        rewind(dialogue, frame, frame.consent.place)
 
 
 def _drop_undefined(dialogue: Dialogue, frame: Frame) -> None:
@@ -60,7 +85,8 @@ def _restart_or_cancel(dialogue: Dialogue, frame: Frame) -> None:
     else:
         ledger.going_back(dialogue, frame, None)
         discard_card(dialogue, frame)
-        _drop_invalid_answers(dialogue, frame)
+        for slot in list(_invalid_answers(dialogue, frame)):
+            dialogue.set_slot(slot, None, frame)
         start = dialogue.definition.programs[frame.flow].start
         frame.place, frame.phase, frame.trail, frame.consent = ((frame.flow, start),), "enter", [], None
     if frame.flow == "pattern_tool_call":
@@ -82,14 +108,14 @@ def _may_go_on(dialogue: Dialogue, frame: Frame) -> bool:
     return dialogue.may_start(frame.flow)
 
 
-def _drop_invalid_answers(dialogue: Dialogue, frame: Frame) -> None:
+def _invalid_answers(dialogue: Dialogue, frame: Frame) -> Iterator[str]:
     """Its steps check their rules again as it restarts, but a type or a limit is checked only here."""
     for slot in dialogue.definition.collects(frame.flow):
         try:
             if (value := dialogue.slot(slot, frame)) is not None:
                 dialogue.typed(slot, value)
         except UnreadableError:
-            dialogue.set_slot(slot, None, frame)
+            yield slot
 
 
 def _calls_stand(dialogue: Dialogue, frame: Frame) -> bool:

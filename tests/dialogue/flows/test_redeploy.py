@@ -17,9 +17,9 @@ A, B, C, OK, SAVE = (
 def save(a: int): ...
 
 
-def deploy(*steps, saver=None, name="form"):
+def deploy(*steps, saver=None, name="form", a="int"):
     assistant = Assistant(
-        slots={"a": "int", "b": "int", "c": "int", "ok": "bool"},
+        slots={"a": a, "b": "int", "c": "int", "ok": "bool"},
         responses={f"utter_ask_{slot}": f"{slot}?" for slot in "abc"} | {"utter_ask_ok": "Save {a}?"},
         flows={name: {"description": "Form.", "steps": list(steps)}},
         tools=[save],
@@ -64,3 +64,12 @@ def test_a_changed_flow_that_has_written_is_not_gone_over_again():
 def test_a_session_from_a_newer_release_is_refused_and_not_overwritten():
     with pytest.raises(StoreError, match="newer"):
         SessionState.restore({"format": 99})
+
+
+@pytest.mark.parametrize(("most", "asked"), [(1000, "utter_ask_ok"), (100, "utter_ask_a")])
+def test_a_confirmation_stored_without_its_terms_is_validated_and_asked_again(monkeypatch, most, asked):
+    with monkeypatch.context() as patched:
+        patched.setattr("cuecard.dialogue.turns.note_terms", lambda dialogue: None)
+        saver = begun(A, OK, SAVE).saver
+    turn = deploy(A, OK, SAVE, saver=saver, a={"type": "int", "max_value": most})("yes")
+    assert (called(turn), said(turn)[-1]) == ([], asked)
