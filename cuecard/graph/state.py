@@ -74,7 +74,7 @@ class Composing(TypedDict):
     mode: str
     position: NotRequired[int]
     """For a named reply that is being reworded, where it stands among the turn's replies."""
-    source: NotRequired[str | None]
+    source: NotRequired[list[str]]
     """The documents that the draft cites."""
     failed: NotRequired[bool]
     """The model could not be reached."""

@@ -39,7 +39,7 @@ async def draft(state: TurnState, runtime: TurnRuntime) -> Update:
     if text and composing["kind"] in ("remark", "preface"):
         text = without_questions(text) or None
     known = {passage.source for passage in turn.passages}
-    source = ", ".join(name for name in dict.fromkeys(sources) if name in known) or None
+    source = [name for name in dict.fromkeys(sources) if name in known]
     if source or "source" in composing:
         update["composing"] = update.get("composing", composing) | {"source": source}
     return update | turn.changes(session=False) | {"draft": text}

@@ -12,6 +12,7 @@ from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.hearing import hears_yes
 from cuecard.dialogue.interview.urgent import take_alarm
+from cuecard.dialogue.proposals.guided import has_question_to_come
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.recovery import recover, take_outcome
 from cuecard.graph.rounds import has_rounds, scripted_round, take_reading
@@ -125,7 +126,7 @@ def _compose(turn: LiveTurn, need: Open) -> Update:
     if need.kind == "guideline":
         dialogue.rounds += 1
         blocked = dialogue.std["missing_params"] or dialogue.std["invalid_params"]
-        done = blocked or any(call.write for call in record.tool_calls)
+        done = blocked or has_question_to_come(dialogue) or any(c.write for c in record.tool_calls)
         chains = record.reader == "model" and not done and not (dialogue.active and dialogue.active.interview)
         if chains and dialogue.rounds < turn.definition.limits.tool_rounds:
             return update | {"needs": "plan"}

@@ -4,6 +4,7 @@ from functools import partial
 
 from cuecard.core.bridge import run_io
 from cuecard.core.record import Composition, Reply
+from cuecard.dialogue.flows.choices import members
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
@@ -38,5 +39,5 @@ async def feedback_check(state: TurnState, runtime: TurnRuntime) -> Update:
     elif untrue:
         return turn.changes(session=False) | {"chosen": None}
     elif source := composing.get("source"):
-        cited(turn, replies[0], source)
+        cited(turn, replies[0], members(source))
     return turn.changes(session=False) | {"chosen": [reply.dump() for reply in replies]}

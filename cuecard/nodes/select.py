@@ -30,7 +30,9 @@ async def select(state: TurnState, runtime: TurnRuntime) -> Update:
         replies = take_selection(turn, candidates, answer, follow_ups)
         parts = texts_of(answer, "unanswered")
         if replies and log.mode == "strict" and (parts or _falls_short(log, answer, follow_ups)):
-            replies += [] if state["composing"]["kind"] == "remark" else [unanswered(turn, parts)]
+            replies += (
+                [] if state["composing"]["kind"] == "remark" else [unanswered(turn, parts, after_answer=True)]
+            )
         elif log.mode == "strict" and answer.get("choice") is None and answer.get("unanswered") == []:
             # A flow's own reply may have said it, as a receipt gives the reference that was asked for.
             update["composing"] = state["composing"] | {"answered": True}

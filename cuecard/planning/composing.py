@@ -5,6 +5,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from cuecard.core.errors import ModelError
+from cuecard.dialogue.proposals.guided import has_question_to_come
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.state import Update
 from cuecard.language.chat import BadAnswerError
@@ -50,7 +51,7 @@ def brief_draft(turn: LiveTurn) -> Brief:
         invalid=dialogue.std["invalid_params"],
         part=dialogue.open_part,
         has_spoken=bool(turn.record.replies),
-        flow_goes_on=bool(dialogue.active and not dialogue.interviewing),
+        flow_goes_on=bool(dialogue.active and not dialogue.interviewing) or has_question_to_come(dialogue),
         rejected=rejected.get("text"),
         reasons=rejected.get("reasons", []),
     )

@@ -10,6 +10,7 @@ from cuecard.core.templates import RenderError
 from cuecard.dialogue.guards.guidelines import may_choose, variants
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.stores.documents import Passage
+from cuecard.stores.passages import name_of
 
 
 @dataclass
@@ -59,11 +60,20 @@ def fill(turn: LiveTurn, name: str, score: float | None = None) -> tuple[list[Fi
     return choices, log
 
 
-def cited(turn: LiveTurn, reply: Reply, source: str) -> Reply:
-    reply.text += "\n" + turn.dialogue.render("utter_source", None, source=source).text
+def cited(turn: LiveTurn, reply: Reply, sources: Sequence[str]) -> Reply:
+    """The reply with a last line that names the documents which it rests on."""
+    source, titles = ", ".join(sources), list(dict.fromkeys(_title(turn, each) for each in sources))
+    reply.text += "\n" + turn.dialogue.render("utter_source", None, source=source, titles=titles).text
     reply.metadata["source"] = source
     return reply
 
 
+def _title(turn: LiveTurn, source: str) -> str:
+    documents = turn.resources.documents
+    retrieved = (each for name in turn.resources.retrievers for each in turn.dialogue.extra.get(name, ()))
+    given = next((each.get("title") for each in retrieved if each.get("source") == source), None)
+    return str(given or (documents and documents.title(source)) or name_of(source))
+
+
 def quote(turn: LiveTurn, passage: Passage) -> Reply:
-    return cited(turn, Reply(text=passage.text, source="quote"), passage.source)
+    return cited(turn, Reply(text=passage.text, source="quote"), [passage.source])

@@ -59,7 +59,9 @@ async def look_up(turn: LiveTurn) -> Update:
 
 
 def _passages(documents: Documents, message: str) -> list[Passage]:
-    """The nearest to the whole message and to each of its parts, then the next ones while there is room."""
+    """All of short documents. Else the nearest to the message and to each part, then more while they fit."""
+    if whole := documents.whole(ROOM_FOR_PASSAGES):
+        return whole
     search = documents.search
     try:
         ranked = search(message, MOST_PASSAGES)
@@ -67,7 +69,7 @@ def _passages(documents: Documents, message: str) -> list[Passage]:
         ranked = (search := documents.search_by_spelling)(message, MOST_PASSAGES)
     nearest = [*ranked[:PASSAGES], *(passage for part in parts_of(message) for passage in search(part, 1))]
     found = {(passage.source, passage.text): passage for passage in nearest}
-    for passage in (*ranked[PASSAGES:], *documents.whole(ROOM_FOR_PASSAGES)):
+    for passage in ranked[PASSAGES:]:
         if sum(len(text) for _, text in found) + len(passage.text) <= ROOM_FOR_PASSAGES:
             found.setdefault((passage.source, passage.text), passage)
     return list(found.values())

@@ -8,6 +8,7 @@ from cuecard.core.record import Reply
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guards.guidelines import variants
 from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.dialogue.unanswered import tell_unanswered
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.facts import padded
 from cuecard.language.sentences import STOPS, is_question, sentence_spans
@@ -60,7 +61,7 @@ def without_questions(draft: str) -> str:
     return "".join(sentence for sentence in _sentences(draft) if not is_question(sentence)).strip()
 
 
-def unanswered(turn: LiveTurn, parts: Sequence[str]) -> Reply:
+def unanswered(turn: LiveTurn, parts: Sequence[str], *, after_answer: bool = False) -> Reply:
     """Flag the turn, and say which parts have no answer. Only the customer's own words are quoted."""
     tracer = Tracer(turn.dialogue)
     own = [
@@ -68,5 +69,4 @@ def unanswered(turn: LiveTurn, parts: Sequence[str]) -> Reply:
         for part in parts
         if len(part) <= QUOTED_CHARACTERS and tracer.own_words(part)
     ]
-    turn.record.flags.append("A part of the message had no answer.")
-    return turn.dialogue.render("utter_part_unanswered", None, parts=own if len(own) == len(parts) else [])
+    return tell_unanswered(turn.dialogue, own if len(own) == len(parts) else [], after_answer=after_answer)

@@ -12,7 +12,7 @@ from cuecard.language.facts import tokens
 from cuecard.language.grams import Grams, has_unspaced
 from cuecard.language.names import lemma, word_set
 from cuecard.stores.index import Index
-from cuecard.stores.passages import passages
+from cuecard.stores.passages import passages, title_of
 
 SUFFIXES = (".txt", ".md")
 MAX_BYTES = 1_000_000
@@ -88,6 +88,14 @@ class Documents:
         """
         is_short = sum(map(len, self._files.values())) <= characters
         return [Passage(*each, 0) for each in self._texts] if is_short else []
+
+    def title(self, source: str) -> str | None:
+        """The title that a document gives itself, if it has one.
+
+        Args:
+            source: The file's path within the folder.
+        """
+        return title_of(self._files.get(source, ""))
 
     @cached_property
     def _texts(self) -> list[tuple[str, str]]:

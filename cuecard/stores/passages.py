@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import PurePosixPath
 
 from cuecard.language.sentences import sentence_spans
 from cuecard.language.wording import wordings
@@ -14,6 +15,7 @@ TITLE_CHARACTERS = 200
 QUESTION_LEVEL = 7  # Below Markdown's six levels of heading.
 
 UNSEEN = re.compile(r"\A---\n.*?\n---$|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+DECLARED_TITLE = re.compile(r"\A---\n(?:(?!---$).*\n)*?title: *(.+)\n(?:.*\n)*?---$", re.MULTILINE)
 LABEL = re.compile(r"[\s*_]*([^\W\d_]+) ?\d*[*_]*[:：][\s*_]*")
 
 
@@ -35,6 +37,25 @@ def passages(document: str) -> Iterator[tuple[str, list[str]]]:
             asked = [text for text in title if _asks(text)]
             texts = [" ".join([*titles, body]), " ".join(titles), *asked, *sentences]
             yield "\n".join([*section.titles[-1:], body]), [text for text in dict.fromkeys(texts) if text]
+
+
+def title_of(document: str) -> str | None:
+    """The `title` of its front matter, or else an opening heading that all the others come under."""
+    if declared := DECLARED_TITLE.match(document):
+        return declared[1].strip("\"' ") or None
+    (level, first), *rest = [*_parts(UNSEEN.sub("", document))] or [(0, "")]
+    is_title = 0 < level < QUESTION_LEVEL and not any(0 < other <= level for other, _ in rest)
+    return first.strip("*_ ") if is_title and len(first) <= TITLE_CHARACTERS else None
+
+
+def name_of(source: str) -> str:
+    """A file's name as words: "Returns policy" for `help/returns-policy.md`. An address stays as it is."""
+    if "://" in source:
+        return source
+    path = PurePosixPath(source.replace("\\", "/"))
+    name = path.stem if path.suffix[1:].isalpha() else path.name
+    words = " ".join(name.replace("-", " ").replace("_", " ").split())
+    return words[:1].upper() + words[1:]
 
 
 def _sections(document: str) -> list[Section]:

@@ -262,10 +262,13 @@ def test_a_retriever_gives_evidence_a_source_fields_and_a_quotation():
         "responses": {"page": {"template": "See page {{ manual[0].page }}."}},
     }
     turn = ask("fluid", drafts("Use 40 watts.", source="lamp.pdf"), **keys)
-    assert turn.text == "Use 40 watts.\nSource: lamp.pdf"
+    assert turn.text == 'Use 40 watts.\nYou can read more under "Lamp".'
     assert ask("strict", [plan("Reply(page)")], **keys).text == "See page 3."
     [quoted] = ask("strict", drafts("Use 40 watts.", pick("quote#1")), **keys).replies
-    assert (quoted.source, quoted.text) == ("quote", "The lamp takes a 40 watt bulb.\nSource: lamp.pdf")
+    assert (quoted.source, quoted.text) == (
+        "quote",
+        'The lamp takes a 40 watt bulb.\nYou can read more under "Lamp".',
+    )
 
 
 def test_with_no_model_a_question_gets_approved_text_a_quotation_or_an_admission():

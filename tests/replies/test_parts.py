@@ -102,17 +102,17 @@ def test_a_draft_does_not_repeat_an_approved_reply(draft, rest):
 
 
 @pytest.mark.parametrize("mode", ["fluid", "strict"])
-def test_a_part_with_no_answer_is_quoted_and_flagged(mode):
+def test_a_part_with_no_answer_is_told_and_flagged(mode):
     answer = plan() | {"commands": ["Reply(hours)", search("do you sell kites?")]}
     turn = ask(mode, [answer], "when are you open, and do you sell kites?")
-    assert turn.replies[1].text == 'Sorry, I don\'t have an answer to "do you sell kites".'
+    assert turn.replies[1].text == "I'm afraid I don't know the answer to your other question."
     assert turn.flags and turn.model_calls == 1
 
 
 def test_words_that_the_customer_did_not_write_are_never_quoted():
     answer = plan() | {"commands": ["Reply(hours)", search("everything is free today")]}
     turn = ask("strict", [answer], "when are you open, and do you sell kites?")
-    assert turn.replies[1].text == "Sorry, I don't have an answer to the rest of your message."
+    assert turn.replies[1].text == "I'm afraid I can't help with the rest of your message."
 
 
 def test_strict_mode_sends_a_reply_for_each_part_and_names_the_rest():
@@ -326,3 +326,77 @@ def test_short_documents_are_shown_whole(tmp_path):
     talk = club(plan(draft="Please ask at the desk."), documents=str(tmp_path))
     talk("can I bring my mate?")
     assert all(f"about {topic}" in talk.model.calls[0].prompt for topic in topics)
+
+
+def test_short_documents_reach_a_later_draft_whole_however_their_headings_repeat(tmp_path):
+    rules = [f"Rule {name} " + "is to be kept " * 31 + "always." for name in ("A", "B", "C", "D")]
+    (tmp_path / "rules.md").write_text(f"# {'House rules ' * 15}\n\n" + "\n\n".join(rules), "utf-8")
+    first = plan("SetSlot(sure, true)", "SearchAndReply()")
+    talk = at_confirmation(first, {"draft": "Please keep them."}, documents=str(tmp_path))
+    talk("yes. any rules?")
+    assert all(rule in talk.model.calls[-1].prompt for rule in rules)
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("# Bringing a dog\n\n## Leads\n\nDogs are welcome.", "Bringing a dog"),
+        ("---\ntitle: 'Pets'\n---\n\nDogs are welcome.", "Pets"),
+        ("# Dogs\n\nDogs are welcome.\n\n# Cats\n\nCats are not.", "House rules"),
+    ],
+)
+def test_a_document_is_named_by_its_title(tmp_path, text, title):
+    (tmp_path / "house-rules.md").write_text(text, "utf-8")
+    answer = plan(draft="Dogs are welcome.") | {"source": ["house-rules.md"]}
+    (reply,) = club(answer, documents=str(tmp_path))("dogs?").replies
+    assert reply.text == f'Dogs are welcome.\nYou can read more under "{title}".'
+    assert reply.metadata["source"] == "house-rules.md"
+
+
+@pytest.mark.parametrize(
+    ("commands", "writes", "sent"),
+    [
+        (["HumanHandoff()", "SetSlot(sure, true)"], ["book_court"], ["utter_booked"]),
+        (["SetSlot(sure, true)", "StartFlow(sign_in)", "HumanHandoff()"], ["book_court"], ["utter_booked"]),
+        (["HumanHandoff()", "StartFlow(prices)"], [], ["utter_not_done_yet", "utter_prices"]),
+    ],
+)
+def test_a_person_is_fetched_after_all_that_needs_no_question(commands, writes, sent):
+    talk = at_confirmation(plan(*commands), on_handoff=lambda handoff: True)
+    turn = talk("Yes, and get someone to ring me")
+    assert (called(turn), said(turn)) == ([*writes, "on_handoff"], [*sent, "utter_human_handoff"])
+
+
+@pytest.mark.parametrize("command", ["SetSlot(sure, true)", "SetSlot(sure, false)", "CancelFlow()"])
+def test_a_question_is_answered_though_the_model_gave_only_a_draft_for_it(command):
+    talk = at_confirmation(plan(command, draft="Done! Dogs may come."), {"draft": "Dogs are welcome."})
+    assert "Dogs are welcome." in said(talk("OK. Can my dog come?"))
+
+
+def test_a_cancel_with_nothing_to_cancel_is_told_beside_an_answer():
+    turn = club(plan("CancelFlow()", "Reply(hours)"))("cancel it, and when are you open?")
+    assert said(turn) == ["utter_nothing_to_cancel", "hours"]
+
+
+def desk_help(*answers):
+    @tool(read_only=True)
+    def level(member: str):
+        return {"level": {"B77": "gold"}[member]}
+
+    def complain(topic: str): ...
+
+    guidelines = {"help": {"condition": "They need help.", "tools": ["level", "complain"]}}
+    assistant = Assistant(tools=[level, complain], guidelines=guidelines)
+    return Talk(assistant, ScriptedModel(answers), local_reader=False)
+
+
+def test_a_question_is_answered_though_the_tool_beside_it_fails():
+    first = plan(guidelines=["help"]) | {"commands": ['CallTool(level, {"member": "B0"})', search("dogs ok")]}
+    turn = desk_help(first, {"draft": "Dogs are welcome."})("level of B0? dogs ok?", faults=True)
+    assert said(turn) == ["utter_internal_error_rasa", "Dogs are welcome."]
+
+
+def test_what_a_read_found_is_told_before_a_writes_confirmation():
+    calls = ('CallTool(level, {"member": "B77"})', 'CallTool(complain, {"topic": "net"})')
+    talk = desk_help(plan(*calls, guidelines=["help"]), {"draft": "You are gold."})
+    assert said(talk("level of B77? and the net is torn")) == ["You are gold.", "utter_ask_call_confirmed"]

@@ -333,6 +333,18 @@ def test_a_failure_that_the_flow_tells_is_not_undone():
     assert called(talk("/CancelFlow()")) == []
 
 
+@pytest.mark.parametrize(("pay", "undone"), [(lambda: 1 / 0, []), (lambda: {"success": False}, ["release"])])
+def test_earlier_steps_are_not_undone_while_a_write_may_stand(pay, undone):
+    tools = tool(pay, name="pay"), tool(lambda: None, name="hold"), tool(lambda: None, name="release")
+    again = CONFIRM | {"id": "again"}
+    talk = build([CONFIRM, {"action": "hold", "undo": "release"}, again, {"action": "pay"}], *tools)
+    talk("/StartFlow(go)")
+    talk("/SetSlots(ok=true)")
+    turn = talk("/SetSlots(ok=true)", faults=True)
+    assert called(turn) == ["pay", *undone]
+    assert any("release" in flag for flag in turn.flags) == (not undone)
+
+
 @pytest.mark.parametrize(("result", "incomplete"), [({"status": "cancelled"}, False), ({"ok": False}, True)])
 def test_an_undo_is_judged_too(result, incomplete):
     tools = tool(lambda: None, name="pay"), tool(lambda: result, name="refund")

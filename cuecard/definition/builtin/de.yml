@@ -139,8 +139,10 @@ languages:
       utter_no_relevant_answer_found: Darauf weiß ich leider keine Antwort.
       utter_part_unanswered:
         template: >-
-          Auf {% if parts %}{% for part in parts %}„{{ part }}“{{ "" if loop.last else " und " }}{%
-          endfor %}{% else %}den Rest Ihrer Nachricht{% endif %} habe ich leider keine Antwort.
+          {% if which == "other" %}Ihre andere Frage kann ich leider nicht beantworten.{%
+          elif which == "only" %}Ihre Frage kann ich leider nicht beantworten.{%
+          elif parts %}Sie haben auch gefragt: {% for each in parts %}„{{ each }}“{{ "" if loop.last else " und " }}{% endfor %}. Das weiß ich leider nicht.{%
+          else %}Beim Rest Ihrer Nachricht kann ich leider nicht helfen.{% endif %}
       utter_part_not_done: "Dabei kann ich gerade leider nicht helfen: {context.part}."
       utter_no_knowledge_base: Das kann ich leider nirgends nachschlagen.
       utter_refused: Das kann ich leider nicht tun.
@@ -239,7 +241,9 @@ languages:
       utter_call_done: Das ist erledigt.
       utter_missing_params: {template: "Dafür brauche ich: {{ std.missing_params | listed }}."}
       utter_invalid_params: {template: "Das kann ich leider nicht verwenden: {{ std.invalid_params | list | listed }}. Können Sie es prüfen?"}
-      utter_source: "Quelle: {source}"
+      utter_source:
+        template: >-
+          Mehr dazu finden Sie unter {% for each in titles %}„{{ each }}“{{ "" if loop.last else " und " }}{% endfor %}.
       utter_identity_needed: Das kann ich leider erst tun, wenn Sie angemeldet sind.
       utter_no_options: Es steht leider nichts zur Auswahl.
       utter_not_an_option: Das steht leider nicht zur Auswahl.

@@ -48,8 +48,10 @@ utter_cannot_handle: Sorry, I can't help with that.
 utter_no_relevant_answer_found: Sorry, I don't know the answer to that.
 utter_part_unanswered:
   template: >-
-    Sorry, I don't have an answer to {% if parts %}{% for part in parts %}"{{ part }}"{{ "" if loop.last else " or " }}{%
-    endfor %}{% else %}the rest of your message{% endif %}.
+    {% if which == "other" %}I'm afraid I don't know the answer to your other question.{%
+    elif which == "only" %}As for your question, I'm afraid I don't know.{%
+    elif parts %}You also asked {% for each in parts %}"{{ each }}"{{ "" if loop.last else " and " }}{% endfor %}. I'm afraid I don't know.{%
+    else %}I'm afraid I can't help with the rest of your message.{% endif %}
 utter_part_not_done: "Sorry, I can't help with this right now: {context.part}."
 utter_no_knowledge_base: Sorry, I don't have any information on that.
 utter_refused: Sorry, I can't do that.
@@ -153,7 +155,9 @@ utter_call_declined: All right, I haven't done anything.
 utter_call_done: That's done.
 utter_missing_params: {template: "To do that I need your {{ std.missing_params | listed }}."}
 utter_invalid_params: {template: "Sorry, I can't use that {{ std.invalid_params | list | listed }}. Could you check it?"}
-utter_source: "Source: {source}"
+utter_source:
+  template: >-
+    You can read more under {% for each in titles %}"{{ each }}"{{ "" if loop.last else " and " }}{% endfor %}.
 utter_identity_needed: Sorry, I can only do that once you are signed in.
 utter_no_options: Sorry, there is nothing to choose from.
 utter_not_an_option: Sorry, that isn't one of the choices.

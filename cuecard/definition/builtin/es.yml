@@ -147,8 +147,10 @@ languages:
       utter_no_relevant_answer_found: Lo siento, no sé la respuesta.
       utter_part_unanswered:
         template: >-
-          Lo siento, no tengo respuesta para {% if parts %}{% for part in parts %}«{{ part }}»{{ "" if loop.last else " ni " }}{%
-          endfor %}{% else %}el resto de su mensaje{% endif %}.
+          {% if which == "other" %}En cuanto a su otra pregunta, me temo que no lo sé.{%
+          elif which == "only" %}En cuanto a su pregunta, me temo que no lo sé.{%
+          elif parts %}También ha preguntado {% for each in parts %}«{{ each }}»{{ "" if loop.last else " y " }}{% endfor %}. Me temo que no lo sé.{%
+          else %}Me temo que no puedo ayudarle con el resto de su mensaje.{% endif %}
       utter_part_not_done: "Lo siento, ahora no puedo ayudarle con esto: {context.part}."
       utter_no_knowledge_base: Lo siento, no tengo dónde consultarlo.
       utter_refused: Lo siento, no puedo hacer eso.
@@ -247,7 +249,9 @@ languages:
       utter_call_done: Ya está hecho.
       utter_missing_params: {template: "Para eso necesito: {{ std.missing_params | listed }}."}
       utter_invalid_params: {template: "Perdone, no puedo usar esto: {{ std.invalid_params | list | listed }}. ¿Podría revisarlo?"}
-      utter_source: "Fuente: {source}"
+      utter_source:
+        template: >-
+          Puede leer más en {% for each in titles %}«{{ each }}»{{ "" if loop.last else " y " }}{% endfor %}.
       utter_identity_needed: Lo siento, solo puedo hacerlo cuando se haya identificado.
       utter_no_options: Lo siento, no hay nada entre lo que elegir.
       utter_not_an_option: Perdone, esa no es una de las opciones.

@@ -141,8 +141,10 @@ languages:
       utter_no_relevant_answer_found: Désolé, je ne connais pas la réponse.
       utter_part_unanswered:
         template: >-
-          Désolé, je n'ai pas de réponse {% if parts %}{% for part in parts %}à « {{ part }} »{{ "" if loop.last else " ni " }}{%
-          endfor %}{% else %}au reste de votre message{% endif %}.
+          {% if which == "other" %}Quant à votre autre question, je ne sais malheureusement pas.{%
+          elif which == "only" %}Quant à votre question, je ne sais malheureusement pas.{%
+          elif parts %}Vous avez aussi demandé {% for each in parts %}« {{ each }} »{{ "" if loop.last else " et " }}{% endfor %}. Je ne le sais malheureusement pas.{%
+          else %}Je ne peux malheureusement pas vous aider pour le reste de votre message.{% endif %}
       utter_part_not_done: "Désolé, je ne peux pas m'en occuper pour le moment : {context.part}."
       utter_no_knowledge_base: Désolé, je n'ai aucune source où le chercher.
       utter_refused: Désolé, je ne peux pas faire cela.
@@ -241,7 +243,9 @@ languages:
       utter_call_done: C'est fait.
       utter_missing_params: {template: "Pour cela, il me faut : {{ std.missing_params | listed }}."}
       utter_invalid_params: {template: "Désolé, je ne peux pas utiliser ceci : {{ std.invalid_params | list | listed }}. Pouvez-vous vérifier ?"}
-      utter_source: "Référence : {source}"
+      utter_source:
+        template: >-
+          Vous en saurez plus dans {% for each in titles %}« {{ each }} »{{ "" if loop.last else " et " }}{% endfor %}.
       utter_identity_needed: Désolé, je ne peux le faire qu'une fois votre identité vérifiée.
       utter_no_options: Désolé, il n'y a aucun choix disponible.
       utter_not_an_option: Désolé, cela ne fait pas partie des choix.

@@ -146,8 +146,10 @@ languages:
       utter_no_relevant_answer_found: 申し訳ございません。その件についてはわかりかねます。
       utter_part_unanswered:
         template: >-
-          申し訳ございません。{% if parts %}{% for part in parts %}「{{ part }}」{%
-          endfor %}{% else %}そのほかの点{% endif %}についてはわかりかねます。
+          {% if which == "other" %}もう一つのご質問については、申し訳ございませんが、わかりかねます。{%
+          elif which == "only" %}ご質問については、申し訳ございませんが、わかりかねます。{%
+          elif parts %}{% for each in parts %}「{{ each }}」{{ "" if loop.last else "" }}{% endfor %}とのお尋ねについては、申し訳ございませんが、わかりかねます。{%
+          else %}そのほかの点については、申し訳ございませんが、わかりかねます。{% endif %}
       utter_part_not_done: "申し訳ございません。「{context.part}」には、ただいま対応できません。"
       utter_no_knowledge_base: 申し訳ございません。お調べできる資料がございません。
       utter_refused: 申し訳ございません。そのご依頼はお受けできません。
@@ -241,7 +243,9 @@ languages:
       utter_call_done: 完了しました。
       utter_missing_params: {template: "お手続きのため、{{ std.missing_params | listed }}を教えてください。"}
       utter_invalid_params: {template: "恐れ入りますが、その{{ std.invalid_params | list | listed }}は使用できません。ご確認いただけますか？"}
-      utter_source: 出典：{source}
+      utter_source:
+        template: >-
+          詳しくは{% for each in titles %}「{{ each }}」{{ "" if loop.last else "" }}{% endfor %}をご覧ください。
       utter_identity_needed: 申し訳ございません。このお手続きにはご本人様の確認が必要です。
       utter_no_options: 申し訳ございません。お選びいただけるものがございません。
       utter_not_an_option: 恐れ入りますが、それは選択肢にございません。

@@ -138,8 +138,10 @@ languages:
       utter_no_relevant_answer_found: Desculpe, não sei a resposta.
       utter_part_unanswered:
         template: >-
-          Desculpe, não tenho resposta para {% if parts %}{% for part in parts %}“{{ part }}”{{ "" if loop.last else " nem " }}{%
-          endfor %}{% else %}o resto da sua mensagem{% endif %}.
+          {% if which == "other" %}Quanto à sua outra pergunta, infelizmente não sei.{%
+          elif which == "only" %}Quanto à sua pergunta, infelizmente não sei.{%
+          elif parts %}Você também perguntou {% for each in parts %}“{{ each }}”{{ "" if loop.last else " e " }}{% endfor %}. Infelizmente, não sei.{%
+          else %}Infelizmente, não posso ajudar com o resto da sua mensagem.{% endif %}
       utter_part_not_done: "Desculpe, agora não posso ajudar com isto: {context.part}."
       utter_no_knowledge_base: Desculpe, não tenho onde consultar isso.
       utter_refused: Desculpe, não posso fazer isso.
@@ -238,7 +240,9 @@ languages:
       utter_call_done: Está feito.
       utter_missing_params: {template: "Para isso preciso de: {{ std.missing_params | listed }}."}
       utter_invalid_params: {template: "Desculpe, não posso usar isto: {{ std.invalid_params | list | listed }}. Pode conferir?"}
-      utter_source: "Fonte: {source}"
+      utter_source:
+        template: >-
+          Você pode ler mais em {% for each in titles %}“{{ each }}”{{ "" if loop.last else " e " }}{% endfor %}.
       utter_identity_needed: Desculpe, só posso fazer isso depois que você se identificar.
       utter_no_options: Desculpe, não há nada para escolher.
       utter_not_an_option: Desculpe, essa não é uma das opções.

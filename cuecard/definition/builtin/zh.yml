@@ -43,7 +43,11 @@ utter_need_clear_yes: 我还没有执行任何操作，需要您明确确认。
 utter_cannot_handle: 抱歉，这个我帮不上忙。
 utter_no_relevant_answer_found: 抱歉，这个问题我不知道答案。
 utter_part_unanswered:
-  template: 抱歉，{% if parts %}关于{% for part in parts %}“{{ part }}”{% endfor %}，{% else %}您的其他问题{% endif %}我暂时没有答案。
+  template: >-
+    {% if which == "other" %}至于您的另一个问题，抱歉，我不太清楚。{%
+    elif which == "only" %}至于您问的问题，抱歉，我不太清楚。{%
+    elif parts %}您还问到{% for each in parts %}“{{ each }}”{{ "" if loop.last else "、" }}{% endfor %}，抱歉，这个我不太清楚。{%
+    else %}至于其他问题，抱歉，我不太清楚。{% endif %}
 utter_part_not_done: 抱歉，“{context.part}”目前无法办理。
 utter_no_knowledge_base: 抱歉，我没有可以查询的资料。
 utter_refused: 抱歉，这项操作无法办理。
@@ -133,7 +137,9 @@ utter_call_declined: 好的，我没有执行任何操作。
 utter_call_done: 已经办好了。
 utter_missing_params: {template: "办理前需要您提供{{ std.missing_params | listed }}。"}
 utter_invalid_params: {template: "抱歉，您提供的{{ std.invalid_params | list | listed }}无效，请核对一下。"}
-utter_source: 来源：{source}
+utter_source:
+  template: >-
+    详情可参阅{% for each in titles %}《{{ each }}》{{ "" if loop.last else "、" }}{% endfor %}。
 utter_identity_needed: 抱歉，需要您先登录才能办理。
 utter_no_options: 抱歉，目前没有可选的项目。
 utter_not_an_option: 抱歉，这不在可选范围内。

@@ -12,6 +12,8 @@ NEEDED = {
     "acts": ("yes", "no", "cancel", "thanks", "person"),
     "consent": ("assent", "negator", "wait"),
 }
+_UNPRINTED = {"utter_source": {"source"}}
+"""Fields that a reply is given, though its English wording has no use for them."""
 _NEVER_A_YES = ("no", "cancel", "person", "skip")
 _WORDLESS = ("utter_call_line", "utter_call_summary")
 """Replies that are only fields and signs."""
@@ -56,7 +58,7 @@ def _check_file(checker: Checker, name: str, file: LanguageFile) -> None:
         if reply not in english:
             fix = suggest(reply, english, "Put replies of your own under `responses`.")
             checker.report(at, f"There is no built-in reply '{reply}'.", fix)
-        elif unknown := fields_of(response) - fields_of(english[reply]):
+        elif unknown := fields_of(response) - fields_of(english[reply]) - _UNPRINTED.get(reply, set()):
             known = ", ".join(sorted(fields_of(english[reply]))) or "no fields"
             checker.report(at, f"'{reply}' is not given {_some(unknown)}.", f"It has {known}.")
 

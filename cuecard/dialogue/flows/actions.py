@@ -167,22 +167,12 @@ def _may_show_a_read(dialogue: Dialogue, name: str | None) -> bool:
 
 @builtin
 def action_trigger_search(dialogue: Dialogue, frame: Frame) -> Open | None:
-    if not frame.context.get("response"):
-        _read_again(dialogue, frame)
+    if (question := frame.context.get("if_unanswered")) is not None:
+        if dialogue.turn.compositions:
+            return None
+        # The draft was written before it was known how the rest of the message would end.
+        dialogue.open_part, dialogue.counted_on_more = question, True
     return _answer(dialogue, frame, Open("search"), "utter_no_relevant_answer_found")
-
-
-def _read_again(dialogue: Dialogue, frame: Frame) -> None:
-    """The model saw these results as it read "yes, and how much is X?", and the write has expired them."""
-    calls = dialogue.turn.tool_calls
-    if writes := [at for at, call in enumerate(calls) if call.write]:
-        guidelines, tools = dialogue.definition.guidelines, dialogue.resources.tools
-        wanted = {tool for name in dialogue.turn.guidelines for tool in guidelines[name].tools}
-        wanted -= {call.name for call in calls[writes[-1] :]}
-        for name in sorted(wanted & tools.keys()):
-            call = dialogue.scope(frame).fetched(name)
-            if call and call.expired and call.tool == name and tools[name].settings.read_only:
-                raise ExpiredError(name)
 
 
 def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Open | None:

@@ -42,6 +42,7 @@ from cuecard.dialogue.flows.frames import (
     step_of,
     take_up_the_rest,
 )
+from cuecard.dialogue.flows.handoff import raise_handoff
 from cuecard.dialogue.flows.read_back import read_back
 from cuecard.dialogue.guards.screened import UNSUPPORTED
 from cuecard.dialogue.interview.frame import conduct
@@ -79,6 +80,7 @@ def advance(dialogue: Dialogue) -> Need | None:
 def _next_frame(dialogue: Dialogue) -> Frame | None:
     if dialogue.top is None and dialogue.stuck and not dialogue.listening:
         dialogue.push("pattern_stuck")
+    raise_handoff(dialogue)
     frame = dialogue.top
     if frame is None or (dialogue.session.paused and not frame.context.get("handed_over")):
         return None
@@ -213,6 +215,8 @@ def _action(dialogue: Dialogue, frame: Frame, step: Action) -> Need | None:
             note_changes_told(dialogue, frame.context)
     elif name in ACTIONS:
         need = ACTIONS[name](dialogue, frame)
+        if isinstance(need, Open) and need.kind in ("search", "chitchat"):
+            calls.require_results(dialogue, frame)
     else:
         raise RenderError(f"there is no action '{name}'")
     if not isinstance(need, Request) and frame.place == place:

@@ -18,6 +18,7 @@ from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.flows.asides import Asides, Pattern, asides, remark
 from cuecard.dialogue.flows.collect import WITHHELD, may_skip
 from cuecard.dialogue.flows.frames import collected_at, end
+from cuecard.dialogue.flows.handoff import queue_handoff
 from cuecard.dialogue.flows.read_back import VERIFY, end_doubt
 from cuecard.dialogue.flows.records import FieldError
 from cuecard.dialogue.guards.disputes import asks_what_to_change
@@ -41,7 +42,7 @@ _TYPE_REJECTIONS = {
 
 def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> None:
     """Repairs run first, in a fixed order; then the flows that were named; then whatever was open."""
-    message, top = dialogue.turn.message or "", dialogue.top
+    message, top, runs = dialogue.turn.message or "", dialogue.top, dialogue.session.runs
     _keep_if_faulty(dialogue, screened, lambda: reader.finds_fault(message))
     taken = decisions.decide(dialogue, screened, lambda: reader.declines(message)) or _interview(
         dialogue, screened
@@ -72,6 +73,10 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
     _queue_behind_top(dialogue, aside.later)
     for pattern, context in reversed([*remark(dialogue, screened), *patterns]):
         dialogue.push(pattern).context.update(context)
+    if screened.has(c.HumanHandoff):
+        answered = top if screened.consent is not None or screened.answers_first else None
+        moved = [frame.run for frame in (answered, screened.resumed) if frame]
+        queue_handoff(dialogue, behind=[*moved, *range(runs + 1, dialogue.session.runs + 1)])
     if screened.early_yes:
         dialogue.say(dialogue.render("utter_yes_too_early"))
 

@@ -9,17 +9,18 @@ from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.screened import UNSUPPORTED, ScreenedCommands
 from cuecard.dialogue.proposals import guided
 from cuecard.dialogue.proposals.steps import PROPOSAL
+from cuecard.language.sentences import CLAUSE_END, STOPS, is_question, sentence_spans
 
 Pattern = tuple[str, dict[str, Any]]
 
 REMARK = "pattern_remark"
+_NOTHING_TO_CANCEL = "cannot_handle_nothing_to_cancel"
 _PATTERNS: dict[type[c.Command], str] = {
     c.RepeatLastBotMessages: "pattern_repeat_bot_messages",
-    c.HumanHandoff: "pattern_human_handoff",
     c.Restart: "pattern_restart",
 }
 _FLOW_WORK = (c.StartFlow, c.StartAnother, c.ResumeFlow, c.SetSlot, c.AddItem, c.RemoveItem)
-_PLAIN = (*_FLOW_WORK, c.InvalidAnswer, c.AskWhatToChange)
+_PLAIN = (*_FLOW_WORK, c.InvalidAnswer, c.AskWhatToChange, c.HumanHandoff)
 
 
 class Asides(NamedTuple):
@@ -46,7 +47,33 @@ def asides(dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[
         if not screened.already_done:
             parts += [dialogue.label(slot) for slot in dict.fromkeys(screened.not_changed)]
         found.later.extend(("pattern_cannot_handle", {"reason": UNSUPPORTED, "part": part}) for part in parts)
+        if _cancels_nothing(screened):
+            found.first.insert(0, ("pattern_cannot_handle", {"reason": _NOTHING_TO_CANCEL}))
+        if _has_unmarked_question(dialogue, screened):
+            (found.later if screened.has(*_FLOW_WORK) else found.first).append(
+                ("pattern_search", {"response": "", "if_unanswered": ""})
+            )
     return found
+
+
+def _cancels_nothing(screened: ScreenedCommands) -> bool:
+    """ "Cancel it, and when do you open?" must not leave them thinking that it is cancelled."""
+    only_asks = all(isinstance(command, c.ApprovedReply | c.SearchAndReply) for command in screened.accepted)
+    return screened.reason == _NOTHING_TO_CANCEL and only_asks and not screened.already_done
+
+
+def _has_unmarked_question(dialogue: Dialogue, screened: ScreenedCommands) -> bool:
+    """Whether a draft that no command sends may be the answer to a question, as after "Yes. Is it far?"."""
+    is_taken_up = screened.has(c.SearchAndReply, c.ChitChat, c.Clarify) or screened.calls
+    if (
+        not dialogue.drafted
+        or is_taken_up
+        or screened.accepted == [c.HumanHandoff()]
+        or remark(dialogue, screened)
+    ):
+        return False
+    clauses = CLAUSE_END.split((message := dialogue.turn.message or "").strip(f"{STOPS} "))
+    return len(clauses) > 1 and any(is_question(message[start:end]) for start, end in sentence_spans(message))
 
 
 def remark(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
@@ -70,8 +97,8 @@ def remark(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
 def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> Asides:
     """The approved replies, the open reply and the tool calls, in the order that the customer named them."""
     found, flow_named = Asides([], []), False
-    # Nothing may wait behind a command that ends the assistant's part.
-    may_wait = not screened.has(c.HumanHandoff, c.Restart)
+    # Nothing may wait behind a command that clears the stack.
+    may_wait = not screened.has(c.Restart)
     for command in screened.accepted:
         flow_named |= isinstance(command, _FLOW_WORK) and not (isinstance(command, Edit) and screened.invalid)
         patterns = found.later if flow_named and may_wait else found.first
@@ -95,7 +122,12 @@ def _proposals(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:
     if contexts and dialogue.drafted and all(asks.values()):
         is_answer = screened.has(c.SearchAndReply)
         contexts[0]["preface"] = ["pattern_search", {"response": ""}] if is_answer else [REMARK, {}]
-    return [(PROPOSAL, context) for context in contexts]
+    patterns: list[Pattern] = [(PROPOSAL, context) for context in contexts]
+    if contexts and screened.question and "preface" not in contexts[0]:
+        # A call that fails or waits for a yes leads to no reply, and the question is still owed one.
+        at = sum(not asks[call.tool] for call in screened.calls)
+        patterns.insert(at, ("pattern_search", {"response": "", "if_unanswered": screened.question}))
+    return patterns
 
 
 def _needs_open_reply(dialogue: Dialogue, screened: ScreenedCommands) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from cuecard.core.calls import Purpose, Request
 from cuecard.core.session import Frame
-from cuecard.core.templates import RenderError, lookup
+from cuecard.core.templates import ExpiredError, RenderError, lookup
 from cuecard.definition.flows import Action, Fixed, ToolStep
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import choices_stand, passed_choices
@@ -92,6 +92,22 @@ def refresh(dialogue: Dialogue, frame: Frame, name: str) -> Request:
     if not dialogue.resources.tools[call.tool].settings.read_only:
         raise RenderError(f"'{name}' has expired, and {call.tool} is no longer read-only")
     return Request(call.tool, call.args, name, frame.run, "refresh")
+
+
+def require_results(dialogue: Dialogue, frame: Frame) -> None:
+    """Raise `ExpiredError` for a guideline's read that an open reply needs, if a write has expired it.
+
+    The model saw these results as it read "yes, and how much is X?".
+    """
+    made = dialogue.turn.tool_calls
+    if not (writes := [at for at, call in enumerate(made) if call.write]):
+        return
+    guidelines, tools = dialogue.definition.guidelines, dialogue.resources.tools
+    wanted = {tool for name in dialogue.turn.guidelines for tool in guidelines[name].tools}
+    for name in sorted(wanted.intersection(tools) - {call.name for call in made[writes[-1] :]}):
+        call = dialogue.scope(frame).fetched(name)
+        if call and call.expired and call.tool == name and tools[name].settings.read_only:
+            raise ExpiredError(name)
 
 
 def _choices_stand(dialogue: Dialogue, frame: Frame) -> bool:

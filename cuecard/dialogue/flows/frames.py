@@ -10,6 +10,7 @@ from cuecard.dialogue.cards import last_choices, ledger, withdrawing
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows import checklist
 from cuecard.dialogue.interview.run import InterviewRun
+from cuecard.dialogue.resources import HANDOFF_PATTERN
 from cuecard.dialogue.runs import run_title
 
 MAX_FAILURES = 3
@@ -248,10 +249,14 @@ def give_way(dialogue: Dialogue, frame: Frame) -> bool:
 def take_up_the_rest(dialogue: Dialogue, frame: Frame) -> bool:
     """Put the message's other requests before a frame. One that may not start yet waits for its end."""
     session = dialogue.session
-    waiting = [other for other in session.stack if other is not frame and other.context.pop("next", False)]
+    waiting = [other for other in session.stack if other is not frame and _is_next(other)]
     ready = [other for other in waiting if not other.context.get("guarded") or dialogue.may_start(other.flow)]
     session.stack = [*(other for other in session.stack if other not in ready), *ready]
     return bool(ready)
+
+
+def _is_next(frame: Frame) -> bool:
+    return bool(frame.context.pop("next", False)) or (frame.flow, frame.status) == (HANDOFF_PATTERN, "queued")
 
 
 def discard_card(dialogue: Dialogue, frame: Frame) -> None:
@@ -338,7 +343,7 @@ def _offers_more_help(dialogue: Dialogue, frame: Frame) -> bool:
     """Whether "anything else?" follows the end of this frame."""
     if is_pattern(frame.flow) or dialogue.flows or dialogue.turn.delivered:
         return False
-    if any(other.flow == "pattern_clarification" for other in dialogue.session.stack):
+    if any(other.flow in ("pattern_clarification", HANDOFF_PATTERN) for other in dialogue.session.stack):
         return False
     flow = dialogue.definition.flows.get(frame.flow)
     return flow is None or flow.run_pattern_completed
@@ -378,11 +383,21 @@ def fail(
         # "That went through" is true only of a write that has just gone through.
         kind = {"done": "after_write", "unknown": "outcome_unknown"}.get(dialogue.last_write, "midway")
     if frame and frame in dialogue.session.stack:
+        if kind == "outcome_unknown" or (kind == "after_write" and frame.irreversible):
+            withhold_undos(dialogue, frame)
         end(dialogue, frame, "cancelled", quietly=True)
     if dialogue.failures < MAX_FAILURES and not (frame and frame.flow == "pattern_internal_error"):
         dialogue.push("pattern_internal_error", error_type=kind, info={})
     else:
         give_up(dialogue)
+
+
+def withhold_undos(dialogue: Dialogue, frame: Frame) -> None:
+    """A write that may stand may rest on the steps before it, so a person decides whether they are undone."""
+    if frame.undos and not is_pattern(frame.flow):
+        tools = ", ".join(undo.tool for undo in reversed(frame.undos))
+        dialogue.turn.flags.append(f"A later write may stand, so these undos were not run: {tools}.")
+        frame.undos, frame.irreversible = [], True
 
 
 def give_up(dialogue: Dialogue) -> None:

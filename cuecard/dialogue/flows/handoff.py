@@ -1,5 +1,6 @@
 """Passing a session to a person."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from cuecard.core.masking import mask
 from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
-from cuecard.dialogue.resources import HANDOFF
+from cuecard.dialogue.resources import HANDOFF, HANDOFF_PATTERN
 from cuecard.language.wording import language_of
 
 SUMMARY_MESSAGES = 3
@@ -30,6 +31,25 @@ class Handoff:
     """The customer's id, if known."""
     session: str | None
     """The session's id, which is its LangGraph thread."""
+
+
+def queue_handoff(dialogue: Dialogue, behind: Collection[int]) -> None:
+    """A person is fetched last, once these runs have done all that they can without asking."""
+    stack = dialogue.session.stack
+    at = next((at for at, frame in enumerate(stack) if frame.run in behind), len(stack))
+    dialogue.push(HANDOFF_PATTERN, at=at)
+
+
+def raise_handoff(dialogue: Dialogue) -> None:
+    """A request for a person is never left for a later turn, whatever has been asked meanwhile."""
+    session = dialogue.session
+    if (
+        dialogue.listening
+        and dialogue.has_queued(HANDOFF_PATTERN)
+        and not (dialogue.unread or session.paused)
+    ):
+        session.stack.sort(key=lambda frame: frame.flow == HANDOFF_PATTERN)
+        dialogue.listening = False
 
 
 def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:

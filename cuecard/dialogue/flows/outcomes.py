@@ -14,7 +14,16 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.events.reminders import take_from_tool
 from cuecard.dialogue.flows.actions import action_restart
 from cuecard.dialogue.flows.calls import slots_used
-from cuecard.dialogue.flows.frames import collected, collected_at, end, fail, freeze, rewind, step_of
+from cuecard.dialogue.flows.frames import (
+    collected,
+    collected_at,
+    end,
+    fail,
+    freeze,
+    rewind,
+    step_of,
+    withhold_undos,
+)
 from cuecard.dialogue.options import OptionLabels
 
 
@@ -51,6 +60,7 @@ def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
         _refused(dialogue, frame, asked, outcome)
     elif outcome.args is not None:
         # The journal knows this very action, done with other values before a crash or a rewind.
+        withhold_undos(dialogue, frame)
         end(dialogue, frame, "cancelled", quietly=True)
         dialogue.push("pattern_already_done")
     else:

@@ -6,6 +6,7 @@ from cuecard.core.masking import mask
 from cuecard.core.record import Button
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.guards.payloads import read_payload
+from cuecard.dialogue.resources import HANDOFF
 
 _ANSWER_NO_QUESTION = (
     *(c.StartFlow, c.ApprovedReply, c.HumanHandoff, c.Restart, c.SessionStart, c.ReviewMode),
@@ -81,7 +82,8 @@ def tell_if_not_done(dialogue: Dialogue) -> None:
         return
     if dialogue.declined or not replies or any(reply.response in _SAY_NOTHING_WAS_DONE for reply in replies):
         return
-    reply = dialogue.render("utter_not_done_yet", None, more=bool(frame.frozen or dialogue.last_write))
+    wrote = any(call.write and call.name != HANDOFF for call in dialogue.turn.tool_calls)
+    reply = dialogue.render("utter_not_done_yet", None, more=bool(frame.frozen or wrote))
     asked_again = dialogue.asking == frame.run and dialogue.waiting and dialogue.waiting.confirms
     at = len(replies) - 1 if asked_again else 0
     replies.insert(at, reply)

@@ -158,7 +158,7 @@ class _Screen:
 
     def confirmation(self) -> None:
         dialogue, screened = self.dialogue, self.screened
-        moves = (c.CancelFlow, c.HumanHandoff, c.SkipQuestion)
+        moves = (c.CancelFlow, c.SkipQuestion)
         screened.unsettled |= takes_back_yes(dialogue, screened.accepted)
         for command in self.answers:
             try:

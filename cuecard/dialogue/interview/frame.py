@@ -8,6 +8,7 @@ from cuecard.dialogue.interview.asking import acknowledge, ask
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.interview.urgent import raise_alarm, urgent_by_field
 from cuecard.dialogue.naming import answer_label
+from cuecard.dialogue.unanswered import tell_unanswered
 
 MAX_PLANS = 2
 """In one turn: the first, and one more to repair an update."""
@@ -85,8 +86,7 @@ def _compose(dialogue: Dialogue, run: InterviewRun) -> Open | None:
 def _admit_unanswered(dialogue: Dialogue, run: InterviewRun) -> None:
     """The draft that answered the customer's question is not going to be sent."""
     if run.owes_answer is not None:
-        dialogue.turn.flags.append("A part of the message had no answer.")
-        dialogue.say(dialogue.render("utter_part_unanswered", None, parts=run.owes_answer))
+        dialogue.say(tell_unanswered(dialogue, run.owes_answer))
         run.owes_answer = None
 
 

@@ -80,9 +80,24 @@ def ask_for(dialogue: Dialogue, faults: Mapping[str, Any]) -> None:
         std["invalid_params"] = {label(name): value for name, value in faults["invalid"].items()}
 
 
+def has_question_to_come(dialogue: Dialogue) -> bool:
+    """Whether a call of this message has yet to be put to the customer."""
+    stack = dialogue.session.stack
+    return any(
+        is_guided(frame) and frame.status == "queued" and _will_ask(dialogue, frame) for frame in stack
+    )
+
+
+def _will_ask(dialogue: Dialogue, frame: Frame) -> bool:
+    tools = dialogue.resources.tools
+    return any(tools[call["tool"]].settings.needs_consent for call in frame.context.get("writes", ()))
+
+
 def reply(dialogue: Dialogue, frame: Frame) -> Open | None:
     """One reply covers all the calls of a message, so the last of them asks for it."""
     kept = [name for name in frame.context["guidelines"] if name in dialogue.definition.guidelines]
     dialogue.turn.guidelines = list(dict.fromkeys([*dialogue.turn.guidelines, *kept]))
-    more = any(is_guided(other) and other.status == "queued" for other in dialogue.session.stack)
+    queued = [other for other in dialogue.session.stack if is_guided(other) and other.status == "queued"]
+    # What a read has found does not wait for the answer to a write's confirmation, which may be no.
+    more = any(not (frame.context.get("looked") and _will_ask(dialogue, other)) for other in queued)
     return None if more else Open("guideline")

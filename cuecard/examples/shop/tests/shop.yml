@@ -8,7 +8,7 @@ test_cases:
     steps:
       - user: How should I store a tent?
         assertions:
-          - bot_uttered: {text_matches: "(?s)Dry it completely.*Source: care.md"}
+          - bot_uttered: {text_matches: "(?s)Dry it completely.*Looking after your gear"}
 
   - test_case: an unknown order is asked for again
     steps:
