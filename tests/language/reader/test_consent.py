@@ -19,7 +19,7 @@ Yes. Also, where is parcel 4411? | yes, and send 20 to Bob | ship it | no, that'
 let me think... ok yes | yes, I owe her for 3 dinners | yes, call me if it fails | yes, if you could
 yes, I don't need a receipt | can you send it already? | yes but hurry | please
 yes, if it fails I will call | yes! thanks a million, friend
-Yes. Can you tell me if it's open on Sunday? | Yes. But if it rains, can I move it?
+Yes. Can you tell me if it's open on Sunday? | Yes. But if it rains, can I rebook?
 Yes. If it rains we'll walk. | yes, but can you find out if it's open? | yes, if it bounces can I retry?
 """
 
