@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, takewhile
 from cuecard.core.commands import AddItem, CancelFlow, Command, RemoveItem, SetSlot, StartFlow
 from cuecard.core.errors import UnreadableError
 from cuecard.language.reader.filling import same
-from cuecard.language.reader.forms import Blank
+from cuecard.language.reader.forms import Blank, is_among
 from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, is_han, is_queried
 from cuecard.language.reader.parsed import ParsedMessage, PartReading
 from cuecard.language.values import coerce
@@ -34,7 +34,7 @@ def _typed(parsed: ParsedMessage, asked: Blank) -> PartReading | None:
     """The longest end of the message that the slot's type accepts. After unknown words it is a guess."""
     for first in range(min(len(parsed.tokens), LONGEST_FRAME)):
         lead, value = parsed.tokens[:first], _between(parsed, parsed.tokens, first)
-        left = [token for token in lead if not (token.has(*NEUTRAL, "opener") or _is_hint(token, asked))]
+        left = [t for t in lead if not (t.has(*NEUTRAL, "opener") or is_among(t.base, asked.hints))]
         if has(lead, *TURNING) or asks(lead) or any(token.code or token.word.isdigit() for token in lead):
             break
         with suppress(UnreadableError):
@@ -43,10 +43,6 @@ def _typed(parsed: ParsedMessage, asked: Blank) -> PartReading | None:
             doubts = ["it may correct another answer"] * has(lead, "change")
             return PartReading(commands, doubts, left, commands if left else ())
     return None
-
-
-def _is_hint(token: Token, asked: Blank) -> bool:
-    return token.base in asked.hints or (bool(is_han(token.word)) and asked.hints.issuperset(token.word))
 
 
 def _between(parsed: ParsedMessage, tokens: Sequence[Token], first: int) -> str:
@@ -81,7 +77,7 @@ def _announced(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> 
     """Where the text begins, after "my name is", or after "it's" if a name or a code follows."""
     first, is_named = 0, False
     for at, (token, after) in enumerate(pairwise(tokens), 1):
-        is_hint = _is_hint(token, asked) and token.stem not in parsed.form.verbs
+        is_hint = is_among(token.base, asked.hints) and token.stem not in parsed.form.verbs
         if token.name or not (is_hint or token.carrier or token.has("quoting", "copula", "opener")):
             break
         is_named |= is_hint
@@ -108,21 +104,19 @@ def sentence(parsed: ParsedMessage, asked: Blank) -> PartReading:
     return PartReading(commands, [FREE_TEXT], guesses=[] if asked.takes == "prose" else commands)
 
 
-def every_value(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> PartReading | None:
-    """For "both": each value, in its own run or in one list. Asked which there are, its rejection tells."""
+def asks_for_choices(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> PartReading | None:
+    """For "which cards are there?". The question is given as the value, whose rejection lists the choices."""
     words = [token for token in tokens if not (token.carrier or token.has("asking", "inquiry"))]
-    if (
-        asked.slot.values
-        and words
-        and asks(tokens)
-        and all(t.base in asked.title or t.has("option") for t in words)
-    ):
-        return PartReading([SetSlot(asked.name, parsed.source.text.strip())], ["it asks for the choices"])
-    if (
-        parsed.wants_answer
-        or not has(tokens, "all")
-        or not all(t.has("all") for t in parsed.fill(tokens).left)
-    ):
+    names_slot = words and all(token.base in asked.title or token.has("option") for token in words)
+    if not (asked.slot.values and names_slot and asks(tokens)):
+        return None
+    return PartReading([SetSlot(asked.name, parsed.source.text.strip())], ["it asks for the choices"])
+
+
+def every_value(parsed: ParsedMessage, asked: Blank, tokens: Sequence[Token]) -> PartReading | None:
+    """For "both": each value, in its own run or in one list."""
+    says_all = has(tokens, "all") and all(token.has("all") for token in parsed.fill(tokens).left)
+    if parsed.wants_answer or not says_all:
         return None
     offered = [c for each in parsed.situation.offered for c in each.commands if isinstance(c, SetSlot)]
     found = [c.value for c in offered if c.slot == asked.name] or [*dict.fromkeys(asked.choices.values())]
@@ -143,16 +137,11 @@ def values(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None
     given, may_guess = filling.commands, parsed.asked and not filling.stray
     if asks(tokens) or parsed.takes_back or not given or (filling.left and not may_guess):
         return None
+    # Once a write is shown or done, a value must be a correction. "Also 20 to Bob" is a new request.
     if situation.confirming or (parsed.form.confirms and not situation.flow):
-        is_second = has(tokens, "another") or (has(tokens[:1], "joiner") and not situation.flow)
-        if is_second and not (has(tokens, "change") or filling.left):
-            start = StartFlow(situation.flow or situation.recent_flow or "")
-            return PartReading([start, *given], ["it may be a second request"])
-        if (
-            parsed.may_agree
-            or not parsed.corrects
-            or (filling.left and not has(parsed.tokens, "change", "no"))
-        ):
+        is_second = has(tokens, "another") and not has(tokens, "change")
+        is_unclear = filling.left and not has(parsed.tokens, "change", "no")
+        if parsed.may_agree or not parsed.corrects or is_second or is_unclear:
             return None
     news = [c for c in given if c.slot == situation.asked or not same(c.value, parsed.values.get(c.slot))]
     found = PartReading([*(news or given)], [*filling.doubts], filling.left, given if filling.left else ())

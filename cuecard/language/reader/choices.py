@@ -8,7 +8,6 @@ from typing import Any
 
 from cuecard.core.commands import SetSlot
 from cuecard.language.numbers import find_numbers
-from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import same
 from cuecard.language.reader.message import NEUTRAL, TURNING, Token, asks, has, spaced, tokenize
 from cuecard.language.reader.parsed import ParsedMessage
@@ -70,7 +69,7 @@ def _clues(
         [p for v in f.values() for p in ([v, v.date(), v.time()] if isinstance(v, datetime) else [v])]
         for f in facts
     ]
-    for moment in source.moments():
+    for moment in source.moments("future"):
         yield source.within(tokens, moment), [any(part in moment.readings for part in own) for own in parts]
     for number in source.numbers:
         # A small bare number is more likely a position than a detail.
@@ -94,10 +93,7 @@ def _positions(
     parsed: ParsedMessage, tokens: Sequence[Token], free: list[Token], count: int
 ) -> dict[Token, Any]:
     """The words that name a place in the list. Asked for a number or an hour, a bare number is the answer."""
-    ordinals = number_words("ordinal")
-    named = {
-        t: count if t.has("last") else ordinals[t.word] for t in free if t.has("last") or t.word in ordinals
-    }
+    named: dict[Token, Any] = {token: count for token in free if token.has("last")}
     is_numeric = parsed.asked and parsed.asked.type in ("int", "float", "money", "time")
     may_count = not (is_numeric or count < 2 or any(o.label[:1].isdigit() for o in parsed.situation.offered))
     for number in parsed.source.numbers:

@@ -82,10 +82,9 @@ class SlotFilling:
         approves = token.has("ok") and any(mention.kind != "choice" for mention in self.placed)
         is_object = token.has("object") and any(t.stem in self.form.verbs for t in before)
         is_doing = token.has("subject") and any(t.word.endswith(ending) for t in self.tokens[at + 1 : at + 3])
-        is_held = self.corrects and f"{token.word.title()} " in str(self.held)  # "Ava's birthday is..."
         is_view = self.form.shows and token.has("viewing", "what") and not has(before, "determiner")
         is_neutral = token.has(*NEUTRAL, "another", "thanks")
-        return any((is_neutral, approves, is_object, is_doing, is_held, is_view)) or self._knows(token.base)
+        return any((is_neutral, approves, is_object, is_doing, is_view)) or self._knows(token.base)
 
     def _knows(self, word: str) -> bool:
         lexicon = self.source.lexicon
@@ -166,8 +165,7 @@ class SlotFilling:
         is_whole = not mention.rest or self._knows(mention.rest) or lexicon.has(mention.rest, "counted")
         if found and is_whole and is_meant:
             self.placed[mention] = found[0]
-            is_shown = found is named or found is cued
-            is_guess = found is first or (not is_shown and bool(asked) and len({*asked, *held}) > 1)
+            is_guess = found is first or (bool(asked) and len({*asked, *held}) > 1)
             if is_guess or not self._is_plain(mention, is_named=found is named, is_only=found is only):
                 self.doubts.append(f"it is not plain that {found[0].name} is meant, and no more")
 

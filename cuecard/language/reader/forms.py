@@ -202,6 +202,11 @@ def _with_characters(words: Iterable[str]) -> set[str]:
     return {part for word in words for part in (word, *(word if is_han(word) else ()))}
 
 
+def is_among(word: str, known: set[str]) -> bool:
+    """Whether the author has the word, or each character of a Chinese one."""
+    return word in known or (bool(is_han(word)) and known.issuperset(word))
+
+
 def cue_at(tokens: Sequence[Token], at: int) -> str:
     """The word before a value, articles aside."""
     before = next((t for t in reversed(tokens[:at]) if not t.has("determiner", "your")), None)

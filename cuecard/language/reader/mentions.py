@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time
-from functools import cached_property
-from typing import Any, Literal
+from functools import cache, cached_property, partial
+from typing import Any
 
 from cuecard.core.errors import UnreadableError
 from cuecard.definition.model import Definition
@@ -39,16 +39,12 @@ class MessageText:
     def __init__(self, text: str, situation: Situation, definition: Definition, lexicon: Lexicon) -> None:
         self.text, self.situation, self.lexicon = text, situation, lexicon
         self._pipeline, self._currency = definition.spacy_pipeline, definition.currency
-        self._moments: dict[str, list[Moment]] = {}
+        self.moments = cache(partial(find_times, text, situation.now, situation.locale))
+        """The times in it, given whether the `future` or the `past` is preferred."""
 
     @cached_property
     def numbers(self) -> list[Number]:
         return find_numbers(self.text, self.situation.locale)
-
-    def moments(self, prefer: Literal["future", "past"] = "future") -> list[Moment]:
-        if prefer not in self._moments:
-            self._moments[prefer] = find_times(self.text, self.situation.now, self.situation.locale, prefer)
-        return self._moments[prefer]
 
     @cached_property
     def whole_past_date(self) -> list[Moment]:

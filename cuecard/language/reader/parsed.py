@@ -92,10 +92,6 @@ class ParsedMessage:
         return self.situation.confirming and has(self.tokens, *AGREEING) and not self.consent.veto
 
     @property
-    def follows_question(self) -> bool:
-        return any(mark in self.situation.said for mark in "?？")
-
-    @property
     def accepted(self) -> str | None:
         """The flow that was the one thing offered, if the message says yes."""
         match self.situation.offered:

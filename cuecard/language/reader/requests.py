@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from cuecard.core import commands as c
 from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import SlotFilling
-from cuecard.language.reader.forms import Blank, FlowForm, Knowledge
+from cuecard.language.reader.forms import Blank, FlowForm, Knowledge, is_among
 from cuecard.language.reader.message import NEUTRAL, SELECTING, TURNING, Token, asks, has, is_han, is_queried
 from cuecard.language.reader.parsed import ParsedMessage, PartReading
 from cuecard.language.reader.talk import ORDERS
@@ -53,7 +53,7 @@ def answer(
         return None
     name, known = verdict.topic.name, knowledge.answer_stems(verdict.topic.name)
     words = [t for t in tokens if not (t.carrier or t.has("asking", "inquiry", *knowledge.lexicon.acts))]
-    left = [t for t in words if t.stem not in known and not (is_han(t.word) and known.issuperset(t.word))]
+    left = [t for t in words if not is_among(t.stem, known)]
     left = _weighty(knowledge, text, tokens, left) if verdict.sure else left
     spare = verdict.sure and len(left) == 1 and not is_han(left[0].word)
     if len(left) * 3 > len(words) + spare or (len(left) > 1 and not verdict.sure):

@@ -14,6 +14,7 @@ from cuecard.core.commands import (
     SkipQuestion,
     StartFlow,
 )
+from cuecard.language.facts import has_question
 from cuecard.language.reader import answers, choices, requests
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank
@@ -116,13 +117,13 @@ def _small_talk(parsed: ParsedMessage) -> PartReading:
 
 def _takes_up(parsed: ParsedMessage) -> bool:
     """Whether talk does more than praise: "I'll take it", "that one", "that works for me", "ok, please"."""
-    tokens, acts = parsed.tokens, parsed.acts
+    tokens, acts, offered = parsed.tokens, parsed.acts, parsed.situation.offered
     wished = [b for a, b in pairwise(tokens) if a.has("frame") and a.word != a.phrase and not a.has("clause")]
     if "goodbye" in acts:
         return has(wished, "pointer") or ("yes" in acts and "no" not in acts)
     singles_out = any(token.has("option", "others") and not token.has("your") for token in tokens)
     is_personal = any(parsed.source.lexicon.has(token.word, "object", "courtesy") for token in tokens)
-    is_invited = parsed.situation.offered or parsed.follows_question or (is_personal and "thanks" not in acts)
+    is_invited = offered or has_question(parsed.situation.said) or (is_personal and "thanks" not in acts)
     accepts = "yes" in acts or wished or ("ok" in acts and is_invited)
     return singles_out or bool(accepts and "no" not in acts)
 
@@ -198,6 +199,8 @@ def _at_text_question(parsed: ParsedMessage, asked: Blank, found: PartReading | 
 def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     """What the words do to the question, the offer or the flow at hand."""
     asked, options = parsed.asked, choices.described(parsed, tokens)
+    if asked and (found := answers.asks_for_choices(parsed, asked, tokens)):
+        return found
     if found := (asked and answers.every_value(parsed, asked, tokens)) or answers.list_edit(parsed, tokens):
         return found
     if options and len(options) == 1:
@@ -213,8 +216,9 @@ def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
     if at_hand and not at_hand.left and (situation.flow or situation.offered):
         return at_hand
     found = requests.request(parsed, tokens)
-    if found and StartFlow(situation.flow or "") in found.commands and not has(tokens, "another"):
-        found = found.doubt("the flow is open already") if situation.confirming and not parsed.acts else None
+    if found and StartFlow(situation.flow or "") in found.commands:
+        is_second = has(tokens, "another") or (situation.confirming and not parsed.acts)
+        found = found.doubt("the flow is open already") if is_second else None
     if found and at_hand:
         is_anew = not (found.left or has(tokens, "change"))
         return (found if is_anew else at_hand).doubt(
@@ -255,7 +259,7 @@ def _with_talk(parsed: ParsedMessage, found: PartReading) -> PartReading:
     changes = bool(commands) and isinstance(commands[0], SetSlot)
     found.doubt("it does several things", parsed.acts & {*ORDERS, "doubt", "refusal"})
     found.doubt("it takes leave too", "goodbye" in parsed.acts and commands != [ChitChat()])
-    is_invited = len(situation.offered) == 1 or (parsed.follows_question and not asked)
+    is_invited = len(situation.offered) == 1 or (has_question(situation.said) and not asked)
     starts = any(isinstance(command, StartFlow) for command in commands)
     found.doubt("the yes may be to an offer", is_invited and parsed.acts & AGREEING and not starts)
     if "handoff" in parsed.acts:

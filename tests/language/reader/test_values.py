@@ -64,6 +64,13 @@ def test_a_correction_sets_only_what_changed(bank, confirming, message, commands
     assert bank(message, confirming) == commands
 
 
+@pytest.mark.parametrize("message", ["also send 20 to Bob", "no, also 20 to Bob", "another 20"])
+def test_a_second_request_is_no_correction(bank, confirming, message):
+    reading = bank.read(message, confirming)
+    assert not reading.sure
+    assert StartFlow("transfer_money") in reading.commands or SetSlot("amount", 20) not in reading.commands
+
+
 def test_a_follow_up_sets_a_slot_of_the_flow_just_ended(bank):
     looked = bank.at(recent_flow="check_balance", recent={"account": "checking"})
     assert bank("and savings?", looked) == "SetSlot(account, savings)"
