@@ -28,6 +28,7 @@ from tests.desk.format1.cafe import (
     stranger,
     thread,
 )
+from tests.desk.format1.teller import teller
 
 FIXTURES = Path(__file__).with_name("format1")
 PAID = "Paid as P-7."
@@ -140,20 +141,11 @@ def gist(replies):
     return [CLOSING[0] if reply in CLOSING else reply for reply in replies]
 
 
-def agree(talk, *where):
-    """Format 1 kept no record of a confirmation's terms, so its question is put once more."""
-    notice, question = talk(*where, YES)
-    assert "haven't done this yet" in notice and question.endswith("?")
-    return talk(*where, YES)
-
-
 def assert_all_carry_on(talk, name, writes):
     for id, (_, after, written) in CONVERSATIONS.items():
         writes.clear()
         expected = released(name)["replies"][id]
-        first = agree(talk, id) if id in ("confirming", "secret") else talk(id, after[0])
-        replies = [first, *(talk(id, text) for text in after[1:])]
-        assert list(map(gist, replies)) == list(map(gist, expected)), id
+        assert [gist(talk(id, text)) for text in after] == list(map(gist, expected)), id
         assert writes == written, id
 
 
@@ -180,14 +172,23 @@ def test_sessions_carry_on(sessions, kind, talk, writes):
     assert_all_carry_on(partial(talk, sessions), kind, writes)
 
 
+def test_a_guidelines_call_carries_on_and_is_made_once(tmp_path, writes):
+    with teller(writes, load("teller.sql.gz", str(tmp_path / "teller.db"))) as desk:
+        desk.session("paid").rewind(1)
+        assert desk.session("paid").send("yes").text == "That's done."
+        assert not writes
+        assert desk.session("waiting").send("yes").text == "That's done."
+        assert writes == [("Li", 50)]
+
+
 def test_a_fork_does_not_repeat_its_parents_write(sessions, talk, writes):
-    assert PAID in agree(talk, sessions, "fork")[0]
+    assert PAID in talk(sessions, "fork", YES)[0]
     assert not writes
 
 
 def test_a_rewind_does_not_repeat_a_write(sessions, opened, talk, writes):
     opened(sessions).session("paid").rewind(2)
-    assert PAID in agree(talk, sessions, "paid")[0]
+    assert PAID in talk(sessions, "paid", YES)[0]
     assert not writes
 
 
@@ -209,7 +210,7 @@ def test_a_killed_turn_is_finished_without_its_write(sessions, opened, talk, wri
 def test_an_export_is_restored_and_carries_on(db, opened, talk, writes):
     exported = json.loads(text_of("export.json"))
     assert within(exported, opened(db).restore(exported).export()) == exported
-    assert agree(talk, db, "confirming")[0] == PAID
+    assert talk(db, "confirming", YES)[0] == PAID
     assert writes == [7]
 
 
@@ -241,8 +242,6 @@ def test_odd_threads_carry_on(checkpoints, opened, talk, writes, id, invoice):
     if id == "cut":
         # A graph takes the message that the kill left unanswered together with the next.
         talk(checkpoints, id, PAY[1])
-    else:
-        assert talk(checkpoints, id, YES)[-1] == f"Pay {invoice}?"
     assert talk(checkpoints, id, YES)[0] == f"Paid as P-{invoice}."
     assert writes == [invoice]
     assert opened(checkpoints).session(id).turns()[-1].message == YES
@@ -253,7 +252,7 @@ def test_a_thread_keeps_its_messages_when_a_desk_carries_it_on(checkpoints, open
     latest, *earlier = history(compiled(checkpoints), "sync")
     assert earlier == released("checkpoints")["read"]["sync"]
     assert latest["messages"][:4] == earlier[0]["messages"]
-    assert [message["content"] for message in latest["messages"][4::2]] == [YES, "Pay 7?"]
+    assert [message["content"] for message in latest["messages"][4:6]] == [YES, PAID]
 
 
 def test_a_thread_goes_back_to_the_branch_that_it_had_left(checkpoints, opened, compiled, writes):

@@ -35,6 +35,11 @@ def arguments(dialogue: Dialogue, frame: Frame, step: ToolStep, tool: str, **own
     return {name: value for name, value in args.items() if name in dialogue.resources.tools[tool].parameters}
 
 
+def write_key(dialogue: Dialogue, frame: Frame) -> str:
+    """What the journal knows a step's write by: its session, flow run, step and visit."""
+    return f"{dialogue.session.uid}/{frame.run}/{step_of(frame)}/{frame.visits.get(step_of(frame), 0)}"
+
+
 def identified(
     dialogue: Dialogue,
     frame: Frame,
@@ -43,10 +48,8 @@ def identified(
     purpose: Purpose,
     name: str | None = None,
 ) -> Request:
-    """A request for a call. A write's key is made of its session, flow run, step and visit."""
-    key = None
-    if not dialogue.resources.tools[tool].settings.read_only:
-        key = f"{dialogue.session.uid}/{frame.run}/{step_of(frame)}/{frame.visits.get(step_of(frame), 0)}"
+    """A request for a call. Only a write has a key."""
+    key = None if dialogue.resources.tools[tool].settings.read_only else write_key(dialogue, frame)
     return Request(tool, args, name or tool, frame.run, purpose, key)
 
 

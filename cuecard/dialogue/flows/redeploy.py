@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from cuecard.core.errors import UnreadableError
+from cuecard.core.masking import mask
 from cuecard.core.session import Frame
-from cuecard.definition.flows import CallFlow, is_pattern
+from cuecard.core.templates import ExpiredError, RenderError
+from cuecard.definition.flows import CallFlow, Collect, is_pattern
 from cuecard.dialogue.cards import ledger
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import discard_card, end, rewind
@@ -19,6 +21,7 @@ def reconcile(dialogue: Dialogue) -> None:
     if ended and not (ended.flow in dialogue.definition.flows and ended.slots.keys() <= slots.keys()):
         session.ended = None
     for frame in list(session.stack):
+        _as_proposal(frame)
         _drop_undefined(dialogue, frame)
         if not _unchanged(dialogue, frame):
             _restart_or_cancel(dialogue, frame)
@@ -31,7 +34,7 @@ def reconcile(dialogue: Dialogue) -> None:
             else:
                 _restart_or_cancel(dialogue, frame)
         elif frame.terms is None and _awaits_write(dialogue, frame):
-            _ask_again(dialogue, frame)
+            _check_without_terms(dialogue, frame)
 
 
 def note_terms(dialogue: Dialogue) -> None:
@@ -47,19 +50,38 @@ def _awaits_write(dialogue: Dialogue, frame: Frame) -> bool:
     return bool(waits) and not dialogue.recovers and dialogue.resources.leads_to_write(frame)
 
 
-def _ask_again(dialogue: Dialogue, frame: Frame) -> None:
-    """The session was stored without its terms, so nothing shows that the question is still the same."""
-    dialogue.session.asking = None
-    if frame.flow in dialogue.definition.guarded_flows and not (
-        frame.wrote or "linked_from" in frame.context
-    ):
+def _check_without_terms(dialogue: Dialogue, frame: Frame) -> None:
+    """Format 1 kept no terms. A question stands if it is allowed, valid, and would now be put just so."""
+    is_new = not (frame.wrote or "linked_from" in frame.context)
+    if is_new and frame.flow in dialogue.definition.guarded_flows:
         frame.context["guarded"] = True
     if set(_invalid_answers(dialogue, frame)) - set(frame.frozen):
         _restart_or_cancel(dialogue, frame)
-    elif frame.review:
-        frame.review.card.deadline = None
     elif frame.consent and frame.consent.given:
         rewind(dialogue, frame, frame.consent.place)
+    elif not (frame.review or _reads_the_same(dialogue, frame)):
+        dialogue.session.asking = None
+
+
+def _reads_the_same(dialogue: Dialogue, frame: Frame) -> bool:
+    node = dialogue.node(frame)
+    if not (node and isinstance(node.step, Collect)):
+        return False
+    name = frame.context.get("question", node.step.question)
+    try:
+        question = dialogue.render(name, frame, **frame.context.get("args", {})).text
+    except (ExpiredError, RenderError):
+        return False
+    shown = [reply.text for reply in dialogue.session.last_replies[-1:]]
+    return shown in ([question], [mask(question, dialogue.turn.secrets)])
+
+
+def _as_proposal(frame: Frame) -> None:
+    """Format 1 kept a guideline's one call as `tool` and `args`. Its key in the journal stays the same."""
+    context = frame.context
+    if frame.flow == "pattern_tool_call" and context.pop("args_valid", False):
+        call = {"tool": context["tool"], "args": context["args"], "number": 0, "preview": None, "sources": []}
+        context |= {"calls": [call], "customer": ""}
 
 
 def _drop_undefined(dialogue: Dialogue, frame: Frame) -> None:
@@ -119,7 +141,7 @@ def _invalid_answers(dialogue: Dialogue, frame: Frame) -> Iterator[str]:
 
 
 def _calls_stand(dialogue: Dialogue, frame: Frame) -> bool:
-    """Whether a proposal's tools still exist. A confirmation that was stored with no checked calls ends."""
+    """Whether a proposal has calls, and their tools still exist."""
     if frame.flow not in ("pattern_proposal", "pattern_tool_call"):
         return True
     calls = [call for key in ("reads", "writes", "calls") for call in frame.context.get(key, ())]

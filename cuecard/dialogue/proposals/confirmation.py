@@ -9,6 +9,7 @@ from cuecard.core.commands import AcceptCalls
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.dialogue import Dialogue, button
+from cuecard.dialogue.flows.calls import write_key
 from cuecard.dialogue.flows.frames import end, rewind
 from cuecard.dialogue.guards import consent
 from cuecard.dialogue.naming import field_label, tool_title
@@ -110,6 +111,9 @@ def summary(dialogue: Dialogue, call: Call) -> str:
 
 def key_of(dialogue: Dialogue, frame: Frame, call: Call) -> str:
     """A call keeps its number in the proposal, whichever of the others are accepted."""
+    if is_guided(frame):
+        # Stored journals know a guideline's one call by its step.
+        return write_key(dialogue, frame)
     return f"{dialogue.session.uid}/{frame.run}/call/{call['number']}"
 
 

@@ -17,10 +17,10 @@ A, B, C, OK, SAVE = (
 def save(a: int): ...
 
 
-def deploy(*steps, saver=None, name="form", a="int"):
+def deploy(*steps, saver=None, name="form", a="int", question="Save {a}?"):
     assistant = Assistant(
         slots={"a": a, "b": "int", "c": "int", "ok": "bool"},
-        responses={f"utter_ask_{slot}": f"{slot}?" for slot in "abc"} | {"utter_ask_ok": "Save {a}?"},
+        responses={f"utter_ask_{slot}": f"{slot}?" for slot in "abc"} | {"utter_ask_ok": question},
         flows={name: {"description": "Form.", "steps": list(steps)}},
         tools=[save],
     )
@@ -66,10 +66,20 @@ def test_a_session_from_a_newer_release_is_refused_and_not_overwritten():
         SessionState.restore({"format": 99})
 
 
-@pytest.mark.parametrize(("most", "asked"), [(1000, "utter_ask_ok"), (100, "utter_ask_a")])
-def test_a_confirmation_stored_without_its_terms_is_validated_and_asked_again(monkeypatch, most, asked):
+@pytest.mark.parametrize(
+    ("change", "asked"),
+    [
+        ({}, None),
+        ({"question": "Save {a} twice?"}, "utter_ask_ok"),
+        ({"a": {"type": "int", "max_value": 100}}, "utter_ask_a"),
+    ],
+)
+def test_a_confirmation_stored_without_its_terms_stands_only_if_valid_and_the_same(
+    monkeypatch, change, asked
+):
     with monkeypatch.context() as patched:
         patched.setattr("cuecard.dialogue.turns.note_terms", lambda dialogue: None)
         saver = begun(A, OK, SAVE).saver
-    turn = deploy(A, OK, SAVE, saver=saver, a={"type": "int", "max_value": most})("yes")
-    assert (called(turn), said(turn)[-1]) == ([], asked)
+    turn = deploy(A, OK, SAVE, saver=saver, **change)("yes")
+    assert called(turn) == ([] if asked else ["save"])
+    assert not asked or said(turn)[-1] == asked
