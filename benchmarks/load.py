@@ -105,6 +105,11 @@ class Line:
         length = int(head.partition(b"content-length: ")[2].split()[0])
         return int(head.split()[1]), json.loads(await reader.readexactly(length))
 
+    def hang_up(self) -> None:
+        if self.streams:
+            self.streams[1].close()
+        self.streams = None
+
 
 @dataclass
 class Tally:
@@ -161,6 +166,8 @@ class Customer:
                     self.step = 0
         except (OSError, EOFError) as error:
             self.tally.errors[type(error).__name__] += 1
+        for line in self.lines:
+            line.hang_up()
 
 
 async def converse(customers: list[Customer], meanwhile: Coroutine[Any, Any, Any]) -> Any:

@@ -29,6 +29,7 @@ STATED_SECONDS = 30
 """Within this, the manual says, a request is answered or refused during any of these outages."""
 SECONDS = {"database": 10, "model": 10, "frozen_database": 35, "frozen_model": 15, "frozen_tool": 25}
 """Each lasts longer than the engine goes on waiting or retrying."""
+REST_SECONDS = 13
 MODEL_FAILS, MODEL_FROZEN, TOOLS_FROZEN = 1, 2, 3
 
 
@@ -105,14 +106,15 @@ def count_blocks_when_asked(blocks: Any) -> None:
 
 
 async def at_rest(workers: list[Any]) -> dict[str, int]:
-    """The workers' threads and memory together, once calls that are under way have ended."""
-    await asyncio.sleep(3)
+    """The workers' threads and memory together, a while after the last client has hung up."""
+    await asyncio.sleep(REST_SECONDS)
     processes = [psutil.Process(worker.pid) for worker in workers]
     for worker, process in zip(workers, processes, strict=True):
-        worker.blocks.value = 0
+        # Under PYTHONMALLOC=malloc, Python counts no blocks and the answer is 0.
+        worker.blocks.value = -1
         process.send_signal(signal.SIGUSR1)
         async with asyncio.timeout(STATED_SECONDS):
-            while not worker.blocks.value:
+            while worker.blocks.value < 0:
                 await asyncio.sleep(0.1)
     return {
         "live_blocks": sum(worker.blocks.value for worker in workers),
