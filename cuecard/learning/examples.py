@@ -1,14 +1,18 @@
 """A turn that the model read, as something to learn: its words, where its values stand, and its commands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from cuecard.core import commands as c
 from cuecard.core.errors import UnreadableError
 from cuecard.dialogue.resources import DialogueResources
+from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.values import coerce
 from cuecard.learning.scene import Scene, may_consent
 from cuecard.learning.wording import NO_VALUE, Word, place_of, plain_words, words_of
+
+Embed = Callable[[str], Vectors]
 
 FROM_MESSAGE = "?"
 """In a pattern, stands for the value: `SetSlot(amount, ?)`."""
@@ -57,6 +61,12 @@ def is_same(commands: Iterable[c.Command], others: Iterable[c.Command]) -> bool:
 
 def value_pattern(slot: str) -> str:
     return str(c.SetSlot(slot, FROM_MESSAGE))
+
+
+@lru_cache(maxsize=4096)
+def slot_of(pattern: str) -> str | None:
+    """The slot that the pattern sets, if it does."""
+    return command.slot if isinstance(command := c.parse_command(pattern), c.SetSlot) else None
 
 
 def may_give(resources: DialogueResources, command: c.Command, asked: str | None) -> bool:

@@ -19,7 +19,7 @@ from cuecard.learning.catalogue import Prints
 from cuecard.learning.model import Model
 from cuecard.learning.network import Network, from_bytes, to_bytes
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".learned"
 LARGEST = 50_000_000
 """In bytes."""
@@ -30,7 +30,7 @@ _NETWORKS = ("tagger", "classifier")
 
 
 class LearnedFileError(CuecardError):
-    """A learned file is damaged, of a newer format, or no such file at all."""
+    """A learned file is damaged, of another format, or no such file at all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Learned:
         header = {
             "format": FORMAT,
             **{name: getattr(self, name) for name in ("threshold", "agreement", "prints", "embedder")},
-            "kinds": model.kinds,
+            "pairs": sorted(model.pairs),
             "labels": {name: network.labels for name, network in networks.items()},
         }
         return tensors | {"header": np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)}
@@ -100,15 +100,14 @@ class Learned:
                 raise ValueError(path)
             tensors = load(path.read_bytes())
             header = json.loads(tensors["header"].tobytes())
-            if header["format"] > FORMAT:
-                raise LearnedFileError(f"{path.name} has format {header['format']}, from a newer cuecard.")
+            if (found := header["format"]) != FORMAT:
+                maker = "a newer" if found > FORMAT else "an older"
+                raise LearnedFileError(f"{path.name} has format {found}, from {maker} cuecard.")
             if tensors.pop("checksum").tobytes() != _checksum(tensors):
                 raise ValueError(path)
             networks = {name: _network(tensors, name, labels) for name, labels in header["labels"].items()}
-            known = frozenset(tensors["known"].tolist())
-            model = Model(
-                known, header["kinds"], networks.get("tagger"), networks["classifier"], tensors["usual"]
-            )
+            known, pairs = frozenset(tensors["known"].tolist()), frozenset(map(tuple, header["pairs"]))
+            model = Model(known, pairs, networks.get("tagger"), networks["classifier"], tensors["usual"])
             settings = (header[name] for name in ("threshold", "agreement", "prints", "embedder"))
             return cls(model, *settings, probe=tensors["probe"])  # type: ignore[misc]
         except OSError as error:

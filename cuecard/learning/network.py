@@ -1,7 +1,7 @@
-"""A classifier with one hidden layer, over named features and a vector. It holds weights and no example."""
+"""A network with one hidden layer, over named features and a vector. It holds weights and no example."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,28 +12,43 @@ from numpy.typing import NDArray
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.learning.wording import SEVERAL, fingerprint
 
-BATCH = 128
 LEAST_STEPS = 200
 MOST_FEATURES = 6000
+
+
+Chances = Callable[[Vectors, NDArray[np.intp]], Vectors]
+"""Turns the scores of several lessons into chances, given how many inputs each lesson has."""
 
 
 class Recipe(NamedTuple):
     width: int
     epochs: int
+    batch: int
     rate: float
     dropout: float
 
 
 class Stimulus(NamedTuple):
-    features: Sequence[str]
+    groups: Sequence[Sequence[str]]
+    """Of features. Each group weighs the same, so that a long message does not drown its scene."""
     vector: Vectors
 
 
-class Labelled(NamedTuple):
-    input: Stimulus
-    label: str
+class Lesson(NamedTuple):
+    inputs: Sequence[Stimulus]
+    wanted: Vectors
+    """For each input, the chance of each label. NaN where the lesson says nothing."""
     customer: str | None
     """None for the author's own example."""
+
+
+class _Encoded(NamedTuple):
+    """For each known feature of some inputs: its input, its row of `hidden` and its value."""
+
+    inputs: NDArray[np.intp]
+    rows: NDArray[np.intp]
+    values: Vectors
+    vectors: Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,54 +64,76 @@ class Network:
     def _rows(self) -> dict[int, int]:
         return {feature: row for row, feature in enumerate(self.features.tolist())}
 
-    def chances(self, inputs: Sequence[Stimulus]) -> Vectors:
+    @property
+    def dimensions(self) -> int:
+        """Of an input's vector."""
+        return len(self.hidden) - len(self.features) - 1
+
+    def scores(self, inputs: Sequence[Stimulus]) -> Vectors:
         """Of each label, for each input."""
-        rows, values = self._matrix([self._known(each) for each in inputs], inputs)
-        return _softmax(np.maximum(values @ self.hidden[rows], 0) @ self.output)
+        rows, values = self._matrix(self._encoded(inputs))
+        scores: Vectors = np.maximum(values @ self.hidden[rows], 0) @ self.output
+        return scores
 
-    def _known(self, input: Stimulus) -> NDArray[np.intp]:
-        return np.array([self._rows[h] for h in _hashes(input) if h in self._rows], np.intp)
+    def _encoded(self, inputs: Sequence[Stimulus]) -> _Encoded:
+        groups = [
+            (at, [self._rows[each] for each in _hashes(group) if each in self._rows])
+            for at, input in enumerate(inputs)
+            for group in input.groups
+        ]
+        counts = np.array([len(rows) for _, rows in groups])
+        return _Encoded(
+            np.repeat([at for at, _ in groups], counts),
+            np.array([row for _, rows in groups for row in rows], np.intp),
+            np.repeat(counts.clip(1) ** -0.5, counts).astype(np.float32),
+            np.array([input.vector for input in inputs], np.float32),
+        )
 
-    def _matrix(
-        self, known: Sequence[NDArray[np.intp]], inputs: Sequence[Stimulus]
-    ) -> tuple[NDArray[np.intp], Vectors]:
+    def _matrix(self, encoded: _Encoded) -> tuple[NDArray[np.intp], Vectors]:
         """The rows of `hidden` that these inputs use, and each input's value for them."""
-        counts = np.array([*map(len, known)])
-        rows, columns = np.unique(np.concatenate(known), return_inverse=True)
-        values = np.zeros((len(inputs), len(rows) + len(self.hidden) - len(self.features)), np.float32)
-        values[np.repeat(np.arange(len(inputs)), counts), columns] = np.repeat(counts.clip(1) ** -0.5, counts)
-        values[:, len(rows) : -1], values[:, -1] = [each.vector for each in inputs], 1
+        rows, columns = np.unique(encoded.rows, return_inverse=True)
+        values = np.zeros((len(encoded.vectors), len(rows) + encoded.vectors.shape[1] + 1), np.float32)
+        values[encoded.inputs, columns] = encoded.values
+        values[:, len(rows) : -1], values[:, -1] = encoded.vectors, 1
         return np.concatenate([rows, np.arange(len(self.features), len(self.hidden))]), values
 
 
-def trained(lessons: Sequence[Labelled], recipe: Recipe) -> Network:
+def trained(lessons: Sequence[Lesson], labels: list[str], recipe: Recipe, chances: Chances) -> Network:
     """The same lessons give the same network."""
-    width, epochs, rate, dropout = recipe
-    random, inputs = np.random.default_rng(0), [lesson.input for lesson in lessons]
-    labels, features = sorted({lesson.label for lesson in lessons}), _shared_features(lessons)
-    shapes = (len(features) + len(inputs[0].vector) + 1, width), (width, len(labels))
+    width, epochs, size, rate, dropout = recipe
+    random, features = np.random.default_rng(0), _shared_features(lessons)
+    shapes = (len(features) + len(lessons[0].inputs[0].vector) + 1, width), (width, len(labels))
     network = Network(
         labels, features, *(random.standard_normal(shape, np.float32) * 0.05 for shape in shapes)
     )
-    known = [network._known(each) for each in inputs]
-    wanted = np.searchsorted(labels, [lesson.label for lesson in lessons])
-    batches = np.array_split(np.arange(len(lessons)), -(-len(lessons) // BATCH))
-    steps = max(epochs * len(batches), LEAST_STEPS)
+    encoded = [network._encoded(lesson.inputs) for lesson in lessons]
+    lengths = np.array([len(lesson.inputs) for lesson in lessons])
+    batches = np.array_split(np.arange(len(lessons)), -(-len(lessons) // size))
     squares = np.zeros(len(network.hidden), np.float32), np.zeros(width, np.float32)
-    for step in range(steps):
+
+    def kept(shape: tuple[int, ...]) -> Vectors:
+        return (random.random(shape, np.float32) > dropout).astype(np.float32) / np.float32(1 - dropout)
+
+    for step in range(max(epochs * len(batches), LEAST_STEPS)):
         if not step % len(batches):
             order = random.permutation(len(lessons))
         batch = order[batches[step % len(batches)]]
-        kept = [known[at][random.random(len(known[at])) > dropout] for at in batch]
-        rows, values = network._matrix(kept, [inputs[at] for at in batch])
+        given = _joined([encoded[at] for at in batch])
+        rows, values = network._matrix(given._replace(values=given.values * kept(given.values.shape)))
         before = values @ network.hidden[rows]
-        gate = (before > 0) * (random.random(before.shape, np.float32) > dropout) / np.float32(1 - dropout)
-        errors = _softmax((before * gate) @ network.output)
-        errors[np.arange(len(batch)), wanted[batch]] -= 1
+        gate = (before > 0) * kept(before.shape)
+        wanted = np.concatenate([lessons[at].wanted for at in batch])
+        errors = np.nan_to_num(chances((before * gate) @ network.output, lengths[batch]) - wanted)
         slope = values.T @ ((errors @ network.output.T) * gate)
         _descend(network.hidden, squares[0], rows, slope, rate)
         _descend(network.output, squares[1], np.arange(width), (before * gate).T @ errors, rate)
     return replace(network, hidden=from_bytes(*to_bytes(network.hidden)))
+
+
+def _joined(parts: Sequence[_Encoded]) -> _Encoded:
+    inputs, rows, values, vectors = map(np.concatenate, zip(*parts, strict=True))
+    firsts = np.cumsum([0, *(len(part.vectors) for part in parts[:-1])])
+    return _Encoded(inputs + np.repeat(firsts, [len(part.inputs) for part in parts]), rows, values, vectors)
 
 
 def _descend(weights: Vectors, squares: Vectors, rows: NDArray[np.intp], slope: Vectors, rate: float) -> None:
@@ -115,21 +152,15 @@ def from_bytes(rounded: NDArray[np.int8], scales: Vectors) -> Vectors:
     return rounded.astype(np.float32) * scales
 
 
-def _shared_features(lessons: Sequence[Labelled]) -> NDArray[np.uint32]:
+def _shared_features(lessons: Sequence[Lesson]) -> NDArray[np.uint32]:
     """Those of several customers, or of the author. The commonest come first."""
     users = defaultdict[int, set[object]](set)
     for lesson in lessons:
-        for feature in _hashes(lesson.input):
+        for feature in _hashes(name for each in lesson.inputs for group in each.groups for name in group):
             users[feature].update(range(SEVERAL) if lesson.customer is None else [lesson.customer])
     shared = sorted((-len(own), feature) for feature, own in users.items() if len(own) >= SEVERAL)
     return np.array([feature for _, feature in shared[:MOST_FEATURES]], np.uint32)
 
 
-def _hashes(input: Stimulus) -> list[int]:
-    return [*map(fingerprint, dict.fromkeys(input.features))]
-
-
-def _softmax(scores: Vectors) -> Vectors:
-    powers = np.exp(scores - scores.max(1, keepdims=True))
-    chances: Vectors = powers / powers.sum(1, keepdims=True)
-    return chances
+def _hashes(features: Iterable[str]) -> list[int]:
+    return [*map(fingerprint, dict.fromkeys(features))]

@@ -12,9 +12,10 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader import Reader
 from cuecard.learning.catalogue import Catalogue, named_by
+from cuecard.learning.classifier import REQUEST, answers_of
 from cuecard.learning.examples import may_give
 from cuecard.learning.file import Learned, LearnedFileError
-from cuecard.learning.model import Guess, label_of
+from cuecard.learning.model import Guess
 from cuecard.learning.scene import Scene, is_learnable
 from cuecard.learning.wording import LONGEST_MESSAGE, words_of
 
@@ -67,7 +68,7 @@ class LearnedReader:
         if len(answers) != 1 or named_by(answers) & self.void:
             return False
         guess = self._guess(dialogue, message, Scene.of(dialogue))
-        return bool(guess and guess.chances.get(label_of([str(answers[0])]), 1) < LEAST_SUPPORT)
+        return bool(guess and guess.chances.get(answers_of([str(answers[0])])[REQUEST], 1) < LEAST_SUPPORT)
 
     def _guess(self, dialogue: Dialogue, message: str, scene: Scene) -> Guess | None:
         is_plain = len(message) <= LONGEST_MESSAGE and mask(message, dialogue.turn.secrets) == message

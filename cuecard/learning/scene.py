@@ -1,8 +1,9 @@
 """Where a conversation stands, as the names that a learned model is given, and what it may never answer."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from cuecard.core.commands import SetSlot
 from cuecard.definition.flows import Action, Collect
@@ -12,6 +13,7 @@ from cuecard.dialogue.proposals.sign_in import signing_in
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.dialogue.situation import situation
 from cuecard.learning.catalogue import named_by
+from cuecard.learning.wording import fingerprint, plain_words
 
 WORDS_SAID = 400
 """The characters at the end of the last reply that count."""
@@ -43,6 +45,15 @@ class Scene:
         return cls(
             now.now, now.locale, tuple(cues), now.said[-WORDS_SAID:], now.asked, now.flow or now.recent_flow
         )
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Those of the last reply."""
+        return plain_words(self.said)
+
+    def heard(self, known: Collection[int]) -> list[str]:
+        """A cue for each word of the last reply that is no rare one."""
+        return [f"heard {word}" for word in self.words if fingerprint(word) in known]
 
     @property
     def names(self) -> set[str]:

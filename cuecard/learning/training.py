@@ -13,10 +13,10 @@ from cuecard.definition.slots import Slot
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.language.embeddings import Embedder
 from cuecard.learning.catalogue import Catalogue
-from cuecard.learning.examples import Example, is_same, kind_of
+from cuecard.learning.examples import Embed, Example, is_same, kind_of
 from cuecard.learning.file import Learned, probe
 from cuecard.learning.ledger import CHECKED_SHARE
-from cuecard.learning.model import Embed, Guess, fit
+from cuecard.learning.model import Guess, fit
 from cuecard.learning.traffic import authors_examples, read_traffic
 from cuecard.learning.wording import as_text, without_values
 from cuecard.stores.database import Database

@@ -130,7 +130,7 @@ def test_no_form_of_consent_and_no_secret_may_be_learned(resources, command, ask
     assert not may_give(resources.for_dialogue, parse_command(command), asked)
 
 
-def test_other_values_and_rare_words_give_the_very_same_weights(resources):
+def test_other_private_values_and_rare_words_give_the_very_same_weights(resources):
     def model(cities, first, rare):
         said = [
             (f"get me to {city} on March {first + n}{f' {rare}' * (n == 0)}", city, first + n)
@@ -165,6 +165,30 @@ def test_other_values_and_rare_words_give_the_very_same_weights(resources):
         resources.embedder.query,
     )
     assert guess.commands == [SetSlot("city", "Quito"), SetSlot("day", date(2026, 3, 20))]
+
+
+def test_parts_that_no_customer_said_together_are_read_if_every_two_of_them_were(resources):
+    said = {
+        "a trip to {city}": ["StartFlow(trip)", "SetSlot(city, {city})"],
+        "a trip by the window": ["StartFlow(trip)", "SetSlot(seat, window)"],
+        "to {city} by the aisle": ["SetSlot(city, {city})", "SetSlot(seat, aisle)"],
+        "to {city} by the window": ["SetSlot(city, {city})", "SetSlot(seat, window)"],
+        "a trip for 2": ["StartFlow(trip)", "SetSlot(seats, 2)"],
+    }
+    examples = [
+        example(resources, *(each.format(city=city) for each in (text, *commands)), customer=city)
+        for city in ("Oslo", "Lima", "Rome", "Bern")
+        for text, commands in said.items()
+    ]
+    model = fit(examples, embed := resources.embedder.query)
+
+    def guess(text):
+        return model.guess(text, words_of(text, NOW, "en"), Scene(NOW), resources.definition.slots, embed)
+
+    commands = guess("a trip to Quito by the window").commands
+    assert [*map(str, commands)] == ["StartFlow(trip)", "SetSlot(city, Quito)", "SetSlot(seat, window)"]
+    apart = guess("a trip to Quito for 2")
+    assert (apart.kind, apart.commands) == ("SetSlot(city, ?) + SetSlot(seats, ?) + StartFlow(trip)", None)
 
 
 @pytest.mark.parametrize(

@@ -151,11 +151,12 @@ def test_a_damaged_file_is_a_warning_and_is_not_used(taught, tmp_path, damage):
     assert "assistant.learned is damaged" in str(*assistant.warnings) and assistant.resources.learned is None
 
 
-def test_a_file_of_a_newer_format_or_another_embedder_is_not_used(taught, monkeypatch):
+def test_a_file_of_another_format_or_another_embedder_is_not_used(taught, monkeypatch):
     other = Assistant.load(taught.folder, embeddings=DeterministicFakeEmbedding(size=384))
     assert "another embedding model" in str(*other.warnings) and other.resources.learned is None
-    monkeypatch.setattr(learned_file, "FORMAT", 0)
-    assert "from a newer cuecard" in str(*Assistant.load(taught.folder).warnings)
+    for own, maker in ((0, "a newer"), (99, "an older")):
+        monkeypatch.setattr(learned_file, "FORMAT", own)
+        assert f"from {maker} cuecard" in str(*Assistant.load(taught.folder).warnings)
 
 
 def test_with_too_little_traffic_it_takes_nothing_and_says_so(tmp_path, capsys):
