@@ -136,7 +136,7 @@ class Assistant:
         with self._changing:
             self.resources = revise(self.resources, name, None)
 
-    def learn(self, db: str | Path, file: str | Path | None = None, *, agreement: float = 0.99) -> "Learning":
+    def learn(self, db: str | Path, file: str | Path | None = None, *, agreement: float = 0.98) -> "Learning":
         """Learn from stored turns, and write the file. Open desks use it from their next turn.
 
         With too little to learn from, nothing is written or changed, and the result's `file` is None.

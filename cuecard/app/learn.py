@@ -27,7 +27,7 @@ _MOST_GAPS = 10
 
 
 def learn(
-    source: Source, db: Db = None, out: Out = None, agreement: Agreement = 0.99, as_json: Json = False
+    source: Source, db: Db = None, out: Out = None, agreement: Agreement = 0.98, as_json: Json = False
 ) -> None:
     """Learn from stored turns, so that what customers often say needs no model call."""
     from cuecard.assistant import Assistant

@@ -22,7 +22,7 @@ SLACK = 0.01
 DRIFT = 0.08
 """One that has drifted disagrees this much more often again."""
 ALARM = 8.0
-"""The log of odds at which a kind goes back. About five disagreements in a row reach it."""
+"""The log of odds at which a kind goes back. Five to seven disagreements in a row reach it."""
 FRESH_SECONDS = 10
 MOST_WAITING = 20
 CLOSING_SECONDS = 3.0

@@ -21,7 +21,7 @@ from cuecard.learning.traffic import authors_examples, read_traffic
 from cuecard.learning.wording import as_text, without_values
 from cuecard.stores.database import Database
 
-AGREEMENT = 0.99
+AGREEMENT = 0.98
 FOLDS = 5
 LEAST_CUSTOMERS = 20
 LEAST_CONFIDENCE = 0.8
