@@ -1,7 +1,9 @@
 """The narrow model check. It can only clear a doubt of the local check, and must show its grounds."""
 
 import zlib
+from calendar import monthrange
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -12,7 +14,7 @@ from cuecard.core.errors import ModelError
 from cuecard.core.record import Check
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import numbers_in, tokens
+from cuecard.language.facts import Fact, find_facts, numbers_in, tokens
 from cuecard.language.wording import wording
 from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.checking import background, grounds
@@ -53,7 +55,7 @@ async def cleared(turn: LiveTurn, text: str, findings: Sequence[Check]) -> list[
     if verdicts.get(place + 1, {}).get("verdict") != "unsupported":
         return []
     numbered = enumerate(asked, 1)
-    return [doubt for number, doubt in numbered if _clears(verdicts.get(number, {}), doubt, sources)]
+    return [doubt for number, doubt in numbered if _clears(verdicts.get(number, {}), doubt, text, sources)]
 
 
 def _decoy(turn: LiveTurn) -> tuple[Check, str]:
@@ -80,12 +82,34 @@ def _by_number(answer: dict[str, Any]) -> dict[int, dict[str, Any]]:
     return {int(number): entry for entry in entries if (number := str(entry.get("doubt"))[:3]).isdecimal()}
 
 
-def _clears(entry: dict[str, Any], doubt: Check, sources: Evidence) -> bool:
+def _clears(entry: dict[str, Any], doubt: Check, text: str, sources: Evidence) -> bool:
     basis = str(entry.get("basis") or "")
     if entry.get("verdict") != "supported":
         return entry.get("verdict") == "no_claim"
     if not basis.startswith("="):
         return bool(tokens(basis)) and sources.only("business", "author").says(basis)
-    result = worked_out(basis, sources.supports, assumed=lambda _: True)
-    stated = numbers_in(doubt.text, sources.locale)
+    days = _calendar_numbers(doubt, sources)
+    result = worked_out(basis, lambda n: n in days or sources.supports(n), assumed=lambda _: True)
+    # Words with no figure, as in "£1,704 a year", are borne out by the sum for the figure that they go with.
+    stated = numbers_in(doubt.text, sources.locale) or _figure_beside(doubt, text, sources.locale)
     return result is not None and any(rounds_roughly_to(result, number.readings[0]) for number in stated)
+
+
+def _calendar_numbers(doubt: Check, sources: Evidence) -> set[Decimal]:
+    """A length of time may be counted from a known day's number and its month's length, as in "=31-23"."""
+    if not any(fact.kind == "duration" for fact in find_facts(doubt.text, sources.now, sources.locale)):
+        return set()
+    days = {sources.now.date(), *(day for meanings in sources.meanings() for day in meanings.days)}
+    return {Decimal(number) for day in days for number in (day.day, monthrange(day.year, day.month)[1])}
+
+
+def _figure_beside(doubt: Check, text: str, locale: str) -> list[Fact]:
+    """The figure that the doubted words stand next to, with no word between."""
+    if doubt.start is None:
+        return []
+    start, end = doubt.start, doubt.start + len(doubt.text)
+    return [
+        number
+        for number in numbers_in(text, locale)
+        if not tokens(text[number.end : start] if number.end <= start else text[end : number.start])
+    ]

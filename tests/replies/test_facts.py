@@ -34,12 +34,14 @@ def play(message, *answers, assistant=None):
         return session.send(message), model, session.state()
 
 
-def judge(verdict, basis=None, decoy="unsupported"):
+def judge(
+    verdict, basis=None, decoy="unsupported", draft="It is going to Roma.", message="Where is my order going?"
+):
     """A model that drafts a doubtful reply, and gives this verdict on it."""
 
     def answer(call):
         if call.task == "plan":
-            return plan(draft="It is going to Roma.") if "Result of" in call.prompt else FETCH
+            return plan(draft=draft) if "Result of" in call.prompt else FETCH
         if call.task == "draft":
             return {"draft": SAFE}
         doubts = re.findall(r"^(\d)\. (.*)", call.prompt, re.M)
@@ -47,7 +49,7 @@ def judge(verdict, basis=None, decoy="unsupported"):
         return {"verdicts": [{"doubt": n, "verdict": each, "basis": basis} for n, each in given]}
 
     with shop().open(ScriptedModel(answer)) as desk:
-        return desk.session().send("Where is my order going?")
+        return desk.session().send(message)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +94,20 @@ def test_a_write_bears_out_the_claim_to_have_made_it(order, sent):
     draft, cancel = f"I have cancelled order {order}.", plan('CallTool(cancel_order, {"order_id": "A7"})')
     turn, *_ = play("cancel A7, not B8", cancel, plan(draft=draft), *([] if sent else [{"draft": "Done."}]))
     assert (turn.text == draft) == sent
+
+
+@pytest.mark.parametrize(
+    ("draft", "basis", "is_sent"),
+    [
+        ("That comes to $84[[=7*12]] a year.", "=7*12", True),
+        ("That comes to $84[[=7*12]] a year.", "=7*52", False),
+        ("If you leave then, 8 days would be unused.", "=31-23", True),
+        ("If you leave then, 8 days would be unused.", "=45-37", False),
+    ],
+)
+def test_a_sum_clears_a_period_or_a_count_of_days(draft, basis, is_sent):
+    turn = judge("supported", basis, draft=draft, message="My order, if I leave on 23 March?")
+    assert (turn.text != SAFE, bool(turn.compositions[0].cleared)) == (is_sent, is_sent)
 
 
 def test_the_model_clears_a_doubt_by_quoting_its_source():
