@@ -4,6 +4,7 @@ from cuecard.core import commands as c
 from cuecard.core.buttons import marked, marks_in, new_mark, unmarked
 from cuecard.core.masking import mask
 from cuecard.core.record import Button
+from cuecard.dialogue.acknowledging import CHANGED
 from cuecard.dialogue.dialogue import CARD, Dialogue
 from cuecard.dialogue.guards.payloads import read_payload
 from cuecard.dialogue.resources import HANDOFF
@@ -85,6 +86,7 @@ def tell_if_not_done(dialogue: Dialogue) -> None:
     wrote = any(call.write and call.name != HANDOFF for call in dialogue.turn.tool_calls)
     reply = dialogue.render("utter_not_done_yet", None, more=bool(frame.frozen or wrote))
     asked_again = dialogue.asking == frame.run and dialogue.waiting and dialogue.waiting.confirms
-    at = len(replies) - 1 if asked_again else 0
+    changes = [after for after, told in enumerate(replies, 1) if told.response == CHANGED]
+    at = len(replies) - 1 if asked_again else max(changes, default=0)
     replies.insert(at, reply)
     dialogue.outdated += at < dialogue.outdated

@@ -302,3 +302,9 @@ def test_a_button_among_several_messages_is_never_read_as_words(writes, texts):
     turn, twice = talk.turns[-1], texts[0] == texts[1]
     assert "\n" not in turn.message and ("utter_passed_over" in said(turn)) != twice
     assert writes == [("pay", 500)] * twice
+
+
+def test_a_change_is_told_before_that_nothing_was_done(session):
+    ask(session)
+    turn = session.send("7, and add a note", commands=["SetSlot(amount, 7)", "StartFlow(add_note)"])
+    assert said(turn)[:2] == ["utter_corrected_previous_input", "utter_not_done_yet"]
