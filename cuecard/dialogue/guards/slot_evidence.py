@@ -12,11 +12,12 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.scope import approved_part
 from cuecard.language.evidence import SHORT_VALUE, Evidence
 from cuecard.language.facts import find_facts, padded, tokens
-from cuecard.language.names import is_ordinary
+from cuecard.language.names import HAN, is_ordinary, segment
 from cuecard.language.times import find_times, read_time
 
 MAX_PARTS = 30
 _FIGURES = re.compile(r"-?\d+(?:[-.,:/T ]\d+){0,6}")
+_CHINESE = re.compile(f"[{HAN}]")
 _PIECES = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|.", re.S)
 
 
@@ -50,6 +51,21 @@ def evidence(dialogue: Dialogue) -> Evidence:
         found.add(unlabelled(secret), by="customer")
     found.add(dialogue.turn.message, by="customer")
     return found
+
+
+def _words(text: str) -> list[str]:
+    """Each word, padded. Chinese is cut into words, or its characters could be put together as new ones."""
+    words = [text[start:end] for start, end, _ in segment(text)] if _CHINESE.search(text) else tokens(text)
+    return [padded(word) for word in words if tokens(word)]
+
+
+def _has_in_order(text: str, words: Sequence[str]) -> bool:
+    at = 0
+    for word in words:
+        if (found := text.find(word, at)) < 0:
+            return False
+        at = found + len(word) - 1
+    return True
 
 
 class Tracer:
@@ -93,6 +109,18 @@ class Tracer:
             if is_whole and words.casefold() in " ".join(text.split()).casefold():
                 return str(words)
         return None
+
+    def abridges(self, value: Any) -> bool:
+        """Whether `value` is one message of the customer's with some words left out.
+
+        One of those may be "not", so such a value is only for a confirmation that shows it.
+        """
+        if isinstance(value, dict | list):
+            items = value.values() if isinstance(value, dict) else value
+            return all(self.traced(item) or self.abridges(item) for item in items)
+        words = _words(value) if isinstance(value, str) else []
+        said = (text for source in self.evidence.only("customer").sources for text in source.texts)
+        return bool(words) and any(_has_in_order(padded(text), words) for text in said)
 
     def has_source(self, value: Any) -> bool:
         """Whether the message has something that `value` may be a reading of, with no `Quote` to go by."""

@@ -34,13 +34,15 @@ def as_meant(dialogue: Dialogue, command: CallTool, tracer: Tracer) -> CallTool:
     typed, _ = signature.check(given, dialogue.now)
     choices, is_shown = signature.choices & typed.keys(), _is_read_back(dialogue, command.tool)
 
-    def is_founded(value: Any) -> bool:
+    def is_founded(name: str, value: Any) -> bool:
         if tracer.traced(value) or (signature.settings.read_only and tracer.is_search(value)):
+            return True
+        if shows_argument(dialogue, command.tool, name) and tracer.abridges(value):
             return True
         may_show = is_shown and len(dialogue.show(value)) <= MAX_READ_BACK
         return may_show and tracer.has_source(value) and tracer.printable(value)
 
-    args = {k: v if k in choices or is_founded(typed.get(k, v)) else None for k, v in given.items()}
+    args = {k: v if k in choices or is_founded(k, typed.get(k, v)) else None for k, v in given.items()}
     return CallTool(command.tool, args)
 
 
@@ -50,6 +52,17 @@ def _is_read_back(dialogue: Dialogue, tool: str) -> bool:
     if not dialogue.resources.tools[tool].settings.needs_consent or f"utter_confirm_{tool}" in responses:
         return False
     return responses[question] is dialogue.definition.language_file().replies[question]
+
+
+def shows_argument(dialogue: Dialogue, tool: str, name: str) -> bool:
+    """Whether the customer sees this argument before the call is made, in whichever wording confirms it."""
+    own = dialogue.definition.responses.get(f"utter_confirm_{tool}")
+    if not (own and dialogue.resources.tools[tool].settings.needs_consent):
+        return _is_read_back(dialogue, tool)
+    return all(
+        any(name in path[:2] for template in variation.templates() for path in template.paths)
+        for variation in own.variations
+    )
 
 
 def is_repeat(dialogue: Dialogue, call: CallTool) -> bool:

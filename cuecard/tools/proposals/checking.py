@@ -151,6 +151,8 @@ class CallChecker:
         try:
             valid = tool.validated(request.args)
         except ValidationError as error:
+            if withheld := self.values.withheld(task.call):
+                task.note("values", withheld, self._faults(task))
             task.note("types", f"Its arguments are not valid ({causes_of(error)}).", self._faults(task))
         ordered = {name: valid[name] for name in tool.signature.parameters if name in valid}
         why = tool.schema_fault(request.args)

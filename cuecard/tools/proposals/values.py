@@ -6,6 +6,7 @@ from typing import Any
 from cuecard.core.codec import plain, quoted
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.guards.slot_evidence import Tracer
+from cuecard.dialogue.proposals.guided import shows_argument
 from cuecard.language.facts import find_facts, tokens
 from cuecard.tools.proposals.ids import KnownIds, leaves
 from cuecard.tools.tool import Tool
@@ -24,8 +25,24 @@ class ValueCheck:
     def unfounded(self, tool: Tool, call: Mapping[str, Any], args: Mapping[str, Any]) -> str | None:
         """Why a value may not be used. A guideline's call names those that were withheld from it."""
         if call.get("guided"):
-            return next((f"No message or result gave its {name}." for name in call["withheld"]), None)
+            return self.withheld(call)
         return next(filter(None, (self._not_free(tool, name, value) for name, value in args.items())), None)
+
+    def withheld(self, call: Mapping[str, Any]) -> str | None:
+        """Why a guideline's call has come without some of the values that the model gave it."""
+        if not (names := ", ".join(call.get("withheld", ()))):
+            return None
+        if self._dialogue.mode == "strict":
+            return (
+                f"No message or result gave its {names} in those words. Strict mode takes an exact quote, "
+                "or the customer's words in their order if a confirmation shows them."
+            )
+        return f"No message or result gave its {names}."
+
+    def _may_show(self, tool: Tool, name: str, value: Any) -> bool:
+        return self._tracer.printable(value) or (
+            shows_argument(self._dialogue, tool.name, name) and self._tracer.abridges(value)
+        )
 
     def _not_free(self, tool: Tool, name: str, value: Any) -> str | None:
         response = self._dialogue.definition.responses.get(f"utter_confirm_{tool.name}")
@@ -37,7 +54,9 @@ class ValueCheck:
             if is_shown and len(str(leaf)) > LONGEST_SHOWN:
                 return f"{key} is over {LONGEST_SHOWN} characters."
             is_free = leaf not in (None, "") and not self._known.is_id(tool.signature, key, leaf)
-            if is_free and not (self._tracer.printable(leaf) if is_shown else self._is_supported(tool, leaf)):
+            if is_free and not (
+                self._may_show(tool, name, leaf) if is_shown else self._is_supported(tool, leaf)
+            ):
                 return f"No message or result gave {key} {quoted(leaf)}. Ask, or omit it."
         return None
 
