@@ -35,6 +35,8 @@ class TurnNotes:
     """The draft answers one part, and the approved reply that was chosen for another has been refused."""
     open_part: str | None = None
     """If the open question is one part of the message, the customer's words for it, or else empty."""
+    quoted_question: str = ""
+    """The customer's words for the open question, kept for the rounds after a guideline's tools."""
     requested: list[int] = field(default_factory=list)
     """The runs that the message asked for beside something else."""
     changes_told: list[dict[str, Any]] = field(default_factory=list)

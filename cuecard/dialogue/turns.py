@@ -30,6 +30,7 @@ from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.manners import acknowledge_queued_flows
 from cuecard.dialogue.resources import ROUTED
 from cuecard.dialogue.situation import positions
+from cuecard.dialogue.unanswered import put_answers_first
 
 MAX_KEPT_CALLS = 8
 MAX_KEPT_BYTES = 64_000
@@ -179,6 +180,7 @@ def close_turn(dialogue: Dialogue) -> None:
     session, turn = dialogue.session, dialogue.turn
     acknowledge_values(dialogue)
     acknowledge_queued_flows(dialogue)
+    put_answers_first(dialogue)
     tell_if_not_done(dialogue)
     mark_buttons(dialogue)
     note_terms(dialogue)

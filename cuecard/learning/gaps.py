@@ -25,7 +25,7 @@ LEAST_LIKENESS = 0.55
 """The mean cosine between the messages of two groups that makes them one."""
 
 _BATCH = 200
-_PART = "utter_part_unanswered"
+_PARTS = ("utter_part_unanswered", "utter_partly_answered")
 _LATEST = (
     "SELECT session, number FROM turns WHERE unanswered = 1 OR (unanswered = 0 AND flagged = 1) "
     "ORDER BY at DESC LIMIT ?"
@@ -100,7 +100,7 @@ def _unanswered(db: Database) -> Iterator[tuple[str, str]]:
 
 def _request(turn: Turn, is_unanswered: bool) -> str:
     """The words that had no answer. A button, or a turn that broke down, shows no lack."""
-    is_part = any(reply.response == _PART for reply in turn.replies)
+    is_part = any(reply.response in _PARTS for reply in turn.replies)
     if turn.reader == "button" or turn.errors or not (is_unanswered or is_part):
         return ""
     for command, following in pairwise(map(parse_command, turn.proposed)):

@@ -3,7 +3,15 @@
 from functools import partial
 
 from cuecard.core.bridge import run_io
-from cuecard.core.commands import ApplyGuideline, ApprovedReply, CallTool, Command, SearchAndReply, SetSlot
+from cuecard.core.commands import (
+    ApplyGuideline,
+    ApprovedReply,
+    CallTool,
+    Command,
+    Quote,
+    SearchAndReply,
+    SetSlot,
+)
 from cuecard.core.errors import ModelError
 from cuecard.dialogue.held_secrets import held_secrets
 from cuecard.dialogue.interview.run import InterviewRun
@@ -95,14 +103,17 @@ async def _plan_round(turn: LiveTurn) -> Update:
 def _after_tools(turn: LiveTurn, commands: list[Command]) -> list[Command]:
     said = [ApprovedReply(reply.response) for reply in turn.record.replies if reply.response]
     kinds = ApplyGuideline | CallTool | ApprovedReply | SearchAndReply
-    kept: list[Command] = [
-        command
-        for command in commands
-        if (isinstance(command, kinds) and command not in said) or _fills_a_gap(turn, command)
-    ]
+    kept: list[Command] = []
+    stays = False
+    for command in commands:
+        # A quote belongs to the command before it.
+        if not isinstance(command, Quote):
+            stays = (isinstance(command, kinds) and command not in said) or _fills_a_gap(turn, command)
+        if stays:
+            kept.append(command)
     return (
         kept
-        if any(not isinstance(command, ApplyGuideline) for command in kept)
+        if any(not isinstance(command, ApplyGuideline | Quote) for command in kept)
         else [*kept, SearchAndReply()]
     )
 

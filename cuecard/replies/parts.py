@@ -8,10 +8,10 @@ from cuecard.core.record import Reply
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guards.guidelines import variants
 from cuecard.dialogue.guards.slot_evidence import Tracer
-from cuecard.dialogue.unanswered import tell_unanswered
+from cuecard.dialogue.unanswered import tell_partly_answered, tell_unanswered
 from cuecard.graph.live_turn import LiveTurn
-from cuecard.language.facts import padded
-from cuecard.language.sentences import STOPS, is_question, sentence_spans
+from cuecard.language.facts import padded, tokens
+from cuecard.language.sentences import CLAUSE_END, STOPS, is_question, sentence_spans
 from cuecard.replies.selection import repeats
 
 QUOTED_CHARACTERS = 120
@@ -63,6 +63,8 @@ def without_questions(draft: str) -> str:
 
 def unanswered(turn: LiveTurn, parts: Sequence[str], *, after_answer: bool = False) -> Reply:
     """Flag the turn, and say which parts have no answer. Only the customer's own words are quoted."""
+    if after_answer and _is_all_that_was_asked(turn, parts):
+        return tell_partly_answered(turn.dialogue)
     tracer = Tracer(turn.dialogue)
     own = [
         part.rstrip(f"{STOPS} ")
@@ -70,3 +72,14 @@ def unanswered(turn: LiveTurn, parts: Sequence[str], *, after_answer: bool = Fal
         if len(part) <= QUOTED_CHARACTERS and tracer.own_words(part)
     ]
     return tell_unanswered(turn.dialogue, own if len(own) == len(parts) else [], after_answer=after_answer)
+
+
+def _is_all_that_was_asked(turn: LiveTurn, parts: Sequence[str]) -> bool:
+    """Whether the one part left open is the very question that the chosen replies speak to."""
+    if len(parts) != 1:
+        return False
+    asked, named = turn.dialogue.open_part or turn.message, padded(parts[0])
+    return padded(asked) in named or all(
+        padded(each) in named or turn.resources.reader.small_talk(each)
+        for each in filter(tokens, CLAUSE_END.split(asked))
+    )

@@ -112,7 +112,7 @@ def test_a_part_with_no_answer_is_told_and_flagged(mode):
 def test_words_that_the_customer_did_not_write_are_never_quoted():
     answer = plan() | {"commands": ["Reply(hours)", search("everything is free today")]}
     turn = ask("strict", [answer], "when are you open, and do you sell kites?")
-    assert turn.replies[1].text == "I'm afraid I can't help with the rest of your message."
+    assert turn.replies[1].text == "I'm afraid I can't help with part of your message."
 
 
 def test_strict_mode_sends_a_reply_for_each_part_and_names_the_rest():
@@ -400,3 +400,55 @@ def test_what_a_read_found_is_told_before_a_writes_confirmation():
     calls = ('CallTool(level, {"member": "B77"})', 'CallTool(complain, {"topic": "net"})')
     talk = desk_help(plan(*calls, guidelines=["help"]), {"draft": "You are gold."})
     assert said(talk("level of B77? and the net is torn")) == ["You are gold.", "utter_ask_call_confirmed"]
+
+
+def test_what_has_no_answer_comes_after_the_answers_and_before_the_question():
+    commands = [search("do you sell kites?"), "Reply(hours)", "StartFlow(book)"]
+    turn = club(plan() | {"commands": commands})("do you sell kites? when are you open? book a court")
+    assert said(turn) == ["hours", "utter_part_unanswered", "utter_ask_day"]
+
+
+@pytest.mark.parametrize("quoted_round", [0, 1])
+def test_a_part_is_still_named_after_a_tool_round(quoted_round):
+    rounds = [["ApplyGuideline(level)", 'CallTool(find_member, {"member": "B77"})'], ["Reply(hours)"]]
+    for at, commands in enumerate(rounds):
+        commands.append(search("do I need ID?") if at == quoted_round else "SearchAndReply()")
+    level = {"condition": "They ask for their level.", "tools": ["find_member"]}
+    talk = club(*(plan() | {"commands": commands} for commands in rounds), guidelines={"level": level})
+    turn = talk("do I need ID? what level is B77? when are you open?")
+    assert turn.replies[-1].text == """As for "do I need ID", I'm afraid I don't know."""
+
+
+def test_a_reply_to_a_question_is_not_followed_by_not_knowing_it():
+    question, draft = "are you open at Easter?", "We open at 9 on weekdays. I don't know about Easter."
+    first = plan(draft=draft) | {"commands": [search(question), "Reply(parking)"]}
+    turn = ask("strict", [first, pick("hours", "partial", unanswered=[question])], f"{question} can I park?")
+    assert said(turn) == ["hours", "utter_partly_answered", "parking"] and turn.flags
+
+
+@pytest.mark.parametrize(
+    ("problem", "confirmation", "is_taken"),
+    [
+        ("The lock hasp is loose", "Log {problem}?", True),
+        ("The lock hasp is loose", "Log it?", False),
+        ("The lock hasp is very loose", "Log {problem}?", False),
+        ("loose is the lock hasp", "Log {problem}?", False),
+    ],
+)
+def test_strict_mode_takes_the_customers_words_in_order_if_they_are_shown(problem, confirmation, is_taken):
+    def report(problem: str):
+        return {"id": 1}
+
+    turn = ask(
+        "strict",
+        [
+            plan("ApplyGuideline(fault)", f'CallTool(report, {{"problem": "{problem}"}})'),
+            *([] if is_taken else [{"draft": ""}]),
+        ],
+        "The lock hasp on B12 is loose",
+        tools=[report],
+        responses={"utter_confirm_report": confirmation},
+        guidelines={"fault": {"condition": "Something is broken.", "tools": ["report"]}},
+    )
+    assert (problem in turn.text) == is_taken
+    assert any("gave its problem" in each.why for each in turn.refused) != is_taken

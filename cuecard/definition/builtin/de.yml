@@ -141,8 +141,9 @@ languages:
         template: >-
           {% if which == "other" %}Ihre andere Frage kann ich leider nicht beantworten.{%
           elif which == "only" %}Ihre Frage kann ich leider nicht beantworten.{%
-          elif parts %}Sie haben auch gefragt: {% for each in parts %}„{{ each }}“{{ "" if loop.last else " und " }}{% endfor %}. Das weiß ich leider nicht.{%
-          else %}Beim Rest Ihrer Nachricht kann ich leider nicht helfen.{% endif %}
+          elif parts %}Sie haben gefragt: {% for each in parts %}„{{ each }}“{{ "" if loop.last else " und " }}{% endfor %}. Das weiß ich leider nicht.{%
+          else %}Bei einem Teil Ihrer Nachricht kann ich leider nicht helfen.{% endif %}
+      utter_partly_answered: Mehr weiß ich dazu leider nicht.
       utter_part_not_done: "Dabei kann ich gerade leider nicht helfen: {context.part}."
       utter_no_knowledge_base: Das kann ich leider nirgends nachschlagen.
       utter_refused: Das kann ich leider nicht tun.

@@ -50,8 +50,9 @@ utter_part_unanswered:
   template: >-
     {% if which == "other" %}I'm afraid I don't know the answer to your other question.{%
     elif which == "only" %}As for your question, I'm afraid I don't know.{%
-    elif parts %}You also asked {% for each in parts %}"{{ each }}"{{ "" if loop.last else " and " }}{% endfor %}. I'm afraid I don't know.{%
-    else %}I'm afraid I can't help with the rest of your message.{% endif %}
+    elif parts %}As for {% for each in parts %}"{{ each }}"{{ "" if loop.last else " and " }}{% endfor %}, I'm afraid I don't know.{%
+    else %}I'm afraid I can't help with part of your message.{% endif %}
+utter_partly_answered: I'm afraid that's all I know about that.
 utter_part_not_done: "Sorry, I can't help with this right now: {context.part}."
 utter_no_knowledge_base: Sorry, I don't have any information on that.
 utter_refused: Sorry, I can't do that.

@@ -149,8 +149,9 @@ languages:
         template: >-
           {% if which == "other" %}En cuanto a su otra pregunta, me temo que no lo sé.{%
           elif which == "only" %}En cuanto a su pregunta, me temo que no lo sé.{%
-          elif parts %}También ha preguntado {% for each in parts %}«{{ each }}»{{ "" if loop.last else " y " }}{% endfor %}. Me temo que no lo sé.{%
-          else %}Me temo que no puedo ayudarle con el resto de su mensaje.{% endif %}
+          elif parts %}Ha preguntado {% for each in parts %}«{{ each }}»{{ "" if loop.last else " y " }}{% endfor %}. Me temo que no lo sé.{%
+          else %}Me temo que no puedo ayudarle con una parte de su mensaje.{% endif %}
+      utter_partly_answered: Me temo que no sé más al respecto.
       utter_part_not_done: "Lo siento, ahora no puedo ayudarle con esto: {context.part}."
       utter_no_knowledge_base: Lo siento, no tengo dónde consultarlo.
       utter_refused: Lo siento, no puedo hacer eso.

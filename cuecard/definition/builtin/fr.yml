@@ -143,8 +143,9 @@ languages:
         template: >-
           {% if which == "other" %}Quant à votre autre question, je ne sais malheureusement pas.{%
           elif which == "only" %}Quant à votre question, je ne sais malheureusement pas.{%
-          elif parts %}Vous avez aussi demandé {% for each in parts %}« {{ each }} »{{ "" if loop.last else " et " }}{% endfor %}. Je ne le sais malheureusement pas.{%
-          else %}Je ne peux malheureusement pas vous aider pour le reste de votre message.{% endif %}
+          elif parts %}Vous avez demandé {% for each in parts %}« {{ each }} »{{ "" if loop.last else " et " }}{% endfor %}. Je ne le sais malheureusement pas.{%
+          else %}Je ne peux malheureusement pas vous aider pour une partie de votre message.{% endif %}
+      utter_partly_answered: Je n'en sais malheureusement pas plus à ce sujet.
       utter_part_not_done: "Désolé, je ne peux pas m'en occuper pour le moment : {context.part}."
       utter_no_knowledge_base: Désolé, je n'ai aucune source où le chercher.
       utter_refused: Désolé, je ne peux pas faire cela.

@@ -149,7 +149,8 @@ languages:
           {% if which == "other" %}もう一つのご質問については、申し訳ございませんが、わかりかねます。{%
           elif which == "only" %}ご質問については、申し訳ございませんが、わかりかねます。{%
           elif parts %}{% for each in parts %}「{{ each }}」{{ "" if loop.last else "" }}{% endfor %}とのお尋ねについては、申し訳ございませんが、わかりかねます。{%
-          else %}そのほかの点については、申し訳ございませんが、わかりかねます。{% endif %}
+          else %}一部の点については、申し訳ございませんが、わかりかねます。{% endif %}
+      utter_partly_answered: 申し訳ございませんが、この件についてわかるのは以上です。
       utter_part_not_done: "申し訳ございません。「{context.part}」には、ただいま対応できません。"
       utter_no_knowledge_base: 申し訳ございません。お調べできる資料がございません。
       utter_refused: 申し訳ございません。そのご依頼はお受けできません。

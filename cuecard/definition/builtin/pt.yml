@@ -140,8 +140,9 @@ languages:
         template: >-
           {% if which == "other" %}Quanto à sua outra pergunta, infelizmente não sei.{%
           elif which == "only" %}Quanto à sua pergunta, infelizmente não sei.{%
-          elif parts %}Você também perguntou {% for each in parts %}“{{ each }}”{{ "" if loop.last else " e " }}{% endfor %}. Infelizmente, não sei.{%
-          else %}Infelizmente, não posso ajudar com o resto da sua mensagem.{% endif %}
+          elif parts %}Você perguntou {% for each in parts %}“{{ each }}”{{ "" if loop.last else " e " }}{% endfor %}. Infelizmente, não sei.{%
+          else %}Infelizmente, não posso ajudar com uma parte da sua mensagem.{% endif %}
+      utter_partly_answered: Infelizmente, é tudo o que sei sobre isso.
       utter_part_not_done: "Desculpe, agora não posso ajudar com isto: {context.part}."
       utter_no_knowledge_base: Desculpe, não tenho onde consultar isso.
       utter_refused: Desculpe, não posso fazer isso.

@@ -46,8 +46,9 @@ utter_part_unanswered:
   template: >-
     {% if which == "other" %}至于您的另一个问题，抱歉，我不太清楚。{%
     elif which == "only" %}至于您问的问题，抱歉，我不太清楚。{%
-    elif parts %}您还问到{% for each in parts %}“{{ each }}”{{ "" if loop.last else "、" }}{% endfor %}，抱歉，这个我不太清楚。{%
-    else %}至于其他问题，抱歉，我不太清楚。{% endif %}
+    elif parts %}您问到{% for each in parts %}“{{ each }}”{{ "" if loop.last else "、" }}{% endfor %}，抱歉，这个我不太清楚。{%
+    else %}抱歉，您说的有一部分我不太清楚。{% endif %}
+utter_partly_answered: 抱歉，关于这个问题，我只知道这些。
 utter_part_not_done: 抱歉，“{context.part}”目前无法办理。
 utter_no_knowledge_base: 抱歉，我没有可以查询的资料。
 utter_refused: 抱歉，这项操作无法办理。

@@ -99,6 +99,7 @@ def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> Asides:
     found, flow_named = Asides([], []), False
     # Nothing may wait behind a command that clears the stack.
     may_wait = not screened.has(c.Restart)
+    dialogue.quoted_question = screened.question or dialogue.quoted_question
     for command in screened.accepted:
         flow_named |= isinstance(command, _FLOW_WORK) and not (isinstance(command, Edit) and screened.invalid)
         patterns = found.later if flow_named and may_wait else found.first
@@ -107,7 +108,7 @@ def _answers(dialogue: Dialogue, screened: ScreenedCommands) -> Asides:
         elif isinstance(command, c.SearchAndReply) and _needs_open_reply(dialogue, screened):
             patterns.append(("pattern_search", {"response": ""}))
             is_part = any(not isinstance(other, c.SearchAndReply | c.ChitChat) for other in screened.accepted)
-            question = "" if dialogue.counted_on_more else screened.question
+            question = "" if dialogue.counted_on_more else dialogue.quoted_question
             dialogue.open_part = question if is_part else None
     found.first.extend(_proposals(dialogue, screened))
     return found
