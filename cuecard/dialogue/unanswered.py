@@ -11,7 +11,14 @@ UNANSWERED, PARTLY_ANSWERED = "utter_part_unanswered", "utter_partly_answered"
 _FLAG = "A part of the message had no answer."
 # These end a turn, or lead up to the question that does.
 _LAST_WORDS = frozenset(
-    {"utter_flow_next", "utter_human_handoff", "utter_closing_words", "utter_goodbye", "utter_need_clear_yes"}
+    {
+        "utter_flow_next",
+        "utter_human_handoff",
+        "utter_closing_words",
+        "utter_goodbye",
+        "utter_need_clear_yes",
+        "utter_interview_closing",
+    }
 )
 
 

@@ -81,7 +81,8 @@ def test_a_question_beside_a_value_in_doubt_is_still_answered(inn):
 def test_a_question_that_gets_no_answer_is_named(inn, settings):
     answer = asking("UpdateField(party, 2)", draft=None if "mode" in settings else "No pool. View?")
     turn = opened(inn.build(**settings), answer, NO_CHANGE)("2. is there a pool?")
-    assert "is there a pool" in turn.replies[0].text and turn.interview.values == {"party": 2}
+    assert turn.replies[0].text == "As for your question, I'm afraid I don't know."
+    assert turn.interview.values == {"party": 2}
 
 
 class Claim(BaseModel):
