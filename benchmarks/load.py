@@ -1,7 +1,8 @@
 """Drive two worker processes on PostgreSQL over loopback, with 500 sessions that never pause to think.
 
 Each session pays and asks its way round the bank example, and changes worker with every message. A scripted
-model takes 300 ms a call. The limits on turns and model calls are set to the number of sessions.
+model takes 300 ms a call. The limits on turns and model calls are set to the number of sessions, but for
+--outage, which keeps the defaults.
 Afterwards each stored transcript is compared with what its client was told.
 Takes --sessions N, --seconds N, --postgres URL of a server on which it may create a database, --all-model to
 turn the local reader off, and --outage to stop its own PostgreSQL, fail the model, and then freeze the
@@ -75,7 +76,7 @@ def work(
     for name in ("get_balance", "transfer") if given.outage else ():
         bank.resources.tools[name].target = outages.stalling(bank.resources.tools[name].target, trouble)
     with bank.open(model, db, local_reader=not given.all_model) as desk:
-        capacity = Capacity(turns=given.sessions, model_calls=given.sessions)
+        capacity = Capacity() if given.outage else Capacity(turns=given.sessions, model_calls=given.sessions)
         server = running.server(create_app(desk, key=key, capacity=capacity))
 
         def stop_with_parent() -> None:

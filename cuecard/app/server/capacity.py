@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -37,14 +37,12 @@ _gate: ContextVar["Gate"] = ContextVar("cuecard_gate")
 
 
 class Gate:
-    def __init__(self, capacity: Capacity, give_back: Callable[[], None]) -> None:
-        """`give_back` is called when a burst of turns is over."""
-        self.capacity, self._give_back = capacity, give_back
+    def __init__(self, capacity: Capacity) -> None:
+        self.capacity = capacity
         self.model_failing = False
         """Whether the latest model call got no answer."""
         self._sessions = Counter[str]()
         self._turns = self._waiting = self._peak = 0
-        self._timers: list[asyncio.TimerHandle] = []
         self._seats = asyncio.Semaphore(capacity.model_calls)
 
     def check_room(self) -> None:
@@ -69,18 +67,12 @@ class Gate:
             if not self._sessions[session]:
                 del self._sessions[session]
             if not self._turns and self._peak >= memory.BURST_TURNS:
-                self._after_burst()
+                asyncio.get_running_loop().call_later(memory.QUIET_SECONDS, self._after_burst)
 
     def _after_burst(self) -> None:
-        for timer in self._timers:
-            timer.cancel()
-        loop = asyncio.get_running_loop()
-        self._timers = [loop.call_later(seconds, self._if_quiet) for seconds in memory.QUIET_SECONDS]
-
-    def _if_quiet(self) -> None:
-        if not self._turns:
+        if not self._turns and self._peak:
             self._peak = 0
-            self._give_back()
+            memory.give_back()
 
     @asynccontextmanager
     async def seat(self, turn: Turn) -> AsyncIterator[None]:

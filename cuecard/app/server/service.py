@@ -13,7 +13,6 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from cuecard.app.server.capacity import Capacity, Gate, seat
 from cuecard.app.server.failures import RequestError, explain, log
-from cuecard.app.server.memory import give_back
 from cuecard.app.server.metrics import Metrics
 from cuecard.app.server.tokens import Tokens, digest
 from cuecard.app.server.watcher import Watcher
@@ -61,8 +60,7 @@ class Service:
         self.tokens = Tokens(desk, token_seconds)
         self.database_works = HealthProbe(partial(Archive.healthy, desk))
         self.embedder_works = HealthProbe(desk.assistant.resources.embedder.works)
-        self.gate = Gate(capacity, partial(give_back, desk.assistant.resources.embedder))
-        self.metrics = Metrics()
+        self.gate, self.metrics = Gate(capacity), Metrics()
         self.watcher = Watcher(desk.db)
         self.tasks: set[asyncio.Task[None]] = set()
         """The event loop keeps only weak references."""

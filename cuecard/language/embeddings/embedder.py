@@ -84,11 +84,6 @@ class Embedder:
         vector: Vectors = self._remembered([self._private(text)], self._queries, as_query=differs)[0]
         return vector
 
-    def forget_recent(self) -> None:
-        """Empty the cache of the latest messages' vectors."""
-        with self._lock:
-            self._recent.clear()
-
     @cached_property
     def _key(self) -> str:
         if isinstance(self._model, LocalModel):
