@@ -199,6 +199,16 @@ class ChitChat(Command):
     pass
 
 
+COURTESIES = ("greeting", "thanks", "goodbye", "ok")
+
+
+@dataclass(frozen=True)
+class Courtesy(Command):
+    """Which of the `COURTESIES` the small talk before this one is, so that a set reply can return it."""
+
+    kind: str
+
+
 @dataclass(frozen=True)
 class HumanHandoff(Command):
     pass

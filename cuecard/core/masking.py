@@ -35,7 +35,7 @@ _NAMES = frozenset(
 _COMMANDS = frozenset({"command", "commands", "proposed"})
 _BEFORE_VALUE = re.compile(
     r"(?:StartFlow|ResumeFlow|StartAnother|UseLastChoices)\(.*"
-    r"|(?:Clarify|ForFlow|Reply|ApplyGuideline|ReviewMode|EndInterview)\(.*"
+    r"|(?:Clarify|ForFlow|Courtesy|Reply|ApplyGuideline|ReviewMode|EndInterview)\(.*"
     r"|(?:SetSlot|AddItem|RemoveItem|InvalidAnswer|MatchOptions|UpdateField|CallTool)\([^,]*|\w+\(|"
 )
 

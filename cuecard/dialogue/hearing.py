@@ -9,6 +9,8 @@ from cuecard.core.commands import (
     EditCard,
     Quote,
     SearchAndReply,
+    SetSlot,
+    StartFlow,
     UseLastChoices,
 )
 from cuecard.definition.flows import Collect, Review
@@ -44,6 +46,8 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
         # What the caller gave with this message is the answer, whatever the words beside it.
         commands = [c for c in commands if getattr(c, "slot", None) not in (dialogue.context.slots or ())]
     commands = with_another_run(dialogue, commands)
+    if reading.sure and dialogue.has_model and _may_mean_last_values(dialogue, commands):
+        return Reading(commands, False, "it may mean the values of the last request")
     # A request that was read clearly stands, though the yes beside it does not count.
     if waiting_card(dialogue) and not reading.sure and reading.why != NOT_PLAIN:
         commands = list(filter(is_no_guess, commands))
@@ -51,6 +55,21 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
     guessed = from_reader(dialogue, [*reading.guesses])
     commands = [each for c in commands for each in ((c, Quote(message)) if c in guessed else (c,))]
     return Reading(commands, reading.sure, reading.why)
+
+
+def _may_mean_last_values(dialogue: Dialogue, commands: list[Command]) -> bool:
+    """Whether a new flow would ask for what the last one was told, as after "book the afternoon too"."""
+    ended = dialogue.session.ended
+    if not ended or dialogue.active:
+        return False
+    given = {command.slot for command in commands if isinstance(command, SetSlot)}
+    return any(
+        slot not in given and ended.slots.get(slot) is not None and dialogue.slot(slot) is None
+        for command in commands
+        if isinstance(command, StartFlow)
+        for slot, step in dialogue.definition.collects(command.flow).items()
+        if not step.always_asks
+    )
 
 
 def hears_yes(dialogue: Dialogue, reader: Reader, message: str) -> bool:

@@ -91,7 +91,8 @@ def example_of(
     words = words_of(message, scene.now, scene.locale)
     tags, private = [list[str]() for _ in words], [*map(str, profile)]
     typed, patterns, is_placed = list[c.Command](), list[str](), True
-    for given in {str(each): each for each in commands if not isinstance(each, c.Quote)}.values():
+    distinct = {str(each): each for each in commands if not isinstance(each, c.Quote | c.Courtesy)}
+    for given in distinct.values():
         command, place = _placed(resources, given, message, words, scene)
         typed.append(command)
         if isinstance(command, c.SetSlot) and place:

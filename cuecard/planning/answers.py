@@ -112,7 +112,9 @@ def check_call(call: c.CallTool, tools: Collection[str]) -> None:
 
 
 def _remarks(turn: LiveTurn, command: c.Command, item: Any) -> list[c.Command]:
-    """A value's optional `words` and `flow` as commands, so that a replay has them too."""
+    """The optional `words`, `flow` and `courtesy` as commands, so that a replay has them too."""
+    if isinstance(item, dict) and isinstance(command, c.ChitChat) and item.get("courtesy") in c.COURTESIES:
+        return [c.Courtesy(item["courtesy"])]
     if not (
         isinstance(item, dict) and isinstance(command, c.SetSlot | c.AddItem | c.EditCard | c.SearchAndReply)
     ):

@@ -6,6 +6,7 @@ So it lists all that the assistant ever takes, and the guards refuse what is not
 from collections.abc import Collection
 from typing import Any
 
+from cuecard.core.commands import COURTESIES
 from cuecard.dialogue.interview.urgent import urgent_conditions
 from cuecard.graph.resources import Resources
 from cuecard.planning.prompts import SCALARS, TEXT, many, one_of, or_null, record
@@ -18,7 +19,8 @@ Form = dict[str, Any]
 
 def plan_schema(resources: Resources) -> Form:
     definition = resources.definition
-    forms, bare = [*shared_forms(resources)], ["ChitChat", "HumanHandoff", "RepeatLastBotMessages"]
+    forms, bare = [*shared_forms(resources)], ["HumanHandoff", "RepeatLastBotMessages"]
+    forms.append(record(command=one_of("ChitChat"), courtesy=or_null(one_of(*COURTESIES))))
     if definition.user_flows or definition.guidelines:
         bare += ["CancelFlow", "AskWhatToChange"]
         forms.append(record(command=one_of("SkipQuestion"), slot=or_null(TEXT)))

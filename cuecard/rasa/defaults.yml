@@ -14,7 +14,7 @@ flows:
         next:
           - {if: context.busy and context.kind, then: END}
           - {if: "context.kind = 'greeting'", then: [{action: utter_greet, next: END}]}
-          - if: "{'thanks' 'goodbye' 'no'} contains context.kind"
+          - if: "{'thanks' 'goodbye' 'no' 'ok'} contains context.kind"
             then: [{action: utter_closing_words, next: END}]
           - {if: context.kind, then: [{action: utter_how_can_i_help, next: END}]}
           - else: [{action: action_decline_chitchat}]

@@ -1,5 +1,6 @@
 """What a model is told of the world in this turn, and what its words are then checked against."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,7 @@ from cuecard.graph.state import Update
 from cuecard.language.citations import wanted_fields
 from cuecard.language.evidence import Evidence
 from cuecard.language.numerals import babel_locale
-from cuecard.language.sentences import parts_of
+from cuecard.language.sentences import is_question, parts_of, sentence_spans
 from cuecard.language.wording import has_grammar, wording
 from cuecard.stores.documents import Documents, Passage
 
@@ -166,12 +167,23 @@ def _as_called(dialogue: Dialogue, call: Fetched) -> str:
     return f"{call.tool}({', '.join(given)})"
 
 
+def _just_stated(dialogue: Dialogue) -> Iterator[str]:
+    """The statements of the last replies that are the author's words alone, with no value filled in."""
+    for reply in dialogue.session.last_replies:
+        response = dialogue.definition.responses.get(reply.response or "")
+        if response and reply.source == "template":
+            written = [text for v in response.variations for text in (v.source, *v.translation.values())]
+            sentences = (reply.text[start:end] for start, end in sentence_spans(reply.text))
+            yield from (s for s in sentences if not is_question(s) and any(s in text for text in written))
+
+
 def reply_evidence(turn: LiveTurn) -> Evidence:
     """The evidence set, with the author's own text that bears on this turn."""
     dialogue = turn.dialogue
     guidelines = [dialogue.definition.guidelines[name] for name in turn.record.guidelines]
     approved = [text for _, text in approved_replies(turn, turn.record.guidelines)]
     approved += [candidate["reply"]["text"] for candidate in turn.state.get("candidates", ())]
+    approved += _just_stated(dialogue)
     if policy := dialogue.definition.policy:
         tools = dialogue.resources.tools
         approved += [policy.text or "", *(tools[name].details for name in dialogue.resources.policy_tools)]

@@ -103,7 +103,7 @@ class VectorStore:
             # The next call starts afresh, which also refills a server that came back empty.
             self._collection = None
             place = f"at {urlsplit(self._url).netloc.rpartition('@')[2]}" if self._url else "in this process"
-            raise StoreError(f"Chroma {place} failed: {str(error) or 'it did not answer in time'}") from error
+            raise StoreError(f"Chroma {place} failed: {str(error) or repr(error)}") from error
 
 
 @cache

@@ -70,3 +70,25 @@ def test_a_steps_rule_comes_before_the_assistants(assistant, step, writes):
 def test_only_a_confirmation_takes_the_key():
     with pytest.raises(DefinitionError, match="confirms: true"):
         asked(step="consent: plain")
+
+
+def test_a_request_that_may_mean_the_last_ones_values_is_the_models_to_read():
+    assistant = define(
+        """
+        slots: {day: date, period: {type: categorical, values: [morning, afternoon]}, ok: bool}
+        responses: {utter_ask_day: "Which day?", utter_ask_period: "When?", utter_ask_ok: "The {period}?"}
+        flows:
+          van:
+            description: Book the van.
+            examples: [book the van]
+            steps: [{collect: day}, {collect: period}, {collect: ok, confirms: true}, {action: pay}]
+        """,
+        pay,
+    )
+    meant = plan("StartFlow(van)", "SetSlot(day, tomorrow)", "SetSlot(period, afternoon)")
+    with ScriptedModel([meant]) as model:
+        talk = Talk(assistant, model)
+        assert [talk(text).reader for text in ("book the van for tomorrow", "morning", "yes")] == [
+            "local"
+        ] * 3
+        assert talk("book the van for the afternoon").text == "The afternoon?"

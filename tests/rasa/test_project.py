@@ -172,6 +172,7 @@ def test_a_question_is_answered_from_the_documents(server, library):
 def test_rasas_defaults_decline_small_talk_and_have_nothing_to_search(server, library):
     talk = Talk(Assistant.load(library({"config.yml": "language: en"})))
     assert said(talk("who will win the cup final", "ChitChat()"))[-1] == "utter_cannot_handle"
+    assert said(talk("nice one, cheers mate", "ChitChat()", "Courtesy(thanks)")) == ["utter_closing_words"]
     assert said(talk("what are the fines", "SearchAndReply()")) == ["utter_no_knowledge_base"]
 
 

@@ -158,7 +158,7 @@ def test_workers_with_different_definitions_share_a_server(tmp_path):
 
 def test_a_silent_server_times_out(monkeypatch):
     monkeypatch.setattr(vectors, "TIMEOUT_SECONDS", 0.2)
-    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(StoreError, match="in time"):
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(StoreError, match="No answer in"):
         indexed(SHOP, url=f"http://127.0.0.1:{silent.getsockname()[1]}")
 
 

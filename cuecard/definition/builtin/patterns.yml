@@ -93,14 +93,16 @@ flows:
     steps:
       - noop: true
         next:
+          - {if: context.drafted, then: open}
           - {if: "context.busy and context.kind = 'greeting'", then: [{action: utter_hello, next: END}]}
           - {if: "context.kind = 'greeting'", then: [{action: utter_greet, next: END}]}
           - {if: "context.kind = 'thanks'", then: [{action: utter_welcome, next: END}]}
           - {if: "context.kind = 'goodbye'", then: [{action: utter_goodbye}, {action: action_listen, next: END}]}
           - {if: context.busy and context.kind, then: END}
-          - {if: "context.kind = 'no'", then: [{action: utter_closing_words, next: END}]}
+          - {if: "{'no' 'ok'} contains context.kind", then: [{action: utter_closing_words, next: END}]}
           - {if: context.kind, then: [{action: utter_how_can_i_help, next: END}]}
-          - else: [{action: action_trigger_chitchat}]
+          - else: open
+      - {id: open, action: action_trigger_chitchat}
 
   pattern_search:
     description: Answer a question from the approved responses and the documents.

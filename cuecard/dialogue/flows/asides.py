@@ -34,7 +34,7 @@ def asides(dialogue: Dialogue, screened: ScreenedCommands, small_talk: Callable[
     found = _answers(dialogue, screened)
     # Small talk beside a request gets only the model's remark, if it made one.
     if screened.accepted == [c.ChitChat()] and not screened.invalid:
-        found.first.append(_chitchat(dialogue, small_talk))
+        found.first.append(_chitchat(dialogue, screened.courtesy, small_talk))
     for command in screened.accepted:
         if isinstance(command, c.SessionStart):
             found.first.extend(_session_start(dialogue, screened))
@@ -143,9 +143,15 @@ def _is_told_later(dialogue: Dialogue, screened: ScreenedCommands, response: str
     return any(path[0] in tools for path in dialogue.definition.responses[response].paths)
 
 
-def _chitchat(dialogue: Dialogue, small_talk: Callable[[], str | None]) -> Pattern:
-    kind = None if dialogue.turn.guidelines and dialogue.turn.reader == "model" else small_talk()
-    context = {"kind": kind, "busy": bool(dialogue.active or dialogue.waiting)}
+def _chitchat(dialogue: Dialogue, courtesy: str | None, small_talk: Callable[[], str | None]) -> Pattern:
+    """A plain courtesy has its set reply. Any other gets the model's own words, where those may be said."""
+    is_guided = bool(dialogue.turn.guidelines) and dialogue.turn.reader == "model"
+    plain = None if is_guided else small_talk()
+    context = {
+        "kind": None if is_guided else courtesy or plain,
+        "busy": bool(dialogue.active or dialogue.waiting),
+        "drafted": bool(dialogue.drafted) and dialogue.mode != "strict" and plain in (None, "ok"),
+    }
     if dialogue.waiting:
         dialogue.miss()
     return "pattern_chitchat", context

@@ -46,6 +46,8 @@ class ScreenedCommands:
     """The message answers the waiting question before it asks for any flow."""
     question: str = ""
     """The customer's words for what the open reply is to answer."""
+    courtesy: str | None = None
+    """The kind of small talk that the model has read."""
     changes: dict[int, dict[str, Any]] = field(default_factory=dict)
     """New slot values for each open run."""
     consent: bool | None = None

@@ -55,6 +55,8 @@ class _Screen:
                 remarks.words = self.tracer.own_words(command.value)
             elif isinstance(command, c.ForFlow):
                 remarks.flow = command.flow
+            elif isinstance(command, c.Courtesy):
+                self.screened.courtesy = command.kind if command.kind in c.COURTESIES else None
             elif isinstance(command, c.MatchOptions):
                 # A replay brings the answer of the model's second look with it.
                 self.dialogue.matches[command.slot] = members(command.value)

@@ -20,7 +20,13 @@ def assents(clause: Stretch, question: Confirmation, tokens: Sequence[Token]) ->
         return "query" not in clause.stops and clause.has(*ASSENT, "bare")
     if clause.asks:
         return False
-    return _has_word_of_assent(clause, tokens) or _is_order(clause, question, tokens)
+    return _has_word_of_assent(clause, tokens) or _is_verdict(clause) or _is_order(clause, question, tokens)
+
+
+def _is_verdict(clause: Stretch) -> bool:
+    """A word that changes the subject where it opens a clause is a verdict where it ends one: 这回对了."""
+    words = [phrase for phrase in clause.phrases if not phrase.has("small", "courtesy")]
+    return len(words) > 1 and words[-1].has("sole") and not clause.has("negator", "refusal")
 
 
 def _has_word_of_assent(clause: Stretch, tokens: Sequence[Token]) -> bool:

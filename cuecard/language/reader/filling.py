@@ -82,9 +82,10 @@ class SlotFilling:
         approves = token.has("ok") and any(mention.kind != "choice" for mention in self.placed)
         is_object = token.has("object") and any(t.stem in self.form.verbs for t in before)
         is_doing = token.has("subject") and any(t.word.endswith(ending) for t in self.tokens[at + 1 : at + 3])
+        is_held = self.corrects and f"{token.word.title()} " in str(self.held)  # "Ava's birthday is..."
         is_view = self.form.shows and token.has("viewing", "what") and not has(before, "determiner")
         is_neutral = token.has(*NEUTRAL, "another", "thanks")
-        return any((is_neutral, approves, is_object, is_doing, is_view)) or self._knows(token.base)
+        return any((is_neutral, approves, is_object, is_doing, is_held, is_view)) or self._knows(token.base)
 
     def _knows(self, word: str) -> bool:
         lexicon = self.source.lexicon

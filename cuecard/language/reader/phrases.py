@@ -121,10 +121,13 @@ def stretches_of(phrases: Sequence[Phrase]) -> list[Stretch]:
     """Cut at stops, before "but", "also" or a thumb turned down, and after an opening yes."""
     groups: list[tuple[list[Phrase], set[str]]] = []
     asked = _ending_in_a_question_particle(phrases)
+    last = next((p for p in reversed(phrases) if not p.has("stop", "courtesy", "small")), None)
     for phrase in phrases:
         if phrase.has("stop"):
             for _, stops in groups[-1:]:
                 stops |= phrase.kinds
+        elif phrase is last and phrase.has("sole") and groups and not groups[-1][1]:
+            groups[-1][0].append(phrase)  # With nothing after it, it opens no other subject.
         elif not groups or groups[-1][1] or _opens(phrase, groups[-1][0], is_asked=phrase.start in asked):
             groups.append(([phrase], set()))
         else:

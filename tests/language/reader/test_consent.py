@@ -180,6 +180,10 @@ def test_denying_what_is_being_undone_agrees(travel, message, row):
         ("可以转到微信吗", "vetoed"),
         ("好的能开发票吗", "open"),
         ("对了", "open"),
+        ("这回对了", "open"),
+        ("这回不对了", "vetoed"),
+        ("改成60就对了", "vetoed"),
+        ("哦对了，手续费多少", "vetoed"),
         ("对了，手续费多少", "vetoed"),
     ],
 )
