@@ -89,7 +89,8 @@ class Listener:
         buttons = [button(option.label, option.commands[0]) for option in state.offered]
         session = SessionState(turns=1, runs=1, history=history[-definition.limits.history_messages :])
         if state.recent_flow:
-            session.ended = Ended(flow=state.recent_flow, slots=dict(state.recent), wrote=False)
+            wrote = any(step.confirms for step in definition.collects(state.recent_flow).values())
+            session.ended = Ended(flow=state.recent_flow, slots=dict(state.recent), wrote=wrote)
         if state.flow and state.asked:
             program = definition.programs[state.flow]
             asking = next(

@@ -58,9 +58,9 @@ def read_locally(dialogue: Dialogue, reader: Reader, message: str) -> Reading:
 
 
 def _may_mean_last_values(dialogue: Dialogue, commands: list[Command]) -> bool:
-    """Whether a new flow would ask for what the last one was told, as after "book the afternoon too"."""
+    """Whether a new flow would ask for what the last write was given, as in "book the afternoon too"."""
     ended = dialogue.session.ended
-    if not ended or dialogue.active:
+    if not (ended and ended.wrote) or dialogue.active:
         return False
     given = {command.slot for command in commands if isinstance(command, SetSlot)}
     return any(

@@ -88,7 +88,6 @@ def test_a_request_that_may_mean_the_last_ones_values_is_the_models_to_read():
     meant = plan("StartFlow(van)", "SetSlot(day, tomorrow)", "SetSlot(period, afternoon)")
     with ScriptedModel([meant]) as model:
         talk = Talk(assistant, model)
-        assert [talk(text).reader for text in ("book the van for tomorrow", "morning", "yes")] == [
-            "local"
-        ] * 3
+        for text in ("book the van for tomorrow", "morning", "yes"):
+            assert not talk(text).model_calls
         assert talk("book the van for the afternoon").text == "The afternoon?"
