@@ -39,11 +39,7 @@ def test_one_confirmation_names_every_value_and_a_plain_yes_needs_no_model(ada):
     ]
     turn = ada("yes")
     assert writes(turn) == [("exchange_items", "L-1001", "done"), ("cancel_order", "L-1002", "done")]
-    assert turn.replies[0].text == (
-        "Done: exchange items (L-1001); old item: Desk lamp, colour: white, bulb: 400 lumens, $34.00; "
-        "new item: Desk lamp, colour: black, bulb: 800 lumens, $41.50; "
-        "payment method: PM-1 (Visa, last four: 4417); amount to pay: $7.50."
-    )
+    assert turn.replies[0].text == "Done: exchange items (L-1001); amount to pay: $7.50."
     assert turn.replies[1].text.startswith("Order L-1002 is cancelled, and $29.00")
     assert (ada("No, that's all. Thanks!").model_calls, turn.stack) == (0, [])
 

@@ -234,7 +234,8 @@ languages:
       utter_ask_sign_in:
         template: >-
           Zuerst muss ich wissen, wer Sie sind. Bitte nennen Sie mir: {% for way in ways %}{{ "" if loop.first else "; oder " }}{{
-          way | listed }}{% endfor %}.
+          way | listed }}{% endfor %}.{% if invites %}
+          Um Zeit zu sparen, können Sie gleich alle Anliegen mit den Einzelheiten nennen.{% endif %}
       utter_sign_in_needs: {template: "Danke. Ich brauche außerdem: {{ lacking | listed }}."}
       utter_sign_in_failed: {template: "{{ reason or 'Mit diesen Angaben finde ich leider kein Konto.' }}"}
       utter_sign_in_locked: Es gab leider zu viele Versuche, deshalb kann ich Sie in diesem Gespräch nicht anmelden.

@@ -148,7 +148,8 @@ utter_button_only: "Only {number}"
 utter_ask_sign_in:
   template: >-
     First I need to know who you are. Please give me {% for way in ways %}{{ "" if loop.first else ", or " }}your {{
-    way | listed }}{% endfor %}.
+    way | listed }}{% endfor %}.{% if invites %}
+    To save time, you can add the details of everything you need.{% endif %}
 utter_sign_in_needs: {template: "Thank you. I also need your {{ lacking | listed }}."}
 utter_sign_in_failed: {template: "{{ reason or 'Sorry, I could not find an account with those details.' }}"}
 utter_sign_in_locked: Sorry, there have been too many tries, so I can't sign you in during this conversation.

@@ -242,7 +242,8 @@ languages:
       utter_ask_sign_in:
         template: >-
           Primero necesito saber quién es. Indíqueme, por favor: {% for way in ways %}{{ "" if loop.first else "; o bien " }}{{
-          way | listed }}{% endfor %}.
+          way | listed }}{% endfor %}.{% if invites %}
+          Para ahorrar tiempo, puede añadir los detalles de todo lo que necesita.{% endif %}
       utter_sign_in_needs: {template: "Gracias. También necesito: {{ lacking | listed }}."}
       utter_sign_in_failed: {template: "{{ reason or 'Lo siento, no encuentro ninguna cuenta con esos datos.' }}"}
       utter_sign_in_locked: Lo siento, ha habido demasiados intentos y no puedo identificarle en esta conversación.

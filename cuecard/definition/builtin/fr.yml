@@ -236,7 +236,8 @@ languages:
       utter_ask_sign_in:
         template: >-
           Je dois d'abord savoir qui vous êtes. Merci de m'indiquer : {% for way in ways %}{{ "" if loop.first else " ; ou bien " }}{{
-          way | listed }}{% endfor %}.
+          way | listed }}{% endfor %}.{% if invites %}
+          Pour gagner du temps, vous pouvez ajouter le détail de tout ce dont vous avez besoin.{% endif %}
       utter_sign_in_needs: {template: "Merci. Il me faut aussi : {{ lacking | listed }}."}
       utter_sign_in_failed: {template: "{{ reason or 'Désolé, aucun compte ne correspond à ces informations.' }}"}
       utter_sign_in_locked: Désolé, il y a eu trop de tentatives, je ne peux donc pas vous identifier dans cette conversation.

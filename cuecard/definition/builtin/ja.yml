@@ -236,7 +236,7 @@ languages:
       utter_ask_sign_in:
         template: >-
           はじめにご本人様の確認をいたします。{% for way in ways %}{{ "" if loop.first else "、または" }}{{
-          way | listed }}{% endfor %}を教えてください。
+          way | listed }}{% endfor %}を教えてください。{% if invites %}ご用件の詳細もあわせてお知らせいただくと、早くご案内できます。{% endif %}
       utter_sign_in_needs: {template: "ありがとうございます。{{ lacking | listed }}も教えてください。"}
       utter_sign_in_failed: {template: "{{ reason or '申し訳ございません。その情報に一致するアカウントが見つかりません。' }}"}
       utter_sign_in_locked: 申し訳ございません。試行回数が上限に達したため、この会話ではご本人様の確認ができません。

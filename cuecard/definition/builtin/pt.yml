@@ -233,7 +233,8 @@ languages:
       utter_ask_sign_in:
         template: >-
           Primeiro preciso saber quem você é. Por favor, informe: {% for way in ways %}{{ "" if loop.first else "; ou então " }}{{
-          way | listed }}{% endfor %}.
+          way | listed }}{% endfor %}.{% if invites %}
+          Para ganhar tempo, você pode incluir os detalhes de tudo o que precisa.{% endif %}
       utter_sign_in_needs: {template: "Agradeço. Também preciso de: {{ lacking | listed }}."}
       utter_sign_in_failed: {template: "{{ reason or 'Desculpe, não encontrei nenhuma conta com esses dados.' }}"}
       utter_sign_in_locked: Desculpe, houve tentativas demais, por isso não posso fazer sua identificação nesta conversa.

@@ -130,7 +130,7 @@ utter_model_needed: 处理这个问题需要对话模型，但目前还没有配
 utter_button_only: "只办第 {number} 项"
 utter_ask_sign_in:
   template: >-
-    我需要先确认您的身份。请提供{% for way in ways %}{{ "" if loop.first else "，或者" }}您的{{ way | listed }}{% endfor %}。
+    我需要先确认您的身份。请提供{% for way in ways %}{{ "" if loop.first else "，或者" }}您的{{ way | listed }}{% endfor %}。{% if invites %}为节省时间，您可以把要办的事和具体要求一并告诉我。{% endif %}
 utter_sign_in_needs: {template: "谢谢。还需要您的{{ lacking | listed }}。"}
 utter_sign_in_failed: {template: "{{ reason or '抱歉，没有找到与这些信息对应的账户。' }}"}
 utter_sign_in_locked: 抱歉，尝试次数过多，本次对话中无法再为您登录。

@@ -189,6 +189,6 @@ def _receipt(dialogue: Dialogue, call: Call, outcome: Outcome) -> Reply:
             dialogue.turn.errors.append(f"{own} cannot be filled: {error}")
     news = outcome.values.get("result_news", {})
     # A sum in the result is what happened, and the preview's was only what was expected.
-    parts = [*call.get("changes", ()), "" if news.get("has_sum") else call["note"], news.get("text")]
+    parts = ["" if news.get("has_sum") else call["note"], news.get("text")]
     told = dialogue.words("proposals")["between"].join(filter(None, [summary(dialogue, call), *parts]))
     return dialogue.render("utter_call_made", None, call=told)

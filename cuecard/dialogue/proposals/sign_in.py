@@ -107,12 +107,14 @@ def _go_on(dialogue: Dialogue, frame: Frame) -> Request | Open | None:
     """Make the standing reads, and have the rest of the message read if it asked for more."""
     if calls := due_reads(dialogue):
         return Request("look_up", {"calls": calls}, "look_up", frame.run, "look_up")
-    held = [dialogue.frame(run) for run in frame.context["held"]]
-    is_for_flows = not any(
-        other and other.flow == "pattern_proposal" and not is_guided(other) for other in held
-    )
+    is_for_flows = not _holds_a_round(dialogue, frame)
     end(dialogue, frame, "completed", quietly=True)
     return Open("round") if frame.context.get("more") and is_for_flows and dialogue.can_ask_model else None
+
+
+def _holds_a_round(dialogue: Dialogue, frame: Frame) -> bool:
+    held = map(dialogue.frame, frame.context["held"])
+    return any(other and other.flow == "pattern_proposal" and not is_guided(other) for other in held)
 
 
 def _next_guess(dialogue: Dialogue, frame: Frame) -> Request | None:
@@ -164,7 +166,9 @@ def _ask(dialogue: Dialogue, frame: Frame) -> None:
         for tool in settings.tools
     ]
     name = "utter_sign_in_needs" if lacking else "utter_ask_sign_in"
-    dialogue.say(dialogue.render(name, None, ways=ways, lacking=lacking))
+    # The policy's model reads the answer too, so details that come with it save the customer a message.
+    invites = not context.get("asked") and _holds_a_round(dialogue, frame)
+    dialogue.say(dialogue.render(name, None, ways=ways, lacking=lacking, invites=invites))
     context["asked"] = dialogue.listening = True
     dialogue.asking = frame.run
 

@@ -131,7 +131,6 @@ class CallChecker:
             "shown": labeller.shown(labels),
             "subject": labeller.subject(args),
             "target": target,
-            "changes": labeller.changes(labels, target),
             "preview": preview,
             "note": labeller.preview(preview),
             "sources": labeller.sources,

@@ -16,7 +16,6 @@ from cuecard.tools.proposals.ids import KnownIds, Record, Sighting
 MOST_DETAILS = 8
 MOST_CONTENTS = 4
 LONGEST_DETAIL = 60
-LONGEST_CHANGE = 120
 
 
 class Labeller:
@@ -57,11 +56,6 @@ class Labeller:
             ]
             return str(self._signs["between"].join(parts))
         return "" if data is None else self._joined(self.labels(data))
-
-    def changes(self, labels: Mapping[str, Any], target: str | None) -> list[str]:
-        """What a call does to its target, in brief: its other values, less long prose."""
-        lines = self.shown({name: value for name, value in labels.items() if name != target})
-        return [str(self._signs["pair"].format(*line)) for line in lines if len(line[1]) <= LONGEST_CHANGE]
 
     def subject(self, args: Mapping[str, Any]) -> str:
         """The shortest words for what a call is about: its first id, or the name that stands for that."""
