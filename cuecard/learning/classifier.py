@@ -14,7 +14,7 @@ import numpy as np
 
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.learning.examples import Embed, Example, slot_of, value_pattern
-from cuecard.learning.network import Lesson, Network, Recipe, Stimulus, trained
+from cuecard.learning.network import Exercise, Network, Recipe, Stimulus, trained
 from cuecard.learning.scene import Scene
 from cuecard.learning.wording import SEVERAL, as_text, fingerprint, without_values
 
@@ -58,14 +58,14 @@ def fit_classifier(
     outputs = sorted(given | {(question, NOTHING) for question, _ in given if question != REQUEST})
     labels = [f"{question}:{answer}" for question, answer in outputs]
     vectors = np.array([embed(as_text(wording)) for _, wording, _ in worded])
-    lessons = [
-        Lesson([_input(wording, vector, example.scene, known)], _wanted(answers, outputs), example.customer)
+    exercises = [
+        Exercise([_input(wording, vector, example.scene, known)], _wanted(answers, outputs), example.customer)
         for (example, wording, answers), vector in zip(worded, vectors, strict=True)
     ]
     requests = np.array([answers[REQUEST] for *_, answers in worded])
     usual = [_usual(vectors[requests == answer]) for question, answer in outputs if question == REQUEST]
     questions = _questions(tuple(labels))
-    return trained(lessons, labels, RECIPE, lambda scores, _: _chances(scores, questions)), np.array(usual)
+    return trained(exercises, labels, RECIPE, lambda scores, _: _chances(scores, questions)), np.array(usual)
 
 
 def chances_of(

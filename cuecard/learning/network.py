@@ -17,7 +17,7 @@ MOST_FEATURES = 6000
 
 
 Chances = Callable[[Vectors, NDArray[np.intp]], Vectors]
-"""Turns the scores of several lessons into chances, given how many inputs each lesson has."""
+"""Turns the scores of several exercises into chances, given how many inputs each exercise has."""
 
 
 class Recipe(NamedTuple):
@@ -34,10 +34,10 @@ class Stimulus(NamedTuple):
     vector: Vectors
 
 
-class Lesson(NamedTuple):
+class Exercise(NamedTuple):
     inputs: Sequence[Stimulus]
     wanted: Vectors
-    """For each input, the chance of each label. NaN where the lesson says nothing."""
+    """For each input, the chance of each label. NaN where the exercise says nothing."""
     customer: str | None
     """None for the author's own example."""
 
@@ -98,17 +98,17 @@ class Network:
         return np.concatenate([rows, np.arange(len(self.features), len(self.hidden))]), values
 
 
-def trained(lessons: Sequence[Lesson], labels: list[str], recipe: Recipe, chances: Chances) -> Network:
-    """The same lessons give the same network."""
+def trained(exercises: Sequence[Exercise], labels: list[str], recipe: Recipe, chances: Chances) -> Network:
+    """The same exercises give the same network."""
     width, epochs, size, rate, dropout = recipe
-    random, features = np.random.default_rng(0), _shared_features(lessons)
-    shapes = (len(features) + len(lessons[0].inputs[0].vector) + 1, width), (width, len(labels))
+    random, features = np.random.default_rng(0), _shared_features(exercises)
+    shapes = (len(features) + len(exercises[0].inputs[0].vector) + 1, width), (width, len(labels))
     network = Network(
         labels, features, *(random.standard_normal(shape, np.float32) * 0.05 for shape in shapes)
     )
-    encoded = [network._encoded(lesson.inputs) for lesson in lessons]
-    lengths = np.array([len(lesson.inputs) for lesson in lessons])
-    batches = np.array_split(np.arange(len(lessons)), -(-len(lessons) // size))
+    encoded = [network._encoded(exercise.inputs) for exercise in exercises]
+    lengths = np.array([len(exercise.inputs) for exercise in exercises])
+    batches = np.array_split(np.arange(len(exercises)), -(-len(exercises) // size))
     squares = np.zeros(len(network.hidden), np.float32), np.zeros(width, np.float32)
 
     def kept(shape: tuple[int, ...]) -> Vectors:
@@ -116,13 +116,13 @@ def trained(lessons: Sequence[Lesson], labels: list[str], recipe: Recipe, chance
 
     for step in range(max(epochs * len(batches), LEAST_STEPS)):
         if not step % len(batches):
-            order = random.permutation(len(lessons))
+            order = random.permutation(len(exercises))
         batch = order[batches[step % len(batches)]]
         given = _joined([encoded[at] for at in batch])
         rows, values = network._matrix(given._replace(values=given.values * kept(given.values.shape)))
         before = values @ network.hidden[rows]
         gate = (before > 0) * kept(before.shape)
-        wanted = np.concatenate([lessons[at].wanted for at in batch])
+        wanted = np.concatenate([exercises[at].wanted for at in batch])
         errors = np.nan_to_num(chances((before * gate) @ network.output, lengths[batch]) - wanted)
         slope = values.T @ ((errors @ network.output.T) * gate)
         _descend(network.hidden, squares[0], rows, slope, rate)
@@ -152,12 +152,12 @@ def from_bytes(rounded: NDArray[np.int8], scales: Vectors) -> Vectors:
     return rounded.astype(np.float32) * scales
 
 
-def _shared_features(lessons: Sequence[Lesson]) -> NDArray[np.uint32]:
+def _shared_features(exercises: Sequence[Exercise]) -> NDArray[np.uint32]:
     """Those of several customers, or of the author. The commonest come first."""
     users = defaultdict[int, set[object]](set)
-    for lesson in lessons:
-        for feature in _hashes(name for each in lesson.inputs for group in each.groups for name in group):
-            users[feature].update(range(SEVERAL) if lesson.customer is None else [lesson.customer])
+    for exercise in exercises:
+        for feature in _hashes(name for each in exercise.inputs for group in each.groups for name in group):
+            users[feature].update(range(SEVERAL) if exercise.customer is None else [exercise.customer])
     shared = sorted((-len(own), feature) for feature, own in users.items() if len(own) >= SEVERAL)
     return np.array([feature for _, feature in shared[:MOST_FEATURES]], np.uint32)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.learning import spans
 from cuecard.learning.examples import Embed, Example
-from cuecard.learning.network import Lesson, Network, Recipe, Stimulus, trained
+from cuecard.learning.network import Exercise, Network, Recipe, Stimulus, trained
 from cuecard.learning.scene import Scene
 from cuecard.learning.wording import (
     LONGEST_VALUE,
@@ -42,13 +42,13 @@ def fit_tagger(examples: Sequence[Example], known: Collection[int], embed: Embed
     tagged = [example for example in examples if example.tags and example.customer]
     if not (tags := sorted({tag for example in tagged for tag in example.tags or () if tag != NO_VALUE})):
         return None
-    lessons, dimensions = [], len(embed(tags[0]))
+    exercises, dimensions = [], len(embed(tags[0]))
     for example, texts in zip(tagged, _anonymous_runs(tagged, known), strict=True):
         marking = [(tags.index(tag), first, last) for tag, first, last in values_in(example.tags or ())]
         wanted = spans.used(marking, len(example.words), len(tags)).reshape(len(example.words), -1)
         inputs = _inputs(example.words, example.scene, known, [*map(embed, texts)], dimensions)
-        lessons.append(Lesson(inputs, wanted, example.customer))
-    return trained(lessons, tags * len(spans.ROLES), RECIPE, _chances)
+        exercises.append(Exercise(inputs, wanted, example.customer))
+    return trained(exercises, tags * len(spans.ROLES), RECIPE, _chances)
 
 
 def tags_of(

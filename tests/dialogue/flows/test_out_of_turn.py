@@ -185,4 +185,4 @@ def test_of_two_changes_only_the_one_that_stands_is_told():
     talk = clinic()
     talk(*ALL)
     turn = talk("Friday, with 9", "SetSlot(day, Friday)", "SetSlot(guests, 9)")
-    assert "OK, I've changed the day to Friday.\nFour at most." in turn.text
+    assert turn.replies[0].text == "OK, I've changed the day to Friday." and "Four at most." in turn.text
