@@ -68,6 +68,7 @@ def test_a_number_comes_with_its_span_and_kind(text, found):
         ("a 5m cable", [5]),
         ("two hundred 5 times", [200, 5]),
         ("两块五一斤", [2.5]),
+        ("来三桶水、一束玫瑰和五盆花，一起送到三里屯", [3, 1, 5]),
     ],
 )
 def test_neighbours_are_not_merged(text, values):

@@ -174,5 +174,5 @@ class _NumberReader(MoneyReader):
         # 三四个 is "three or four", and neither digit is the count.
         vague = self.has(j, "digit") or (self.has(i - 1, "digit") and not self.idiom(i - 1, i))
         return (vague and self.has(i, "digit") and (j == i + 1 or self.has(i - 1, "digit"))) or (
-            j == i + 1 and self.in_word(j)
+            j == i + 1 and self.in_word(j) and not self.is_measure(j)
         )

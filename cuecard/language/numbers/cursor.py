@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from cuecard.language.grams import has_unspaced
+from cuecard.language.names import segment
 from cuecard.language.numerals import (
     NumeralToken,
     fold,
@@ -52,6 +53,12 @@ class NumeralText:
         return joined and not (
             word[0] in number_words("measures") or self.has(i, "particles") or self.has(i, "digit")
         )
+
+    def is_measure(self, i: int) -> bool:
+        """Whether the segmenter takes this token for a measure word, both after "how many" and here."""
+        start = self.tokens[i - 1].start
+        asked, here = segment(f"几{self.folded[start + 1]}"), segment(self.folded[start : start + 4])
+        return len(asked) == 1 and all(words[0][2] in ("m", "q", "mq") for words in (asked, here))
 
     def idiom(self, i: int, j: int) -> bool:
         """Whether an idiom holds all the tokens from `i` to before `j`."""

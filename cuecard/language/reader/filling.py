@@ -52,6 +52,9 @@ class SlotFilling:
         self.left = [t for at, t in enumerate(self.tokens) if at not in used and not self._explains(at)]
         """The words that are neither a value, nor a neutral frame, nor the flow's own."""
         self.doubts += ["a value has no slot"] * bool(self.stray)
+        # That an example has a numeral does not make it idle, though the flow's name may have one.
+        unused = [t for at, t in enumerate(self.tokens) if at not in used and t.base not in self.form.purpose]
+        self.doubts += ["a numeral was not read"] * any(t.numeral and not t.marks for t in unused)
         self.doubts += ["a word may be mistyped"] * any(token.mended for token in self.tokens)
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from cuecard.language.names import HAN, is_ordinary, opens_sentence, segment, word_set
-from cuecard.language.numerals import fold
+from cuecard.language.numerals import fold, number_words
 from cuecard.language.reader.lexicon import SHORTEST_STEM, Lexicon, slips
 
 _LETTER = rf"[^\W_{HAN}]"
@@ -58,6 +58,12 @@ class Token:
         return "@" in self.word or (any(map(str.isdigit, self.word)) and any(map(str.isalpha, self.word)))
 
     @property
+    def numeral(self) -> bool:
+        """It is a number word or, in Chinese, has one in it."""
+        parts = self.word if is_han(self.word) else [self.base]
+        return any(part in number_words(table) for part in parts for table in ("small", "digit", "scale"))
+
+    @property
     def value(self) -> bool:
         return self.name or self.code or self.has("relation") or self.word[0].isdigit()
 
@@ -82,6 +88,13 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
         is_titled = text[token.start : token.end].istitle() and token.phrase == token.word != "i"
         token.name = token.name and (is_titled or not token.marks)
     return tokens
+
+
+def may_be_verb(word: str) -> bool:
+    """Whether the segmenter tags it as a verb, or the dictionary has it with -ing."""
+    if is_han(word):
+        return segment(word)[0][2].startswith("v")
+    return any(is_ordinary(f"{stem}ing") for stem in (word, word.removesuffix("e"), word + word[-1]))
 
 
 def spaced(name: str) -> str:

@@ -1,13 +1,24 @@
 """Which flow or answer some words ask for. Likeness finds it, and the author's own words must bear it out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from cuecard.core import commands as c
+from cuecard.language.names import word_set
 from cuecard.language.numerals import number_words
 from cuecard.language.reader.filling import SlotFilling
 from cuecard.language.reader.forms import Blank, FlowForm, Knowledge, is_among
-from cuecard.language.reader.message import NEUTRAL, SELECTING, TURNING, Token, asks, has, is_han, is_queried
+from cuecard.language.reader.message import (
+    NEUTRAL,
+    SELECTING,
+    TURNING,
+    Token,
+    asks,
+    has,
+    is_han,
+    is_queried,
+    may_be_verb,
+)
 from cuecard.language.reader.parsed import ParsedMessage, PartReading
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.reader.topics import TopicMatch
@@ -156,17 +167,39 @@ def _start(parsed: ParsedMessage, name: str, filling: SlotFilling, *, is_clear: 
     is_plural = any(t.word != t.base and t.base in b.title for t in words for b in empty if b.slot.values)
     found.doubt("it may be about several", is_plural)
     found.doubt("it may be about the flow at hand", is_at_hand and not given)
-    return found.doubt("a word may be a value", _may_be_value(parsed.knowledge, name, words, empty))
+    return found.doubt("a word may be a value", _may_be_value(parsed, filling, words, empty))
 
 
-def _may_be_value(knowledge: Knowledge, flow: str, words: list[Token], empty: list[Blank]) -> bool:
+def _may_be_value(
+    parsed: ParsedMessage, filling: SlotFilling, words: list[Token], empty: list[Blank]
+) -> bool:
     """Whether one of the flow's own words may be a value: "play jazz", or "concert" for `music`."""
-    form, query = knowledge.form(flow), knowledge.embedder.query
+    form, query = filling.form, parsed.knowledge.embedder.query
     known = form.words.difference(*(blank.hints for blank in form.blanks.values()))
     own = [token for token in words if token.base in known and token.stem not in form.verbs]
     declared = [value for blank in empty for value in blank.slot.values[:MAX_COMPARED]]
-    is_text = any(t.base not in form.purpose for t in own) and any(blank.type == "text" for blank in empty)
+    texts = [blank for blank in empty if blank.type == "text"]
+    doubtful = [*own, *_bare_nouns(filling, words, texts)]
+    is_text = bool(texts) and any(token.base not in form.purpose for token in doubtful)
     return is_text or any(query(t.word) @ query(value) >= SYNONYM for t in own for value in declared)
+
+
+def _bare_nouns(filling: SlotFilling, words: list[Token], texts: list[Blank]) -> Iterator[Token]:
+    """Nouns that pass for the flow's verb ("are peonies in stock") or a slot's hint ("such as tulips")."""
+    form, tokens, lexicon = filling.form, filling.tokens, filling.source.lexicon
+    hints = {word for blank in texts for word in blank.hints - blank.title} & form.words
+    stems = set(map(lexicon.stem, form.purpose))
+    for token in words:
+        before = tokens[: tokens.index(token)][-1:]
+        if token.marks or token.stem in stems or token.word in word_set("en", "generic"):
+            continue
+        if token.stem in form.verbs:
+            # After "I need" a verb would have its "to".
+            is_wanted = any(lexicon.has(f"{t.phrase}to", "frame") for t in before)
+            if is_wanted or has(before, "copula") or not may_be_verb(token.word):
+                yield token
+        elif token.base in hints and not has(before, "determiner"):
+            yield token
 
 
 def nearest(parsed: ParsedMessage) -> PartReading:

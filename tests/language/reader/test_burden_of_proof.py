@@ -265,3 +265,30 @@ def test_a_request_about_several_things_is_for_the_model(bank, message):
 def test_a_no_that_hesitates_may_not_decline(bank, confirming):
     assert bank.read("no", confirming).sure
     assert not bank.read("no wait", confirming).sure
+
+
+def shop(language, description, examples, **slots):
+    steps = [{"collect": name} for name in slots]
+    flows = {"f": {"description": description, "examples": examples, "steps": steps}}
+    responses = {f"utter_ask_{name}": "?" for name in slots}
+    assistant = Assistant(language=language, slots=slots, flows=flows, responses=responses)
+    reader = Reader(assistant.definition, embedder_for(language))
+    return lambda message: reader.read(message, Situation(datetime(2027, 1, 6, tzinfo=UTC), language))
+
+
+def test_a_numeral_is_not_idle_because_an_example_has_it():
+    read = shop(
+        "zh", "订购桶装水。", ["我要订水", "送两桶水", "送两提水"], count={"type": "int", "label": "桶数"}
+    )
+    assert SetSlot("count", 2) in read("送两桶水").commands
+    assert read("送两提水").why == "a numeral was not read"
+    assert read("我要订水").sure
+
+
+def test_a_word_of_an_example_may_be_the_value_of_a_text_slot():
+    valued = ["are peonies in stock", "is rose in stock", "I need moss", "do you have tulips"]
+    plain = ["I want to check the stock", "browse the flowers"]
+    flower = {"type": "text", "description": "A flower, such as tulips."}
+    read = shop("en", "Check whether a flower is in stock.", [*valued, *plain], flower=flower)
+    assert {read(message).why for message in valued} == {"a word may be a value"}
+    assert all(read(message).sure for message in plain)
