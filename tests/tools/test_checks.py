@@ -51,6 +51,9 @@ ROOMS = observe(
     ],
     name={"anchor": True},
 )
+FILMS = observe(
+    [{"title": "Up", "genre": "Comedy"}, {"title": "Heat", "genre": "Crime"}], title={"anchor": True}
+)
 SHOP = observe(
     {"名称": "青禾小馆(湖滨店)", "地址": "湖滨东路18号", "招牌菜": ["清蒸鲈鱼", "桂花糯米藕"], "评分": 4.5}
 )
@@ -178,6 +181,9 @@ def test_critical_fields_must_be_conveyed(reply, omitted):
         ("The shipping fee is €1,470.", ORDER, "shipping_fee"),
         ("运费是99元。", observe({"总价": 99, "运费": 8}), "运费"),
         ("Aster is $95.", ROOMS, "[0].price"),
+        ("It takes 80 working days.", ROOMS, "[0].price"),
+        ("I found Up, Comedy and Heat.", FILMS, "[0].title"),
+        ("Would you like Comedy?", FILMS, "[0].title"),
     ],
 )
 def test_a_field_told_with_another_meaning_drifts(reply, observations, field):

@@ -16,6 +16,7 @@ from cuecard.tools.checks.counts import is_count
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.labels import form_of
 from cuecard.tools.checks.mentions import heard, names_of
+from cuecard.tools.checks.nameless import in_place_of_names
 from cuecard.tools.checks.reading import ParsedReply, Span, read
 from cuecard.tools.checks.records import Records, StatedValue
 from cuecard.tools.checks.rows import misplaced
@@ -51,6 +52,7 @@ def check_drift(
         *doubled(found, reading, evidence),
         *unsigned(found, reading, evidence),
         *mislabelled(found, records, reading, evidence),
+        *in_place_of_names(found, records, reading, evidence, background.conversation),
     ]
     findings += misplaced(found, records, reading, evidence, background.conversation)
     distinct: dict[int | None, Finding] = {}

@@ -32,7 +32,7 @@ def mislabelled(
             better = [(cell, fit) for cell, fit in better if fit.named != {UNITS.get(mention.fact.kind)}]
         if rivals := [(cell, fit) for cell, fit in better if _is_rival(cell, mention, fit, names, records)]:
             yield _swapped(mention, max(rivals, key=lambda rival: len(rival[1].named))[0], records, evidence)
-        elif _has_other_unit(mention):
+        elif _has_other_unit(mention, reading):
             yield doubt_about(mention.fact, "unit", mention.cells[0].field, evidence)
         best = {column for column, fit in fits.items() if not any(f.beats(fit) for f in fits.values())}
         mention.cells = [cell for cell in mention.cells if cell.column in best] or mention.cells
@@ -45,10 +45,11 @@ def _is_vouched_for(mention: StatedValue, reading: ParsedReply) -> bool:
     return mention.fact.kind in UNITS and (mention.cited or any(heard(w, sentence) == w for w in names))
 
 
-def _has_other_unit(mention: StatedValue) -> bool:
+def _has_other_unit(mention: StatedValue, reading: ParsedReply) -> bool:
     """Whether an amount or a duration rests only on numbers that measure something else: "$2" on 2 seats."""
     measures = [meaning_of(field) & _MEASURES for field in mention.fields.values()]
-    unit = UNITS.get(mention.fact.kind)
+    is_length = mention.fact.kind == "cardinal" and reading.after("lengths", mention.fact.end)
+    unit = "duration" if is_length else UNITS.get(mention.fact.kind)
     return unit is not None and all(each and unit not in each for each in measures)
 
 
