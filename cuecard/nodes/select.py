@@ -12,7 +12,7 @@ from cuecard.planning.answers import texts_of
 from cuecard.planning.composing import ask, brief_select
 from cuecard.replies.candidates import candidates_in
 from cuecard.replies.parts import unanswered
-from cuecard.replies.selection import REPEATS, is_any_close, take_selection, word_for_word
+from cuecard.replies.selection import NOT_OFFERED, REPEATS, is_any_close, take_selection, word_for_word
 
 
 async def select(state: TurnState, runtime: TurnRuntime) -> Update:
@@ -43,5 +43,5 @@ async def select(state: TurnState, runtime: TurnRuntime) -> Update:
 
 def _falls_short(log: Composition, answer: dict[str, Any], follow_ups: list[str]) -> bool:
     """Whether a part is left unsaid that the model has not named."""
-    lost = any(c.id in follow_ups and c.dropped not in (None, REPEATS) for c in log.candidates)
+    lost = any(c.id in follow_ups and c.dropped not in (None, REPEATS, NOT_OFFERED) for c in log.candidates)
     return lost or (log.quality == "partial" and not follow_ups and "unanswered" not in answer)

@@ -14,6 +14,7 @@ from cuecard.planning.policy import brief_policy
 from cuecard.planning.prompts import TEXT, many, one_of, or_null, prompt, record
 from cuecard.replies.candidates import FilledReply
 from cuecard.replies.knowledge import approved_replies, conversation, knowledge
+from cuecard.replies.parts import in_hand
 
 Brief = tuple[list[BaseMessage], dict[str, Any]]
 """A prompt, and the schema of its answer."""
@@ -69,6 +70,7 @@ def brief_select(turn: LiveTurn, candidates: list[FilledReply]) -> Brief:
         candidates=[(choice.id, choice.reply.text, choice.about) for choice in candidates],
         generative=generative,
         strict=strict,
+        in_hand=in_hand(turn),
         part=turn.dialogue.open_part,
         instructions=[turn.definition.guidelines[name].action for name in turn.record.guidelines],
         draft=turn.state["draft"],

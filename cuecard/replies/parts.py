@@ -6,6 +6,7 @@ from contextlib import suppress
 from cuecard.core import commands as c
 from cuecard.core.record import Reply
 from cuecard.core.templates import RenderError
+from cuecard.definition.flows import is_pattern
 from cuecard.dialogue.guards.guidelines import variants
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.unanswered import tell_partly_answered, tell_unanswered
@@ -59,6 +60,19 @@ def _without(draft: str, said: list[str]) -> str:
 def without_questions(draft: str) -> str:
     """A remark comes before a flow's own question, and a yes must have only one question to answer."""
     return "".join(sentence for sentence in _sentences(draft) if not is_question(sentence)).strip()
+
+
+def in_hand(turn: LiveTurn) -> list[str]:
+    """The names of the writes and flows that will speak for themselves once the open reply is sent."""
+    dialogue, names = turn.dialogue, list[str]()
+    is_answered = any(event.kind == "slot_set" for event in turn.record.events)
+    for frame in reversed(dialogue.session.stack):
+        if is_pattern(frame.flow):
+            calls = (call for key in ("writes", "calls") for call in frame.context.get(key, ()))
+            names += [call["tool"] for call in calls if frame.status == "queued"]
+        elif frame.status == "queued" or (is_answered and frame is dialogue.active):
+            names.append(frame.flow)
+    return list(dict.fromkeys(names))
 
 
 def unanswered(turn: LiveTurn, parts: Sequence[str], *, after_answer: bool = False) -> Reply:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cuecard.core.errors import ModelError
-from cuecard.core.record import Composition, Reply
+from cuecard.core.record import Candidate, Composition, Reply
 from cuecard.core.templates import RenderError
 from cuecard.dialogue.guards.slot_evidence import evidence
 from cuecard.graph.live_turn import LiveTurn
@@ -20,6 +20,8 @@ CLOSE = 0.65
 NEAREST = 5
 MOST_FOLLOW_UPS = 4
 REPEATS = "it nearly repeats an earlier reply"
+NOT_OFFERED = "it was not among the replies offered"
+NO_FIRST = "the reply that it follows was not sent"
 
 
 def word_for_word(draft: str, candidates: list[FilledReply], log: Composition) -> list[Reply]:
@@ -152,8 +154,12 @@ def take_selection(
     strict = log.mode == "strict"
     log.quality = "high" if quality == "high" else "partial" if quality == "partial" else "low"
     if log.quality == "low" or (log.quality == "partial" and not strict):
+        _drop(log, answer.get("choice"), f"the model rated the match as {log.quality}")
         return []
     names = [answer.get("choice"), *(follow_ups[:MOST_FOLLOW_UPS] if strict else [])]
+    for name in follow_ups:
+        if strict and name not in names:
+            _drop(log, name, f"only {MOST_FOLLOW_UPS} follow-ups are sent")
     kept, replies = _sayable(turn, candidates, names, answer.get("fields")), list[Reply]()
     together = " ".join(reply.text for reply in kept.values())
     for position, (name, reply) in enumerate(kept.items()):
@@ -163,11 +169,15 @@ def take_selection(
             and not any(choice.about for choice in candidates if choice.id == name)
             and _shares_a_value(turn, reply.text, turn.state["draft"])
         )
-        if not is_part and contradicts(turn, reply.text, turn.state["draft"], together):
+        # A passage of the author's documents is true whatever the draft says.
+        is_exempt = is_part or reply.source == "quote"
+        if not is_exempt and contradicts(turn, reply.text, turn.state["draft"], together):
             _drop(log, name, "it contradicts the draft's numbers")
         elif replies or not position:
             replies.append(reply)
             log.chosen.append(name)
+        else:
+            _drop(log, name, NO_FIRST)
     return replies
 
 
@@ -178,9 +188,12 @@ def _sayable(
     log, kept = turn.record.compositions[-1], dict[str, Reply]()
     for position, name in enumerate(names):
         choice = next((choice for choice in candidates if choice.id == name), None)
-        if choice is None or choice.id in kept or (position and not kept):
+        if choice is None:
+            _drop(log, name, NOT_OFFERED)
             continue
-        reply = completed(turn, choice, fields)
+        if choice.id in kept:
+            continue
+        reply = NO_FIRST if position and not kept else completed(turn, choice, fields)
         if isinstance(reply, str):
             _drop(log, choice.id, reply)
         elif any(repeats(turn, reply.text, first.text) for first in kept.values()):
@@ -190,7 +203,12 @@ def _sayable(
     return kept
 
 
-def _drop(log: Composition, name: str, why: str) -> None:
+def _drop(log: Composition, name: Any, why: str) -> None:
+    """Record why a reply that the model named is not sent. The first reason stands."""
+    if not name:
+        return
+    if not any(candidate.id == str(name) for candidate in log.candidates):
+        log.candidates.append(Candidate(id=str(name)))
     for candidate in log.candidates:
-        if candidate.id == name:
-            candidate.dropped = why
+        if candidate.id == str(name):
+            candidate.dropped = candidate.dropped or why

@@ -452,3 +452,50 @@ def test_strict_mode_takes_the_customers_words_in_order_if_they_are_shown(proble
     )
     assert (problem in turn.text) == is_taken
     assert any("gave its problem" in each.why for each in turn.refused) != is_taken
+
+
+@pytest.mark.parametrize(
+    ("draft", "quality"),
+    [("I'm afraid not: under-14s must be with an adult.", "high"), ("Not with ticket R-518.", "partial")],
+)
+def test_a_chosen_passage_is_sent_whatever_figures_the_draft_has(tmp_path, draft, quality):
+    rules = "Cancel 24 hours ahead. Under-14s must be with an adult. Students get 15% off."
+    (tmp_path / "rules.md").write_text(rules, "utf-8")
+    answers = [plan(draft=draft), pick("quote#1", quality, unanswered=[])]
+    turn = ask("strict", answers, "ticket R-518. can my 12 year old come alone?", documents=str(tmp_path))
+    assert rules in turn.text and not turn.flags
+
+
+@pytest.mark.parametrize(
+    ("selection", "name", "why"),
+    [
+        (pick("hours", "low"), "hours", "rated the match as low"),
+        (pick("kites"), "kites", "not among the replies"),
+        (pick("sorry", follow_up=["parking"]), "parking", "follows was not sent"),
+        (pick("hours", follow_up=["parking"]), "parking", "follows was not sent"),
+    ],
+)
+def test_the_record_says_why_a_choice_was_not_sent(selection, name, why):
+    (log,) = ask("strict", [plan(draft="We open from 10 to 6. Parking is free."), selection]).compositions
+    assert not log.chosen and why in next(c.dropped for c in log.candidates if c.id == name)
+
+
+@pytest.mark.parametrize(
+    ("commands", "name"),
+    [
+        (['CallTool(find_member, {"member": "B77"})', 'CallTool(complain, {"topic": "net"})'], "complain"),
+        (["SearchAndReply()", "StartFlow(book)"], "book"),
+    ],
+)
+def test_the_selection_is_told_which_requests_code_has_in_hand(commands, name):
+    def complain(topic: str): ...
+
+    guidelines = {"help": {"condition": "They need help.", "tools": ["find_member", "complain"]}}
+    draft = {"draft": "Weekdays, 9 to 5."}
+    first = plan(*commands, guidelines=["help"]) if name == "complain" else plan(*commands, **draft)
+    answers = {"plan": first, "draft": draft, "select": pick("hours", unanswered=[])}
+    model = ScriptedModel(lambda call: answers[call.task])
+    assistant = define(CLUB, find_member, book_court, complain, mode="strict", guidelines=guidelines)
+    turn = Talk(assistant, model, local_reader=False)("hours for B77? and the net is torn, book a court")
+    assert f"never unanswered: {name}\n" in model.calls[-1].prompt
+    assert said(turn)[0] == "hours" and not turn.flags
