@@ -13,6 +13,7 @@ from cuecard.dialogue.guards.screening import screen
 from cuecard.dialogue.hearing import hears_yes
 from cuecard.dialogue.interview.urgent import take_alarm
 from cuecard.dialogue.proposals.guided import has_question_to_come
+from cuecard.dialogue.proposals.telling import may_tell, tell_writes
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.recovery import recover, take_outcome
 from cuecard.graph.rounds import has_rounds, scripted_round, take_reading
@@ -88,7 +89,10 @@ def _take_match(turn: LiveTurn, commands: list[Command]) -> None:
 
 def _take_replies(turn: LiveTurn) -> None:
     composing = turn.state["composing"]
-    for reply in map(Reply.restore, turn.state.get("chosen", ())):
+    chosen = list(map(Reply.restore, turn.state.get("chosen", ())))
+    if composing["kind"] == "guideline" and not any(may_tell(turn.dialogue, reply) for reply in chosen):
+        tell_writes(turn.dialogue, chosen)
+    for reply in chosen:
         if "position" in composing:
             reply.mode = composing["mode"]
             turn.record.replies[composing["position"]] = reply

@@ -1,6 +1,7 @@
 """Nothing that may be said fits: fall back on the author's function, the author's response, or a repair."""
 
 from cuecard.core.record import Reply
+from cuecard.dialogue.proposals.telling import written
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.state import TurnState, Update
@@ -30,7 +31,9 @@ async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
 async def _fall_back(turn: LiveTurn) -> list[Reply]:
     """What to say. If there is nothing, a repair has been put on the stack."""
     dialogue, state, kind = turn.dialogue, turn.state, turn.state["composing"]["kind"]
-    if kind == "guideline" and _has_written(turn):
+    if kind == "guideline" and written(dialogue):
+        return []  # `execute` tells of it.
+    if kind == "guideline" and not turn.record.replies and _has_written(turn):
         return [dialogue.render("utter_call_done")]
     part = dialogue.open_part if kind == "search" else None
     if part is None:
@@ -59,10 +62,7 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
 
 
 def _has_written(turn: LiveTurn) -> bool:
-    """Whether a write that the model proposed was made. A flow tells of its own."""
-    own = {tool for name in turn.record.guidelines for tool in turn.definition.guidelines[name].tools}
-    done = (call.name for call in turn.record.tool_calls if call.write and call.outcome == "done")
-    return any(name in own or not turn.record.replies for name in done)
+    return any(call.write and call.outcome == "done" for call in turn.record.tool_calls)
 
 
 def _has_answered(turn: LiveTurn) -> bool:

@@ -10,7 +10,7 @@ from cuecard.definition.base import strictest
 from cuecard.definition.flows import Collect
 from cuecard.definition.slots import Slot
 from cuecard.dialogue.dialogue import CARD
-from cuecard.dialogue.guards.guidelines import may_apply
+from cuecard.dialogue.guards.guidelines import may_apply, may_choose, shows_a_result
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.interview.urgent import urgent_conditions
 from cuecard.dialogue.runs import run_id, twins
@@ -45,10 +45,17 @@ class Steering:
         others = [name for name in (*self.shown, *self.tightening) if name not in fixed]
         return {
             "has_guidelines": bool(self.guidelines),
-            "replies": self.replies,
+            "replies": [(self._with_condition(name), text) for name, text in self.replies],
             "fixed": self._listed(fixed, tools),
             **self._listed(others, [name for name in self.tools if name not in tools]),
         }
+
+    def _with_condition(self, name: str) -> str:
+        """Only its guideline makes a response true that shows no result, so it is offered with that."""
+        dialogue = self.turn.dialogue
+        if may_choose(dialogue, name) or shows_a_result(dialogue, name):
+            return name
+        return f"{name} (only with guideline {' or '.join(sorted(dialogue.definition.guided[name]))})"
 
     def _always_shown(self) -> list[str]:
         if len(self.guidelines) > self.turn.definition.retrieval.guidelines:

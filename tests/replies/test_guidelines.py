@@ -146,7 +146,7 @@ def test_a_write_needs_consent_and_runs_once(bank):
     turn = bank("Yes", {"draft": None})
     assert ([c.args for c in turn.tool_calls], said(turn), turn.stack) == (
         [{"to": "Li", "amount": 60}],
-        ["utter_call_done"],
+        ["paid"],
         [],
     )
 

@@ -48,11 +48,33 @@ def may_choose(dialogue: Dialogue, name: str, guidelines: Sequence[str] | None =
     return not (owners or set()).isdisjoint(in_force) or not dialogue.active_flows.isdisjoint(response.flows)
 
 
+def shows(response: Response, tool: str) -> bool:
+    return tool in _roots(response)
+
+
+def shows_a_result(dialogue: Dialogue, name: str) -> bool:
+    return not _roots(dialogue.definition.responses[name]).isdisjoint(dialogue.resources.tools)
+
+
+def _roots(response: Response) -> set[str]:
+    return {path[0] for path in response.paths} | {path.partition(".")[0] for path in response.requires}
+
+
+def may_name(dialogue: Dialogue, name: str) -> bool:
+    """Whether a `Reply` may name a response. One that a tool's result bears out needs no named guideline."""
+    if name not in dialogue.definition.open_responses or not shows_a_result(dialogue, name):
+        return may_choose(dialogue, name)
+    guidelines, turn = dialogue.definition.guidelines, dialogue.turn
+    overridden = {other for each in turn.guidelines for other in guidelines[each].overrides}
+    owners = dialogue.definition.guided.get(name, ()) if turn.reader == "model" else ()
+    offered = [owner for owner in owners if may_apply(dialogue, owner) and owner not in overridden]
+    return may_choose(dialogue, name, [*turn.guidelines, *offered])
+
+
 def variants(dialogue: Dialogue, response: Response) -> list[tuple[str, dict[str, Any]]]:
     """The ways to fill a response, one for each call of a tool that it reads, each with its arguments."""
-    roots = {path[0] for path in response.paths} | {path.partition(".")[0] for path in response.requires}
     groups = []
-    for root in sorted(roots):
+    for root in sorted(_roots(response)):
         live = [call for call in reversed(dialogue.session.fetched) if call.name == root and not call.expired]
         if calls := [call for call in live if dialogue.is_fresh(call)] or live:
             groups.append(calls)

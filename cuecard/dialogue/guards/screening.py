@@ -13,13 +13,13 @@ from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.choices import members
 from cuecard.dialogue.guards.disputes import asks_what_to_change
 from cuecard.dialogue.guards.edits import Edit
-from cuecard.dialogue.guards.guidelines import match_guidelines, may_call, may_choose, variants
+from cuecard.dialogue.guards.guidelines import match_guidelines, may_call, may_name, shows, variants
 from cuecard.dialogue.guards.screened import UNCLEAR, ScreenedCommands
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.guards.slots import Remarks, SlotGuard
 from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
-from cuecard.dialogue.proposals.guided import as_meant, is_repeat
+from cuecard.dialogue.proposals.guided import as_meant, is_guided, is_repeat
 from cuecard.dialogue.situation import confirming, settable
 
 MAX_COMMANDS = 120
@@ -218,11 +218,23 @@ class _Screen:
                 return self.tool_call(command)
             case c.Clarify(options=options):
                 command = c.Clarify(tuple(filter(self.may_offer, dict.fromkeys(options))))
+            case c.ApprovedReply(response=name) if self.tells_the_waiting_write(name):
+                return self.refuse(command, "code tells how the waiting call ends", None)
             case c.ApprovedReply(response=name) if why := self.unsayable(name):
                 self.refuse(command, why)
-                dialogue.counted_on_more = dialogue.drafted and self.has_own_question()
+                # The model counted on this reply, so a draft that is lacking or partial is written anew.
+                is_short = not dialogue.drafted or self.has_own_question()
+                dialogue.counted_on_more = is_short and dialogue.turn.reader == "model"
                 return self.other(c.SearchAndReply())
         return screened.accepted.append(command)
+
+    def tells_the_waiting_write(self, name: str) -> bool:
+        top, step = self.dialogue.top, self.dialogue.waiting
+        response = self.dialogue.definition.open_responses.get(name)
+        if not (top and step and response and is_guided(top)):
+            return False
+        answers = any(isinstance(x, c.SetSlot) and x.slot == step.collect for x in self.commands)
+        return answers and shows(response, top.context.get("tool", ""))
 
     def has_own_question(self) -> bool:
         """Whether the model has pointed to one part of the message as what its draft answers."""
@@ -272,7 +284,7 @@ class _Screen:
 
     def unsayable(self, name: str) -> str | None:
         response = self.dialogue.definition.open_responses.get(name)
-        if response is None or not may_choose(self.dialogue, name) or (self.button and not response.examples):
+        if response is None or not may_name(self.dialogue, name) or (self.button and not response.examples):
             return "no such response may be chosen now"
         ways = variants(self.dialogue, response)
         if len(ways) > 1:

@@ -15,6 +15,7 @@ from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.guards.slots import MAX_READ_BACK
 from cuecard.dialogue.naming import wanted_label
+from cuecard.dialogue.proposals.telling import tell_writes, written
 
 
 def is_guided(frame: Frame) -> bool:
@@ -113,4 +114,18 @@ def reply(dialogue: Dialogue, frame: Frame) -> Open | None:
     queued = [other for other in dialogue.session.stack if is_guided(other) and other.status == "queued"]
     # What a read has found does not wait for the answer to a write's confirmation, which may be no.
     more = any(not (frame.context.get("looked") and _will_ask(dialogue, other)) for other in queued)
+    if written(dialogue) and not _is_all_that_was_asked(dialogue):
+        # A draft might answer only the rest of the message.
+        tell_writes(dialogue, [])
+        has_calls = any(command.startswith(CallTool.__name__) for command in dialogue.turn.commands)
+        if not (has_calls or dialogue.supplied):
+            return None
     return None if more else Open("guideline")
+
+
+def _is_all_that_was_asked(dialogue: Dialogue) -> bool:
+    """Whether the message holds only a call, with the look-ups that led to it, or the yes to one."""
+    has_question = any(frame.flow == "pattern_search" for frame in dialogue.session.stack)
+    commands = dialogue.turn.commands
+    is_chain = dialogue.rounds > 0 and all(command.startswith(CallTool.__name__) for command in commands)
+    return (len(commands) <= 1 or is_chain) and not has_question
