@@ -31,6 +31,7 @@ def pay():
 
 @pytest.mark.skipif(os.name != "posix", reason="The signals are POSIX's.")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.processes
 def test_a_piped_chat_finishes_its_write_before_a_signal_ends_it(tmp_path, number):
     (tmp_path / "assistant.yml").write_text(ASSISTANT)
     (tmp_path / "tools.py").write_text(TOOLS.format(number=int(number)))

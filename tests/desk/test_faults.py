@@ -166,6 +166,7 @@ def test_a_write_whose_flow_is_gone_is_still_told_and_flagged(shop, desk, worker
 
 
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.processes
 def test_killed_processes_lose_no_turn_and_double_no_write(db, tmp_path, way):
     # In a process of its own, because forking a test runner's threads is not safe.
     script = (

@@ -303,6 +303,7 @@ def open_in_processes(how, db):
 
 
 @pytest.mark.parametrize("how", ["killed", "together"])
+@pytest.mark.processes
 def test_migrating_sessions_survives_kills_and_rivals(sessions, kind, opened, writes, how):
     open_in_processes(how, sessions)
     assert_sessions_are_whole(desk := opened(sessions), kind)
@@ -310,6 +311,7 @@ def test_migrating_sessions_survives_kills_and_rivals(sessions, kind, opened, wr
 
 
 @pytest.mark.parametrize("how", ["killed", "together"])
+@pytest.mark.processes
 def test_migrating_threads_survives_kills_and_rivals(checkpoints, compiled, writes, how):
     open_in_processes(how, checkpoints)
     assert_threads_are_whole(graph := compiled(checkpoints))

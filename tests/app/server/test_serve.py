@@ -67,6 +67,7 @@ def test_an_async_tool_that_blocks_leaves_the_servers_loop_free_and_its_model_st
     assert threads == [threading.current_thread()]
 
 
+@pytest.mark.processes
 def test_two_workers_share_a_printed_key_sessions_and_metrics(tmp_path):
     command = [sys.executable, "-m", "cuecard", "serve", "bank", "--port", "0", "--workers", "2"]
     env = {name: value for name, value in os.environ.items() if name != "CUECARD_KEY"}
