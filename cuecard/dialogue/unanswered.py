@@ -30,7 +30,7 @@ def tell_unanswered(dialogue: Dialogue, parts: Sequence[str], *, after_answer: b
     questions = sum(is_question(message[start:end]) for start, end in sentence_spans(message))
     is_clear = (
         len(parts) == 1
-        and questions <= told + 1
+        and questions == told + 1
         and len(parts_of(message)) <= 2
         and not dialogue.has_queued("pattern_search")
     )

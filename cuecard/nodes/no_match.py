@@ -20,7 +20,8 @@ async def no_match(state: TurnState, runtime: TurnRuntime) -> Update:
     if state["composing"]["kind"] in ("remark", "preface"):
         return {"chosen": []}
     turn = LiveTurn(state, runtime)
-    if state["composing"].get("answered") and turn.record.replies:
+    # A call that lacks a value is still owed its question, whatever else has been said.
+    if state["composing"].get("answered") and turn.record.replies and not _blocked(turn):
         return {"chosen": []}
     turn.record.compositions[-1].no_match = True
     # An interview goes on with a field's approved question.
@@ -38,7 +39,7 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
     part = dialogue.open_part if kind == "search" else None
     if part is None:
         dialogue.miss()
-    if blocked := [name for name in ("invalid_params", "missing_params") if dialogue.std[name]]:
+    if blocked := _blocked(turn):
         return [dialogue.render(f"utter_{name}") for name in blocked]
     if state["composing"].get("failed"):
         dialogue.push("pattern_internal_error", error_type="rasa_internal_error_default", info={})
@@ -59,6 +60,10 @@ async def _fall_back(turn: LiveTurn) -> list[Reply]:
         reason = "cannot_handle_chitchat" if kind == "chitchat" else "cannot_handle_no_relevant_answer"
         dialogue.push("pattern_cannot_handle", reason=reason)
     return []
+
+
+def _blocked(turn: LiveTurn) -> list[str]:
+    return [name for name in ("invalid_params", "missing_params") if turn.dialogue.std[name]]
 
 
 def _has_written(turn: LiveTurn) -> bool:

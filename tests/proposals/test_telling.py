@@ -2,7 +2,7 @@ import pytest
 
 from cuecard import Assistant, tool
 from cuecard.testing import ScriptedModel, plan
-from tests.transcript import Talk, said
+from tests.transcript import Talk, define, said
 
 YES, HOURS = "SetSlot(call_confirmed, true)", "We open at nine."
 
@@ -66,3 +66,35 @@ def test_a_refused_reply_goes_on_to_an_open_one():
     send("no")
     turn = send("when do you open?", plan("Reply(extended)"), *about_hours())
     assert (said(turn), len(turn.refused)) == (["hours"], 1)
+
+
+CLAIMS = """
+responses:
+  sorry: {text: I am sorry about that.}
+  utter_confirm_open_claim: 'Open a claim for "{description}"?'
+guidelines:
+  problem: {condition: Something is lost., action: Open a claim., tools: [open_claim], responses: [sorry]}
+"""
+
+
+def open_claim(description: str):
+    """Open a claim."""
+
+
+def lost_shirt(mode):
+    call = 'CallTool(open_claim, {"description": "One of the shirts is missing"})'
+
+    def model(asked):
+        if asked.task == "plan":
+            return plan("Reply(sorry)", call, guidelines=["problem"])
+        return {"draft": "Which shirt?", "choice": None, "quality": "low", "unanswered": []}
+
+    return Talk(define(CLAIMS, open_claim, mode=mode), ScriptedModel(model))("one of my shirts is missing!")
+
+
+def test_a_call_that_lacks_a_value_asks_for_it_after_an_approved_reply():
+    assert said(lost_shirt("strict")) == ["sorry", "utter_missing_params"]
+
+
+def test_the_authors_confirmation_may_show_a_paraphrase():
+    assert lost_shirt("fluid").text.endswith('Open a claim for "One of the shirts is missing"?')

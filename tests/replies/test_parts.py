@@ -105,7 +105,7 @@ def test_a_draft_does_not_repeat_an_approved_reply(draft, rest):
 def test_a_part_with_no_answer_is_told_and_flagged(mode):
     answer = plan() | {"commands": ["Reply(hours)", search("do you sell kites?")]}
     turn = ask(mode, [answer], "when are you open, and do you sell kites?")
-    assert turn.replies[1].text == "I'm afraid I don't know the answer to your other question."
+    assert turn.replies[1].text == "As for \"do you sell kites\", I'm afraid I don't know."
     assert turn.flags and turn.model_calls == 1
 
 

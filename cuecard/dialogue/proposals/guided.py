@@ -33,15 +33,15 @@ def as_meant(dialogue: Dialogue, command: CallTool, tracer: Tracer) -> CallTool:
         dialogue.guard_secret(argument, value)
     signature = dialogue.resources.tools[command.tool]
     typed, _ = signature.check(given, dialogue.now)
-    choices, is_shown = signature.choices & typed.keys(), _is_read_back(dialogue, command.tool)
+    choices = signature.choices & typed.keys()
 
     def is_founded(name: str, value: Any) -> bool:
         if tracer.traced(value) or (signature.settings.read_only and tracer.is_search(value)):
             return True
-        if shows_argument(dialogue, command.tool, name) and tracer.abridges(value):
-            return True
-        may_show = is_shown and len(dialogue.show(value)) <= MAX_READ_BACK
-        return may_show and tracer.has_source(value) and tracer.printable(value)
+        if not shows_argument(dialogue, command.tool, name):
+            return False
+        is_short = len(dialogue.show(value)) <= MAX_READ_BACK
+        return tracer.abridges(value) or (is_short and tracer.has_source(value) and tracer.printable(value))
 
     args = {k: v if k in choices or is_founded(k, typed.get(k, v)) else None for k, v in given.items()}
     return CallTool(command.tool, args)
