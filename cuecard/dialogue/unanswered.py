@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cuecard.core.record import Reply
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.language.facts import has_question
-from cuecard.language.sentences import is_question, parts_of, sentence_spans
+from cuecard.language.sentences import is_question, parts_of, sentences_of
 
 UNANSWERED, PARTLY_ANSWERED = "utter_part_unanswered", "utter_partly_answered"
 _FLAG = "A part of the message had no answer."
@@ -27,7 +27,7 @@ def tell_unanswered(dialogue: Dialogue, parts: Sequence[str], *, after_answer: b
     dialogue.turn.flags.append(_FLAG)
     message, answers = dialogue.turn.message or "", dialogue.definition.open_responses
     told = after_answer + sum(r.response in answers or r.source == "quote" for r in dialogue.turn.replies)
-    questions = sum(is_question(message[start:end]) for start, end in sentence_spans(message))
+    questions = sum(map(is_question, sentences_of(message)))
     is_clear = (
         len(parts) == 1
         and questions == told + 1
@@ -58,5 +58,5 @@ def put_answers_first(dialogue: Dialogue) -> None:
 
 
 def _closes(reply: Reply) -> bool:
-    last = [reply.text[start:end] for start, end in sentence_spans(reply.text)][-1:]
+    last = sentences_of(reply.text)[-1:]
     return reply.response in _LAST_WORDS or (reply.response != UNANSWERED and any(map(has_question, last)))

@@ -31,6 +31,11 @@ def sentence_spans(text: str, *, document: bool = False) -> list[tuple[int, int]
     return list(pairwise(sorted({0, *(end.end() for end in ends), len(text)})))
 
 
+def sentences_of(text: str, *, document: bool = False) -> list[str]:
+    """The text of each of `sentence_spans`, with its white space."""
+    return [text[start:end] for start, end in sentence_spans(text, document=document)]
+
+
 def is_question(text: str) -> bool:
     """Whether the text ends in a question mark, quotes and emphasis aside."""
     return text.rstrip(f"{_CLOSERS} ").endswith(("?", "？"))

@@ -20,7 +20,7 @@ from cuecard.graph.state import Update
 from cuecard.language.citations import wanted_fields
 from cuecard.language.evidence import Evidence
 from cuecard.language.numerals import babel_locale
-from cuecard.language.sentences import is_question, parts_of, sentence_spans
+from cuecard.language.sentences import is_question, parts_of, sentences_of
 from cuecard.language.wording import has_grammar, wording
 from cuecard.stores.documents import Documents, Passage
 
@@ -173,7 +173,7 @@ def _just_stated(dialogue: Dialogue) -> Iterator[str]:
         response = dialogue.definition.responses.get(reply.response or "")
         if response and reply.source == "template":
             written = [text for v in response.variations for text in (v.source, *v.translation.values())]
-            sentences = (reply.text[start:end] for start, end in sentence_spans(reply.text))
+            sentences = sentences_of(reply.text)
             yield from (s for s in sentences if not is_question(s) and any(s in text for text in written))
 
 

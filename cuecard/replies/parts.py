@@ -12,7 +12,7 @@ from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.unanswered import tell_partly_answered, tell_unanswered
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.facts import padded, tokens
-from cuecard.language.sentences import CLAUSE_END, STOPS, is_question, sentence_spans
+from cuecard.language.sentences import CLAUSE_END, STOPS, is_question, sentences_of
 from cuecard.replies.selection import repeats
 
 QUOTED_CHARACTERS = 120
@@ -47,19 +47,15 @@ def _approved_texts(turn: LiveTurn, commands: list[c.Command]) -> list[str]:
     return texts
 
 
-def _sentences(text: str) -> list[str]:
-    return [text[start:end] for start, end in sentence_spans(text)]
-
-
 def _without(draft: str, said: list[str]) -> str:
     """The draft, less the sentences that approved replies say word for word."""
-    known = {padded(sentence) for text in said for sentence in _sentences(text) if sentence.strip()}
-    return "".join(sentence for sentence in _sentences(draft) if padded(sentence) not in known).strip()
+    known = {padded(sentence) for text in said for sentence in sentences_of(text) if sentence.strip()}
+    return "".join(sentence for sentence in sentences_of(draft) if padded(sentence) not in known).strip()
 
 
 def without_questions(draft: str) -> str:
     """A remark comes before a flow's own question, and a yes must have only one question to answer."""
-    return "".join(sentence for sentence in _sentences(draft) if not is_question(sentence)).strip()
+    return "".join(sentence for sentence in sentences_of(draft) if not is_question(sentence)).strip()
 
 
 def in_hand(turn: LiveTurn) -> list[str]:

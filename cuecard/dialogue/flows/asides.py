@@ -9,7 +9,7 @@ from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.screened import UNSUPPORTED, ScreenedCommands
 from cuecard.dialogue.proposals import guided
 from cuecard.dialogue.proposals.steps import PROPOSAL
-from cuecard.language.sentences import CLAUSE_END, STOPS, is_question, sentence_spans
+from cuecard.language.sentences import CLAUSE_END, STOPS, is_question, sentences_of
 
 Pattern = tuple[str, dict[str, Any]]
 
@@ -73,7 +73,7 @@ def _has_unmarked_question(dialogue: Dialogue, screened: ScreenedCommands) -> bo
     ):
         return False
     clauses = CLAUSE_END.split((message := dialogue.turn.message or "").strip(f"{STOPS} "))
-    return len(clauses) > 1 and any(is_question(message[start:end]) for start, end in sentence_spans(message))
+    return len(clauses) > 1 and any(map(is_question, sentences_of(message)))
 
 
 def remark(dialogue: Dialogue, screened: ScreenedCommands) -> list[Pattern]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import AMOUNTS, Fact, blank, has_question, padded
 from cuecard.language.names import Name, find_names, word_set
-from cuecard.language.sentences import sentence_spans
+from cuecard.language.sentences import sentences_of
 from cuecard.tools.checks.reading import ParsedReply, phrases
 from cuecard.tools.checks.senses import gist, words_of
 
@@ -22,7 +22,7 @@ def gists(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=512)
 def _sentences(text: str) -> list[frozenset[str]]:
-    return [gists(text[start:end]) for start, end in sentence_spans(text, document=True)]
+    return [gists(sentence) for sentence in sentences_of(text, document=True)]
 
 
 def paraphrases(words: str, evidence: Evidence, verb: str, sentence: str = "") -> bool:

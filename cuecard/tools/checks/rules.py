@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact, blank, numbers_in
-from cuecard.language.sentences import sentence_spans
+from cuecard.language.sentences import sentences_of
 from cuecard.tools.checks.backing import gists
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.reading import ParsedReply
@@ -24,7 +24,7 @@ class PricedRule:
 
 @lru_cache(maxsize=512)
 def _rules(text: str, locale: str) -> list[PricedRule]:
-    sentences = (text[start:end].strip() for start, end in sentence_spans(text))
+    sentences = map(str.strip, sentences_of(text))
     return [
         PricedRule(each, frozenset((n.kind, n.readings[0]) for n in numbers), gists(blank(each, numbers)))
         for each in sentences
