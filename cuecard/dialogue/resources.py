@@ -18,8 +18,8 @@ from cuecard.language.secrets import SecretFinder
 from cuecard.language.values import coerce
 
 HANDOFF = "on_handoff"
-HANDOFF_PATTERN = "pattern_human_handoff"
 """The tool that passes a session to a person."""
+HANDOFF_PATTERN = "pattern_human_handoff"
 ROUTED = "route_session_to_calm"
 """The slot in which a hybrid Rasa project notes that flows have the session, as here they always do."""
 

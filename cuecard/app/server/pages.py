@@ -1,6 +1,7 @@
 """The pages and their files. They need no token, and hold nothing about any session."""
 
 import json
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,8 +56,13 @@ async def docs() -> FileResponse:
 @router.get("/chat")
 def chat(service: Shared) -> HTMLResponse:
     """The page brings the words for saying that its own first request failed."""
-    page = Template((STATIC / "widget/index.html").read_text("utf-8"), autoescape=True)
-    return HTMLResponse(page.render(widget_settings(service)), headers=REVALIDATE)
+    return HTMLResponse(_chat_page().render(widget_settings(service)), headers=REVALIDATE)
+
+
+@cache
+def _chat_page() -> Template:
+    page: Template = Template((STATIC / "widget/index.html").read_text("utf-8"), autoescape=True)
+    return page
 
 
 @router.get("/widget.js")

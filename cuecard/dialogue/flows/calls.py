@@ -53,33 +53,19 @@ def identified(
     return Request(tool, args, name or tool, frame.run, purpose, key)
 
 
-def request(
-    dialogue: Dialogue,
-    frame: Frame,
-    step: Action,
-    purpose: Purpose = "step",
-    args: dict[str, Any] | None = None,
-) -> Request | None:
+def request(dialogue: Dialogue, frame: Frame, step: Action, purpose: Purpose = "step") -> Request | None:
     """The call that a step makes, or None if the frame was moved instead."""
     tool, settings = step.action, dialogue.resources.tools[step.action].settings
     if not settings.read_only and step_of(frame) in frame.written:
         frame.phase = "leave"
         return None
-    used = slots_used(dialogue, step, tool) if args is None else []
     if purpose == "step" and settings.needs_consent:
         if frame.consent and frame.consent.given and not _choices_stand(dialogue, frame):
             return None
-        if not consent.covers(dialogue, frame, used):
+        if not consent.covers(dialogue, frame, slots_used(dialogue, step, tool)):
             _seek_consent(dialogue, frame, tool)
             return None
-    return identified(
-        dialogue,
-        frame,
-        tool,
-        arguments(dialogue, frame, step, tool) if args is None else args,
-        purpose,
-        step.alias,
-    )
+    return identified(dialogue, frame, tool, arguments(dialogue, frame, step, tool), purpose, step.alias)
 
 
 def refresh(dialogue: Dialogue, frame: Frame, name: str) -> Request:

@@ -47,19 +47,14 @@ def as_meant(dialogue: Dialogue, command: CallTool, tracer: Tracer) -> CallTool:
     return CallTool(command.tool, args)
 
 
-def _is_read_back(dialogue: Dialogue, tool: str) -> bool:
-    """Whether a call is confirmed by the built-in question, which shows every argument."""
-    responses, question = dialogue.definition.responses, "utter_ask_call_confirmed"
-    if not dialogue.resources.tools[tool].settings.needs_consent or f"utter_confirm_{tool}" in responses:
-        return False
-    return responses[question] is dialogue.definition.language_file().replies[question]
-
-
 def shows_argument(dialogue: Dialogue, tool: str, name: str) -> bool:
     """Whether the customer sees this argument before the call is made, in whichever wording confirms it."""
-    own = dialogue.definition.responses.get(f"utter_confirm_{tool}")
-    if not (own and dialogue.resources.tools[tool].settings.needs_consent):
-        return _is_read_back(dialogue, tool)
+    if not dialogue.resources.tools[tool].settings.needs_consent:
+        return False
+    responses, question = dialogue.definition.responses, "utter_ask_call_confirmed"
+    if not (own := responses.get(f"utter_confirm_{tool}")):
+        # The built-in question shows every argument.
+        return responses[question] is dialogue.definition.language_file().replies[question]
     return all(
         any(name in path[:2] for template in variation.templates() for path in template.paths)
         for variation in own.variations
