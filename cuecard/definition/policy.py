@@ -85,6 +85,8 @@ class SignInSettings(Part):
     """Flows that wait for it, besides those whose tools are given the customer's id."""
     attempts: int = Field(default=5, ge=1)
     """How many wrong guesses a session may make."""
+    attempts_by: Text | None = None
+    """A variable that names the visitor, such as a device's id. Their sessions share `attempts` an hour."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,7 +1,9 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from cuecard import Assistant, Refusal, tool
-from cuecard.testing import plan, proposal
+from cuecard.testing import ScriptedModel, plan, proposal
 from tests.proposals.conftest import Chat, cancel, guess
 from tests.transcript import Talk, called, define, said
 
@@ -69,6 +71,22 @@ def test_wrong_guesses_are_limited_and_a_restart_brings_no_more():
     chat("/restart")
     turn = chat("My orders please, ada@example.com", NEEDS_IT)
     assert (said(turn), called(turn)) == (["utter_sign_in_locked"], [])
+
+
+def test_a_visitors_wrong_guesses_outlast_the_session_and_lock_nobody_else_out(tmp_path):
+    now = [datetime(2031, 1, 1, tzinfo=UTC)]
+    assistant = Assistant.load("retail", sign_in={"first": True, "attempts": 2, "attempts_by": "device"})
+    model = ScriptedModel(lambda call: proposal(draft="Hello."))
+    with assistant.open(model, tmp_path / "db", clock=lambda: now[0]) as desk:
+
+        def tries(device, name):
+            return said(desk.session(variables={"device": device}).send(f"{name}@example.com"))[0]
+
+        wrong = "utter_sign_in_failed"
+        assert [tries("d1", name) for name in ("a", "ben", "b")] == [wrong, "Hello.", wrong]
+        assert (tries("d1", "ada"), tries("d2", "ada")) == ("utter_sign_in_locked", "Hello.")
+        now[0] += timedelta(hours=1)
+        assert tries("d1", "ada") == "Hello."
 
 
 def test_a_failed_turn_keeps_its_wrong_guesses():

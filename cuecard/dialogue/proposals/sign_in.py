@@ -188,7 +188,7 @@ def absorb_sign_in(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
         state.customer, dialogue.guesses = outcome.values, []
         vars(dialogue).pop("std", None)
         return
-    state.failures += 1
+    state.failures = settings.attempts if settings and outcome.values.get("locked") else state.failures + 1
     if settings and state.failures == settings.attempts:
         dialogue.turn.flags.append("Sign-in was locked after too many wrong guesses.")
     try:

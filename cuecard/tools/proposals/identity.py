@@ -1,17 +1,35 @@
 """Whom a sign-in tool's result identifies. Whatever is not clearly a customer is a wrong guess."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
+from cuecard.core.bridge import run_io
 from cuecard.core.calls import Outcome, Request
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.preconditions import Caller
+from cuecard.tools.proposals.attempts import Attempts
 from cuecard.tools.proposals.ids import Ownership, is_code
 from cuecard.tools.writes.signs import SignReader
 
 
 async def identify(caller: Caller, request: Request) -> Outcome:
-    """Call the tool. The outcome's `values` are the customer's profile, or empty."""
+    """Try a guess. The outcome's `values` are the customer's profile, or `locked` if no guess is left."""
+    dialogue, sign_in = caller.dialogue, caller.dialogue.definition.sign_in
+    assert sign_in
+    visitor = dialogue.context.variables.get(sign_in.attempts_by or "")
+    if visitor in (None, "") or not (shelf := caller.context().shelf):
+        return await _try(caller, request)
+    attempts = Attempts(shelf, str(visitor), dialogue.now)
+    if not await run_io(partial(attempts.take, sign_in.attempts)):
+        return Outcome("refused", values={"locked": True}, typed=True)
+    outcome = await _try(caller, request)
+    if outcome.status == "done":
+        await run_io(attempts.give_back)
+    return outcome
+
+
+async def _try(caller: Caller, request: Request) -> Outcome:
     tool, sign_in = caller.tools[request.tool], caller.dialogue.definition.sign_in
     assert sign_in
     outcome = await caller.call(tool, request)
