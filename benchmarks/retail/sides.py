@@ -69,6 +69,7 @@ def define(store: Store, policy: str, **keys: Any) -> Assistant:
             "utter_done_modify_pending_order_payment": f"Order {{order_id}} has its new payment. {refund}",
             "utter_done_return_delivered_order_items": f"The return from {{order_id}} is requested. {email}",
             "utter_done_exchange_delivered_order_items": f"An exchange in {{order_id}} is requested. {email}",
+            "utter_done_transfer_to_human_agents": "I have passed this on to a human agent.",
         },
         **keys,
     )

@@ -18,6 +18,7 @@ from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader, rechosen
 from cuecard.dialogue.guards.starts import with_another_run
+from cuecard.dialogue.proposals.confirmation import as_chosen
 from cuecard.dialogue.situation import situation
 from cuecard.language.reader import Reader, Reading
 from cuecard.language.reader.turn import NOT_PLAIN
@@ -93,7 +94,7 @@ def _situation(dialogue: Dialogue) -> Situation:
         return now
     # A word of the question may be an order to do it, which the "have" of "I haven't done anything" is not.
     said = "\n".join(r.text for r in dialogue.session.last_replies if r.response not in _NOTICES)
-    return replace(now, said=said, card=str(card.content) if card else None)
+    return replace(now, said=as_chosen(dialogue, said), card=str(card.content) if card else None)
 
 
 def _set_phrase(dialogue: Dialogue, reader: Reader, message: str, now: Situation) -> Command | None:

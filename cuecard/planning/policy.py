@@ -6,6 +6,7 @@ from langchain_core.messages import BaseMessage
 
 from cuecard.core import commands as c
 from cuecard.core.session import Fetched
+from cuecard.dialogue.proposals.alternatives import as_offered
 from cuecard.dialogue.proposals.confirmation import waiting_proposal
 from cuecard.dialogue.proposals.sign_in import signing_in
 from cuecard.dialogue.proposals.view import as_called, looked_up
@@ -63,7 +64,7 @@ def brief_policy(turn: LiveTurn, *, only_draft: bool = False) -> Brief:
         state=state_lines(turn, situation(dialogue))
         if dialogue.flows or (dialogue.waiting and not waiting)
         else [],
-        waiting=[as_called(call) for call in waiting.context["calls"]]
+        waiting=[as_called(as_offered(call)) for call in waiting.context["calls"]]
         if waiting and not dialogue.answered
         else [],
         told=bool(dialogue.last_write),
@@ -158,6 +159,8 @@ def read_policy(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Pla
         numbers = list(range(1, len(waiting.context["calls"]) + 1))
         if not (lenient or (isinstance(accepts, list) and all(number in numbers for number in accepts))):
             raise BadAnswerError(f'"accepts" is null, or a list of numbers from {numbers}.')
+        for number in () if lenient else accepts:
+            _check_picked(waiting.context["calls"][int(number) - 1], number, own)
         own.insert(0, c.AcceptCalls(accepts))
     own += [c.LookAgain()] if answer.get("more") is True and own else []
     own += [c.SignIn()] if answer.get("sign_in") is True and turn.dialogue.profile["id"] is None else []
@@ -168,6 +171,12 @@ def read_policy(turn: LiveTurn, answer: dict[str, Any], *, lenient: bool) -> Pla
     if not (commands or draft or turn.record.replies or lenient):
         raise BadAnswerError("It has neither calls nor a draft. If you cannot help, say so in the draft.")
     return Plan(found.reasoning, commands, found.draft, found.source, None)
+
+
+def _check_picked(call: dict[str, Any], number: int, given: list[c.Command]) -> None:
+    """A bare yes from the model may have overlooked the customer's choice."""
+    if "alternatives" in call and not any(getattr(each, "tool", None) == call["tool"] for each in given):
+        raise BadAnswerError(f'Call {number} has a "$or". Give it in "calls" too, with the values picked.')
 
 
 def _named(item: Any) -> Any:

@@ -39,7 +39,10 @@ def test_one_confirmation_names_every_value_and_a_plain_yes_needs_no_model(ada):
     ]
     turn = ada("yes")
     assert writes(turn) == [("exchange_items", "L-1001", "done"), ("cancel_order", "L-1002", "done")]
-    assert turn.replies[0].text == "Done: exchange items (L-1001); amount to pay: $7.50."
+    assert turn.replies[0].text == (
+        "Done: exchange items (L-1001); old item: Desk lamp; new item: Desk lamp (colour: black, bulb: 800 lumens); "
+        "payment method: Visa (last four: 4417); amount to pay: $7.50."
+    )
     assert turn.replies[1].text.startswith("Order L-1002 is cancelled, and $29.00")
     assert (ada("No, that's all. Thanks!").model_calls, turn.stack) == (0, [])
 
@@ -360,6 +363,14 @@ def test_a_write_that_needs_no_yes_runs_once_and_may_leave_the_session_to_a_pers
         "I am angry", proposal(("escalate", {"summary": "angry"}), more=True)
     )
     assert (turn.text, turn.paused, called(turn)) == ("A colleague will take over.", True, ["escalate"])
+
+
+def test_no_closing_question_follows_a_write_that_needs_no_yes():
+    @tool(confirm=False)
+    def escalate(summary: str): ...
+
+    chat = Chat(Assistant(policy="Escalate.", tools=[escalate]))
+    assert chat("I am angry", proposal(("escalate", {"summary": "angry"}))).text == "Done: escalate."
 
 
 def test_a_summary_is_the_models_own_but_for_its_figures():

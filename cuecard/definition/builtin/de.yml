@@ -221,6 +221,12 @@ languages:
              - {{ name }}: {{ value }}
           {% endfor %}
           {% if call.note %}   - {{ call.note }}{% endif %}
+      utter_call_alternatives:
+        template: |-
+          Für eine dieser Alternativen antworten Sie „Ja, mit“ und Ihrer Wahl:
+          {% for line in lines %}
+             - {{ line }}
+          {% endfor %}
       utter_call_summary: {template: "{{ call.title }}{% if call.subject %} ({{ call.subject }}){% endif %}"}
       utter_call_made: "Erledigt: {call}."
       utter_call_not_made: "Nicht erledigt: {call}."

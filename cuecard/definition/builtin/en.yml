@@ -134,6 +134,12 @@ utter_call_line:
        - {{ name }}: {{ value }}
     {% endfor %}
     {% if call.note %}   - {{ call.note }}{% endif %}
+utter_call_alternatives:
+  template: |-
+    Other choices (answer "yes, with ..." to take one):
+    {% for line in lines %}
+       - {{ line }}
+    {% endfor %}
 utter_call_summary: {template: "{{ call.title }}{% if call.subject %} ({{ call.subject }}){% endif %}"}
 utter_call_made: "Done: {call}."
 utter_call_not_made: "Not done: {call}."

@@ -229,6 +229,12 @@ languages:
              - {{ name }}: {{ value }}
           {% endfor %}
           {% if call.note %}   - {{ call.note }}{% endif %}
+      utter_call_alternatives:
+        template: |-
+          Para una de estas opciones, responda «sí, con» y su elección:
+          {% for line in lines %}
+             - {{ line }}
+          {% endfor %}
       utter_call_summary: {template: "{{ call.title }}{% if call.subject %} ({{ call.subject }}){% endif %}"}
       utter_call_made: "Hecho: {call}."
       utter_call_not_made: "No se ha hecho: {call}."

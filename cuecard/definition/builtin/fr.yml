@@ -223,6 +223,12 @@ languages:
              - {{ name }} : {{ value }}
           {% endfor %}
           {% if call.note %}   - {{ call.note }}{% endif %}
+      utter_call_alternatives:
+        template: |-
+          Pour l'une de ces options, répondez « oui, avec » et votre choix :
+          {% for line in lines %}
+             - {{ line }}
+          {% endfor %}
       utter_call_summary: {template: "{{ call.title }}{% if call.subject %} ({{ call.subject }}){% endif %}"}
       utter_call_made: "C'est fait : {call}."
       utter_call_not_made: "Non effectué : {call}."

@@ -223,6 +223,12 @@ languages:
              - {{ name }}：{{ value }}
           {% endfor %}
           {% if call.note %}   - {{ call.note }}{% endif %}
+      utter_call_alternatives:
+        template: |-
+          次の候補をご希望の場合は、「はい」と併せてお知らせください。
+          {% for line in lines %}
+             - {{ line }}
+          {% endfor %}
       utter_call_summary: {template: "{{ call.title }}{% if call.subject %}（{{ call.subject }}）{% endif %}"}
       utter_call_made: 完了しました：{call}。
       utter_call_not_made: 実行できませんでした：{call}。

@@ -220,6 +220,12 @@ languages:
              - {{ name }}: {{ value }}
           {% endfor %}
           {% if call.note %}   - {{ call.note }}{% endif %}
+      utter_call_alternatives:
+        template: |-
+          Para uma destas opções, responda "sim, com" e a sua escolha:
+          {% for line in lines %}
+             - {{ line }}
+          {% endfor %}
       utter_call_summary: {template: "{{ call.title }}{% if call.subject %} ({{ call.subject }}){% endif %}"}
       utter_call_made: "Feito: {call}."
       utter_call_not_made: "Não foi feito: {call}."

@@ -118,6 +118,12 @@ utter_call_line:
        - {{ name }}：{{ value }}
     {% endfor %}
     {% if call.note %}   - {{ call.note }}{% endif %}
+utter_call_alternatives:
+  template: |-
+    也可以在确认时改选：
+    {% for line in lines %}
+       - {{ line }}
+    {% endfor %}
 utter_call_summary: {template: "{{ call.title }}{% if call.subject %}（{{ call.subject }}）{% endif %}"}
 utter_call_made: "已办理：{call}。"
 utter_call_not_made: "未办理：{call}。"

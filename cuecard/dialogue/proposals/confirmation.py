@@ -13,6 +13,7 @@ from cuecard.dialogue.flows.calls import write_key
 from cuecard.dialogue.flows.frames import end, rewind
 from cuecard.dialogue.guards import consent
 from cuecard.dialogue.naming import field_label, tool_title
+from cuecard.dialogue.proposals.alternatives import as_offered, likeliest
 from cuecard.dialogue.proposals.guided import is_guided
 from cuecard.dialogue.proposals.view import viewer
 
@@ -36,14 +37,14 @@ def is_about_the_same(new: Mapping[str, Any], old: Call) -> bool:
     target = old.get("target")
     return bool(
         new["tool"] == old["tool"]
-        and (not target or plain(new["args"].get(target)) == plain(old["args"][target]))
+        and (not target or plain(likeliest(new["args"]).get(target)) == plain(old["args"][target]))
     )
 
 
 def joined(waiting: list[Call], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The waiting calls that no new one replaces, and then the new ones."""
     kept = [old for old in waiting if not any(is_about_the_same(call, old) for call in new)]
-    return [*({"tool": old["tool"], "args": old["args"]} for old in kept), *new]
+    return [*map(as_offered, kept), *new]
 
 
 def propose(dialogue: Dialogue, calls: list[Call], **context: Any) -> None:
@@ -84,7 +85,7 @@ def wording_of(dialogue: Dialogue, calls: list[Call]) -> dict[str, Any]:
         for at in positions
     ]
     return {
-        "lines": [describe(dialogue, call) for call in calls],
+        "lines": [_with_alternatives(dialogue, call) for call in calls],
         "is_own": len(calls) == 1 and f"utter_confirm_{calls[0]['tool']}" in dialogue.definition.responses,
         "more_buttons": [each.model_dump() for each in only],
     }
@@ -103,6 +104,27 @@ def describe(dialogue: Dialogue, call: Call) -> str:
     own = f"utter_confirm_{call['tool']}"
     name = own if own in dialogue.definition.responses else "utter_call_line"
     return dialogue.render(name, None, **values_of(dialogue, call)).text
+
+
+def _with_alternatives(dialogue: Dialogue, call: Call) -> str:
+    """Each alternative is worded by all that it would change in the call's lines."""
+    signs, lines = dialogue.words("proposals"), []
+    for other in call.get("alternatives", ()):
+        changed = [new for new, old in zip(other["shown"], call["shown"], strict=True) if new != old]
+        parts = [signs["pair"].format(*line) for line in changed]
+        parts += [other["note"]] if other["note"] != call["note"] else []
+        lines.append(signs["between"].join(filter(None, parts)))
+    offer = [dialogue.render("utter_call_alternatives", None, lines=lines).text] if lines else []
+    return "\n".join([describe(dialogue, call), *offer])
+
+
+def as_chosen(dialogue: Dialogue, said: str) -> str:
+    """A confirmation's text with only the values that would be used, which a veto compares a reply with."""
+    frame = waiting_proposal(dialogue)
+    if frame and "lines" in frame.context:
+        for line, call in zip(frame.context["lines"], frame.context["calls"], strict=False):
+            said = said.replace(line, describe(dialogue, call))
+    return said
 
 
 def summary(dialogue: Dialogue, call: Call) -> str:
@@ -185,7 +207,8 @@ def finish(dialogue: Dialogue, frame: Frame) -> None:
         return
     if frame.context.get("again"):
         dialogue.push("pattern_proposal", again=True)
-    else:
+    elif frame.context["needs_consent"]:
+        # A write that needs no yes, such as a note or a transfer, does not show that a request is settled.
         offer_more_help(dialogue)
 
 

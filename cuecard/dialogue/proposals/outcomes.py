@@ -14,6 +14,7 @@ from cuecard.dialogue.events.reminders import take_from_tool
 from cuecard.dialogue.flows.frames import end, step_of
 from cuecard.dialogue.flows.outcomes import absorb, expire, relay, steer
 from cuecard.dialogue.proposals import guided
+from cuecard.dialogue.proposals.alternatives import add_alternative
 from cuecard.dialogue.proposals.confirmation import (
     CONFIRMATION,
     Call,
@@ -98,14 +99,32 @@ def _checked(dialogue: Dialogue, frame: Frame, calls: list[Call], parts: list[Ou
         else:
             _as_step(dialogue, frame, calls[0], parts[0])
         return
+    checked: list[Call] = []
     for call, part in zip(calls, parts, strict=True):
-        command = CallTool(call["tool"], call["args"])
-        if why := (part.error if part.status != "done" else _is_repeat(dialogue, call, part)):
+        why = part.error if part.status != "done" else _is_repeat(dialogue, call, part)
+        if "path" in call:
+            # An alternative that fails is merely not offered. An author's wording has no place for one.
+            is_own = f"utter_confirm_{call['tool']}" in dialogue.definition.responses
+            if not (why or is_own or frame.context.get("refused")):
+                add_alternative(checked[-1], part.data, call["path"])
+        elif why := why or _hidden_choice(dialogue, call):
             frame.context["refused"] = True
-            refuse(dialogue, command, why)
+            refuse(dialogue, CallTool(call["tool"], call["args"]), why)
+        else:
+            checked.append({"tool": call["tool"], **part.data})
     if not frame.context.get("refused"):
-        frame.context["checked"] = [{"tool": c["tool"], **p.data} for c, p in zip(calls, parts, strict=True)]
-        dialogue.turn.commands += [str(CallTool(call["tool"], call["args"])) for call in calls]
+        frame.context["checked"] = checked
+        dialogue.turn.commands += [str(CallTool(c["tool"], c["args"])) for c in calls if "path" not in c]
+
+
+def _hidden_choice(dialogue: Dialogue, call: Call) -> str | None:
+    """A guess is fair only if the customer sees it before it is used."""
+    own = f"utter_confirm_{call['tool']}" in dialogue.definition.responses
+    asks = dialogue.resources.tools[call["tool"]].settings.needs_consent
+    for name in call.get("open", ()):
+        if not asks or (own and not guided.shows_argument(dialogue, call["tool"], name)):
+            return f"No confirmation shows its {name}, so ask which they want."
+    return None
 
 
 def _is_repeat(dialogue: Dialogue, call: Call, checked: Outcome) -> str | None:
@@ -190,5 +209,8 @@ def _receipt(dialogue: Dialogue, call: Call, outcome: Outcome) -> Reply:
     news = outcome.values.get("result_news", {})
     # A sum in the result is what happened, and the preview's was only what was expected.
     parts = ["" if news.get("has_sum") else call["note"], news.get("text")]
+    is_asked = dialogue.resources.tools[call["tool"]].settings.needs_consent
+    if is_asked and f"utter_confirm_{call['tool']}" not in dialogue.definition.responses:
+        parts = [*call.get("receipt", ()), *parts]
     told = dialogue.words("proposals")["between"].join(filter(None, [summary(dialogue, call), *parts]))
     return dialogue.render("utter_call_made", None, call=told)

@@ -9,6 +9,7 @@ from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue, Open
 from cuecard.dialogue.flows.frames import end
 from cuecard.dialogue.proposals import guided
+from cuecard.dialogue.proposals.alternatives import spread
 from cuecard.dialogue.proposals.confirmation import joined, propose, waiting_proposal
 from cuecard.dialogue.proposals.sign_in import hold, is_signed_out
 from cuecard.dialogue.proposals.view import as_called, due_reads
@@ -51,9 +52,10 @@ def action_check_calls(dialogue: Dialogue, frame: Frame) -> Request | None:
     """New calls join those that still wait for a yes, and replace any that are about the same thing."""
     if not (writes := frame.context.pop("writes", None)):
         return None
-    waiting = None if guided.is_guided(frame) else waiting_proposal(dialogue, below=frame)
-    calls = joined(waiting.context["calls"] if waiting else [], writes)
-    return Request("check", {"calls": calls}, "check", frame.run, "check")
+    if not guided.is_guided(frame):
+        waiting = waiting_proposal(dialogue, below=frame)
+        writes = spread(joined(waiting.context["calls"] if waiting else [], writes))
+    return Request("check", {"calls": writes}, "check", frame.run, "check")
 
 
 def action_conclude(dialogue: Dialogue, frame: Frame) -> Open | None:

@@ -9,6 +9,7 @@ from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import end
 from cuecard.dialogue.guards.guidelines import match_guidelines, may_call
+from cuecard.dialogue.proposals.alternatives import picked, settled
 from cuecard.dialogue.proposals.confirmation import (
     is_about_the_same,
     joined,
@@ -77,6 +78,7 @@ class _Round:
     def __init__(self, dialogue: Dialogue, commands: list[c.Command], *, drafted: bool) -> None:
         self.dialogue, self.commands, self.drafted = dialogue, commands, drafted
         self.waiting = waiting_proposal(dialogue)
+        self.shown: list[dict[str, Any]] = self.waiting.context["calls"] if self.waiting else []
         self.again = c.LookAgain() in commands
         dialogue.turn.refused += match_guidelines(dialogue, commands)
         self.calls = self._allowed_calls()
@@ -153,14 +155,22 @@ class _Round:
     def _changes(self, accepted: list[int]) -> bool:
         """Whether a new call may be meant in place of an accepted one. The model must then say which."""
         assert self.waiting
-        calls = [self.waiting.context["calls"][at] for at in accepted]
-        repeated = [new for new in self.writes if any(_is_same(new, old) for old in calls)]
-        self.writes = [new for new in self.writes if new not in repeated]
-        self.calls = [new for new in self.calls if new not in repeated]
-        rivals = [new for new in self.writes if any(is_about_the_same(new, old) for old in calls)]
+        calls = [self._chosen(call) if at in accepted else call for at, call in enumerate(self.shown)]
+        rivals = [new for new in self.writes if any(is_about_the_same(new, calls[at]) for at in accepted)]
         for new in rivals:
             refuse(self.dialogue, c.CallTool(new["tool"], new["args"]), _RIVAL)
+        if not rivals:
+            self.waiting.context["calls"] = calls
         return bool(rivals)
+
+    def _chosen(self, call: dict[str, Any]) -> dict[str, Any]:
+        """An accepted call, with the alternatives that it was given again with. That is no new write."""
+        for new in self.writes:
+            if chosen := picked(call, new):
+                self.writes.remove(new)
+                self.calls.remove(new)
+                return chosen
+        return settled(call)
 
     def _settle(self, frame: Frame, accepted: list[int], *, agreed: bool) -> None:
         """Keep the calls that were accepted. With no yes that counts, those are put again."""
@@ -169,7 +179,9 @@ class _Round:
         dialogue.answered = True
         if agreed:
             frame.context |= {"calls": kept, "left_out": [call for call in calls if call not in kept]}
-        elif len(kept) < len(calls) and dialogue.frame(frame.run):
+        elif _arguments(kept) == _arguments(self.shown):
+            frame.context["calls"] = self.shown
+        elif dialogue.frame(frame.run):
             end(dialogue, frame, "cancelled", quietly=True)
             dialogue.declined, dialogue.withdrawn = True, True
             dialogue.turn.commands += [] if accepted else [str(c.SetSlot(_AGREES.slot, False))]
@@ -193,5 +205,5 @@ class _Round:
                 refuse(dialogue, guess, "a customer is already signed in, and that cannot be changed")
 
 
-def _is_same(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    return str(c.CallTool(new["tool"], new["args"])) == str(c.CallTool(old["tool"], old["args"]))
+def _arguments(calls: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [call["args"] for call in calls]

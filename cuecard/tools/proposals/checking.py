@@ -133,6 +133,7 @@ class CallChecker:
             "target": target,
             "preview": preview,
             "note": labeller.preview(preview),
+            "receipt": labeller.receipt(target),
             "sources": labeller.sources,
         }
         return Outcome("done", data, typed=True)

@@ -65,6 +65,39 @@ class Labeller:
                 return (seen and self._name(seen)) or str(value)
         return ""
 
+    def receipt(self, target: str | None) -> list[str]:
+        """Each argument but the one that the call is about, in words that the write cannot outdate."""
+        schemas = self._signature.schema()
+        about = self._sighting(target, self._args[target]) if target else None
+        return [
+            text
+            if _has_fields(value)
+            else self._signs["pair"].format(self._title(name, schemas.get(name, {})), text)
+            for name, value in self._args.items()
+            if name != target and (text := self._briefly(value, name, about))
+        ]
+
+    def _briefly(self, value: Any, key: str, about: Sighting | None) -> str:
+        if value in (None, "") or kind_of(key) == "secret":
+            return ""
+        if isinstance(value, Mapping) and not is_money(value):
+            texts = {name: self._briefly(item, name, about) for name, item in value.items()}
+            return self._joined({name: text for name, text in texts.items() if text})
+        if isinstance(value, list):
+            return self._joined([self._briefly(item, key, about) for item in value])
+        if not self._known.is_id(self._signature, key, value):
+            return self._value(key, value)
+        if not (seen := self._sighting(key, value)):
+            return str(value)
+        name, record = self._name(seen), seen.record or {}
+        # A part of the record that the call is about, such as an order's item, needs only its name.
+        if name and about and seen.call is about.call:
+            return name
+        lasting = {k: v for k, v in record.items() if not is_sum(k, v) and words(k)[-1:] != ("status",)}
+        details = self._details(lasting, is_thing=bool(name))
+        head, comma = name or (details.pop(0) if details else str(value)), self._signs["comma"]
+        return str(self._signs["about"].format(head, comma.join(details))) if details else head
+
     def _title(self, name: str, schema: Mapping[str, Any]) -> str:
         """The author's `title`, unless pydantic made it from the name or from the type's."""
         title = schema.get("title", "")
@@ -135,13 +168,14 @@ class Labeller:
         is_person = not self._known.ownership.ids.isdisjoint(map(str, parent.values())) or not seen.call.args
         return _name_of(seen.record or {}) or (None if is_person else _name_of(parent))
 
-    def _details(self, record: Record) -> list[str]:
+    def _details(self, record: Record, *, is_thing: bool = False) -> list[str]:
         name, plain, sums = _name_of(record), [], []
+        is_thing = is_thing or bool(name) or "price" in record
         for key, value in record.items():
             if isinstance(value, dict) and not is_money(value):
                 is_flat = not any(isinstance(item, dict | list) for item in value.values())
                 # An order's address is no part of its name, as a lamp's options are.
-                pairs = value.items() if is_flat and (name or "price" in record) else ()
+                pairs = value.items() if is_flat and is_thing else ()
                 plain += [self._pair(k, self._value(k, v)) for k, v in pairs if _is_detail(k, v)]
             elif _is_detail(key, value) and value != name and not isinstance(value, bool):
                 text = self._value(key, value)
@@ -151,7 +185,7 @@ class Labeller:
                 else:
                     speaks = isinstance(value, str) and not any(map(str.isdigit, value))
                     plain.append(text.replace("_", " ") if speaks else self._pair(key, text))
-        return [*plain[: MOST_DETAILS if name or "price" in record else MOST_CONTENTS], *sums[:1]]
+        return [*plain[: MOST_DETAILS if is_thing else MOST_CONTENTS], *sums[:1]]
 
     def _contents(self, record: Record) -> list[str]:
         lists = (value for value in record.values() if isinstance(value, list))
@@ -159,6 +193,11 @@ class Labeller:
             name for items in lists for item in items if isinstance(item, dict) and (name := _name_of(item))
         ]
         return [*names[:MOST_CONTENTS], *(["…"] if names[MOST_CONTENTS:] else [])]
+
+
+def _has_fields(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(first, Mapping) and not is_money(first)
 
 
 def _spoken(key: str) -> str:
