@@ -1,12 +1,13 @@
 """Drive two worker processes on PostgreSQL over loopback, with 500 sessions that never pause to think.
 
 Each session pays and asks its way round the bank example, and changes worker with every message. A scripted
-model takes 300 ms a call. The limits on turns and model calls are set to the number of sessions, but for
---outage, which keeps the defaults.
+model takes 300 ms a call. The limits on turns and model calls are raised so that no session is refused,
+but for --outage, which keeps the defaults.
 Afterwards each stored transcript is compared with what its client was told.
 Takes --sessions N, --seconds N, --postgres URL of a server on which it may create a database, --all-model to
 turn the local reader off, and --outage to stop its own PostgreSQL, fail the model, and then freeze the
 database, the model and the tools, one after another. --seconds is then the calm time around those.
+--rounds N goes through the outages N times, and gives the memory after each.
 """
 
 import argparse
@@ -76,7 +77,8 @@ def work(
     for name in ("get_balance", "transfer") if given.outage else ():
         bank.resources.tools[name].target = outages.stalling(bank.resources.tools[name].target, trouble)
     with bank.open(model, db, local_reader=not given.all_model) as desk:
-        capacity = Capacity() if given.outage else Capacity(turns=given.sessions, model_calls=given.sessions)
+        raised = Capacity(turns=given.sessions, model_calls=given.sessions, start_seconds=PATIENCE)
+        capacity = Capacity() if given.outage else raised
         server = running.server(create_app(desk, key=key, capacity=capacity))
 
         def stop_with_parent() -> None:
@@ -209,6 +211,7 @@ async def drive(
         await asyncio.gather(*(customer.open(key) for customer in customers))
     calm = given.seconds / (len(outages.SECONDS) + 1)
     if given.outage:
+        unused = await outages.at_rest(workers)
         # Pools and caches fill under load, so the level to come back to is taken after some.
         await converse(customers, asyncio.sleep(2 * calm))
         rested = await outages.at_rest(workers)
@@ -235,10 +238,16 @@ async def drive(
         "load_average_before": round(busy, 1),
     }
     if given.outage:
-        figures |= outage_figures(tally, spans)
-        for name, level in (await outages.at_rest(workers)).items():
-            figures |= {f"{name}_before": rested[name], f"{name}_after": level}
         seconds = Counter(int(at - started) for at, _ in tally.answers)
+        levels = [await outages.at_rest(workers)]
+        for _ in range(given.rounds - 1):
+            await converse(customers, outages.cause_outages(db, trouble, calm))
+            levels.append(await outages.at_rest(workers))
+        figures |= outage_figures(tally, spans)
+        for name, level in levels[-1].items():
+            figures |= {f"{name}_before": rested[name], f"{name}_after": level}
+        figures["memory_mb_before_any_load"] = unused["memory_mb"]
+        figures["memory_mb_after_each_round"] = [level["memory_mb"] for level in levels]
         figures["answers_each_second"] = [seconds[second] for second in range(int(took) + 1)]
     return tally, figures
 
@@ -282,6 +291,7 @@ if __name__ == "__main__":
     own = argparse.ArgumentParser(add_help=False)
     own.add_argument("--sessions", type=int, default=500)
     own.add_argument("--seconds", type=float)
+    own.add_argument("--rounds", type=int, default=1)
     own.add_argument("--all-model", action="store_true")
     run_io = own.add_mutually_exclusive_group()
     run_io.add_argument("--postgres")

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import TypeVar
 
 from cuecard.core.bridge import pause, run_io
@@ -25,6 +25,8 @@ class Locks:
         self._db, self._seconds = db, seconds
         self._queues: dict[str, deque[_Ticket]] = {}
         self._changed = threading.Condition()
+        self.entrance: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
+        """Held while a turn tries for its lock. A server sets it, to begin only a few turns at a time."""
 
     @asynccontextmanager
     async def hold(self, id: str, first: Callable[[bool], T]) -> AsyncIterator[T]:
@@ -41,6 +43,10 @@ class Locks:
         def attempt() -> list[T]:
             return [first(delay > FIRST_PAUSE)] if ticket.take() else []
 
+        async def enter() -> list[T]:
+            async with self.entrance():
+                return await run_io(attempt)
+
         def leave() -> None:
             try:
                 ticket.give_up()
@@ -53,7 +59,7 @@ class Locks:
                             self._changed.notify_all()
 
         try:
-            while not (result := await run_io(attempt) if queue[0] is ticket else []):
+            while not (result := await enter() if queue[0] is ticket else []):
                 if time.monotonic() > deadline:
                     raise BusyError(
                         f"The session '{id}' was busy with another turn for {self._seconds:g} s. Try again."

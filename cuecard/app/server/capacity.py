@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -19,6 +19,8 @@ class Capacity:
     """Turns that are running or waiting, in all sessions."""
     session_turns: int = 4
     """The same, in one session."""
+    start_seconds: float = 10
+    """How long a turn waits to begin."""
     model_calls: int = 64
     seat_seconds: float = 1
     """How long a turn waits to make its first model call."""
@@ -33,7 +35,13 @@ class Capacity:
                 raise CuecardError(f"The limit '{name}' must be more than zero, unlike {value}.")
 
 
+ENTRANCES = 2
+"""How many new turns may stand in the threads' queue at once."""
+TOO_MANY_TURNS = "The server has too many turns under way."
+TOO_MANY_CALLS = "The model has too many calls under way."
+
 _gate: ContextVar["Gate"] = ContextVar("cuecard_gate")
+_has_begun: ContextVar[bool] = ContextVar("cuecard_has_begun", default=False)
 
 
 class Gate:
@@ -44,10 +52,11 @@ class Gate:
         self._sessions = Counter[str]()
         self._turns = self._waiting = self._peak = 0
         self._seats = asyncio.Semaphore(capacity.model_calls)
+        self._entrances = asyncio.Semaphore(ENTRANCES)
 
     def check_room(self) -> None:
         if self._turns >= self.capacity.turns:
-            raise OverloadError("The server has too many turns under way.")
+            raise OverloadError(TOO_MANY_TURNS)
 
     @contextmanager
     def turn(self, session: str) -> Iterator[None]:
@@ -75,6 +84,18 @@ class Gate:
             memory.give_back()
 
     @asynccontextmanager
+    async def entrance(self) -> AsyncIterator[None]:
+        """Held during a turn's first trip to a thread, so that the turns which have begun finish first.
+
+        Otherwise a burst's turns all advance in step, and all hold their memory until the last is done.
+        """
+        await _take(self._entrances, self.capacity.start_seconds, TOO_MANY_TURNS)
+        try:
+            yield
+        finally:
+            self._entrances.release()
+
+    @asynccontextmanager
     async def seat(self, turn: Turn) -> AsyncIterator[None]:
         # Once a tool has run or a call has been paid for, the turn is worth finishing however long it waits.
         await (self._seats.acquire() if turn.model_calls or turn.tool_calls else self._first_seat())
@@ -89,25 +110,34 @@ class Gate:
             self._seats.release()
 
     async def _first_seat(self) -> None:
-        full = OverloadError("The model has too many calls under way.")
         # A long queue would fill the places of turns that need no model.
         if self._waiting >= self.capacity.model_calls:
-            raise full
+            raise OverloadError(TOO_MANY_CALLS)
         self._waiting += 1
         try:
-            async with asyncio.timeout(self.capacity.seat_seconds):
-                await self._seats.acquire()
-        except TimeoutError:
-            raise full from None
+            await _take(self._seats, self.capacity.seat_seconds, TOO_MANY_CALLS)
         finally:
             self._waiting -= 1
 
 
-@asynccontextmanager
-async def seat(turn: Turn) -> AsyncIterator[None]:
+async def _take(places: asyncio.Semaphore, seconds: float, refusal: str) -> None:
+    try:
+        async with asyncio.timeout(seconds):
+            await places.acquire()
+    except TimeoutError:
+        raise OverloadError(refusal) from None
+
+
+def entrance() -> AbstractAsyncContextManager[None]:
+    """That of the gate which let this turn in. A turn passes it once, whatever its tools go on to call."""
+    gate = _gate.get(None)
+    if gate is None or _has_begun.get():
+        return nullcontext()
+    _has_begun.set(True)
+    return gate.entrance()
+
+
+def seat(turn: Turn) -> AbstractAsyncContextManager[None]:
     """A seat at the gate that let this turn in. A host's own use of the desk passes no gate."""
-    if gate := _gate.get(None):
-        async with gate.seat(turn):
-            yield
-    else:
-        yield
+    gate = _gate.get(None)
+    return gate.seat(turn) if gate else nullcontext()

@@ -75,9 +75,13 @@ class ServerSettings(BaseModel):
 
 
 def collect_less() -> None:
-    """With hundreds of turns alive, Python's default spends a quarter of the time on full collections."""
+    """With hundreds of turns alive, Python's default spends a quarter of the time on full collections.
+
+    Each run of a graph ends as a reference cycle, and one that has waited is in the oldest generation by
+    then. So that those do not pile up, the rarer collections reach it in fewer steps.
+    """
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(20_000, 1, 1)
 
 
 def allow_more_files() -> None:

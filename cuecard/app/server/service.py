@@ -11,7 +11,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from cuecard.app.server.capacity import Capacity, Gate, seat
+from cuecard.app.server.capacity import Capacity, Gate, entrance, seat
 from cuecard.app.server.failures import RequestError, explain, log
 from cuecard.app.server.metrics import Metrics
 from cuecard.app.server.tokens import Tokens, digest
@@ -66,6 +66,7 @@ class Service:
         """The event loop keeps only weak references."""
         self._logged: dict[str, float] = {}
         desk.quick_listeners.append(self.metrics.turn)
+        desk.locks.entrance = entrance
         if desk.chat:
             desk.chat.seat = seat
 

@@ -11,6 +11,7 @@ from langgraph.config import get_stream_writer
 
 from cuecard import Assistant, CuecardError, ToolContext, Turn, tool
 from cuecard.app.server import Capacity, create_app
+from cuecard.app.server.capacity import ENTRANCES
 from cuecard.core.errors import StoreError
 from cuecard.testing.model import ScriptedModel, plan
 from tests.graph.test_approvals import approving
@@ -236,6 +237,21 @@ def test_too_many_turns_are_refused_and_can_be_sent_again(serve, office):
         (503, "1"),
     ]
     assert third.send(PAY, id="m").json()["number"] == 1
+
+
+def test_new_turns_begin_a_few_at_a_time_and_one_that_waits_too_long_is_refused(serve, office):
+    served = serve(office.assistant, capacity=Capacity(start_seconds=0.01))
+    late, *first = (served.open() for _ in range(1 + ENTRANCES))
+    served.desk.db.try_lock = lambda name: office.wait() or True
+    office.door.clear()
+    with ThreadPoolExecutor() as pool:
+        answers = [pool.submit(talk.send, PAY) for talk in first]
+        assert all(office.entered.acquire(timeout=10) for _ in first)
+        refused = late.send(PAY, id="m")
+        office.door.set()
+    assert (refused.status_code, refused.json()["error"], late.history()) == (503, "overloaded", [])
+    assert [answer.result().status_code for answer in answers] == [200] * ENTRANCES
+    assert late.send(PAY, id="m").json()["number"] == 1
 
 
 def test_a_full_model_refuses_only_the_turns_that_need_it(serve, office):
