@@ -157,7 +157,12 @@ class Assistant:
         resources = self.resources
         with Archive(db, create=False) as archive:
             found, learned = learn(
-                archive.db, resources.for_dialogue, resources.catalogue, resources.embedder, agreement
+                archive.db,
+                resources.for_dialogue,
+                resources.catalogue,
+                resources.embedder,
+                resources.reader,
+                agreement,
             )
         if learned is None:
             return found

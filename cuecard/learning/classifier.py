@@ -13,7 +13,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from cuecard.language.embeddings.cache import Vectors
-from cuecard.learning.examples import Embed, Example, slot_of, value_pattern
+from cuecard.learning.examples import Embed, Example, part_of, slot_of, value_pattern
 from cuecard.learning.network import Exercise, Network, Recipe, Stimulus, trained
 from cuecard.learning.scene import Scene
 from cuecard.learning.wording import SEVERAL, as_text, fingerprint, without_values
@@ -24,7 +24,7 @@ MEANING = 2.5
 STEM = 4
 JOINED_SHARE = 0.1
 NEAR_ENOUGH = 0.9
-"""Of the likeness that a request's oddest examples have to its usual wording."""
+"""Of the likeness that a command's oddest examples have to its usual wording."""
 
 REQUEST = ""
 """The question of a message's commands beside its `SetSlot`s. Each other question is a slot's name."""
@@ -49,9 +49,9 @@ def answers_of(patterns: Sequence[str]) -> Answers:
 
 
 def fit_classifier(
-    examples: Sequence[Example], known: frozenset[int], embed: Embed
+    examples: Sequence[Example], known: frozenset[int], parts: Sequence[str], embed: Embed
 ) -> tuple[Network, Vectors]:
-    """With the mean vector of each request's wordings, scaled so that 1 is near enough."""
+    """With the mean vector of the wordings that have each of `parts`, scaled so that 1 is near enough."""
     worded = [*_worded(examples, known)]
     worded += [*_joined(worded)]
     given = {each for *_, answers in worded for each in answers.items()}
@@ -62,8 +62,8 @@ def fit_classifier(
         Exercise([_input(wording, vector, example.scene, known)], _wanted(answers, outputs), example.customer)
         for (example, wording, answers), vector in zip(worded, vectors, strict=True)
     ]
-    requests = np.array([answers[REQUEST] for *_, answers in worded])
-    usual = [_usual(vectors[requests == answer]) for question, answer in outputs if question == REQUEST]
+    having = [{*map(part_of, example.patterns)} for example in examples]
+    usual = [_usual(vectors[np.flatnonzero([part in own for own in having])]) for part in parts]
     questions = _questions(tuple(labels))
     return trained(exercises, labels, RECIPE, lambda scores, _: _chances(scores, questions)), np.array(usual)
 

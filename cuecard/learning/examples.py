@@ -43,7 +43,7 @@ class Example:
     commands: list[c.Command] | None
     """With typed values. None if such a message is for the model."""
     patterns: list[str]
-    """The commands as text, without the values that come from the message."""
+    """The commands as text, without the values that come from the message. Empty unless all were found."""
 
     def for_the_model(self) -> "Example":
         return replace(self, commands=None, patterns=[])
@@ -69,8 +69,16 @@ def slot_of(pattern: str) -> str | None:
     return command.slot if isinstance(command := c.parse_command(pattern), c.SetSlot) else None
 
 
+def part_of(pattern: str) -> str:
+    """The command without its value, even if that is a choice."""
+    return value_pattern(slot) if (slot := slot_of(pattern)) else pattern
+
+
 def may_give(resources: DialogueResources, command: c.Command, asked: str | None) -> bool:
     """Whether a learned reading may hold the command. No form of consent is among those that it may."""
+    if isinstance(command, c.ChitChat) and asked:
+        # "Sounds lovely" may be the answer.
+        return may_give(resources, c.SetSlot(asked, None), asked)
     if not isinstance(command, c.SetSlot):
         return isinstance(command, _PLAIN)
     slot = resources.definition.slots.get(command.slot)
@@ -114,8 +122,9 @@ def example_of(
         typed,
         patterns,
     )
-    is_whole = is_placed and typed and all(may_give(resources, command, scene.asked) for command in typed)
-    return example if is_whole else example.for_the_model()
+    if not (typed and all(may_give(resources, command, scene.asked) for command in typed)):
+        return example.for_the_model()
+    return example if is_placed else replace(example, patterns=[])
 
 
 def _placed(

@@ -19,7 +19,7 @@ from cuecard.learning.catalogue import Prints
 from cuecard.learning.model import Model
 from cuecard.learning.network import Network, from_bytes, to_bytes
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".learned"
 LARGEST = 50_000_000
 """In bytes."""
@@ -67,6 +67,7 @@ class Learned:
             "format": FORMAT,
             **{name: getattr(self, name) for name in ("threshold", "agreement", "prints", "embedder")},
             "pairs": sorted(model.pairs),
+            "trust": model.trust,
             "labels": {name: network.labels for name, network in networks.items()},
         }
         return tensors | {"header": np.frombuffer(json.dumps(header, sort_keys=True).encode(), np.uint8)}
@@ -107,7 +108,8 @@ class Learned:
                 raise ValueError(path)
             networks = {name: _network(tensors, name, labels) for name, labels in header["labels"].items()}
             known, pairs = frozenset(tensors["known"].tolist()), frozenset(map(tuple, header["pairs"]))
-            model = Model(known, pairs, networks.get("tagger"), networks["classifier"], tensors["usual"])
+            tagger, classifier = networks.get("tagger"), networks["classifier"]
+            model = Model(known, pairs, tagger, classifier, tensors["usual"], header["trust"])
             settings = (header[name] for name in ("threshold", "agreement", "prints", "embedder"))
             return cls(model, *settings, probe=tensors["probe"])  # type: ignore[misc]
         except OSError as error:

@@ -3,8 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from dataclasses import dataclass, field
+from itertools import combinations_with_replacement, pairwise
 from math import prod
 
 from cuecard.core.commands import Command, SetSlot, parse_command
@@ -13,11 +13,14 @@ from cuecard.definition.slots import Slot
 from cuecard.language.embeddings.cache import Vectors
 from cuecard.language.values import coerce
 from cuecard.learning.classifier import REQUEST, TO_THE_MODEL, chances_of, fit_classifier
-from cuecard.learning.examples import Embed, Example, kind_of, slot_of, value_pattern
+from cuecard.learning.examples import Embed, Example, kind_of, part_of, value_pattern
 from cuecard.learning.network import Network
 from cuecard.learning.scene import Scene
 from cuecard.learning.tagger import fit_tagger, tags_of
+from cuecard.learning.trust import Signs, Trust, chance_of, signs_of
 from cuecard.learning.wording import (
+    NO_VALUE,
+    NUMBER,
     RARE,
     SEVERAL,
     Word,
@@ -40,6 +43,8 @@ class Guess:
     confidence: float
     chances: Mapping[str, float]
     """Of each list of commands, less those that set slots."""
+    signs: Signs = field(default_factory=dict)
+    """What the confidence rests on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,8 @@ class Model:
     tagger: Network | None
     classifier: Network
     usual: Vectors
-    """For each request, the mean of its wordings' vectors, scaled so that 1 is near enough."""
+    """For each command in `pairs`, the mean of its wordings' vectors, scaled so that 1 is near enough."""
+    trust: Trust = field(default_factory=dict)
 
     def guess(
         self, message: str, words: list[Word], scene: Scene, slots: Mapping[str, Slot], embed: Embed
@@ -63,10 +69,7 @@ class Model:
         vector = embed(text)
         chances = chances_of(self.classifier, wording, vector, scene, self.known)
         answers = {question: max(own, key=own.__getitem__) for question, own in chances.items()}
-        confidence = sureness * prod(chances[question][answer] for question, answer in answers.items())
-        # A network is also sure of messages that are like nothing it has seen.
-        usual = self.usual[[*chances[REQUEST]].index(answers[REQUEST])]
-        is_usual = usual @ vector >= 1 and wording.count(RARE) <= MOST_RARE
+        chance = sureness * prod(chances[question][answer] for question, answer in answers.items())
         values = [
             (slot, message[words[first].start : words[last - 1].end])
             for tag, first, last in values_in(tags)
@@ -74,28 +77,37 @@ class Model:
         ]
         patterns = [pattern for answer in answers.values() for pattern in json.loads(answer) or ()]
         patterns += [value_pattern(slot) for slot, _ in values]
-        ordered = self._ordered(patterns) if is_usual and answers[REQUEST] != TO_THE_MODEL else []
-        commands = _commands(ordered, dict(values), scene, slots)
-        return Guess(commands, kind_of(patterns), confidence, chances[REQUEST])
+        ordered = self._ordered(patterns) if answers[REQUEST] != TO_THE_MODEL else []
+        parts, rare = [*map(part_of, ordered)], wording.count(RARE)
+        likeness = float((self.usual @ vector)[[*map(_parts(self.pairs).index, parts)]].max(initial=0))
+        # A network is also sure of messages that are like nothing it has seen.
+        is_usual = likeness >= 1 and rare <= MOST_RARE and not _has_rare_unit(words, tags, self.known)
+        commands = _commands(ordered, dict(values), scene, slots) if is_usual else None
+        signs = signs_of(chance, parts, len(wording), rare, likeness)
+        return Guess(commands, kind_of(patterns), chance_of(signs, self.trust), chances[REQUEST], signs)
 
     def _ordered(self, patterns: list[str]) -> list[str]:
         """Empty unless every two of them are known to go together."""
-        parts = {_part(pattern): pattern for pattern in patterns}
+        parts = {part_of(pattern): pattern for pattern in patterns}
         if len(parts) < len(patterns) or any(
             self.pairs.isdisjoint([pair, pair[::-1]]) for pair in combinations_with_replacement(parts, 2)
         ):
             return []
-        return sorted(patterns, key=lambda own: sum((other, _part(own)) in self.pairs for other in parts))
+        return sorted(patterns, key=lambda own: sum((other, part_of(own)) in self.pairs for other in parts))
 
 
 def fit(examples: Sequence[Example], embed: Embed) -> Model:
     """No number, and no word that few customers use, has any effect on the weights beyond its shape."""
-    known = _known_words(examples)
-    return Model(
-        known,
-        _usual_pairs(examples),
-        fit_tagger(examples, known, embed),
-        *fit_classifier(examples, known, embed),
+    known, pairs = _known_words(examples), _usual_pairs(examples)
+    classifier, usual = fit_classifier(examples, known, _parts(pairs), embed)
+    return Model(known, pairs, fit_tagger(examples, known, embed), classifier, usual)
+
+
+def _has_rare_unit(words: list[Word], tags: list[str], known: frozenset[int]) -> bool:
+    """Whether a number's next word may change its value, as in "two fortnights" or "5 grand"."""
+    tagged = zip(without_values(words, (), known), tags, strict=True)
+    return any(
+        text == NUMBER and tag and after == (RARE, NO_VALUE) for (text, tag), after in pairwise(tagged)
     )
 
 
@@ -128,15 +140,14 @@ def _known_words(examples: Sequence[Example]) -> frozenset[int]:
     return frozenset(map(fingerprint, common | (authors - values)))
 
 
-def _part(pattern: str) -> str:
-    """The command without its value, even if that is a choice."""
-    return value_pattern(slot) if (slot := slot_of(pattern)) else pattern
+def _parts(pairs: frozenset[tuple[str, str]]) -> list[str]:
+    return sorted(first for first, second in pairs if first == second)
 
 
 def _usual_pairs(examples: Sequence[Example]) -> frozenset[tuple[str, str]]:
     users = defaultdict[tuple[str, str], set[str]](set)
     for example in examples:
-        for pair in combinations_with_replacement(map(_part, example.patterns), 2):
+        for pair in combinations_with_replacement(map(part_of, example.patterns), 2):
             users[pair].update(filter(None, [example.customer]))
     turned = {(first, second): users.get((second, first), set()) for first, second in users}
     return frozenset(

@@ -1,16 +1,18 @@
 """A network with one hidden layer, over named features and a vector. It holds weights and no example."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cuecard.language.embeddings.cache import Vectors
-from cuecard.learning.wording import SEVERAL, fingerprint
+from cuecard.learning.wording import SEVERAL
 
 LEAST_STEPS = 200
 MOST_FEATURES = 6000
@@ -77,7 +79,7 @@ class Network:
 
     def _encoded(self, inputs: Sequence[Stimulus]) -> _Encoded:
         groups = [
-            (at, [self._rows[each] for each in _hashes(group) if each in self._rows])
+            (at, [row for row in map(self._rows.get, _hashes(group)) if row is not None])
             for at, input in enumerate(inputs)
             for group in input.groups
         ]
@@ -154,13 +156,15 @@ def from_bytes(rounded: NDArray[np.int8], scales: Vectors) -> Vectors:
 
 def _shared_features(exercises: Sequence[Exercise]) -> NDArray[np.uint32]:
     """Those of several customers, or of the author. The commonest come first."""
-    users = defaultdict[int, set[object]](set)
+    used = defaultdict[str | None, set[str]](set)
     for exercise in exercises:
-        for feature in _hashes(name for each in exercise.inputs for group in each.groups for name in group):
-            users[feature].update(range(SEVERAL) if exercise.customer is None else [exercise.customer])
-    shared = sorted((-len(own), feature) for feature, own in users.items() if len(own) >= SEVERAL)
+        used[exercise.customer].update(*(group for each in exercise.inputs for group in each.groups))
+    authors = used.pop(None, set())
+    users = Counter(chain(*map(_hashes, [*used.values(), *[authors] * SEVERAL])))
+    shared = sorted((-count, feature) for feature, count in users.items() if count >= SEVERAL)
     return np.array([feature for _, feature in shared[:MOST_FEATURES]], np.uint32)
 
 
 def _hashes(features: Iterable[str]) -> list[int]:
-    return [*map(fingerprint, dict.fromkeys(features))]
+    """Their fingerprints. Encoding all of them at once is several times as fast."""
+    return [*map(crc32, "\n".join(dict.fromkeys(features)).encode("utf-8", "replace").splitlines())]

@@ -9,6 +9,7 @@ from cuecard.core.commands import ApprovedReply, ChitChat, Command, SetSlot, Sta
 from cuecard.core.errors import ModelError, Problem
 from cuecard.core.masking import mask
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.resources import DialogueResources
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader import Reader
 from cuecard.learning.catalogue import Catalogue, named_by
@@ -60,7 +61,12 @@ class LearnedReader:
         names = named_by(guess.commands)
         if (names | scene.names) & self.void or self.catalogue.may_be_about(self._rivals, message, names):
             return None
-        return guess if all(self._may_give(dialogue, c, message, scene) for c in guess.commands) else None
+        starts = (command.flow for command in guess.commands if isinstance(command, StartFlow))
+        if any(flow in dialogue.active_flows or not dialogue.may_start(flow) for flow in starts):
+            return None
+        return (
+            guess if may_take(dialogue.resources, self.rules, guess.commands, message, scene.asked) else None
+        )
 
     def doubts(self, dialogue: Dialogue, message: str, commands: list[Command]) -> bool:
         """Whether past traffic speaks against the answer that the author's examples alone have led to."""
@@ -77,15 +83,18 @@ class LearnedReader:
         words = words_of(message, scene.now, scene.locale)
         return self.learned.model.guess(message, words, scene, dialogue.definition.slots, self.embedder.query)
 
-    def _may_give(self, dialogue: Dialogue, command: Command, message: str, scene: Scene) -> bool:
+
+def may_take(
+    resources: DialogueResources, rules: Reader, commands: list[Command], message: str, asked: str | None
+) -> bool:
+    """Whether a learned reading may stand in for the model's, however sure it is."""
+    for command in commands:
         match command:
-            case ChitChat():
-                return self.rules.small_talk(message) is not None  # Any other needs a draft.
-            case StartFlow(flow):
-                return flow not in dialogue.active_flows and dialogue.may_start(flow)
-            case SetSlot(slot, str(value)) if slot == scene.asked and self.rules.small_talk(value) in _YES:
+            case ChitChat() if rules.small_talk(message) is None:
+                return False  # It has no set reply, and needs a draft.
+            case SetSlot(slot, str(value)) if slot == asked and rules.small_talk(value) in _YES:
                 return False
-        return may_give(dialogue.resources, command, scene.asked)
+    return all(may_give(resources, command, asked) for command in commands)
 
 
 def open_learned(

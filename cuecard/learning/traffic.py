@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 
-from cuecard.core.commands import ApprovedReply, CancelFlow, Command, SetSlot, StartFlow, parse_command
+from cuecard.core.commands import (
+    ApprovedReply,
+    CancelFlow,
+    ChitChat,
+    Command,
+    SetSlot,
+    StartFlow,
+    parse_command,
+)
 from cuecard.core.context import Context
 from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
@@ -133,7 +141,8 @@ def _example(dialogue: Dialogue, customer: str, turn: Turn) -> tuple[Example, se
     scene, commands = Scene.of(dialogue), [*map(parse_command, turn.proposed)]
     profile = filter(None, dialogue.profile.values())
     example = example_of(dialogue.resources, customer, turn.message or "", scene, commands, profile)
-    needed_more = turn.compositions or turn.guidelines
+    # The draft that comes with small talk is not needed: a courtesy has a set reply.
+    needed_more = turn.guidelines or (turn.compositions and example.commands != [ChitChat()])
     return example.for_the_model() if needed_more else example, named_by(commands) | scene.names
 
 

@@ -1,7 +1,7 @@
 """Learning from a database, with a threshold that is set on held-out customers."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -9,15 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from cuecard.core.errors import CuecardError
-from cuecard.definition.slots import Slot
 from cuecard.dialogue.resources import DialogueResources
 from cuecard.language.embeddings import Embedder
+from cuecard.language.reader import Reader
 from cuecard.learning.catalogue import Catalogue
 from cuecard.learning.examples import Embed, Example, is_same, kind_of
 from cuecard.learning.file import Learned, probe
 from cuecard.learning.ledger import CHECKED_SHARE
 from cuecard.learning.model import Guess, fit
+from cuecard.learning.reader import may_take
 from cuecard.learning.traffic import authors_examples, read_traffic
+from cuecard.learning.trust import Trust, chance_of, fit_trust
 from cuecard.learning.wording import as_text, without_values
 from cuecard.stores.database import Database
 
@@ -32,6 +34,9 @@ ALIKE = 0.8
 NEIGHBOURS = 4
 LEAST_USUAL = 100
 MOST_SLIPS = 0.05
+
+Tried = tuple[Guess, bool]
+"""With whether the model had read the same."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ def learn(
     resources: DialogueResources,
     catalogue: Catalogue,
     embedder: Embedder,
+    rules: Reader,
     agreement: float = AGREEMENT,
 ) -> tuple[Learning, Learned | None]:
     if not 0.9 <= agreement < 1:
@@ -85,9 +91,8 @@ def learn(
     if len(customers) < LEAST_CUSTOMERS:
         return found, None
     embed, authors = cache(embedder.query), authors_examples(resources, examples[0].scene.now)
-    guesses = sorted(
-        held_out(examples, authors, resources.definition.slots, embed), key=lambda g: -g[0].confidence
-    )
+    folds = [*held_out(examples, authors, resources, rules, embed)]
+    guesses = sorted(_corrected(folds), key=lambda tried: -tried[0].confidence)
     errors, slips = 1 - agreement, 0.0
     if (floor := _errors_when_surest(guesses, errors)) and (
         slips := min(floor, model_slips(examples, embed))
@@ -99,7 +104,8 @@ def learn(
     share, agreed = len(taken) / messages, sum(agrees for _, agrees in taken) / len(taken)
     kinds = dict(Counter(guess.kind for guess, _ in taken).most_common())
     saved = 100 * share * (1 - CHECKED_SHARE)
-    model, threshold = fit([*examples, *authors], embed), taken[-1][0].confidence
+    model = replace(fit([*examples, *authors], embed), trust=_trust(folds))
+    threshold = taken[-1][0].confidence
     if len(taken) == len(guesses):
         threshold = min(threshold, USUAL_CONFIDENCE)
     return (
@@ -109,30 +115,53 @@ def learn(
 
 
 def held_out(
-    examples: Sequence[Example], authors: Sequence[Example], slots: Mapping[str, Slot], embed: Embed
-) -> Iterator[tuple[Guess, bool]]:
-    """What a model that never saw its customer makes of each example, and whether that is what it says."""
+    examples: Sequence[Example],
+    authors: Sequence[Example],
+    resources: DialogueResources,
+    rules: Reader,
+    embed: Embed,
+) -> Iterator[list[Tried]]:
+    """For each fold, what a model that never saw its customers would take of their turns."""
     customers = dict.fromkeys(example.customer for example in examples)
     folds = {customer: at % FOLDS for at, customer in enumerate(customers)}
     for fold in range(FOLDS):
         model = fit([*(e for e in examples if folds[e.customer] != fold), *authors], embed)
-        for example in (e for e in examples if folds[e.customer] == fold):
-            guess = model.guess(example.message, example.words, example.scene, slots, embed)
-            if guess.commands:
-                yield guess, is_same(guess.commands, example.commands or ())
+        guesses = (
+            (e, model.guess(e.message, e.words, e.scene, resources.definition.slots, embed))
+            for e in examples
+            if folds[e.customer] == fold
+        )
+        yield [
+            (guess, is_same(guess.commands, e.commands or ()))
+            for e, guess in guesses
+            if guess.commands and may_take(resources, rules, guess.commands, e.message, e.scene.asked)
+        ]
 
 
-def surest(guesses: Sequence[tuple[Guess, bool]], errors: float) -> list[tuple[Guess, bool]]:
-    """The most of the first guesses that have at most this share of errors, with half an error added."""
+def _trust(folds: Iterable[list[Tried]]) -> Trust:
+    return fit_trust([(guess.signs, agrees) for fold in folds for guess, agrees in fold])
+
+
+def _corrected(folds: Sequence[list[Tried]]) -> Iterator[Tried]:
+    """Each fold's guesses, with the confidence that the other folds give them."""
+    for fold in folds:
+        trust = _trust(other for other in folds if other is not fold)
+        yield from ((replace(g, confidence=chance_of(g.signs, trust)), agrees) for g, agrees in fold)
+
+
+def surest(guesses: Sequence[Tried], errors: float) -> list[Tried]:
+    """The most of the first guesses that have at most this share of errors, with a margin for chance."""
     ranked = [each for each in guesses if each[0].confidence >= LEAST_CONFIDENCE]
-    wrong = np.cumsum([not agrees for _, agrees in ranked]) + 0.5
+    # A few errors fall anywhere, so those that the confidences foretell count as much as those found.
+    wrong = np.cumsum([(1 - guess.confidence + (not agrees)) / 2 for guess, agrees in ranked])
+    most = wrong + np.sqrt(wrong + 0.25)
     confidences = np.array([*(guess.confidence for guess, _ in ranked), 0])
     # A threshold cannot part two equal confidences.
-    enough = (wrong <= errors * np.arange(1, len(ranked) + 1)) & (confidences[:-1] > confidences[1:])
+    enough = (most <= errors * np.arange(1, len(ranked) + 1)) & (confidences[:-1] > confidences[1:])
     return ranked[: np.flatnonzero(enough).max(initial=-1) + 1]
 
 
-def _errors_when_surest(guesses: Sequence[tuple[Guess, bool]], allowed: float) -> float:
+def _errors_when_surest(guesses: Sequence[Tried], allowed: float) -> float:
     """The share of errors in the surest third, if clearly more than is allowed. No threshold helps then."""
     third = guesses[: len(guesses) // 3]
     wrong = sum(not agrees for _, agrees in third)

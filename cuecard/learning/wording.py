@@ -25,6 +25,7 @@ LONGEST_MESSAGE = 400
 """In characters. A longer message is likely to have several parts."""
 RARE = "_"
 NO_VALUE = ""
+NUMBER = "<cardinal>"
 
 _UNSPACED = rf"{UNSPACED}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _SPACED = rf"[^\W{_UNSPACED}]+"
@@ -49,7 +50,9 @@ class Word:
 
 def words_of(message: str, now: datetime, locale: str) -> list[Word]:
     taken, words = set[int](), []
-    for found in (*find_times(message, now, locale), *find_numbers(message, locale)):
+    # The number in "six nights" may be a value by itself.
+    times = (found for found in find_times(message, now, locale) if found.kind != "duration")
+    for found in (*times, *find_numbers(message, locale)):
         start, end, kind = (getattr(found, name) for name in ("start", "end", "kind"))
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))

@@ -13,6 +13,7 @@ from cuecard.learning.ledger import ALARM, evidence_after
 from cuecard.learning.model import Guess, fit
 from cuecard.learning.scene import Scene
 from cuecard.learning.training import surest
+from cuecard.learning.trust import chance_of, fit_trust, signs_of
 from cuecard.learning.wording import without_values, words_of
 from tests.learning.till import NOW
 from tests.transcript import define
@@ -86,6 +87,7 @@ def example(resources, message, *commands, locale="en", customer="c"):
             ["SetSlot(seats, 3)", "SetSlot(city, Köln)"],
             "<seats> plätze nach <city>",
         ),
+        ("en", "for six days", ["SetSlot(seats, 6)"], "for <seats> days"),
         ("th", "ไปนาน", ["SetSlot(city, นาน)"], "ไ ป <city>"),
     ],
 )
@@ -106,7 +108,7 @@ def test_values_are_replaced_by_their_slots(resources, locale, message, commands
     ],
 )
 def test_what_the_words_alone_cannot_give_is_for_the_model(resources, command):
-    assert example(resources, "NYC, 2 or 2", "StartFlow(trip)", command).commands is None
+    assert example(resources, "NYC, 2 or 2", "StartFlow(trip)", command).patterns == []
 
 
 @pytest.mark.parametrize(
@@ -120,6 +122,8 @@ def test_what_the_words_alone_cannot_give_is_for_the_model(resources, command):
         ("SetSlot(call_confirmed, true)", "call_confirmed"),
         ("SetSlot(value_is_right, true)", "value_is_right"),
         ("SetSlot(pin, 1234)", "pin"),
+        ("ChitChat()", "sure"),
+        ("ChitChat()", "answer"),
         ("AcceptCard()", None),
         ("AcceptCalls([1])", None),
         ("ReviewMode(auto)", None),
@@ -196,8 +200,31 @@ def test_parts_that_no_customer_said_together_are_read_if_every_two_of_them_were
     [("y" * 49, 0), ("y" * 60 + "nyy", 60), ("y" * 100 + "n" + "y" * 60 + "nn", 161), ("yn" * 100, 0)],
 )
 def test_the_threshold_keeps_errors_within_their_share(agreeing, taken):
-    guesses = [(Guess([], "", 1 - at / 10_000, {}), each == "y") for at, each in enumerate(agreeing)]
+    guesses = [(Guess([], "", 1 - at / 1e6, {}), each == "y") for at, each in enumerate(agreeing)]
     assert len(surest(guesses, 0.01)) == taken
+
+
+def test_a_short_run_of_luck_with_doubtful_guesses_sets_no_threshold():
+    guesses = [(Guess([], "", 0.97 - at / 1e6, {}), True) for at in range(100)]
+    assert (len(surest(guesses, 0.02)), len(surest(guesses, 0.05))) == (0, 100)
+
+
+def test_a_command_that_was_often_wrong_is_trusted_less_than_one_that_never_was():
+    steady, shaky, new = (signs_of(0.99, [part], 5, 0, 1.5) for part in ("steady", "shaky", "new"))
+    trust = fit_trust([(steady, True)] * 200 + [(shaky, at % 5 > 0) for at in range(200)])
+    assert chance_of(shaky, trust) == pytest.approx(0.8, abs=0.03)
+    assert chance_of(shaky, trust) < chance_of(new, trust) < 0.98 < chance_of(steady, trust)
+    assert chance_of(new, fit_trust([])) == pytest.approx(0.99)
+
+
+def test_a_number_is_read_only_before_a_unit_that_customers_have_used(resources):
+    examples = [example(resources, f"book {n} nights", f"SetSlot(seats, {n})", customer=n) for n in "2345"]
+    examples += [example(resources, f"book {n} weeks", "SetSlot(seats, 70)", customer=n) for n in "2345"]
+    model = fit(examples, embed := resources.embedder.query)
+    assert [
+        model.guess(text, words_of(text, NOW, "en"), Scene(NOW), resources.definition.slots, embed).commands
+        for text in ("book 6 nights", "book 6 weeks", "book 6 fortnights")
+    ] == [[SetSlot("seats", 6)], None, None]
 
 
 @pytest.mark.parametrize(
