@@ -23,6 +23,8 @@ MEANING = 2.5
 """The weight of the sentence's vector beside its words."""
 STEM = 4
 JOINED_SHARE = 0.1
+ODDEST = 0.01, 0.05
+"""The least and the greatest share of a command's examples that count as its oddest."""
 NEAR_ENOUGH = 0.9
 """Of the likeness that a command's oddest examples have to its usual wording."""
 
@@ -126,7 +128,8 @@ def _joined(worded: list[Worded]) -> Iterator[Worded]:
 
 def _usual(vectors: Vectors) -> Vectors:
     mean: Vectors = vectors.mean(0)
-    return mean / max(NEAR_ENOUGH * float(np.quantile(vectors @ mean, 0.05)), 1e-6)
+    oddest = np.quantile(vectors @ mean, np.clip(SEVERAL / len(vectors), *ODDEST))
+    return mean / max(NEAR_ENOUGH * float(oddest), 1e-6)
 
 
 def _input(wording: list[str], vector: Vectors, scene: Scene, known: Collection[int]) -> Stimulus:
