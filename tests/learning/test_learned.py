@@ -13,6 +13,7 @@ from cuecard.desk.archive import Archive
 from cuecard.learning import file as learned_file
 from cuecard.learning.file import Learned
 from cuecard.learning.ledger import LearningLedger
+from cuecard.learning.reader import may_take
 from cuecard.learning.traffic import read_traffic
 from cuecard.learning.wording import fingerprint
 from cuecard.testing import ScriptedModel, plan
@@ -95,6 +96,7 @@ def test_a_file_is_written_as_it_was_read(taught, tmp_path):
     assert np.array_equal(
         learned.model.classifier.hidden, taught.assistant.resources.learned.model.classifier.hidden
     )
+    assert learned.model.trust == taught.assistant.resources.learned.model.trust != {}
     assert learned.id == taught.assistant.resources.learned.id
 
 
@@ -189,6 +191,19 @@ def test_turns_that_were_put_in_doubt_are_left_out(tmp_path):
         found = read_traffic(desk.db, assistant.resources.for_dialogue, assistant.resources.catalogue)
     assert [example.message for example in found.examples] == ["that's wrong", "I said 24", "not that"]
     assert found.left_out == {"put in doubt": 5}
+
+
+def test_small_talk_is_learned_but_taken_only_with_a_set_reply_and_no_consent_waiting(tmp_path):
+    assistant, db = Assistant.load(write(tmp_path)), tmp_path / "past.db"
+    resources, remark = assistant.resources, "my ferret won a rosette"
+    store(assistant, db, [[(remark, "ChitChat()")]])
+    with Archive(db) as archive:
+        [example] = read_traffic(archive.db, resources.for_dialogue, resources.catalogue).examples
+    assert example.patterns == ["ChitChat()"]
+    assert [
+        may_take(resources.for_dialogue, resources.reader, example.commands, message, asked)
+        for message, asked in (("thanks", None), (remark, None), ("thanks", "confirm"))
+    ] == [True, False, False]
 
 
 def test_a_kind_that_drifts_goes_back_to_the_model_and_stays_there(taught, tmp_path, monkeypatch, capsys):
