@@ -19,7 +19,7 @@ class Capacity:
     """Turns that are running or waiting, in all sessions."""
     session_turns: int = 4
     """The same, in one session."""
-    start_seconds: float = 10
+    start_seconds: float = 5
     """How long a turn waits to begin."""
     model_calls: int = 64
     seat_seconds: float = 1
