@@ -13,13 +13,14 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 TAG = "$type"
+_JSON_SCALARS = frozenset({str, bool, int, float, type(None)})
 
 
 def encode(value: Any) -> Any:
     """JSON for `value`. Models, tuples and sets come back from `decode` as plain dicts and lists."""
     kind = type(value)
     # Every node encodes the session, so its usual values come first.
-    if kind is str or kind is bool or value is None:
+    if kind is str or kind is bool or value is None or (kind is int and -(2**63) < value < 2**63):
         return value
     if kind is list or kind is tuple:
         return [item if type(item) is str else encode(item) for item in value]
@@ -35,8 +36,6 @@ def _encode_other(value: Any) -> Any:
         case int() if abs(value) >= 2**63:
             # LangGraph's checkpoints hold no larger number.
             return {TAG: "int", "value": str(value)}
-        case int() if type(value) is int:
-            return value
         case float():
             return float(value) if math.isfinite(value) else {TAG: "float", "value": str(value)}
         case list() | tuple() | set() | frozenset():
@@ -61,13 +60,13 @@ def _encode_other(value: Any) -> Any:
 
 def decode(data: Any) -> Any:
     """The typed value that `encode` was given."""
+    if isinstance(data, dict):
+        if TAG in data:
+            return _DECODERS[data[TAG]](data["value"])
+        return {key: item if type(item) in _JSON_SCALARS else decode(item) for key, item in data.items()}
     if isinstance(data, list):
-        return [item if type(item) is str else decode(item) for item in data]
-    if not isinstance(data, dict):
-        return data
-    if TAG in data:
-        return _DECODERS[data[TAG]](data["value"])
-    return {key: item if type(item) is str else decode(item) for key, item in data.items()}
+        return [item if type(item) in _JSON_SCALARS else decode(item) for item in data]
+    return data
 
 
 def plain(value: Any) -> Any:

@@ -207,6 +207,10 @@ class SignInState(Entry):
     given_up: bool = False
     """A sign-in has ended without one, so the next is asked for only when something needs it."""
 
+    @property
+    def is_blank(self) -> bool:
+        return self.customer is None and not any(vars(self).values())
+
 
 class Ended(Entry):
     """The last flow to end, so that "make it 70" and "and savings?" still mean something."""
@@ -303,7 +307,9 @@ class SessionState(Entry):
         return [Button(title=button.title, payload=unmarked(button.payload)) for button in buttons]
 
     def dump(self) -> dict[str, Any]:
-        values = encode(self.model_dump(exclude_defaults=True, exclude={"history"}))
+        # To tell whether a field has its default, pydantic would make a new uid and a new sign-in.
+        apart = {"history", "uid", *(["sign_in"] if self.sign_in.is_blank else [])}
+        values = encode(self.model_dump(exclude_defaults=True, exclude=apart))
         history = {"history": [said.dumped for said in self.history]} if self.history else {}
         return {"format": FORMAT, "uid": self.uid, **values, **history}
 

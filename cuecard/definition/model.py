@@ -354,6 +354,11 @@ class Definition(Part):
         Args:
             flow: The flow's key.
         """
+        if flow not in self._owns:
+            self._owns[flow] = self._owned_by(flow)
+        return list(self._owns[flow])
+
+    def _owned_by(self, flow: str) -> list[str]:
         owned: dict[str, None] = {}
         kept: set[str] = set()
         for program, node in self.walk(flow):
@@ -389,6 +394,10 @@ class Definition(Part):
 
     @cached_property
     def _tasks(self) -> dict[str, list[tuple[str, Node]]]:
+        return {}
+
+    @cached_property
+    def _owns(self) -> dict[str, list[str]]:
         return {}
 
     @cached_property

@@ -183,7 +183,7 @@ class History:
     @property
     def meta(self) -> dict[str, Any]:
         """The host's own notes. The assistant never sees them, and they are not forked or exported."""
-        return self._row().meta
+        return sessions.read_meta(self._db, self.id)
 
     @property
     def waiting(self) -> list[Any]:

@@ -139,6 +139,14 @@ def configure(db: Connection, id: str, given: dict[str, Any]) -> None:
     )
 
 
+def read_meta(db: Database, id: str) -> dict[str, Any]:
+    """A server reads it for every request, so the head is not unpacked."""
+    if not (rows := db.query("SELECT meta FROM sessions WHERE id = ?", [id])):
+        raise SessionError(f"There is no session '{id}'.")
+    found: dict[str, Any] = json.loads(rows[0][0])
+    return found
+
+
 def set_meta(db: Connection, id: str, meta: Mapping[str, Any]) -> None:
     db.execute("UPDATE sessions SET meta = ? WHERE id = ?", [json.dumps(dict(meta)), id])
 
