@@ -165,8 +165,9 @@ def test_words_that_take_a_write_for_granted_are_not_said_before_it():
 
 
 @pytest.mark.parametrize("flow", ["points", "statement"])
-def test_an_answer_takes_effect_before_the_request_that_follows_it(flow):
-    talk = club(plan("StartFlow(sign_in)"), plan("SetSlot(member, B77)", f"StartFlow({flow})"))
+@pytest.mark.parametrize("listed", [list, reversed])
+def test_an_answer_takes_effect_before_the_request_that_follows_it(flow, listed):
+    talk = club(plan("StartFlow(sign_in)"), plan(*listed(["SetSlot(member, B77)", f"StartFlow({flow})"])))
     talk("sign me in")
     turn = talk("It is B77, and how many points have I got?")
     assert said(turn) == ["utter_signed_in", "utter_points", CLOSING]
@@ -177,6 +178,17 @@ def test_a_request_that_comes_before_the_answer_runs_first():
     talk = club(plan("StartFlow(sign_in)"), plan("StartFlow(prices)", "SetSlot(member, B77)"))
     talk("sign me in")
     assert said(talk("first, the prices? It is B77"))[0] == "utter_prices"
+
+
+def test_a_request_that_the_model_puts_first_runs_before_a_write_that_nobody_confirms():
+    model = ScriptedModel([plan("StartFlow(sign_in)"), plan("StartFlow(prices)", "SetSlot(member, B77)")])
+    talk = Talk(
+        define(CLUB, tool(lambda member: {}, name="find_member", confirm=False), book_court),
+        model,
+        local_reader=False,
+    )
+    talk("sign me in")
+    assert said(talk("B77, but first the prices"))[0] == "utter_prices"
 
 
 def test_a_guarded_flow_waits_through_the_questions_of_the_flow_before_it():

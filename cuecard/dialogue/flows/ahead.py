@@ -6,7 +6,7 @@ from cuecard.core.predicates import predicate
 from cuecard.core.session import Frame, Place
 from cuecard.core.templates import ExpiredError, RenderError
 from cuecard.definition.base import Rejection
-from cuecard.definition.flows import CallFlow, Collect, Step
+from cuecard.definition.flows import Action, CallFlow, Collect, Step
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.frames import collected
 from cuecard.dialogue.scope import Scope
@@ -22,6 +22,14 @@ def steps_from(dialogue: Dialogue, place: Place) -> Iterator[Step]:
             if isinstance(node.step, CallFlow) and node.step.call not in called:
                 called.add(node.step.call)
                 waiting.append((node.step.call, None))
+
+
+def writes_unasked(dialogue: Dialogue, frame: Frame) -> bool:
+    """Whether a run may come to a write with no confirmation ahead of it."""
+    steps, tools = list(steps_from(dialogue, frame.place)), dialogue.resources.tools
+    called = (tools[step.action] for step in steps if isinstance(step, Action) and step.action in tools)
+    confirms = any(isinstance(step, Collect) and step.always_asks for step in steps)
+    return not confirms and any(not tool.settings.read_only for tool in called)
 
 
 def early_values(dialogue: Dialogue, frame: Frame) -> list[str]:

@@ -7,9 +7,12 @@ from cuecard.core import commands as c
 from cuecard.core.errors import UnreadableError
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.dialogue.flows.ahead import writes_unasked
 from cuecard.dialogue.guards.edits import Edit
 from cuecard.dialogue.guards.screened import UNSUPPORTED, ScreenedCommands, Start
 from cuecard.dialogue.situation import offered
+from cuecard.language.facts import has_phrase
+from cuecard.language.likeness import clauses
 
 FlowCommand = c.StartFlow | c.ResumeFlow | c.StartAnother | c.UseLastChoices
 
@@ -161,5 +164,17 @@ class StartGuard:
         step, top = self.dialogue.waiting, self.dialogue.top
         if not (step and top and self.starts and step.collect in self.screened.changes.get(top.run, ())):
             return False
-        before = self.commands[: max(min(self.starts), 0)]
-        return any(isinstance(x, Edit) and x.slot.partition(".")[0] == step.collect for x in before)
+        at, answer = next(
+            (
+                (at, x)
+                for at, x in enumerate(self.commands)
+                if isinstance(x, Edit) and x.slot.partition(".")[0] == step.collect
+            ),
+            (0, None),
+        )
+        if answer is None or at < min(self.starts):
+            return answer is not None
+        # A model may list a new flow first from habit. The customer's own order stands, if it can do no harm.
+        opening, *rest = clauses(self.dialogue.turn.message or "") or [""]
+        is_first = bool(rest) and has_phrase(opening, [str(answer.value)])
+        return is_first and not writes_unasked(self.dialogue, top)
