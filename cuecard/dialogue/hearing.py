@@ -18,7 +18,8 @@ from cuecard.dialogue.cards.review import is_no_guess, waiting_card
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.flows.record_slots import for_reader, from_reader, rechosen
 from cuecard.dialogue.guards.starts import with_another_run
-from cuecard.dialogue.proposals.confirmation import as_chosen
+from cuecard.dialogue.proposals.alternatives import picked_words
+from cuecard.dialogue.proposals.confirmation import as_chosen, waiting_proposal
 from cuecard.dialogue.situation import situation
 from cuecard.language.reader import Reader, Reading
 from cuecard.language.reader.turn import NOT_PLAIN
@@ -94,7 +95,10 @@ def _situation(dialogue: Dialogue) -> Situation:
         return now
     # A word of the question may be an order to do it, which the "have" of "I haven't done anything" is not.
     said = "\n".join(r.text for r in dialogue.session.last_replies if r.response not in _NOTICES)
-    return replace(now, said=as_chosen(dialogue, said), card=str(card.content) if card else None)
+    picked = picked_words(frame.context["calls"] if (frame := waiting_proposal(dialogue)) else [])
+    return replace(
+        now, said=as_chosen(dialogue, said), card=str(card.content) if card else None, picked=picked
+    )
 
 
 def _set_phrase(dialogue: Dialogue, reader: Reader, message: str, now: Situation) -> Command | None:

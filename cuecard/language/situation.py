@@ -48,3 +48,5 @@ class Situation:
     """The choices in the last replies, in the order shown."""
     card: str | None = None
     """The content of the card under review, if that is what waits for a yes."""
+    picked: frozenset[str] = frozenset()
+    """The words of the choice that a model has read in the reply, of those that the confirmation offered."""

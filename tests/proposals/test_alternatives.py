@@ -124,3 +124,16 @@ def test_a_pick_is_read_again_and_alternatives_outlast_a_further_call(ada):
         "PM-2",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "call", "runs"),
+    [
+        ("Yes, but take the sea room instead.", book("R2"), True),
+        ("Yes, but take the sea room instead.", book(), False),
+        ("Yes, but wait for my wife.", book("R2"), False),
+        ("Yes, but only if the sea room is quiet.", book("R2"), False),
+    ],
+)
+def test_a_but_that_names_the_picked_choice_is_no_condition(offered, reply, call, runs):
+    assert made(offered(reply, proposal(call, accepts=[1]))) == [call] * runs

@@ -8,6 +8,7 @@ from functools import reduce
 from typing import Any
 
 from cuecard.core.codec import plain
+from cuecard.language.facts import tokens
 
 OR = "$or"
 MOST_ALTERNATIVES = 8
@@ -80,7 +81,18 @@ def picked(call: Call, new: Mapping[str, Any]) -> Call | None:
         if _at(args, other["path"]) == plain(_at(other["args"], other["path"])):
             chosen |= {key: _merged(call[key], other[key], chosen[key]) for key in _WORDING}
             chosen["sources"] = [*chosen["sources"], *other["sources"]]
+            chosen["unpicked"] = call["shown"]
     return chosen if new["tool"] == call["tool"] and plain(chosen["args"]) == args else None
+
+
+def picked_words(calls: list[Call]) -> frozenset[str]:
+    """The words that the picked values are shown with, and the first ones were not."""
+    pairs = ((call["shown"], call["unpicked"]) for call in calls if "unpicked" in call)
+    return frozenset(word for new, old in pairs for word in _words(new) - _words(old))
+
+
+def _words(shown: list[list[str]]) -> set[str]:
+    return {word for _, value in shown for word in tokens(value)}
 
 
 def _merged(before: Any, after: Any, into: Any) -> Any:

@@ -15,7 +15,7 @@ def sets_condition(answer: Sequence[Stretch], assenting: Sequence[Stretch], ques
     after = answer[answer.index(assenting[0]) + 1 :]
     return (
         any(_bears_on_the_yes(at, answer, assenting, question) for at in range(len(answer)))
-        or (bool(after) and _is_proviso(after[-1]))
+        or (bool(after) and _is_proviso(after[-1]) and not question.picks(after[-1]))
         or all(_has_premise(clause, question) for clause in assenting)
     )
 

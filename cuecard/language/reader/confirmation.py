@@ -10,7 +10,7 @@ from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import FlowForm
 from cuecard.language.reader.mentions import Mention, MessageText, typed_mentions
 from cuecard.language.reader.message import tokenize
-from cuecard.language.reader.phrases import Phrase, Table, phrases_of, shipped, table_of, words_of
+from cuecard.language.reader.phrases import Phrase, Stretch, Table, phrases_of, shipped, table_of, words_of
 from cuecard.language.wording import wordings
 
 
@@ -44,6 +44,11 @@ class Confirmation:
     @cached_property
     def _stems(self) -> set[str]:
         return self._value_stems | {self._lexicon.stem(w) for phrase in self.phrases for w in phrase.words}
+
+    def picks(self, clause: Stretch) -> bool:
+        """Whether a clause names the choice that was offered, and that the reply was read to take."""
+        words = (word for phrase in clause.phrases if not phrase.kinds for word in phrase.words)
+        return not self._question.situation.picked.isdisjoint(words)
 
     def may_be_verb(self, phrase: Phrase) -> bool:
         """Whether the question uses these words, and not as a slot's value."""

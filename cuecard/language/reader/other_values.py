@@ -38,7 +38,7 @@ def gives_other_value(
         and not any(token.start < phrase.end and phrase.start < token.end for token in values)
     ]
     # "But make it ..." announces a change, whatever words the value is in.
-    if clause.has("contrast") and clause.has("change") and new:
+    if clause.has("contrast") and clause.has("change") and new and not question.picks(clause):
         return True
     is_announced = clause.has("change") or (clause.has("contrast") and len(new) <= _ASIDE_WORDS)
     is_only_value = bool(values) and (not new or is_announced)
