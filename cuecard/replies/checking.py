@@ -3,6 +3,8 @@
 from typing import Any
 
 from cuecard.core.record import Check, Composition
+from cuecard.core.session import Fetched
+from cuecard.dialogue.resources import HANDOFF
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.evidence import Evidence
 from cuecard.replies.interview_exemptions import is_claim
@@ -52,7 +54,21 @@ def background(turn: LiveTurn) -> Background:
     if turn.state["composing"]["kind"] == "rephrase":
         done.append(turn.state["draft"])
     possible = [name for name, tool in tools.items() if not tool.settings.read_only]
-    return Background(list(dict.fromkeys(done)), possible, conversation(turn), turn.record.citations)
+    return Background(
+        list(dict.fromkeys(done)),
+        possible,
+        conversation(turn),
+        record.citations,
+        _unreported(turn, [call for call in kept if (call.tool, call.args) not in failed]),
+        turn.resources.embedder,
+        HANDOFF in tools,
+    )
+
+
+def _unreported(turn: LiveTurn, writes: list[Fetched]) -> int:
+    spoken = [said.at for said in turn.dialogue.session.history if said.speaker != "customer"]
+    new = (turn.dialogue.is_fresh(call) or all(at < call.at for at in spoken) for call in writes)
+    return 0 if turn.record.replies else sum(new)
 
 
 def _as_done(name: str, args: dict[str, Any], description: str) -> str:

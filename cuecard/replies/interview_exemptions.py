@@ -35,6 +35,8 @@ def is_claim(finding: Finding, text: str, evidence: Evidence, interview: Intervi
     locale, said = evidence.locale, finding.text
     start, end = next(span for span in sentence_spans(text) if span[1] > finding.start)
     sentence, before, after = text[start:end], text[start : finding.start], text[finding.end : end]
+    if said == sentence.strip() and len(tokens(said)) > 1:
+        return True  # A commitment is found as a whole sentence.
     offered = has_question(sentence) or has_phrase(before, wording(locale, "interview")["suggesting"])
     facts = find_facts(said, evidence.now, locale)
     if not facts:

@@ -189,14 +189,14 @@ def test_reads_chain_up_to_a_cap_and_in_one_time_zone():
         return (
             plan(call("step", number=number, **since), guidelines=["go"])
             if asked.task == "plan"
-            else {"draft": "Done."}
+            else {"draft": "I can look no further."}
         )
 
     assistant = Assistant(
         timezone="Asia/Shanghai", tools=[step], guidelines={"go": {"condition": "Always.", "tools": "step"}}
     )
     turn = Talk(assistant, ScriptedModel(eager))("start at 1")
-    assert (len(turn.tool_calls), turn.model_calls, turn.text) == (4, 5, "Done.")
+    assert (len(turn.tool_calls), turn.model_calls, turn.text) == (4, 5, "I can look no further.")
     assert seen[1].isoformat() == "2027-03-01T08:00:00+08:00"
 
 

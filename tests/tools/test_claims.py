@@ -6,8 +6,10 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from langchain_core.embeddings import Embeddings
 
 from cuecard.language.citations import split_marks
+from cuecard.language.embeddings import embedder_for
 from cuecard.language.evidence import Evidence
 from cuecard.tools.adapter import Adapter
 from cuecard.tools.checks import Background, check_reply
@@ -39,11 +41,11 @@ BUSES = [
 ]
 
 
-def found(draft, message="", result=ORDER, *, done=(), earlier=()):
+def found(draft, message="", result=ORDER, *, done=(), earlier=(), **more):
     evidence = Evidence(NOW).including(AUTHOR, by="author").including(message, by="customer")
     reply, citations = split_marks(draft)
     said = [*(("assistant", text) for text in earlier), ("customer", message)]
-    background = Background(done, ["cancel_order"], said, citations)
+    background = Background(done, ["cancel_order"], said, citations, **more)
     return check_reply(reply, evidence, [Adapter().adapt(result, now=NOW)], background=background)
 
 
@@ -88,7 +90,10 @@ def test_a_true_reply_raises_not_even_a_doubt(message, draft):
         ("", "It is £189[[balance]].", "£189", False),
         ("", "It goes from Leeds to Leeds.", "Leeds", True),
         ("", "Your checking account is open.", "checking", True),
+        ("What colour is the tent?", "It's blue.", "blue", True),
         ("", "I've cancelled it.", "I've cancelled it", False),
+        ("", "I have cancelled. That was easy.", "I have cancelled", False),
+        ("", "I've sent notice.", "I've sent notice", True),
         ("", "We will refund you.", "We will refund you", True),
         ("", "I managed to waive the fee.", "I managed to waive the fee", True),
         ("", "Your fees have been waived.", "have been waived", True),
@@ -149,6 +154,92 @@ def test_a_right_sum_passes_and_what_it_assumes_or_recalls_is_only_a_doubt(draft
     result["note"] = "Members get 10% off. We open at 11:30."
     findings = found(draft, result=result, earlier=["Order the stove for $41.75?"])
     assert [finding.doubt for finding in findings] == ([] if doubt is None else [doubt])
+
+
+PRICES = [{"treatment": "Porcelain Crown", "each": 310}, {"treatment": "Hygiene Cleaning", "each": 80}]
+
+
+@pytest.mark.parametrize(
+    ("draft", "wrong"),
+    [
+        ("Crowns are $310 each, and cleanings $80.", []),
+        ("Two crowns come to $620.", []),
+        ("A crown is $230 more, at $310 against $80.", []),
+        ("Crowns are $80 each.", ["$80"]),
+        ("Crowns are $80[[[1] each]] each.", ["$80"]),
+        ("A crown is $80 and a cleaning is $310.", ["$310"]),
+        ("Two cleanings come to $620.", ["$620"]),
+    ],
+)
+def test_a_row_may_be_named_in_short_and_under_any_key(draft, wrong):
+    assert [finding.text for finding in found(draft, result=PRICES)] == wrong
+
+
+def in_any_words(draft, **keys):
+    embedder = embedder_for("zh" if not draft.isascii() else "en")
+    return [(f.text, f.doubt) for f in found(draft, embedder=embedder, **keys)]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "Consider the fee waived.",
+        "You won't be charged.",
+        "The postage is on us this time.",
+        "Refund issued!",
+        "您会收到全额退款。",
+    ],
+)
+def test_a_deed_or_a_promise_in_roundabout_words_is_a_doubt(draft):
+    assert in_any_words(f"It is with DHL. {draft}") == [(draft, True)]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "I can't waive the fee, I'm afraid.",
+        "I'm sorry it has taken so long. Is there anything else?",
+        "Yes, delivery is free over 75 pounds.",
+        "Your tent is on its way with DHL.",
+        "抱歉，我查不到更多信息。",
+    ],
+)
+def test_a_refusal_a_courtesy_or_a_retold_fact_commits_to_nothing(draft):
+    assert in_any_words(draft) == []
+
+
+def test_a_true_fact_does_not_carry_a_deed_in_its_sentence():
+    assert in_any_words("Your balance is -$45, and consider the fee waived.") == [
+        ("consider the fee waived.", True)
+    ]
+
+
+def test_a_new_write_bears_out_one_deed_in_any_words_but_those_of_another_dealing():
+    told, more, keys = (
+        "The seat is all yours.",
+        "Your gym pass is history.",
+        {"done": ["book(14C)"], "unreported": 1},
+    )
+    assert in_any_words(told, **keys) == []
+    assert in_any_words(told, done=["book(14C)"]) == [(told, True)]
+    assert in_any_words(f"{told} {more}", **keys) == [(more, True)]
+    assert in_any_words("Consider the fee waived.", **keys) == [("Consider the fee waived.", True)]
+
+
+def test_a_person_may_be_offered_only_if_there_is_one():
+    offer = "Shall I get a colleague to help you?"
+    assert (in_any_words(offer), in_any_words(offer, has_people=False)) == ([], [(offer, True)])
+
+
+def test_what_the_evidence_does_not_retell_is_a_doubt_while_the_sentence_model_is_down():
+    class Down(Embeddings):
+        def embed_query(self, text):
+            raise OSError("refused")
+
+        embed_documents = embed_query
+
+    findings = found("The courier is DHL. It is on the house.", embedder=embedder_for("en", Down()))
+    assert [(f.text, f.doubt) for f in findings] == [("It is on the house.", True)]
 
 
 @given(st.text("0123456789+-*/()=.% e_x", max_size=30))

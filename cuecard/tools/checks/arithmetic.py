@@ -11,9 +11,9 @@ from itertools import combinations, product
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact, numbers_in
-from cuecard.tools.checks.plurals import named_in_plural
 from cuecard.tools.checks.reading import ParsedReply
-from cuecard.tools.checks.records import Records, StatedValue, number_of
+from cuecard.tools.checks.records import Cell, Records, StatedValue, number_of
+from cuecard.tools.checks.short_names import named_in_short
 
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -151,7 +151,7 @@ class Sums:
         if any(value in (own + other, abs(own - other)) for own, other in product(alike, theirs)):
             return True
         prices = [abs(f.readings[0]) for f in self._stated if f.kind == "money"]
-        prices = prices or list(set(self._prices) - self._foreign(fact))
+        prices = prices or [*(set(self._prices) - self._foreign(fact)), *self._of_named_rows(fact)]
         rates = [f.readings[0] / 100 for f in self._stated if f.kind == "percent"]
         factors = [*self._quantities, *(1 + sign * rate for rate in rates for sign in (1, -1)), *rates]
         return any(_cents(price * factor) == value for price, factor in product(prices, factors))
@@ -165,29 +165,44 @@ class Sums:
         # The 3 of "3 would be $90" may be only an example.
         amounts = {n.readings[0] for n in self._reading.facts if n.kind == "money"}
         is_factor = value in self._quantities and any(value * price in amounts for price in self._prices)
+        # "Two fillings and a cleaning"
+        lines = (price * count for price, count in product(self._prices, self._quantities))
         return (
             is_factor
+            or any(value - line in self._prices for line in lines)
             or value in _combined(numbers)
             or any(a * b == value for a, b in combinations(numbers, 2))
         )
 
     def _subtotals(self, fact: Fact) -> set[Decimal]:
-        """The totals of the rows that its sentence names in the plural, alone and with its other rows."""
-        start, end = self._reading.sentence(fact.start)
-        groups = named_in_plural(self._records, self._reading.text[start:end])
-        named = [c for m in self._mentions if start <= m.fact.start < end for c in m.cells if c.is_anchor]
-        together = [*named, *(cell for group in groups for cell in group)]
-        return {total for cells in (*groups, together) if groups for total in self._records.totals_of(cells)}
+        """The totals of the rows that its sentence names: by each word, and all together."""
+        groups = self._named(*self._reading.sentence(fact.start))
+        together = [cell for group in groups for cell in group]
+        return {total for cells in (*groups, together) for total in self._records.totals_of(cells)}
+
+    def _of_named_rows(self, fact: Fact) -> list[Decimal]:
+        """The numbers of the rows that its sentence names, whatever their keys are called."""
+        named = self._named(*self._reading.sentence(fact.start))
+        rows = {(cell.table, cell.rows[cell.table]) for group in named for cell in group}
+        cells = (cell for cell in self._records.cells if (cell.table, cell.rows[cell.table]) in rows)
+        return (
+            [number for cell in cells if (number := number_of(cell.field))][:_MOST_OPERANDS] if rows else []
+        )
+
+    def _named(self, start: int, end: int) -> list[list[Cell]]:
+        """The naming cells of each row, or group of rows, that a stretch of the reply names."""
+        whole = [m.cells for m in self._mentions if start <= m.fact.start < end and m.is_name]
+        return [*whole, *named_in_short(self._records, self._reading.text[start:end]).values()]
 
     def _foreign(self, fact: Fact) -> set[Decimal]:
         """The amounts of rows that the reply does not speak of, if the figure's sentence names a row."""
         start, end = self._reading.sentence(fact.start)
-        named = [c for m in self._mentions if start <= m.fact.start < end for c in m.cells if c.is_anchor]
+        named = [cell for group in self._named(start, end) for cell in group]
         if not named or self._reading.has("others", start, end):
             return set()
         tables = {cell.table for cell in named}
         spoken = [c for m in self._mentions for c in m.cells]
-        spoken += [cell for group in named_in_plural(self._records, self._reading.text) for cell in group]
+        spoken += [cell for group in self._named(0, len(self._reading.text)) for cell in group]
         rows = {cell.rows[table] for cell in spoken for table in tables & cell.rows.keys()}
         own: dict[Decimal, bool] = defaultdict(bool)
         for cell in self._records.amounts:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cuecard.core.record import Citation
+from cuecard.language.embeddings import Embedder
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class Background:
     """Each earlier message after its speaker, `customer` or `assistant`. It tells which record "it" is."""
     citations: Sequence[Citation] = ()
     """The marks that were taken out of the draft."""
+    unreported: int = 0
+    """How many of the writes the customer has yet to hear of."""
+    embedder: Embedder | None = None
+    """The sentence model that finds deeds and promises in roundabout words."""
+    has_people: bool = True
+    """Whether there is a person to hand over to. If not, a reply may not offer one."""
 
 
 NO_BACKGROUND = Background()

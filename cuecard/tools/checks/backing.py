@@ -14,15 +14,27 @@ from cuecard.tools.checks.senses import gist, words_of
 _PAUSE = re.compile(r"[,;:](?!\d)|[，；：—]")
 
 
+@lru_cache(maxsize=4096)
+def content_words(text: str) -> tuple[str, ...]:
+    idle = word_set("en", "filler") | word_set("zh", "filler") | phrases("linking_words")
+    return tuple(word for word in words_of(text) if word not in idle and len(word) > 1)
+
+
 def gists(text: str) -> frozenset[str]:
     """The senses of a text's content words."""
-    idle = word_set("en", "filler") | word_set("zh", "filler") | phrases("linking_words")
-    return frozenset(gist(word) for word in words_of(text) if word not in idle and len(word) > 1)
+    return frozenset(map(gist, content_words(text)))
 
 
 @lru_cache(maxsize=512)
-def _sentences(text: str) -> list[frozenset[str]]:
-    return [gists(sentence) for sentence in sentences_of(text, document=True)]
+def _sentences(text: str) -> list[tuple[str, frozenset[str]]]:
+    return [(sentence, gists(sentence)) for sentence in sentences_of(text, document=True)]
+
+
+def rules_of(evidence: Evidence) -> Iterator[tuple[str, frozenset[str]]]:
+    """Each sentence of the author's, with its gists."""
+    for source in evidence.only("author").sources:
+        for text in source.texts:
+            yield from _sentences(text)
 
 
 def paraphrases(words: str, evidence: Evidence, verb: str, sentence: str = "") -> bool:
@@ -32,11 +44,9 @@ def paraphrases(words: str, evidence: Evidence, verb: str, sentence: str = "") -
     """
     sense = gists(verb)
     wanted, around = gists(words) - sense, gists(sentence or words) - sense
-    texts = (text for source in evidence.only("author").sources for text in source.texts)
     return any(
         sense <= own and 2 * len(wanted & own) >= len(wanted) and bool(around & own or own == sense)
-        for text in texts
-        for own in _sentences(text)
+        for _, own in rules_of(evidence)
     )
 
 

@@ -11,11 +11,12 @@ from cuecard.language.names import HAN, lemma
 from cuecard.language.wording import wordings
 from cuecard.tools.checks.background import Background
 from cuecard.tools.checks.backing import gists, is_reported, paraphrases
+from cuecard.tools.checks.commitments import commitments
 from cuecard.tools.checks.finding import Finding, reason
-from cuecard.tools.checks.reading import ParsedReply, phrases
+from cuecard.tools.checks.reading import ParsedReply, Span, phrases
 from cuecard.tools.checks.records import Records
 from cuecard.tools.checks.senses import dealing, gist, words_of
-from cuecard.tools.checks.states import excluded_by, state_of, state_words
+from cuecard.tools.checks.states import excluded_by, state_claims, state_of, state_words
 
 _CHINESE = re.compile(f"[{HAN}]")
 _FORMS = ("did", "happened", "stands", "will", "can", "coming")
@@ -48,19 +49,34 @@ def unbacked(
 ) -> Iterator[Finding]:
     """Each claim of a deed that no write or record bears out, and each promise that no author made."""
     backers, reached = Backers(evidence, records, background), 0
-    for deed in sorted(_deeds(reading), key=lambda deed: (deed.start, _FORMS.index(deed.form))):
+    deeds = sorted(_deeds(reading), key=lambda deed: (deed.start, _FORMS.index(deed.form)))
+    claims: list[tuple[str, Finding]] = []
+    telling: set[Span] = set()
+    for deed in deeds:
         if deed.start < reached:
             continue
         reached, text = deed.end, reading.text[deed.start : deed.end]
-        if deed.form in _OF_THE_PAST:
-            if not (backers.bear_out(deed, reading) or _is_general(deed, reading, evidence)):
-                # That a write of this very name has not run is beyond doubt.
-                sure = deed.form == "did" and gist(deed.verb) in backers.possible and not background.done
-                why = reason("not_done", evidence, text=text)
-                yield Finding("hallucination", text, why, None, deed.start, deed.end, doubt=not sure)
-        elif not backers.allow(deed, reading):
-            why = reason("promised", evidence, text=text)
-            yield Finding("hallucination", text, why, None, deed.start, deed.end, doubt=True)
+        if deed.form not in _OF_THE_PAST:
+            if not backers.allow(deed, reading):
+                why = reason("promised", evidence, text=text)
+                yield Finding("hallucination", text, why, None, deed.start, deed.end, doubt=True)
+        elif backers.bear_out(deed, reading):
+            telling.add(reading.sentence(deed.start))
+        elif not _is_general(deed, reading, evidence):
+            # That a write of this very name has not run is beyond doubt.
+            sure = deed.form == "did" and gist(deed.verb) in backers.possible and not background.done
+            why = reason("not_done", evidence, text=text)
+            claims.append(("deed", Finding("hallucination", text, why, None, deed.start, deed.end, not sure)))
+    judged = [(reading.clause(deed.start)[0], deed.end) for deed in deeds]
+    judged += [(claim.start, claim.end) for claim in state_claims(reading) if claim.meaning in backers.states]
+    # Each new write bears out one sentence in any words, such as "it's booked, and your cab is on its way".
+    for kind, claim in (*claims, *commitments(reading, evidence, background, judged)):
+        sentence = reading.sentence(claim.start or 0)
+        is_spare = kind == "deed" and len({*telling, sentence}) <= background.unreported
+        if is_spare and backers.may_be_new(claim, reading):
+            telling.add(sentence)
+        else:
+            yield claim
 
 
 def _deeds(reading: ParsedReply) -> Iterator[Deed]:
@@ -108,8 +124,8 @@ def _is_past(word: str) -> bool:
 
 
 def _is_denied(reading: ParsedReply, match: re.Match[str], verb: str) -> bool:
-    at = max(reading.folded.find(verb, match.end()), match.end())
-    return reading.has("negations", reading.clause(match.start())[0], at + len(verb) + len(" no"))
+    end = max(reading.folded.find(verb, match.end()), match.end()) + len(verb)
+    return reading.has("negations", reading.clause(match.start())[0], end) or reading.after("negations", end)
 
 
 def _is_general(deed: Deed, reading: ParsedReply, evidence: Evidence) -> bool:
@@ -131,6 +147,10 @@ class Backers:
         return {each for name in self._background.possible for each in gists(name)}
 
     @cached_property
+    def states(self) -> set[str]:
+        return {state for cell in self._records.cells if (state := state_of(cell.field))}
+
+    @cached_property
     def _done(self) -> set[str]:
         return {each for write in self._background.done for each in gists(write)}
 
@@ -149,7 +169,7 @@ class Backers:
         """Only a write bears out "I have cancelled it". A record also bears out "It has been cancelled"."""
         sense = gist(deed.verb)
         if sense in self._done or (self._background.done and sense in phrases("any_write")):
-            return self._is_same_object(deed, reading)
+            return self._is_same_object(deed.start, deed.end, reading)
         if deed.form == "did":
             return False
         return sense in self._recorded or self._follows(deed.verb, sense)
@@ -164,10 +184,17 @@ class Backers:
             return True
         return paraphrases(deed.predicate, self._evidence, deed.verb, reading.text[start:end])
 
-    def _is_same_object(self, deed: Deed, reading: ParsedReply) -> bool:
+    def may_be_new(self, claim: Finding, reading: ParsedReply) -> bool:
+        """Whether it may tell of a write: it has no other dealing, nor another write's verb or record."""
+        own = {None, *self._done, *self._recorded, *phrases("any_write")}
+        words = words_of(claim.text)
+        is_other = not own >= set(map(dealing, words)) or self.possible & set(map(gist, words)) - own
+        return not is_other and self._is_same_object(claim.start or 0, claim.end or 0, reading)
+
+    def _is_same_object(self, start: int, end: int, reading: ParsedReply) -> bool:
         """Cancelling one order is no ground for "I have cancelled" another, which a later read has shown."""
-        start = reading.clause(deed.start)[0]
-        ids = [fact for fact in reading.facts if fact.kind == "id" and start <= fact.start < deed.end]
+        start = reading.clause(start)[0]
+        ids = [fact for fact in reading.facts if fact.kind == "id" and start <= fact.start < end]
         written = self._evidence.only().including(list(self._background.done))
         own = [cell.field.value for cell in self._records.cells if written.says(cell.tool)]
         return not ids or any(map(written.including(own).holds, ids))
@@ -177,6 +204,6 @@ class Backers:
         if sense in phrases("recorded"):
             return bool(self._records.cells)
         told = next((state for word, state in state_words().items() if word.endswith(verb)), None)
-        held = {state for cell in self._records.cells if (state := state_of(cell.field))}
+        held = self.states
         drifts = any(told in excluded_by(state) for state in held)
         return drifts or told in held or (told == "shipped" and "delivered" in held)

@@ -21,6 +21,7 @@ from cuecard.tools.checks.reading import ParsedReply, Span, read
 from cuecard.tools.checks.records import Records, StatedValue
 from cuecard.tools.checks.rows import misplaced
 from cuecard.tools.checks.rules import misquoted
+from cuecard.tools.checks.short_names import of_other_rows
 from cuecard.tools.checks.slips import doubled, unlisted, unsigned
 from cuecard.tools.checks.states import code_claims, denied, excluded_by, hedged, state_claims, state_of
 from cuecard.tools.checks.swaps import mislabelled
@@ -55,6 +56,7 @@ def check_drift(
         *in_place_of_names(found, records, reading, evidence, background.conversation),
     ]
     findings += misplaced(found, records, reading, evidence, background.conversation)
+    findings += of_other_rows(found, records, reading, evidence)
     distinct: dict[int | None, Finding] = {}
     for finding in sorted(findings, key=lambda finding: finding.doubt):
         distinct.setdefault(finding.end, finding)

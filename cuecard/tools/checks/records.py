@@ -18,6 +18,8 @@ from cuecard.tools.checks.reading import ParsedReply
 from cuecard.tools.checks.senses import words_of
 
 _NUMERAL = re.compile(r"-?\d{1,18}(\.\d{1,18})?", re.ASCII)
+# A longer text describes its row, and may speak of anything.
+_NAME_WORDS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +154,19 @@ class Records:
                 sums[cell.column, True] += number * (quantities.get(_innermost(cell)) or 1)
         return set(map(abs, sums.values()))
 
+    @cached_property
+    def names(self) -> list[list[Cell]]:
+        """The columns by which a customer would tell a list's records apart.
+
+        They are those that are declared or called a name or, where there is none, the first text.
+        """
+        tables = defaultdict[str, list[list[Cell]]](list)
+        for cells in self.columns.values():
+            if all(_is_wording(cell.field) for cell in cells) and self.has_rows(cells[0].table):
+                tables[cells[0].table].append(cells)
+        named = ([cells for cells in own if cells[0].is_anchor] or own[:1] for own in tables.values())
+        return [cells for columns in named for cells in columns]
+
     def has_rows(self, table: str) -> bool:
         """Whether a table has more than one row."""
         ends = [cell for cells in self.columns.values() for cell in (cells[0], cells[-1])]
@@ -204,6 +219,13 @@ def _is_anchor(field: Field) -> bool:
 def _names_record(key: str) -> bool:
     """`origin_station_name` names a part of the record, not the record."""
     return kind_of(key) in ("id", "name") and len(words_of(key)) <= 2
+
+
+def _is_wording(field: Field) -> bool:
+    """Whether the value is a few words, and no code."""
+    words = words_of(field.value) if isinstance(field.value, str) and not field.codes else []
+    is_id = kind_of(key_of(field)) == "id" and any(map(str.isdigit, str(field.value)))
+    return len(words) <= _NAME_WORDS and any(word[1:] and word.isalpha() for word in words) and not is_id
 
 
 def _is_money(field: Field) -> bool:

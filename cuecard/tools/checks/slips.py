@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
+from cuecard.core.observation import Field
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact
 from cuecard.language.names import word_set
 from cuecard.tools.checks.finding import Finding, doubt_about, key_of
-from cuecard.tools.checks.labels import (
-    meaning_of,
-    words_between,
-)
+from cuecard.tools.checks.labels import form_of, meaning_of, words_between
+from cuecard.tools.checks.mentions import heard, names_of
 from cuecard.tools.checks.reading import ParsedReply, pattern, phrases
 from cuecard.tools.checks.records import Records, StatedValue, number_of
 from cuecard.tools.checks.senses import senses, words_of
+from cuecard.tools.checks.states import state_of
+
+_PREDICATE = re.compile(r"\b(?:it|that|they|this)(?:'s|'re| is| are) (?:an? )?([a-z]+)")
 
 
 def doubled(found: Sequence[StatedValue], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
@@ -42,19 +44,36 @@ def _is_repeated(first: StatedValue, second: StatedValue, reading: ParsedReply) 
 def unlisted(
     found: Sequence[StatedValue], records: Records, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
-    """A word in the place of a category that no record has: "your savings account", "the plan is premium"."""
+    """A word that no record has, in the place of a text that the reply leaves out.
+
+    That text is a category ("your savings account", "the plan is premium"), or what the customer has asked
+    for by its field's name ("What colour is it?" "It is blue.").
+    """
     known = evidence.only("author", "business", "request").including(*records.data)
     stated = {column for mention in found for column in mention.fields}
+    message = " ".join(text for source in evidence.only("customer").sources[:1] for text in source.texts)
     for column, cells in records.columns.items():
-        cell = cells[0]
-        if column in stated or not isinstance(cell.field.value, str) or "kind" not in meaning_of(cell.field):
+        field = cells[0].field
+        if column in stated or not isinstance(field.value, str):
             continue
-        for match in _category_pattern(key_of(cell.field)).finditer(reading.folded):
+        places = [_category_pattern(key_of(field))] if "kind" in meaning_of(field) else []
+        places += [_PREDICATE] if not cells[0].is_anchor and _is_asked_for(field, message) else []
+        for match in (match for place in places for match in place.finditer(reading.folded)):
             word, (start, end) = match[match.lastindex or 0], match.span(match.lastindex or 0)
             idle = word in word_set("en", "openers") | phrases("linking_words") | phrases("others")
-            if not (idle or reading.asks(start) or known.says(word)):
-                told = Fact("name", start, end, reading.text[start:end])
-                yield doubt_about(told, "meaning", cell.field, evidence)
+            denies = reading.has("negations", reading.sentence(start)[0], end)
+            if not (idle or denies or reading.asks(start) or known.says(word)):
+                yield doubt_about(
+                    Fact("name", start, end, reading.text[start:end]), "meaning", field, evidence
+                )
+
+
+def _is_asked_for(field: Field, message: str) -> bool:
+    """Whether the message has the field's name or, for a category, any word for one."""
+    if form_of(field) != "text" or state_of(field) or field.codes:
+        return False
+    is_kind = "kind" in meaning_of(field) and any("kind" in senses(w, "before") for w in words_of(message))
+    return is_kind or any(heard(words, message) == words for words in names_of(field))
 
 
 @lru_cache(maxsize=256)
