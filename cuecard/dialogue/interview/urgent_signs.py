@@ -8,7 +8,7 @@ from cuecard.definition.interviews import UrgentCondition
 from cuecard.definition.model import Definition
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.language.embeddings import Embedder
-from cuecard.language.facts import has_phrase, has_question
+from cuecard.language.facts import has_phrase, has_question, tokens
 from cuecard.language.likeness import Likeness, clauses, likenesses
 from cuecard.language.negation import negations
 from cuecard.language.wording import wording
@@ -33,20 +33,24 @@ def signs(definition: Definition, embedder: Embedder, message: str, locale: str)
         locale: The customer's language.
     """
     words, found = wording(locale, "interview"), dict[str, Sign]()
-    joiners = "|".join(map(re.escape, words["joiners"]))
-    pieces = [
-        message,
-        *(part for clause in clauses(message) for part in (clause, *re.split(joiners, clause))),
-    ]
-    pieces = list(dict.fromkeys(piece.strip() for piece in pieces if piece.strip()))
+    pieces = _pieces(message, words["joiners"])
     for name, condition in _conditions(definition).items():
-        groups = {"urgent": condition.examples, "ordinary": [*condition.unlike, *words["ordinary"]]}
+        examples = [piece for example in condition.examples for piece in _pieces(example, words["joiners"])]
+        examples = [each for each in examples if each in condition.examples or tokens(each)[2:]]
+        groups = {"urgent": examples, "ordinary": [*condition.unlike, *words["ordinary"]]}
         rows = likenesses(embedder, groups, pieces)
         own = {_sign(piece, row, locale) for piece, row in zip(pieces, rows, strict=True)}
         order: tuple[Sign, ...] = ("clear", "possible", "denied")
         if strongest := next((sign for sign in order if sign in own), None):
             found[name] = strongest
     return found
+
+
+def _pieces(text: str, joiners: list[str]) -> list[str]:
+    """The text, its clauses, and their parts on each side of a word such as "and"."""
+    joint = "|".join(map(re.escape, joiners))
+    pieces = (text, *(part for clause in clauses(text) for part in (clause, *re.split(joint, clause))))
+    return list(dict.fromkeys(piece.strip() for piece in pieces if piece.strip()))
 
 
 def _conditions(definition: Definition) -> dict[str, UrgentCondition]:

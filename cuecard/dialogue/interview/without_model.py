@@ -57,7 +57,18 @@ def hear(run: InterviewRun, reader: Reader, embedder: Embedder, message: str) ->
     answer = []
     if tokens(rest) or not (questions or others):
         answer = _no_answer(embedder, view, rest, words) or _answer(run, reader, view, rest, words)
+    if not others and is_prose(view) and _may_correct(message, words):
+        # Any words fit this field, but these may be meant for an earlier one.
+        answer = [
+            c.AskField(view.path, rest) if isinstance(x, c.UpdateField) and x.value else x for x in answer
+        ]
     return [*answer, *others, *questions]
+
+
+def _may_correct(message: str, words: dict[str, Any]) -> bool:
+    """Whether it opens with a word of correction, and says more than a bare answer would."""
+    said = tokens(message)
+    return len(said) > WORDS_OF_A_NAME and has_phrase(said[0], words["correction"])
 
 
 def _no_answer(embedder: Embedder, view: FieldView, text: str, words: dict[str, Any]) -> list[c.Command]:

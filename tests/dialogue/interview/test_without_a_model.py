@@ -87,6 +87,15 @@ def test_an_answer_that_mentions_another_field_corrects_nothing(intake):
     assert (values["complaint"]["pain"], values["medicines"]) == (4, ["2 aspirin for the pain"])
 
 
+def test_what_may_correct_an_earlier_answer_is_read_back_and_not_stored(intake):
+    turn = after(intake, *ANSWERS[:6], "sorry, it actually started on Monday")
+    assert "medicines" in turn.interview.missing and turn.text.endswith("Is that right?")
+
+
+def test_half_of_an_urgent_example_is_a_sign(intake):
+    assert "Is anyone in danger" in after(intake, *ANSWERS[:4], "my dad just collapsed").text
+
+
 def test_the_no_that_leads_into_a_correction_answers_nothing(intake):
     assert "allergies" in after(intake, *ANSWERS, "no, wait, the pain is 6").interview.missing
 
