@@ -18,7 +18,10 @@ from cuecard.tools.checks.records import Records, StatedValue, number_of
 from cuecard.tools.checks.senses import senses, words_of
 from cuecard.tools.checks.states import state_of
 
-_PREDICATE = re.compile(r"\b(?:it|that|they|this)(?:'s|'re| is| are) (?:an? )?([a-z]+)")
+# A participle only leads up to the value: "it is located at".
+_PREDICATE = re.compile(
+    r"\b(?:it|that|they|this)(?:'s|'re| is| are) (?:an? )?(?![a-z]{3,}(?:ed|ing)\b)([a-z]+)"
+)
 
 
 def doubled(found: Sequence[StatedValue], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
