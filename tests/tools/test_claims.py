@@ -201,6 +201,7 @@ def test_a_deed_or_a_promise_in_roundabout_words_is_a_doubt(draft):
         "I'm sorry it has taken so long. Is there anything else?",
         "Yes, delivery is free over 75 pounds.",
         "Your tent is on its way with DHL.",
+        "I'm sorry it chipped.",
         "抱歉，我查不到更多信息。",
     ],
 )

@@ -70,6 +70,11 @@ def _untold(
     known |= phrases("any_write") if background.done else frozenset()
     checked = [*judged, *((fact.start, fact.end) for fact in reading.facts)]
     quiet = {at for span in checked for at in range(*span)}
+    # "I'm sorry that it broke" is the customer's account.
+    reported = (
+        range(m.start(), reading.clause(m.start())[1]) for m in cue("reporting").finditer(reading.folded)
+    )
+    quiet.update(*reported)
     for start, end in _statements(reading, quiet):
         words = gists("".join(" " if at in quiet else reading.text[at] for at in range(start, end)))
         text = reading.text[start:end]
@@ -92,7 +97,7 @@ def _statements(reading: ParsedReply, checked: set[int]) -> Iterator[Span]:
         yield start, end
         last = reading.clause(end - 1)[0]
         is_apart = checked.isdisjoint(range(last, end)) and len(tokens(reading.text[last:end])) > _SHARED
-        if is_apart and not checked.isdisjoint(range(start, last)):
+        if is_apart and not reading.after("list_ends", last) and not checked.isdisjoint(range(start, last)):
             yield last, end
 
 

@@ -10,6 +10,7 @@ from cuecard.core.observation import Field
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact
 from cuecard.language.names import word_set
+from cuecard.language.sentences import is_question, sentences_of
 from cuecard.tools.checks.finding import Finding, doubt_about, key_of
 from cuecard.tools.checks.labels import form_of, meaning_of, words_between
 from cuecard.tools.checks.mentions import heard, names_of
@@ -54,7 +55,10 @@ def unlisted(
     """
     known = evidence.only("author", "business", "request").including(*records.data)
     stated = {column for mention in found for column in mention.fields}
-    message = " ".join(text for source in evidence.only("customer").sources[:1] for text in source.texts)
+    said = (text for source in evidence.only("customer").sources[:1] for text in source.texts)
+    message = " ".join(
+        each for text in said for each in sentences_of(text) if is_question(each) or each == text
+    )
     for column, cells in records.columns.items():
         field = cells[0].field
         if column in stated or not isinstance(field.value, str):
@@ -64,7 +68,9 @@ def unlisted(
         for match in (match for place in places for match in place.finditer(reading.folded)):
             word, (start, end) = match[match.lastindex or 0], match.span(match.lastindex or 0)
             idle = word in word_set("en", "openers") | phrases("linking_words") | phrases("others")
-            denies = reading.has("negations", reading.sentence(start)[0], end)
+            denies = reading.has("negations", reading.sentence(start)[0], end) or reading.after(
+                "hedges", start
+            )
             if not (idle or denies or reading.asks(start) or known.says(word)):
                 yield doubt_about(
                     Fact("name", start, end, reading.text[start:end]), "meaning", field, evidence
