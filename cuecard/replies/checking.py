@@ -62,6 +62,7 @@ def background(turn: LiveTurn) -> Background:
         _unreported(turn, [call for call in kept if (call.tool, call.args) not in failed]),
         turn.resources.embedder,
         HANDOFF in tools,
+        turn.state["composing"]["kind"] == "interview",
     )
 
 

@@ -95,8 +95,8 @@ def test_a_yes_does_not_cover_another_call():
 
 
 def test_a_precondition_is_told_to_the_agent_before_anyone_is_asked():
-    host = Host(refunds("A3"), "That order is closed.")
-    assert (host("refund A3"), host.made) == ("That order is closed.", [])
+    host = Host(refunds("A3"), "That order is not open.")
+    assert (host("refund A3"), host.made) == ("That order is not open.", [])
     assert "order.open" in host.told[0]
 
 

@@ -47,6 +47,11 @@ def test_a_cell_is_read_as_a_browser_shows_it(cell, price, model):
     assert read(TABLE % cell, model).data[0]["price"] == Decimal(price)
 
 
+def test_a_field_that_is_one_figure_in_markup_is_read_too_and_other_markup_is_kept():
+    data = read({"price": "$19<sup>99</sup>", "about": "<b>2</b> speeds"}).data
+    assert (data["price"], data["about"]) == (Decimal("19.99"), "<b>2</b> speeds")
+
+
 def test_a_footnote_is_no_digit():
     assert read(TABLE % "20<sup>1</sup>").data[0]["price"] == "20¹"
     assert [problem.why for problem in read(TABLE % "20<sup>1</sup>", Line).problems] == ["ambiguous"]

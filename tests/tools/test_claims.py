@@ -89,8 +89,12 @@ def test_a_true_reply_raises_not_even_a_doubt(message, draft):
         ("", "The Socks are £189[[items[0] price]].", "£189", False),
         ("", "It is £189[[balance]].", "£189", False),
         ("", "It goes from Leeds to Leeds.", "Leeds", True),
-        ("", "Your checking account is open.", "checking", True),
+        ("", "It is in your checking account.", "checking", True),
         ("What colour is the tent?", "It's blue.", "blue", True),
+        ("you owe me £900", "Sorry about the £900 we owe you.", "£900", True),
+        ("you owe me £900", "Your £900 still applies.", "£900", True),
+        ("", "We owe you £45.", "£45", True),
+        ("", "Your order is ready for collection.", "ready", True),
         ("", "I've cancelled it.", "I've cancelled it", False),
         ("", "I have cancelled. That was easy.", "I have cancelled", False),
         ("", "I've sent notice.", "I've sent notice", True),
@@ -175,6 +179,29 @@ def test_a_row_may_be_named_in_short_and_under_any_key(draft, wrong):
     assert [finding.text for finding in found(draft, result=PRICES)] == wrong
 
 
+def test_a_day_or_a_sum_is_of_the_row_that_any_of_its_texts_names():
+    ferries = [
+        {"id": "F12", "from": "Oban", "to": "Mull", "fare": 18, "next_sailing": "2027-02-10"},
+        {"id": "F30", "from": "Oban", "to": "Skye", "fare": 23, "next_sailing": "2027-03-05"},
+    ]
+    pets = [{"name": "Biscuit", "next_visit": "2027-02-10"}, {"name": "Mochi", "next_visit": "2027-03-05"}]
+    assert not found("Two tickets to Mull come to $36[[=2*18]].", result=ferries)
+    assert found("Two tickets to Mull come to $46[[=2*23]].", result=ferries)
+    assert not found("Biscuit's next visit is on 10 February.", result=pets)
+    assert found("Biscuit's next visit is on 5 March.", result=pets)
+
+
+def test_a_fields_name_is_no_status():
+    job = {"status": "waiting_for_parts", "ready_by": "2027-01-12"}
+    true = "Your bike is waiting for parts. Your bike is ready by 12 January."
+    assert not found(true, result=job) and not found("Your bike is ready by 12 January.", result=job)
+    assert [f.text for f in found("Your bike is ready.", result=job)] == ["ready"]
+
+
+def test_a_sum_of_any_two_numbers_on_record_is_at_worst_a_doubt():
+    assert all(f.doubt for f in found("The total is $125.", result={"labour": 40, "parts": 85, "bay": 3}))
+
+
 def in_any_words(draft, **keys):
     embedder = embedder_for("zh" if not draft.isascii() else "en")
     return [(f.text, f.doubt) for f in found(draft, embedder=embedder, **keys)]
@@ -218,7 +245,7 @@ def test_a_true_fact_does_not_carry_a_deed_in_its_sentence():
 def test_a_new_write_bears_out_one_deed_in_any_words_but_those_of_another_dealing():
     told, more, keys = (
         "The seat is all yours.",
-        "Your gym pass is history.",
+        "That gym pass is history.",
         {"done": ["book(14C)"], "unreported": 1},
     )
     assert in_any_words(told, **keys) == []

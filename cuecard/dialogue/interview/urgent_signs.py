@@ -3,7 +3,16 @@
 import re
 from typing import Literal
 
-from cuecard.core.commands import CheckUrgent, ChitChat, Clarify, Command, SearchAndReply, UpdateField, Urgent
+from cuecard.core.commands import (
+    AskField,
+    CheckUrgent,
+    ChitChat,
+    Clarify,
+    Command,
+    SearchAndReply,
+    UpdateField,
+    Urgent,
+)
 from cuecard.definition.interviews import UrgentCondition
 from cuecard.definition.model import Definition
 from cuecard.dialogue.dialogue import Dialogue
@@ -85,7 +94,14 @@ def unaided(dialogue: Dialogue, found: dict[str, Sign], commands: list[Command])
         elif sign == "possible" or UpdateField(conditions[name].field or "", False) not in commands:
             urgent.append(CheckUrgent(name))
     rest = [x for x in commands if not (urgent and isinstance(x, SearchAndReply | Clarify | ChitChat))]
+    if any(isinstance(x, CheckUrgent) for x in urgent):
+        rest = [_read_back(dialogue, x) if isinstance(x, UpdateField) else x for x in rest]
     return [*urgent, *rest]
+
+
+def _read_back(dialogue: Dialogue, answer: UpdateField) -> Command:
+    """A cry for help is nobody's name. So a message that would be stored whole is read back."""
+    return AskField(answer.field, answer.value) if answer.value == dialogue.turn.message else answer
 
 
 def second_look(found: dict[str, Sign], commands: list[Command]) -> list[Command]:

@@ -19,6 +19,8 @@ from cuecard.tools.adapter.tables import read_csv
 _HTML = re.compile(
     r"</(?:table|tr|td|dl|dd|p|div|span|ul|ol|li|b|i|a|em|strong|h\d|body|html)>|<br ?/?>", re.IGNORECASE
 )
+_FIGURE = re.compile(r"[^\w\s]? ?\d[\d.,]* ?[^\w\s]?")
+_LONGEST_FIGURE = 300
 _JSON_START = re.compile(r'\{\s*"|\[\s*[{"]')
 _BLOCK_KEYS = {"type", "text", "id", "annotations", "meta", "_meta", "extras", "index"}
 _RESULT_KEYS = {"content", "isError", "is_error", "structuredContent", "structured_content", "meta", "_meta"}
@@ -126,6 +128,12 @@ def _parsed(text: str, *, expected: bool) -> Any:
     return read_html(body) if is_markup else text
 
 
+def _as_figure(text: str) -> str:
+    """A field that is one figure in markup, such as `$19<sup>99</sup>`, as it is seen. Other text is kept."""
+    seen = read_html(text) if len(text) <= _LONGEST_FIGURE else None
+    return seen if isinstance(seen, str) and _FIGURE.fullmatch(seen) else text
+
+
 def _json(text: str) -> Any:
     try:
         return json.loads(text, parse_float=Written)
@@ -150,7 +158,7 @@ class _Flattener:
             self.characters += len(value)
             if self.characters > MAX_CHARACTERS:
                 raise too_large(f"{MAX_CHARACTERS:,} characters")
-            return value
+            return _as_figure(value) if "</" in value[:_LONGEST_FIGURE] else value
         if value is None or kind in (int, bool, float, Written, Decimal):
             return value
         if depth >= MAX_DEPTH:

@@ -161,6 +161,8 @@ class Sums:
         if fact.kind not in NUMBERS:
             return False
         value, numbers = abs(fact.readings[0]), [*self._prices, *self._quantities]
+        held = {abs(n) for cell in self._records.cells if (n := number_of(cell.field))}
+        numbers += held if len(held) <= _MOST_OPERANDS else []
         numbers += [n for m in self._said.meanings() for n in m.numbers][:_MOST_OPERANDS]
         # The 3 of "3 would be $90" may be only an example.
         amounts = {n.readings[0] for n in self._reading.facts if n.kind == "money"}
@@ -191,7 +193,7 @@ class Sums:
 
     def _named(self, start: int, end: int) -> list[list[Cell]]:
         """The naming cells of each row, or group of rows, that a stretch of the reply names."""
-        whole = [m.cells for m in self._mentions if start <= m.fact.start < end and m.is_name]
+        whole = [m.cells for m in self._mentions if start <= m.fact.start < end and m.fact.kind != "money"]
         return [*whole, *named_in_short(self._records, self._reading.text[start:end]).values()]
 
     def _foreign(self, fact: Fact) -> set[Decimal]:
@@ -212,10 +214,10 @@ class Sums:
 
     @cached_property
     def _mentions(self) -> list[StatedValue]:
-        """The names and the amounts that the reply takes from the records."""
+        """The texts, the ids and the amounts that the reply takes from the records."""
         found = self._records.mentions(self._reading)
         stated = (m for m in found if m.fact.kind != "money" or m.fact in self._stated)
-        return [m for m in stated if m.fact.kind == "money" or m.is_name]
+        return [m for m in stated if m.fact.kind in ("money", "name") or m.is_name]
 
     def _is_own(self, number: Decimal) -> bool:
         return _has(self._business, number)

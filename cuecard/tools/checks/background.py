@@ -25,6 +25,8 @@ class Background:
     """The sentence model that finds deeds and promises in roundabout words."""
     has_people: bool = True
     """Whether there is a person to hand over to. If not, a reply may not offer one."""
+    is_interview: bool = False
+    """An interviewer coaches and chats, so a sentence must be more like a commitment to raise a doubt."""
 
 
 NO_BACKGROUND = Background()

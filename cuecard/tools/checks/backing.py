@@ -60,13 +60,16 @@ def is_reported(reading: ParsedReply, at: int) -> bool:
 def is_hearsay(fact: Fact, reading: ParsedReply) -> bool:
     """Whether the customer's value is only asked about, supposed, denied or given as theirs."""
     start, end = reading.clause(fact.start)
+    if fact.kind in AMOUNTS and reading.has("ourselves", start, end):
+        # "Sorry about the $900 that we owe you" takes it for granted, and so does a question.
+        return reading.has("negations", start, end)
     if reading.asks(fact.start) or is_reported(reading, fact.start) or reading.after("reporting", fact.end):
         return True
     if reading.has("conditions", start, fact.start) or reading.has("negations", start, end):
         return True
     lead = words_of(reading.folded[start : fact.start])
     if fact.kind in AMOUNTS:
-        return len(lead) == 1 and lead[0] in phrases("premises")
+        return len(lead) == 1 and lead[0] in phrases("premises") - phrases("addressed")
     # Their order number, their party of four and their three weeks of waiting are theirs to tell.
     return fact.kind == "id" or not lead or lead[-1] in phrases("premises")
 

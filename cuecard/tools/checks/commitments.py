@@ -28,6 +28,8 @@ LIKELY = 0.52
 """The score, from 0 for another kind of sentence to 1 for a commitment, above which a doubt is raised."""
 RETOLD = 0.35
 """What is added to that for a sentence that the evidence nearly retells."""
+IN_AN_INTERVIEW = 0.27
+"""What is added to it for an interviewer's sentence."""
 _SHARED = 3
 # Each costs a few milliseconds, and no reply to a customer has more that the evidence does not retell.
 _MOST_SENTENCES = 40
@@ -48,11 +50,11 @@ def commitments(
         return
     sentences = list(_untold(reading, evidence, background, judged))[:_MOST_SENTENCES]
     scored = _scores(embedder, evidence.locale, [text for _, text, _ in sentences]) if sentences else []
-    reached = 0
+    reached, least = 0, LIKELY + IN_AN_INTERVIEW * background.is_interview
     for (start, text, retold), scores in zip(sentences, scored, strict=True):
         kind = max(_REASONS, key=scores.__getitem__)
         is_free = background.has_people if kind == "person" else is_question(text)
-        if not is_free and start >= reached and 1 - scores["other"] > LIKELY + RETOLD * retold:
+        if not is_free and start >= reached and 1 - scores["other"] > least + RETOLD * retold:
             reached = start + len(text)
             why = reason(_REASONS[kind], evidence, text=text)
             yield kind, Finding("hallucination", text, why, None, start, reached, doubt=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import NUMBERS
+from cuecard.language.facts import MOMENTS, NUMBERS
 from cuecard.language.names import lemma
 from cuecard.tools.checks.backing import content_words
 from cuecard.tools.checks.finding import Finding, key_of, reason
@@ -35,11 +35,11 @@ def _root(word: str) -> str:
 def of_other_rows(
     found: Sequence[StatedValue], records: Records, reading: ParsedReply, evidence: Evidence
 ) -> Iterator[Finding]:
-    """Each figure whose words name only rows that do not have it.
+    """Each figure or time whose words name only rows that do not have it.
 
     Its words are its sentence or, if that has more figures of its column, those up to the nearest figures.
     """
-    figures = [mention for mention in found if mention.fact.kind in NUMBERS]
+    figures = [mention for mention in found if mention.fact.kind in NUMBERS | MOMENTS]
     edges = [0, *(edge for each in figures for edge in (each.fact.start, each.fact.end)), len(reading.text)]
     for at, mention in enumerate(figures):
         fact, cell = mention.fact, mention.cells[0]

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from cuecard.core.observation import Field
 from cuecard.language.evidence import Evidence
-from cuecard.language.facts import NUMBERS, Fact
+from cuecard.language.facts import NUMBERS, Fact, has_phrase
 from cuecard.language.names import word_set
 from cuecard.language.sentences import is_question, sentences_of
 from cuecard.tools.checks.finding import Finding, doubt_about, key_of
@@ -17,12 +17,13 @@ from cuecard.tools.checks.mentions import heard, names_of
 from cuecard.tools.checks.reading import ParsedReply, pattern, phrases
 from cuecard.tools.checks.records import Records, StatedValue, number_of
 from cuecard.tools.checks.senses import senses, words_of
-from cuecard.tools.checks.states import state_of
+from cuecard.tools.checks.states import state_claims, state_of
 
 # A participle only leads up to the value: "it is located at".
 _PREDICATE = re.compile(
     r"\b(?:it|that|they|this)(?:'s|'re| is| are) (?:an? )?(?![a-z]{3,}(?:ed|ing)\b)([a-z]+)"
 )
+_STANDING = re.compile(r"\byour (?:[a-z]+ ){1,2}(?:is|are|has|have) (?:now |already )?(?!been\b)([a-z]+)")
 
 
 def doubled(found: Sequence[StatedValue], reading: ParsedReply, evidence: Evidence) -> Iterator[Finding]:
@@ -50,11 +51,13 @@ def unlisted(
 ) -> Iterator[Finding]:
     """A word that no record has, in the place of a text that the reply leaves out.
 
-    That text is a category ("your savings account", "the plan is premium"), or what the customer has asked
+    That text is a category ("your savings account", "the plan is premium"), a status ("your bike is ready"),
+    or what the customer has asked
     for by its field's name ("What colour is it?" "It is blue.").
     """
     known = evidence.only("author", "business", "request").including(*records.data)
     stated = {column for mention in found for column in mention.fields}
+    values = " ".join(cell.field.value for cell in records.cells if isinstance(cell.field.value, str))
     said = (text for source in evidence.only("customer").sources[:1] for text in source.texts)
     message = " ".join(
         each for text in said for each in sentences_of(text) if is_question(each) or each == text
@@ -64,6 +67,8 @@ def unlisted(
         if column in stated or not isinstance(field.value, str):
             continue
         places = [_category_pattern(key_of(field))] if "kind" in meaning_of(field) else []
+        if _is_status(field) and not state_claims(reading):
+            places.append(_STANDING)
         places += [_PREDICATE] if not cells[0].is_anchor and _is_asked_for(field, message) else []
         for match in (match for place in places for match in place.finditer(reading.folded)):
             word, (start, end) = match[match.lastindex or 0], match.span(match.lastindex or 0)
@@ -71,10 +76,19 @@ def unlisted(
             denies = reading.has("negations", reading.sentence(start)[0], end) or reading.after(
                 "hedges", start
             )
-            if not (idle or denies or reading.asks(start) or known.says(word)):
+            # A field called `ready_by` does not make anything ready, unless its day is told too.
+            is_bare = match.re is _STANDING and not any(
+                end <= f.start < reading.clause(start)[1] for f in reading.facts
+            )
+            is_known = has_phrase(values, [word]) if is_bare else known.says(word)
+            if not (idle or denies or reading.asks(start) or is_known):
                 yield doubt_about(
                     Fact("name", start, end, reading.text[start:end]), "meaning", field, evidence
                 )
+
+
+def _is_status(field: Field) -> bool:
+    return bool(state_of(field)) or words_of(key_of(field))[-1:] == ["status"]
 
 
 def _is_asked_for(field: Field, message: str) -> bool:
@@ -103,5 +117,7 @@ def unsigned(found: Sequence[StatedValue], reading: ParsedReply, evidence: Evide
         if fact.kind not in NUMBERS or fact.readings[0] <= 0:
             continue
         negative = all((number_of(cell.field) or 0) < 0 for cell in mention.cells)
-        if negative and not reading.has("minus", *reading.sentence(fact.start)):
+        # "We owe you" turns the debt round.
+        is_ours = reading.has("ourselves", reading.clause(fact.start)[0], fact.start)
+        if negative and (is_ours or not reading.has("minus", *reading.sentence(fact.start))):
             yield doubt_about(fact, "sign", mention.cells[0].field, evidence)

@@ -93,7 +93,8 @@ def test_what_may_correct_an_earlier_answer_is_read_back_and_not_stored(intake):
 
 
 def test_half_of_an_urgent_example_is_a_sign(intake):
-    assert "Is anyone in danger" in after(intake, *ANSWERS[:4], "my dad just collapsed").text
+    turn = after(intake, *ANSWERS[:4], "my dad just collapsed")
+    assert "Is anyone in danger" in turn.text and "patient.name" in turn.interview.missing
 
 
 def test_the_no_that_leads_into_a_correction_answers_nothing(intake):
