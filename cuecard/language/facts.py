@@ -83,7 +83,7 @@ def has_question(text: str) -> bool:
 
 def find_facts(text: str, now: datetime, locale: str = "en") -> list[Fact]:
     """The ids, times and numbers of `text`, in order. None overlaps another."""
-    facts = list(_ids(text))
+    facts = list(find_ids(text))
     text = blank(text, facts)
     moments = [
         Fact(m.kind, m.start, m.end, m.text, tuple(m.readings))
@@ -111,7 +111,8 @@ def blank(text: str, facts: list[Fact]) -> str:
     return "".join(letters)
 
 
-def _ids(text: str) -> Iterator[Fact]:
+def find_ids(text: str) -> Iterator[Fact]:
+    """The addresses, codes and phone numbers of `text`."""
     for pattern, accept in ((_ADDRESS, bool), (_CODE, _is_code), (_PHONE, _is_phone)):
         found = [Fact("id", *m.span(), m[0]) for m in pattern.finditer(text) if accept(m[0])]
         yield from found

@@ -6,9 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from cuecard.language.grams import has_unspaced
-from cuecard.language.reader.filling import same
 from cuecard.language.reader.forms import FlowForm
-from cuecard.language.reader.mentions import Mention, MessageText, typed_mentions
+from cuecard.language.reader.mentions import Mention, MessageText, same, typed_mentions
 from cuecard.language.reader.message import tokenize
 from cuecard.language.reader.phrases import Phrase, Stretch, Table, phrases_of, shipped, table_of, words_of
 from cuecard.language.wording import wordings

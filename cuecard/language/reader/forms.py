@@ -2,10 +2,9 @@
 
 import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import pairwise
 
 from cuecard.definition.flows import Action, Collect
 from cuecard.definition.model import Definition
@@ -53,12 +52,9 @@ class FlowForm:
     """The words of its name and description."""
     words: set[str] = field(default_factory=set)
     """Those and its examples' words. A denial counts only with its next word: "not find"."""
+    confirms: bool = False
     shows: bool = False
     """It only shows something, so a question may ask for it."""
-
-    @property
-    def confirms(self) -> bool:
-        return any(blank.step and blank.step.confirms for blank in self.blanks.values())
 
 
 class Knowledge:
@@ -66,10 +62,9 @@ class Knowledge:
 
     def __init__(self, definition: Definition, embedder: Embedder) -> None:
         self.definition, self.embedder = definition, embedder
-        self._languages = tuple(map(language_of, (definition.language, *definition.additional_languages)))
-        self.lexicon = lexicon_for(self._languages)
-        self._fitting = threading.Lock()
-        self._fit = cache(lambda: Topics(definition, embedder, self._languages))
+        languages = tuple(map(language_of, (definition.language, *definition.additional_languages)))
+        self.lexicon = lexicon_for(languages)
+        self._fitting, self._fit = threading.Lock(), cache(lambda: Topics(definition, embedder, languages))
         self._flow, self._foreign = cache(self._build), cache(lambda name: self._blank(name, None, []))
         self.answer_stems = cache(self._answer_stems)
 
@@ -80,20 +75,21 @@ class Knowledge:
 
     def tokens(self, message: str) -> list[Token]:
         tokens = tokenize(message, self.lexicon, self._spellings)
-        for before, token in pairwise(tokens):
+        for token in tokens[1:]:
             token.name |= token.word in self._names
             # "Thanks, Ada" addresses the assistant, while "to Ada" names someone.
-            if token.word == self.definition.name.lower() and before.has("stop", *self.lexicon.acts):
+            if token.word == self.definition.name.lower() and token.before.has("stop", *self.lexicon.acts):
                 token.marks, token.name = frozenset({"courtesy"}), False
         return tokens
 
-    def form(self, flow: str | None, also: Iterable[str] = (), said: str = "") -> FlowForm:
-        """A flow's form, with `also` the slots of other open flows, and the words of the question `said`."""
+    def form(self, flow: str | None, also: Iterable[str] = ()) -> FlowForm:
+        """A flow's form, with `also` the slots of other open flows."""
         form = self._flow(flow) if flow in self.definition.flows else FlowForm()
-        more = {
-            name: self._foreign(name) for name in also if name not in form.blanks and self._settable(name)
-        }
-        return replace(form, blanks=form.blanks | more, words=form.words | _words(self._read(said)))
+        more = {name: self._foreign(name) for name in filter(self._settable, also) if name not in form.blanks}
+        return replace(form, blanks=form.blanks | more)
+
+    def read(self, *texts: str) -> list[Token]:
+        return tokenize("\n".join(texts), self.lexicon)
 
     @cached_property
     def _spellings(self) -> set[str]:
@@ -108,14 +104,12 @@ class Knowledge:
     @cached_property
     def _names(self) -> set[str]:
         """The names in the flows' examples that are no ordinary words, and so are names in lower case too."""
-        examples = self._read(
-            *(text for flow in self.definition.user_flows.values() for text in flow.examples)
-        )
-        return {t.word for t in examples if t.name and not (is_han(t.word) or is_ordinary(t.word))}
+        shown = self.read(*(text for flow in self.definition.user_flows.values() for text in flow.examples))
+        return {t.word for t in shown if t.name and not (is_han(t.word) or is_ordinary(t.word))}
 
     def _answer_stems(self, name: str) -> set[str]:
         texts = [*self.definition.responses[name].examples, *self._templates([name])]
-        return _with_characters(token.stem for token in self._read(*texts))
+        return _with_characters(token.stem for token in self.read(*texts))
 
     def _settable(self, name: str) -> bool:
         return name in self.definition.slots and not self.definition.slots[name].controlled
@@ -126,60 +120,50 @@ class Knowledge:
         named = [node.step.action for _, node in definition.walk(name) if isinstance(node.step, Action)]
         templates = self._templates([*named, *(step.question for step in steps.values())])
         blanks = {slot: self._blank(slot, step, templates) for slot, step in steps.items()}
-        titles = [flow.name or "", *(words.name for words in flow.translation.values())]
-        about = [flow.description, spaced(name), *titles]
-        read = [*map(self._read, (*about, *flow.examples))]
+        about = [flow.description, spaced(name), flow.name or ""]
+        about += [words.name for words in flow.translation.values()]
+        read, shown = [*map(self.read, (*about, *flow.examples))], self.read(*flow.examples)
         verbs = {verb for at, own in enumerate(read) for verb in _verbs(own, is_title=at < len(about))}
-        shown, texts = self._read(*flow.examples), [b for b in blanks.values() if b.type in ("text", "name")]
-        if len(texts) == 1:
+        if len(texts := [blank for blank in blanks.values() if blank.type in ("text", "name")]) == 1:
             # "In a given city" says where the city stands, as an example with a name does.
             named_at = [at for at, t in enumerate(read[0]) if t.base in texts[0].hints and not t.carrier]
             texts[0].cues |= {t.word for at in named_at for t in read[0][:at][-3:] if t.has("preposition")}
-            texts[0].cues |= {cue_at(shown, at) for at, t in enumerate(shown) if t.name or t.code} - {""}
-        denials = {f"{a.word} {b.word}" for a, b in pairwise(shown) if a.has(*TURNING)}
-        purpose = _words(self._read(*about))
-        form = FlowForm(blanks, verbs, purpose, purpose | _words(shown) | denials)
-        return replace(form, shows=not form.confirms and any(has(own[:1], "showing", "what") for own in read))
+            texts[0].cues |= {token.cue for token in shown if token.name or token.code} - {""}
+        denials = {f"{token.word} {token.after.word}" for token in shown if token.has(*TURNING)}
+        purpose, confirms = words_of(self.read(*about)), any(step.confirms for step in steps.values())
+        shows = not confirms and any(has(own[:1], "showing", "what") for own in read)
+        return FlowForm(blanks, verbs, purpose, purpose | words_of(shown) | denials, confirms, shows)
 
     def _blank(self, name: str, step: Collect | None, templates: list[str]) -> Blank:
-        slot = self.definition.slots[name]
+        slot, called = self.definition.slots[name], self.lexicon.slot_words
         kind = slot.item if slot.type == "list" else slot
-        title = self._read(spaced(name.rpartition("__")[2]), slot.label or "")
-        about = self._read(slot.description, step.description if step else "")
-        question = self._read(*(_FIELD.sub(" ", t) for t in self._templates([step.question] if step else [])))
-        hints = _words([*title, *(token for token in (*about, *question) if not token.carrier)])
+        title = self.read(spaced(name.rpartition("__")[2]), slot.label or "")
+        about = self.read(slot.description, step.description if step else "")
+        question = self.read(*(_FIELD.sub(" ", t) for t in self._templates([step.question] if step else [])))
+        hints = words_of([*title, *(token for token in (*about, *question) if not token.carrier)])
+        hints |= _with_characters(called.get(kind.type, ()))
+        hints |= called["people"] if kind.type == "int" and hints & called["headcount"] else set()
         # In a name, though not in a sentence, "to" says which end is meant.
         titled, said = {token.word for token in title}, {token.word for token in (*title, *about)}
-        cues = {
-            word for signs, words in self.lexicon.ends if signs & said or words & titled for word in words
-        }
-        shown = self._read(
-            *(_FIELD.sub(lambda f: f" {_VALUE} " * (f[1] == name) or ",", t) for t in templates)
-        )
-        cues |= {cue_at(shown, at) for at, token in enumerate(shown) if token.word == _VALUE} - {""}
+        cues = {w for signs, words in self.lexicon.ends if signs & said or words & titled for w in words}
+        shown = [_FIELD.sub(lambda f: f" {_VALUE} " * (f[1] == name) or ",", text) for text in templates]
+        cues |= {token.cue for token in self.read(*shown) if token.word == _VALUE} - {""}
         # So does the last word of "Who is it for?".
-        ends = ([token for token in text if not token.has("stop")][-1:] for text in (about, question))
-        cues |= {token.word for end in ends for token in end if token.has("preposition")}
+        cues |= {t.word for t in (*about, *question) if t.has("preposition") and t.after.has("stop")}
         choices = {
-            tuple(token.base for token in self._read(words.replace("_", " "))): value
+            tuple(token.base for token in self.read(words.replace("_", " "))): value
             for value in kind.values
             for words in (value, *kind.synonyms.get(value, ()))
         }
-        hints |= _with_characters(self.lexicon.slot_words.get(kind.type, ()))
-        if kind.type == "int" and hints & self.lexicon.slot_words["headcount"]:
-            hints |= self.lexicon.slot_words["people"]
         named = {token.base for token in title if not token.carrier}
         words = [{token.base for token in text} for text in (title, about, question)]
-        sorts = (sort for own in words for sort in ("name", "prose") if own & self.lexicon.slot_words[sort])
+        sorts = (sort for own in words for sort in ("name", "prose") if own & called[sort])
         takes = next(sorts, None) if kind.type in ("text", "any") else "name"
         return Blank(name, slot, step, kind.type.replace("any", "text"), takes, named, hints, cues, choices)
 
     def _templates(self, responses: list[str]) -> list[str]:
         found = filter(None, map(self.definition.responses.get, responses))
         return [text for own in found for v in own.variations for text in (v.source, *v.translation.values())]
-
-    def _read(self, *texts: str) -> list[Token]:
-        return tokenize("\n".join(texts), self.lexicon)
 
 
 def _verbs(text: list[Token], *, is_title: bool) -> set[str]:
@@ -191,10 +175,8 @@ def _verbs(text: list[Token], *, is_title: bool) -> set[str]:
     return stems | {stem[0] for stem in stems if is_han(stem)}
 
 
-def _words(tokens: Iterable[Token]) -> set[str]:
-    return _with_characters(
-        token.base for token in tokens if not (token.value or token.has("stop", *TURNING))
-    )
+def words_of(tokens: Iterable[Token]) -> set[str]:
+    return _with_characters(t.base for t in tokens if not (t.value or t.has("stop", *TURNING)))
 
 
 def _with_characters(words: Iterable[str]) -> set[str]:
@@ -205,9 +187,3 @@ def _with_characters(words: Iterable[str]) -> set[str]:
 def is_among(word: str, known: set[str]) -> bool:
     """Whether the author has the word, or each character of a Chinese one."""
     return word in known or (bool(is_han(word)) and known.issuperset(word))
-
-
-def cue_at(tokens: Sequence[Token], at: int) -> str:
-    """The word before a value, articles aside."""
-    before = next((t for t in reversed(tokens[:at]) if not t.has("determiner", "your")), None)
-    return "" if before is None or before.name or before.has("stop") else before.word

@@ -32,6 +32,7 @@ class Lexicon:
             (set(expand(e["signs"])), set(expand(e["before"]))) for t in tables for e in t["ends"].values()
         ]
         """For each end of a journey or a period, the words that name it and those before its value."""
+        self.ways = {word for _, words in self.ends for word in words}
         scales = [scale for table in tables for scale in table["extremes"]]
         self.extremes = {words.replace(" ", ""): e for e in scales for words in expand(e["words"])}
         self.slot_words = {
@@ -52,6 +53,9 @@ class Lexicon:
     def has(self, word: str, *marks: str) -> bool:
         """Whether the word, on its own, has one of the marks."""
         return not self.marks.get(word, frozenset()).isdisjoint(marks)
+
+    def singular(self, word: str) -> str:
+        return word.removesuffix(self.plural) if len(word) > SHORTEST_STEM else word
 
     def stem(self, word: str) -> str:
         """The same for all of a word's inflections."""

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from cuecard.language.names import HAN, is_ordinary, opens_sentence, segment, word_set
 from cuecard.language.numerals import fold, number_words
-from cuecard.language.reader.lexicon import SHORTEST_STEM, Lexicon, slips
+from cuecard.language.reader.lexicon import Lexicon, slips
 
 _LETTER = rf"[^\W_{HAN}]"
 _PIECES = re.compile(
@@ -21,7 +22,6 @@ NEUTRAL = ("courtesy", "frame", "request", "preposition", "determiner", "joiner"
 """Marks of words that present a value or a request and add nothing to it."""
 TURNING = ("negator", "refusal", "qualifier", "contrast", "no", "cancel", "remove")
 """Marks of words beside which a value or a request may mean its opposite."""
-
 SELECTING = ("all", "last", "extreme", "others")
 """Marks of words that say which or how many. That an example has one does not make it idle."""
 
@@ -43,6 +43,9 @@ class Token:
     """The phrase of the lexicon that it is part of."""
     opens: bool = True
     """It is the first word of that phrase."""
+    before: "Token" = field(init=False, repr=False)
+    after: "Token" = field(init=False, repr=False)
+    """Its neighbours. Beyond each end of the text is a full stop."""
 
     def has(self, *marks: str) -> bool:
         return not self.marks.isdisjoint(marks)
@@ -56,6 +59,19 @@ class Token:
     def code(self) -> bool:
         """It is an id or an email address."""
         return "@" in self.word or (any(map(str.isdigit, self.word)) and any(map(str.isalpha, self.word)))
+
+    @property
+    def cue(self) -> str:
+        """The word before it, articles aside."""
+        before = self.before
+        while before.has("determiner", "your"):
+            before = before.before
+        return "" if before.name or before.has("stop") else before.word
+
+    @property
+    def is_ending(self) -> bool:
+        """It is written as part of the word before it, as the 's of "Mia's" is."""
+        return self.start == self.before.end and self.word.isascii() and not has((self.before, self), "stop")
 
     @property
     def numeral(self) -> bool:
@@ -79,22 +95,16 @@ def tokenize(text: str, lexicon: Lexicon, known: Container[str] | None = None) -
             meant = _respell(token.word, known, lexicon)
             token.word, token.mended = meant, meant != token.word
     _mark(tokens, lexicon)
+    edge = Token(".", 0, 0, marks=STOP)
+    for before, after in pairwise([edge, *tokens, edge]):
+        before.after, after.before = after, before
+    edge.before = edge.after = edge
     for token in tokens:
-        token.stem = lexicon.stem(token.word)
-        token.base = (
-            token.word.removesuffix(lexicon.plural) if len(token.word) > SHORTEST_STEM else token.word
-        )
+        token.stem, token.base = lexicon.stem(token.word), lexicon.singular(token.word)
         # "Will" and "He" are names in mid-sentence, while "I" and "OK" are not.
         is_titled = text[token.start : token.end].istitle() and token.phrase == token.word != "i"
         token.name = token.name and (is_titled or not token.marks)
     return tokens
-
-
-def may_be_verb(word: str) -> bool:
-    """Whether the segmenter tags it as a verb, or the dictionary has it with -ing."""
-    if is_han(word):
-        return segment(word)[0][2].startswith("v")
-    return any(is_ordinary(f"{stem}ing") for stem in (word, word.removesuffix("e"), word + word[-1]))
 
 
 def spaced(name: str) -> str:
@@ -116,9 +126,8 @@ def _split(text: str, lexicon: Lexicon, known: Container[str]) -> Iterator[Token
         else:
             ending = next((e for e in lexicon.contractions if word.endswith(e) and word != e), "")
             cut = end - len(ending)
-            name = text[start].isupper() and (
-                not opens_sentence(text, start) or (text[start:cut].isupper() and cut - start > 1)
-            )
+            is_capitals = text[start:cut].isupper() and cut - start > 1
+            name = text[start].isupper() and (is_capitals or not opens_sentence(text, start))
             yield Token(word[: cut - start], start, cut, name and word not in word_set("en", "generic"))
             if ending:
                 yield Token(lexicon.contractions[ending], cut, end)
@@ -148,9 +157,8 @@ def _pry(word: str, lexicon: Lexicon, known: Container[str]) -> list[str]:
 def _respell(word: str, known: Container[str], lexicon: Lexicon) -> str:
     if len(word) > 20 or word in known or word in lexicon.words:
         return word
-    meant = {
-        w for w in slips(word) if (w in known or w in lexicon.words) and (len(w) > 3 or word[-1] == word[-2])
-    }
+    words = (w for w in slips(word) if w in known or w in lexicon.words)
+    meant = {w for w in words if len(w) > 3 or word[-1] == word[-2]}
     if swapped := [w for w in meant if w in known and w not in lexicon.marks and sorted(w) == sorted(word)]:
         return min(swapped)
     return min(meant) if len({lexicon.stem(w) for w in meant}) == 1 and not is_ordinary(word) else word
@@ -175,19 +183,14 @@ def _mark(tokens: list[Token], lexicon: Lexicon) -> None:
 def clauses_of(tokens: Sequence[Token]) -> list[list[Token]]:
     """Cut after stops, and before "and" or "but". A run of names is not cut."""
     clauses: list[list[Token]] = []
-    for at, token in enumerate(tokens):
-        if not clauses or (token.opens and not token.has("stop") and _cuts(clauses[-1], tokens[at : at + 2])):
+    for token in tokens:
+        last, links = token.before, ("joiner", "contrast")
+        is_in_name = last.before.name and token.name if last.word == "," else last.name and token.after.name
+        cuts = last.has("stop") or (token.has(*links) and not last.has(*links))
+        if not clauses or (cuts and token.opens and not (is_in_name or token.has("stop"))):
             clauses.append([])
         clauses[-1].append(token)
     return clauses
-
-
-def _cuts(clause: Sequence[Token], ahead: Sequence[Token]) -> bool:
-    last, token = clause[-1], ahead[0]
-    if last.has("stop"):
-        return not (last.word == "," and clause[-2:][0].name and token.name)
-    is_in_name = last.name and ahead[-1].name
-    return token.has("joiner", "contrast") and not (is_in_name or last.has("joiner", "contrast"))
 
 
 def asks(tokens: Sequence[Token]) -> bool:

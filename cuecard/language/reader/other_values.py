@@ -24,11 +24,7 @@ def gives_other_value(
     spans = [range(phrase.start, phrase.end) for phrase in clause.phrases if not phrase.has("courtesy")]
     own = [token for token in tokens if any(token.start in span for span in spans)]
     # The "Oct" of a date is no name.
-    typed = {
-        token
-        for found in typed_mentions(source, own, question.form)
-        for token in own[found.first : found.end]
-    }
+    typed = {token for found in typed_mentions(source, own, question.form) for token in found.words}
     untyped = [token for token in own if token not in typed]
     values = [*_other_typed(source, own, question), *_other_names(clause, source, untyped, question)]
     new = [
@@ -47,7 +43,7 @@ def gives_other_value(
 
 def _other_typed(source: MessageText, tokens: Sequence[Token], question: Confirmation) -> Iterator[Token]:
     for mention in typed_mentions(source, tokens, question.form):
-        words = tokens[mention.first : mention.end]
+        words = mention.words
         if mention.kind != "number":
             # "The 9th" takes its month from the question, and not from today.
             is_bare_day = mention.kind == "date" and _is_shown_day(

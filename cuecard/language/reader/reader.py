@@ -5,11 +5,11 @@ from cuecard.definition.model import Definition
 from cuecard.language.embeddings import Embedder
 from cuecard.language.reader.consent import ConsentVerdict
 from cuecard.language.reader.forms import Knowledge
-from cuecard.language.reader.message import Token, asks, has, spaced
-from cuecard.language.reader.parsed import ParsedMessage
+from cuecard.language.reader.message import asks, has, spaced
+from cuecard.language.reader.parsed import ParsedMessage, Reading
 from cuecard.language.reader.requests import answer
-from cuecard.language.reader.talk import SmallTalk, small_talk, sorted_clauses
-from cuecard.language.reader.turn import Reading, read
+from cuecard.language.reader.talk import Clause, SmallTalk, small_talk, sorted_clauses
+from cuecard.language.reader.turn import read
 from cuecard.language.shortlist import Shortlist
 from cuecard.language.situation import Situation
 
@@ -67,9 +67,8 @@ class Reader:
             message: What the customer wrote.
         """
         clauses = self._clauses(message)
-        return all(acts in ({"no"}, set()) for _, acts in clauses) and any(
-            has(own, "wrong") for own, _ in clauses
-        )
+        is_no = all(acts in ({"no"}, set()) for _, acts in clauses)
+        return is_no and any(has(own, "wrong") for own, _ in clauses)
 
     def small_talk(self, message: str) -> SmallTalk | None:
         """Which kind of small talk the message is, if it is nothing else.
@@ -104,9 +103,8 @@ class Reader:
         Args:
             message: What the customer wrote.
         """
-        verdict = self._knowledge.topics.judge(message)
-        found = answer(self._knowledge, message, self._knowledge.tokens(message), verdict)
-        return verdict.topic.name if found else None
+        verdict, tokens = self._knowledge.topics.judge(message), self._knowledge.tokens(message)
+        return verdict.topic.name if answer(self._knowledge, message, tokens, verdict) else None
 
-    def _clauses(self, message: str) -> list[tuple[list[Token], set[str] | None]]:
+    def _clauses(self, message: str) -> list[Clause]:
         return [*sorted_clauses(self._knowledge.tokens(message), self._knowledge.lexicon)]

@@ -1,25 +1,14 @@
 """Which flow or answer some words ask for. Likeness finds it, and the author's own words must bear it out."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Sequence
+from itertools import takewhile
 
 from cuecard.core import commands as c
-from cuecard.language.names import word_set
 from cuecard.language.numerals import number_words
-from cuecard.language.reader.filling import SlotFilling
-from cuecard.language.reader.forms import Blank, FlowForm, Knowledge, is_among
-from cuecard.language.reader.message import (
-    NEUTRAL,
-    SELECTING,
-    TURNING,
-    Token,
-    asks,
-    has,
-    is_han,
-    is_queried,
-    may_be_verb,
-)
-from cuecard.language.reader.parsed import ParsedMessage, PartReading
+from cuecard.language.reader.cover import Cover
+from cuecard.language.reader.forms import FlowForm, Knowledge, is_among
+from cuecard.language.reader.message import NEUTRAL, SELECTING, TURNING, Token, asks, has, is_han, is_queried
+from cuecard.language.reader.parsed import ParsedMessage, Reading
 from cuecard.language.reader.talk import ORDERS
 from cuecard.language.reader.topics import TopicMatch
 
@@ -33,32 +22,22 @@ UNCHANGED, MAX_IDLE = 0.9, 3
 
 
 def verdict_of(parsed: ParsedMessage, tokens: Sequence[Token]) -> TopicMatch:
-    is_mended = any(token.mended for token in tokens)
-    text = " ".join(token.word for token in tokens) if is_mended else parsed.source.written(tokens)
-    verdict, bare = parsed.knowledge.topics.judge(text), [t.word for t in tokens if not t.value]
-    if verdict.likely or len(bare) in (0, len(tokens)):
-        return verdict
-    # Names and figures pull a sentence away from examples that have other ones.
-    second = parsed.knowledge.topics.judge(" ".join(bare))
-    return second if second.likely and second.topic.kind == "flow" else verdict
+    text = " ".join(t.word for t in tokens) if any(t.mended for t in tokens) else parsed.written(tokens)
+    return parsed.knowledge.topics.judge(text)
 
 
 def _weighty(knowledge: Knowledge, text: str, tokens: Sequence[Token], left: list[Token]) -> list[Token]:
     """The words left over, unless the text means the same without them: "attractions (to visit)"."""
-    is_telling = any(
-        t.value or t.has(*SELECTING, *TURNING) or t.word in number_words("ordinal") for t in left
-    )
-    if is_telling or not 0 < len(left) <= MAX_IDLE:
+    is_value = any(token.value or token.word in number_words("ordinal") for token in left)
+    if is_value or has(left, *SELECTING, *TURNING) or not 0 < len(left) <= MAX_IDLE:
         return left
-    whole = short = text[tokens[0].start : tokens[-1].end]
-    for token in reversed(left):
-        short = short[: token.start - tokens[0].start] + short[token.end - tokens[0].start :]
-    return [] if knowledge.embedder.query(whole) @ knowledge.embedder.query(short) >= UNCHANGED else left
+    span = range(tokens[0].start, tokens[-1].end)
+    short = "".join(text[at] for at in span if not any(token.start <= at < token.end for token in left))
+    whole, query = text[span.start : span.stop], knowledge.embedder.query
+    return [] if query(whole) @ query(short) >= UNCHANGED else left
 
 
-def answer(
-    knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: TopicMatch
-) -> PartReading | None:
+def answer(knowledge: Knowledge, text: str, tokens: Sequence[Token], verdict: TopicMatch) -> Reading | None:
     """An answer whose examples have every word that counts. With no model, one word in three may be new."""
     if not (verdict.likely and verdict.topic.kind == "answer"):
         return None
@@ -69,42 +48,34 @@ def answer(
     spare = verdict.sure and len(left) == 1 and not is_han(left[0].word)
     if len(left) * 3 > len(words) + spare or (len(left) > 1 and not verdict.sure):
         return None
-    return PartReading(
-        [c.SearchAndReply(), c.ApprovedReply(name)], [f"{name} is only likely"] * (not verdict.sure), left
-    )
+    found = Reading([c.SearchAndReply(), c.ApprovedReply(name)]).leave(left)
+    return found.doubt(f"{name} is only likely", not verdict.sure)
 
 
-def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
+def request(parsed: ParsedMessage, tokens: Sequence[Token]) -> Reading | None:
     """The answer that is asked for, or the flow that is accepted, ordered or resembled."""
     verdict = verdict_of(parsed, tokens)
     if verdict.likely and verdict.topic.kind == "answer":
-        return answer(parsed.knowledge, parsed.source.text, tokens, verdict)
+        return answer(parsed.knowledge, parsed.text, tokens, verdict)
+    best = verdict.topic.name if verdict.likely and verdict.topic.kind == "flow" else None
+    if parsed.accepted and best in (None, parsed.accepted) and not asks(tokens):
+        return _start(parsed, Cover(parsed, tokens, parsed.accepted), is_clear=True)
     names = [t.name for t, match in verdict.ranked if t.kind == "flow" and match.score >= POSSIBLE_SCORE]
-    best = verdict.topic.name if verdict.likely and verdict.topic.name in names else None
-    if (offer := parsed.accepted) and best in (None, offer) and not asks(tokens):
-        form = parsed.knowledge.form(offer, said=parsed.situation.said)
-        return _start(parsed, offer, SlotFilling(parsed.source, tokens, form), is_clear=True)
-    fillings = {name: SlotFilling(parsed.source, tokens, parsed.knowledge.form(name)) for name in names}
-    for name in names[:1]:
-        fillings[name].left = _without_idle(parsed, fillings[name], is_likely=name == best)
-    ordered = [name for name, own in fillings.items() if orders(tokens, own.form) and not own.left]
-    if len(ordered) == 1 and not (verdict.sure and best != ordered[0]):
-        is_clear = ordered == names[:1] and (verdict.close or _is_specific(fillings[ordered[0]]))
-        return _start(parsed, ordered[0], fillings[ordered[0]], is_clear=is_clear)
-    if best and _is_meant(fillings[best], verdict):
-        return _start(parsed, best, fillings[best], is_clear=verdict.close)
-    evident = (name for name in names[:2] if _is_evident(fillings[name]))
-    return next((_start(parsed, name, fillings[name], is_clear=False) for name in evident), None)
-
-
-def _without_idle(parsed: ParsedMessage, filling: SlotFilling, *, is_likely: bool) -> list[Token]:
-    """Grammar adds nothing to a wish to see something. Beside a value, or in a write, no word is idle."""
-    tokens, left = filling.tokens, filling.left
-    if filling.form.shows and has(tokens, "viewing", "what"):
-        idle = ("small", "asking") if filling.form.blanks else ("small", "asking", "all")
-        left = [token for token in left if token.has("others") or not token.has(*idle)]
-    may_idle = is_likely and not (filling.placed or filling.form.confirms)
-    return _weighty(parsed.knowledge, parsed.source.text, tokens, left) if may_idle else left
+    covers = [Cover(parsed, tokens, name) for name in names]
+    for cover in covers[:1]:
+        # Grammar adds nothing to a wish to see something. Beside a value, or in a write, no word is idle.
+        if cover.form.shows and has(tokens, "viewing", "what"):
+            idle = ("small", "asking") if cover.blanks else ("small", "asking", "all")
+            cover.left = [token for token in cover.left if token.has("others") or not token.has(*idle)]
+        if best and not (cover.placed or cover.form.confirms):
+            cover.left = _weighty(parsed.knowledge, parsed.text, tokens, cover.left)
+    match [cover for cover in covers if orders(tokens, cover.form) and not cover.left]:
+        case [cover] if cover.flow == best or not verdict.sure:
+            is_clear = cover is covers[0] and (verdict.close or _is_specific(cover))
+            return _start(parsed, cover, is_clear=is_clear)
+    if best and _is_meant(covers[0], verdict):
+        return _start(parsed, covers[0], is_clear=verdict.close)
+    return next((_start(parsed, cover, is_clear=False) for cover in covers[:2] if _is_evident(cover)), None)
 
 
 def orders(tokens: Sequence[Token], form: FlowForm) -> bool:
@@ -119,90 +90,68 @@ def orders(tokens: Sequence[Token], form: FlowForm) -> bool:
     return not asks(tokens) and any(not form.verbs.isdisjoint((t.stem, t.word[0])) for t in first)
 
 
-def _is_specific(filling: SlotFilling) -> bool:
+def _is_specific(cover: Cover) -> bool:
     """Whether it has more than a verb. "Let me see" and "which account" ask for no flow."""
-    titles = [blank.title for blank in filling.form.blanks.values() if asks(filling.tokens)]
-    words = [token for token in filling.tokens if not any(token.base in title for title in titles)]
+    titles = {word for blank in cover.blanks if asks(cover.tokens) for word in blank.title}
+    words = [token for token in cover.tokens if token.base not in titles]
     return sum(not token.carrier or token.has("light", "viewing") for token in words) > 1
 
 
-def _is_meant(filling: SlotFilling, verdict: TopicMatch) -> bool:
+def _is_meant(cover: Cover, verdict: TopicMatch) -> bool:
     """Likeness alone cannot tell "block" from "unblock", nor an order from a question about one."""
-    tokens, words = filling.tokens, [token for token in filling.tokens if not token.carrier]
-    is_own = bool(words) and words[0] not in filling.left
-    if not filling.form.confirms:
-        return verdict.sure or is_own or asks(tokens)
-    return verdict.close and not filling.left if asks(tokens) else is_own and len(tokens) > 1
+    first = next((token for token in cover.tokens if not token.carrier), None)
+    is_own = first is not None and first not in cover.left and not first.has("all")
+    if not cover.form.confirms:
+        return verdict.sure or is_own or asks(cover.tokens)
+    return verdict.close and not cover.left if asks(cover.tokens) else is_own and len(cover.tokens) > 1
 
 
-def _is_evident(filling: SlotFilling) -> bool:
+def _is_evident(cover: Cover) -> bool:
     """Whether its values leave little doubt, though no example is close: "50 to Mia"."""
-    is_full = len(filling.commands) > 1 and len(filling.left) < 2 and not asks(filling.tokens)
-    return is_full or (bool(filling.commands) and orders(filling.tokens, filling.form))
+    is_full = len(cover.given) > 1 and len(cover.left) < 2 and not asks(cover.tokens)
+    return is_full or (bool(cover.given) and orders(cover.tokens, cover.form))
 
 
-def _start(parsed: ParsedMessage, name: str, filling: SlotFilling, *, is_clear: bool) -> PartReading | None:
+def _start(parsed: ParsedMessage, cover: Cover, *, is_clear: bool) -> Reading | None:
     """A flow with the values that the words give it, unless they refuse it or want a write on another day."""
-    situation, form, given = parsed.situation, filling.form, filling.commands
-    is_later = any(m.kind in ("date", "unclear") and m.value != situation.now.date() for m in filling.stray)
-    has_day = any(blank.type in ("date", "datetime") for blank in form.blanks.values())
-    is_put_off = is_later and form.confirms and not has_day
-    if name in situation.blocked or has(filling.left, *TURNING) or is_put_off:
+    situation, form, given = parsed.situation, cover.form, cover.given
+    is_later = any(m.kind in ("date", "unclear") and m.value != situation.now.date() for m in cover.stray)
+    is_put_off = is_later and form.confirms and not any("date" in blank.type for blank in cover.blanks)
+    if cover.flow in situation.blocked or has(cover.left, *TURNING) or is_put_off:
         return None
-    taken = [token for m in filling.placed for token in filling.tokens[m.first : m.end]]
-    words = [token for token in filling.tokens if not (token.carrier or token in taken)]
-    empty = [blank for blank in form.blanks.values() if blank not in filling.placed.values()]
-    # "Block both cards" is a run for each declared value.
-    each = [b for word, noun in pairwise(words) for b in empty if word.has("all") and noun.base in b.title]
-    runs = [[*given, c.SetSlot(b.name, value)] for b in each[:1] for value in b.slot.values] or [given]
-    commands = [command for run in runs for command in (c.StartFlow(name), *run)]
-    if name == situation.recent_flow and runs == [given] != [[]] and not form.confirms:
-        del commands[0]  # A search that is named again keeps its other values.
-    points = any(t.has("pointer") and t not in taken for t in filling.tokens) and not situation.offered
-    is_aside = asks(filling.tokens) and any(situation.recent.values())
-    is_at_hand = is_aside or name in (situation.flow, situation.recent_flow)
-    found = PartReading(commands, [*filling.doubts], filling.left)
-    found.doubt(f"{name} is only likely", not is_clear)
-    found.doubt("it points at something said before", points and situation.said and empty)
-    is_plural = any(t.word != t.base and t.base in b.title for t in words for b in empty if b.slot.values)
-    found.doubt("it may be about several", is_plural)
+    found = cover.reading(given).doubt(f"{cover.flow} is only likely", not is_clear)
+    if cover.flow == situation.recent_flow and given and not (cover.every or form.confirms):
+        del found.commands[0]  # A search that is named again keeps its other values.
+    is_at_hand = cover.flow == parsed.flow or (asks(cover.tokens) and any(situation.recent.values()))
     found.doubt("it may be about the flow at hand", is_at_hand and not given)
-    return found.doubt("a word may be a value", _may_be_value(parsed, filling, words, empty))
+    return found.doubt("a word may be a value", _may_hide_value(parsed, cover))
 
 
-def _may_be_value(
-    parsed: ParsedMessage, filling: SlotFilling, words: list[Token], empty: list[Blank]
-) -> bool:
-    """Whether one of the flow's own words may be a value: "play jazz", or "concert" for `music`."""
-    form, query = filling.form, parsed.knowledge.embedder.query
-    known = form.words.difference(*(blank.hints for blank in form.blanks.values()))
-    own = [token for token in words if token.base in known and token.stem not in form.verbs]
+def _may_hide_value(parsed: ParsedMessage, cover: Cover) -> bool:
+    """Whether a word of the frame may stand for a missing value: "book that", "my cards", "play jazz"."""
+    empty = [blank for blank in cover.blanks if blank not in cover.placed.values()]
+    words, situation = [token for token in cover.tokens if token not in cover.taken], parsed.situation
+    points = has(words, "pointer") and situation.said and not situation.offered
+    is_plural = any(t.word != t.base and t.base in b.title for t in words for b in empty if b.slot.values)
+    nouns, query = [token for token in words if _is_bare_noun(cover, token)], parsed.knowledge.embedder.query
+    is_text = any(b.type == "text" for b in empty) and any(t.base not in cover.form.purpose for t in nouns)
     declared = [value for blank in empty for value in blank.slot.values[:MAX_COMPARED]]
-    texts = [blank for blank in empty if blank.type == "text"]
-    doubtful = [*own, *_bare_nouns(filling, words, texts)]
-    is_text = bool(texts) and any(token.base not in form.purpose for token in doubtful)
-    return is_text or any(query(t.word) @ query(value) >= SYNONYM for t in own for value in declared)
+    is_synonym = (query(t.word) @ query(value) >= SYNONYM for t in nouns for value in declared)
+    return bool(empty and points) or is_plural or is_text or any(is_synonym)
 
 
-def _bare_nouns(filling: SlotFilling, words: list[Token], texts: list[Blank]) -> Iterator[Token]:
-    """Nouns that pass for the flow's verb ("are peonies in stock") or a slot's hint ("such as tulips")."""
-    form, tokens, lexicon = filling.form, filling.tokens, filling.source.lexicon
-    hints = {word for blank in texts for word in blank.hints - blank.title} & form.words
-    stems = set(map(lexicon.stem, form.purpose))
-    for token in words:
-        before = tokens[: tokens.index(token)][-1:]
-        if token.marks or token.stem in stems or token.word in word_set("en", "generic"):
-            continue
-        if token.stem in form.verbs:
-            # After "I need" a verb would have its "to".
-            is_wanted = any(lexicon.has(f"{t.phrase}to", "frame") for t in before)
-            if is_wanted or has(before, "copula") or not may_be_verb(token.word):
-                yield token
-        elif token.base in hints and not has(before, "determiner"):
-            yield token
+def _is_bare_noun(cover: Cover, token: Token) -> bool:
+    """Whether one of the author's words neither takes an object, as a verb does, nor names a slot."""
+    after, form, is_bare = token.after, cover.form, not token.before.has("determiner")
+    is_noun_next = after in cover.taken or (after.base in form.purpose and not after.marks)
+    may_order = token.stem in form.verbs and (is_noun_next or after.has("pointer") or token.cue == "to")
+    is_verb = may_order or (after.has("determiner", "object") and not is_han(token.word))
+    # The "tulips" of "a flower, such as tulips" is a hint of the slot, and a value too.
+    is_slot = any(token.base in (b.title if is_bare and b.type == "text" else b.hints) for b in cover.blanks)
+    return token.base in cover.known and not (token.carrier or is_verb or is_slot)
 
 
-def nearest(parsed: ParsedMessage) -> PartReading:
+def nearest(parsed: ParsedMessage) -> Reading:
     """For words that were not understood: the talk that they resemble, topics to choose from, or a search."""
     tokens, situation, commands = parsed.content, parsed.situation, list[c.Command]()
     verdict, is_question = verdict_of(parsed, tokens), any(map(asks, parsed.clauses))
@@ -224,22 +173,19 @@ def nearest(parsed: ParsedMessage) -> PartReading:
         commands = [c.SearchAndReply()]
     elif parsed.acts & {"thanks", "goodbye"} and not parsed.asked:
         commands = [c.ChitChat()]
-    return PartReading(commands, ["no example is close"])
+    return Reading(commands, False, "no example is close")
 
 
 def is_pleasantry(parsed: ParsedMessage) -> bool:
     """Whether nothing is open, and each clause clearly matches the examples of thanks, praise or parting."""
     tokens, situation = parsed.content, parsed.situation
-    if situation.flow or (situation.offered and parsed.answer is not False) or len(parsed.clauses) > 2:
-        return False
-    is_plain = not (
-        has(tokens, "request", "contrast", "change") or is_queried(tokens) or any(t.value for t in tokens)
-    )
+    is_open = situation.flow or (situation.offered and parsed.answer is not False)
+    wants = has(tokens, "request", "contrast", "change") or is_queried(tokens) or any(t.value for t in tokens)
     is_turned = has(tokens, *TURNING) and not parsed.acts & {"no", "thanks", "goodbye"}
-    is_polite = is_plain and not is_turned and (bool(parsed.acts) or has(tokens, "ok", "thanks", "linking"))
+    is_polite = parsed.acts or has(tokens, "ok", "thanks", "linking")
+    if is_open or wants or is_turned or not is_polite or len(parsed.clauses) > 2:
+        return False
     # What follows the praise must be more of it: "sounds good buy it" is not.
-    ends = [
-        [*takewhile(lambda token: not token.has("ok", "thanks"), own[::-1])][::-1] for own in parsed.clauses
-    ]
+    ends = ([*takewhile(lambda t: not t.has("ok", "thanks"), own[::-1])][::-1] for own in parsed.clauses)
     parts = [*parsed.clauses, *(end for end in ends if len(end) > 2 and not end[0].carrier)]
-    return is_polite and all(not asks(own) and verdict_of(parsed, own).is_pleasantry for own in parts)
+    return all(not asks(own) and verdict_of(parsed, own).is_pleasantry for own in parts)

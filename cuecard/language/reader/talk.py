@@ -9,6 +9,7 @@ from cuecard.language.reader.lexicon import Lexicon
 from cuecard.language.reader.message import Token, asks, clauses_of, has
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "yes", "no", "ok"]
+Clause = tuple[list[Token], set[str] | None]
 
 ORDERS: dict[str, Command] = {
     "handoff": HumanHandoff(),
@@ -17,20 +18,21 @@ ORDERS: dict[str, Command] = {
     "repeat": RepeatLastBotMessages(),
 }
 """Acts that ask for something, the weightiest first."""
+AGREEING = frozenset({"yes", "ok", "enough"})
 
 
 def sorted_clauses(
     tokens: Sequence[Token], lexicon: Lexicon, nouns: Set[str] = frozenset()
-) -> Iterator[tuple[list[Token], set[str] | None]]:
+) -> Iterator[Clause]:
     """Each clause with its acts, or with None if it says more. It may praise `nouns`."""
+    echo = ("small", "parting") if has(tokens[:1], "thanks") else ("small",) * has(tokens[:1], "yes")
     for clause in clauses_of(tokens):
-        acts, size = _acts_of(clause, lexicon, nouns), len([*takewhile(lambda t: t.has("opener"), clause)])
-        head, rest = clause[:size], clause[size:]
+        acts, head = _acts_of(clause, lexicon, nouns), [*takewhile(lambda t: t.has("opener"), clause)]
+        rest = clause[len(head) :]
         # "No make it six" opens with a no, comma or not, while "no onions" does not.
         if acts is None and head and rest and (not head[-1].has("no") or rest[0].has("change", "frame")):
             yield from ((part, _acts_of(part, lexicon, nouns)) for part in (head, rest))
         else:
-            echo = ("small", "parting") if has(tokens[:1], "thanks") else ("small",) * has(tokens[:1], "yes")
             is_echo = echo and all(token.has(*echo, "courtesy", "stop") for token in clause)
             yield clause, set() if acts is None and is_echo and not asks(clause) else acts  # "Yes, I do."
 
@@ -43,23 +45,14 @@ def _acts_of(clause: Sequence[Token], lexicon: Lexicon, nouns: Set[str]) -> set[
     if all(token.has("courtesy", "doubt", "stop", "joiner") for token in clause):
         return acts | hesitates
     beside = ["parting"] * bool(acts & {"thanks", "goodbye"}) + ["reaching"] * ("handoff" in acts)
-    praised = nouns if acts == {"ok"} and clause[0].has("small") else ()
     said = takewhile(lambda token: not token.has("thanks_for"), clause)
-    rest = [token for token in said if not (token.carrier or token.has(*acts, *beside))]
-    # "Cancel them all" is about things, and not about the conversation.
-    if (
-        not acts
-        or ("cancel" in acts and has(clause, "all"))
-        or any(token.base not in praised for token in rest)
-    ):
-        return _denial(clause, acts)
-    # "I want a good one" praises nothing.
-    wishes = has(clause, "request", "change") or (has(clause, "determiner") and has(clause[:1], "wish"))
-    return None if wishes and acts <= {"ok", "yes"} else acts | hesitates
-
-
-def _denial(clause: Sequence[Token], acts: set[str]) -> set[str] | None:
-    """A bare "I don't" or "please do not"."""
+    praised = nouns if acts == {"ok"} and clause[0].has("small") else ()
+    is_plain = all(token.carrier or token.has(*acts, *beside) or token.base in praised for token in said)
+    # "Cancel them all" is about things, and "I want a good one" praises nothing.
+    if acts and is_plain and not ("cancel" in acts and has(clause, "all")):
+        wishes = has(clause, "request", "change") or (has(clause, "determiner") and has(clause[:1], "wish"))
+        return None if wishes and acts <= {"ok", "yes"} else acts | hesitates
+    # A bare "I don't" or "please do not".
     is_bare = all(t.has("negator", "refusal", "small", "frame", "courtesy", "stop", *acts) for t in clause)
     if is_bare and has(clause, "negator", "refusal") and acts <= {"no", "thanks", "goodbye"}:
         return acts | {"refusal" if has(clause, "refusal") else "no"}

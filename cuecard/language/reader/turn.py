@@ -1,26 +1,16 @@
-"""Puts together the commands for one message. A reading is sure only if one rule accounts for all of it."""
+"""Puts together the commands for one message: those of its plain acts, and then those of its other words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
-from cuecard.core.commands import (
-    CancelFlow,
-    ChitChat,
-    Clarify,
-    Command,
-    SearchAndReply,
-    SetSlot,
-    SkipQuestion,
-    StartFlow,
-)
+from cuecard.core import commands as c
 from cuecard.language.facts import has_question
-from cuecard.language.reader import answers, choices, requests
-from cuecard.language.reader.filling import SlotFilling
+from cuecard.language.reader import answers, choices, requests, texts
+from cuecard.language.reader.cover import Cover
 from cuecard.language.reader.forms import Blank
 from cuecard.language.reader.message import Token, asks, has, is_queried
-from cuecard.language.reader.parsed import AGREEING, ParsedMessage, PartReading
-from cuecard.language.reader.talk import ORDERS
+from cuecard.language.reader.parsed import ParsedMessage, Reading
+from cuecard.language.reader.talk import AGREEING, ORDERS
 from cuecard.language.situation import Option
 
 NOT_PLAIN = "it may be a yes, but is not a plain one"
@@ -28,136 +18,131 @@ MAX_CLAUSES = 8
 """A longer message is judged only as a whole."""
 
 
-@dataclass(frozen=True)
-class Reading:
-    commands: list[Command]
-    """What the message asks for."""
-    sure: bool
-    """The whole message is accounted for, so a chat model need not be asked."""
-    why: str
-    """What was left in doubt, or that nothing was."""
-    guesses: Sequence[Command] = ()
-    """Those of the commands whose values must be read back to the customer."""
-
-
 def read(parsed: ParsedMessage) -> Reading:
-    found = _reply_to_confirmation(parsed) if parsed.situation.confirming else _message(parsed)
-    found.doubt(f"nothing explains '{' '.join(token.word for token in found.left[:5])}'", found.left)
-    found.doubt("nothing was understood", not found.commands)
-    why = "; ".join(dict.fromkeys(found.doubts)) or "every word is accounted for"
-    return Reading(found.commands, not found.doubts, why, found.guesses)
-
-
-def _reply_to_confirmation(parsed: ParsedMessage) -> PartReading:
-    """Only a plain yes is read as a yes. What may be another kind of yes is never read as a no."""
-    asked = parsed.situation.asked
+    """At a confirmation, only a plain yes is read as a yes, and what may be another kind is never a no."""
+    asked = parsed.situation.asked if parsed.situation.confirming else None
     if asked and parsed.consent.plain:
-        return PartReading([SetSlot(asked, True)])
-    found = _message(parsed)
-    if parsed.consent.veto:
-        return found.doubt(
-            "a yes stands beside something else", has(parsed.tokens, *AGREEING) and parsed.answer is None
-        )
-    against = (CancelFlow, SkipQuestion, Clarify) if parsed.may_agree else ()
-    found.commands = [
-        c for c in found.commands if not isinstance(c, against) and getattr(c, "slot", "") != asked
-    ]
-    return found.doubt(NOT_PLAIN)
+        return Reading([c.SetSlot(asked, True)])
+    found, agrees = _message(parsed), asked and has(parsed.tokens, *AGREEING)
+    if asked and not parsed.consent.veto:
+        against = (c.CancelFlow, c.SkipQuestion, c.Clarify) if agrees else ()
+        kept = (command for command in found.commands if not isinstance(command, against))
+        found.commands = [command for command in kept if getattr(command, "slot", "") != asked]
+        found.doubt(NOT_PLAIN, found.commands)
+    found.doubt("a yes stands beside something else", agrees and parsed.answer is None)
+    return found.doubt("nothing was understood", not found.commands)
 
 
-def _message(parsed: ParsedMessage) -> PartReading:
-    if parsed.asked and (found := answers.exact(parsed, parsed.asked)):
+def _message(parsed: ParsedMessage) -> Reading:
+    asked = parsed.asked
+    if asked and (found := texts.exact(parsed, asked)):
         return found
     if not parsed.situation.confirming and (option := choices.by_label(parsed)):
         return _chosen(parsed, option)
     if parsed.clauses:
-        return _with_talk(parsed, _content(parsed))
-    # A declared value may be a word like "none" or "good".
-    found = answers.values(parsed, parsed.tokens) if parsed.asked and parsed.asked.choices else None
-    return found if found and not found.left else _talk(parsed)
+        return _with_acts(parsed, _content(parsed))
+    # A declared value may be a word like "none" or "good", and a name may be a courtesy, as "Madam" is.
+    found = answers.values(parsed, Cover(parsed, parsed.tokens)) if asked and asked.choices else None
+    if asked and parsed.wants_text and not parsed.acts and has(parsed.tokens, "courtesy"):
+        found = texts.bare(parsed, asked, parsed.tokens)
+    return found if found and not found.left else _acts(parsed)
 
 
-def _talk(parsed: ParsedMessage) -> PartReading:
-    """A message that is nothing but yes, no, thanks and their like."""
+def _chosen(parsed: ParsedMessage, option: Option) -> Reading:
+    if not option.commands:  # A button with no payload stands for its own words.
+        return _message(ParsedMessage(parsed.knowledge, option.label, replace(parsed.situation, offered=())))
+    is_blocked = any(c.StartFlow(flow) in option.commands for flow in parsed.situation.blocked)
+    return Reading([] if is_blocked else [*option.commands])
+
+
+def _acts(parsed: ParsedMessage) -> Reading:
+    """What yes, no, thanks and their like come to."""
     asked, acts, situation = parsed.asked, parsed.acts, parsed.situation
     if asked and parsed.wants_answer and parsed.answer is not None and not acts & {"handoff", "repeat"}:
-        found = PartReading([SetSlot(asked.name, parsed.answer)])
-        found.doubt("it does more", acts & {*ORDERS, "doubt"})
         is_vague = parsed.answer and "yes" not in acts and not has(parsed.tokens[:1], "opener")
-        return found.doubt("it may be a polite no", is_vague)
+        found = Reading([c.SetSlot(asked.name, parsed.answer)])
+        return found.doubt("it is no plain yes or no", is_vague or acts & {*ORDERS, "doubt"})
     if order := next((act for act in ORDERS if act in acts), None):
         return _order(parsed, order)
-    if not acts:  # A name may be a courtesy too, as "Madam" is.
-        is_text = parsed.wants_text and has(parsed.tokens, "courtesy")
-        return (asked and is_text and answers.text(parsed, asked, parsed.tokens)) or PartReading([])
     if len(situation.offered) == 1 and parsed.answer and not situation.confirming:
-        return _chosen(parsed, situation.offered[0]).doubt(
-            "it may only thank", "thanks" in acts and "yes" not in acts
-        )
+        only_thanks = "thanks" in acts and "yes" not in acts
+        return _chosen(parsed, situation.offered[0]).doubt("it may only thank", only_thanks)
     if situation.flow and "refusal" in acts and "yes" not in acts:
-        return PartReading([CancelFlow()], ["it is not said what is refused"])
-    if asked and "no" in acts and asked.step and asked.step.optional:
-        return PartReading([SkipQuestion()])
-    if asked and asked.takes == "prose" and len(parsed.tokens) > 2 and acts <= {"no", "ok"}:
-        return answers.sentence(parsed, asked)  # Asked what the matter is: "it doesn't work".
-    found = _small_talk(parsed)
-    return found.doubt(
-        "the question is open", asked and (parsed.wants_answer or acts - {"greeting", "thanks"})
-    )
+        return Reading([c.CancelFlow()], False, "it is not said what is refused")
+    if "no" in acts and parsed.may_skip:
+        return Reading([c.SkipQuestion()])
+    if asked and asked.takes == "prose" and len(parsed.tokens) > 2 and acts and acts <= {"no", "ok"}:
+        return texts.sentence(parsed, asked)  # Asked what the matter is: "it doesn't work".
+    return _small_talk(parsed) if acts else Reading([])
 
 
-def _small_talk(parsed: ParsedMessage) -> PartReading:
-    """It is sure only if it cannot take up, or object to, what the assistant has just said."""
-    tokens, acts = parsed.tokens, parsed.acts
+def _small_talk(parsed: ParsedMessage) -> Reading:
+    """It is sure only if it cannot answer, take up or object to what the assistant has just said."""
+    tokens, acts, found = parsed.tokens, parsed.acts, Reading([c.ChitChat()])
     is_query = is_queried(tokens) and "greeting" not in acts
-    objects = is_query or "doubt" in acts or has(tokens, "wrong", "change")
-    found = PartReading([ChitChat()]).doubt("it hesitates or objects", objects)
-    return found.doubt("it may take up what was shown", parsed.situation.said and _takes_up(parsed))
+    found.doubt("it hesitates or objects", is_query or "doubt" in acts or has(tokens, "wrong", "change"))
+    found.doubt("it may take up what was shown", parsed.situation.said and _takes_up(parsed))
+    may_answer = parsed.wants_answer or (parsed.asked and acts - {"greeting", "thanks"})
+    return found.doubt("the question is open", may_answer)
 
 
 def _takes_up(parsed: ParsedMessage) -> bool:
     """Whether talk does more than praise: "I'll take it", "that one", "that works for me", "ok, please"."""
-    tokens, acts, offered = parsed.tokens, parsed.acts, parsed.situation.offered
-    wished = [b for a, b in pairwise(tokens) if a.has("frame") and a.word != a.phrase and not a.has("clause")]
+    tokens, acts, situation = parsed.tokens, parsed.acts, parsed.situation
+    wished = [t.after for t in tokens[:-1] if t.has("frame") and t.word != t.phrase and not t.has("clause")]
     if "goodbye" in acts:
         return has(wished, "pointer") or ("yes" in acts and "no" not in acts)
     singles_out = any(token.has("option", "others") and not token.has("your") for token in tokens)
-    is_personal = any(parsed.source.lexicon.has(token.word, "object", "courtesy") for token in tokens)
-    is_invited = offered or has_question(parsed.situation.said) or (is_personal and "thanks" not in acts)
+    is_personal = any(parsed.lexicon.has(token.word, "object", "courtesy") for token in tokens)
+    is_invited = situation.offered or has_question(situation.said) or (is_personal and "thanks" not in acts)
     accepts = "yes" in acts or wished or ("ok" in acts and is_invited)
     return singles_out or bool(accepts and "no" not in acts)
 
 
-def _order(parsed: ParsedMessage, order: str) -> PartReading:
+def _order(parsed: ParsedMessage, order: str) -> Reading:
     situation, tokens = parsed.situation, parsed.tokens
     is_verb = situation.flow is not None and parsed.form.verbs >= {t.stem for t in tokens if t.has(order)}
     if is_verb and situation.confirming:
-        return PartReading([], ["'cancel' may be a yes or a no"])
+        return Reading([], False, "'cancel' may be a yes or a no")
     # The author's own flow or answer for these words comes before the built-in one.
     may_be_own = order in ("handoff", "skip") or not situation.flow
     if may_be_own and requests.verdict_of(parsed, tokens).sure and (own := requests.request(parsed, tokens)):
         return own
     if order == "cancel" and not situation.flow:
         closes = parsed.acts & {"no", "thanks", "goodbye"}
-        return PartReading([ChitChat() if closes else CancelFlow()], ["it may undo what was done"])
+        return Reading([c.ChitChat() if closes else c.CancelFlow()], False, "it may undo what was done")
     # Asked for a job title, "manager" is the answer.
-    may_answer = parsed.wants_text and len(tokens) < 2
+    may_answer = order != "cancel" and parsed.wants_text and len(tokens) < 2
     if order == "skip":  # Asked for allergies, or how many, "none" is the answer, unless it may be skipped.
-        is_optional = bool(parsed.asked and parsed.asked.step and parsed.asked.step.optional)
-        may_answer = parsed.wants_answer or (parsed.asked is not None and not is_optional)
+        may_answer = parsed.wants_answer or (parsed.asked is not None and not parsed.may_skip)
     is_mixed = is_verb or len(parsed.acts & {*ORDERS, "yes", "doubt"}) > 1
-    found = PartReading([] if order == "skip" and not situation.asked else [ORDERS[order]])
-    return found.doubt(f"'{order}' may not be meant", is_mixed or (may_answer and order != "cancel"))
+    found = Reading([] if order == "skip" and not situation.asked else [ORDERS[order]])
+    return found.doubt(f"'{order}' may not be meant", is_mixed or may_answer)
 
 
-def _chosen(parsed: ParsedMessage, option: Option) -> PartReading:
-    if not option.commands:  # A button with no payload stands for its own words.
-        return _message(ParsedMessage(parsed.knowledge, option.label, replace(parsed.situation, offered=())))
-    flows = {command.flow for command in option.commands if isinstance(command, StartFlow)}
-    return PartReading([] if flows & parsed.situation.blocked else [*option.commands])
+def _with_acts(parsed: ParsedMessage, found: Reading) -> Reading:
+    """Put the message's yes, no or cancel in front of what its other clauses ask for."""
+    situation, acts, commands = parsed.situation, parsed.acts, found.commands
+    changes = bool(commands) and isinstance(commands[0], c.SetSlot)
+    starts = any(isinstance(command, c.StartFlow) for command in commands)
+    is_invited = len(situation.offered) == 1 or (has_question(situation.said) and not parsed.asked)
+    found.doubt("it does several things", acts & {*ORDERS, "doubt", "refusal"})
+    found.doubt("it takes leave too", "goodbye" in acts and commands != [c.ChitChat()])
+    found.doubt("the yes may be to an offer", is_invited and acts & AGREEING and not starts)
+    if "handoff" in acts:
+        return replace(found, commands=[*commands[:changes], ORDERS["handoff"]])
+    is_answer = parsed.wants_answer and not (situation.confirming and changes)
+    found.doubt("it is more than a yes or a no", is_answer and (changes or acts & {*AGREEING, "no"}))
+    is_deed = (is_answer and parsed.answer is not None) or (parsed.accepted and "yes" in acts)
+    deeds = [x for x in (_acts(parsed).commands if is_deed else ()) if x not in (c.ChitChat(), *commands)]
+    if "cancel" in acts and situation.flow and not changes:
+        deeds = [c.CancelFlow()]
+    if deeds:
+        found.commands = [*deeds, *(x for x in commands if not isinstance(x, c.Clarify | c.ChitChat))]
+    return found.doubt("it does several things", deeds)
 
 
-def _content(parsed: ParsedMessage) -> PartReading:
+def _content(parsed: ParsedMessage) -> Reading:
     """The clauses that are more than talk: as one, or else one by one."""
     found = _part(parsed, parsed.content)
     if parsed.asked and parsed.wants_text:
@@ -166,112 +151,80 @@ def _content(parsed: ParsedMessage) -> PartReading:
         return found.doubt("it may be several questions", sum(map(asks, parsed.clauses)) > 1)
     if requests.is_pleasantry(parsed):
         return _small_talk(parsed)
-    return _by_clause(parsed, parsed.clauses, beats=found is not None) or found or requests.nearest(parsed)
+    return _by_clause(parsed, beats=found is not None) or found or requests.nearest(parsed)
 
 
-def _at_text_question(parsed: ParsedMessage, asked: Blank, found: PartReading | None) -> PartReading:
+def _at_text_question(parsed: ParsedMessage, asked: Blank, found: Reading | None) -> Reading:
     """A bare answer goes to the question, though another slot could take it. A sentence may do otherwise."""
     leaves = parsed.acts & {"cancel", "handoff"}
-    typed = None if leaves else answers.text(parsed, asked, parsed.tokens)
+    typed = None if leaves else texts.bare(parsed, asked, parsed.tokens)
     if found and not found.left:
-        slots = [command.slot for command in found.commands if isinstance(command, SetSlot)]
+        slots = [command.slot for command in found.commands if isinstance(command, c.SetSlot)]
         is_value = not parsed.situation.offered and len(slots) == len(found.commands)
-        is_change = parsed.corrects or any(number.currency for number in parsed.source.numbers)
-        is_guess = found.doubts and any(isinstance(c, StartFlow | SearchAndReply) for c in found.commands)
-        if not typed or (is_change if is_value else not (is_guess and len(parsed.tokens) < 4)):
-            return found.doubt(answers.FREE_TEXT, is_value and asked.name not in slots)
+        is_change = parsed.corrects or any(number.currency for number in parsed.numbers())
+        is_request = any(isinstance(command, c.StartFlow | c.SearchAndReply) for command in found.commands)
+        is_guess = is_request and not found.sure and len(parsed.tokens) < 4
+        if not typed or (is_change if is_value else not is_guess):
+            return found.doubt(texts.FREE_TEXT, is_value and asked.name not in slots)
     # A clear request after the text is no part of it.
     later = requests.request(parsed, parsed.clauses[-1]) if len(parsed.clauses) > 1 else None
     before = parsed.tokens[: parsed.tokens.index(parsed.clauses[-1][0])]
-    if later and not later.left and (first := answers.text(parsed, asked, before)):
-        return PartReading([*first.commands, *later.commands], first.doubts)
-    if typed:
-        return typed
+    if later and not later.left and (first := texts.bare(parsed, asked, before)):
+        return replace(first, commands=[*first.commands, *later.commands])
     is_question = asks(parsed.clauses[0]) or has(parsed.content[:1], "request")
     is_aside = is_question or leaves or requests.orders(parsed.content, parsed.form)
-    prose = PartReading([]) if is_aside else answers.sentence(parsed, asked)
+    prose = typed or (Reading([]) if is_aside else texts.sentence(parsed, asked))
     if prose.commands and not prose.guesses:
         return prose
-    found = _by_clause(parsed, parsed.clauses, beats=found is not None) or found
+    found = _by_clause(parsed, beats=found is not None) or found
     return found or (prose if prose.commands else requests.nearest(parsed))
 
 
-def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
+def _at_hand(parsed: ParsedMessage, tokens: Sequence[Token]) -> Reading | None:
     """What the words do to the question, the offer or the flow at hand."""
-    asked, options = parsed.asked, choices.described(parsed, tokens)
-    if asked and (found := answers.asks_for_choices(parsed, asked, tokens)):
-        return found
-    if found := (asked and answers.every_value(parsed, asked, tokens)) or answers.list_edit(parsed, tokens):
+    cover, options = Cover(parsed, tokens), choices.described(parsed, tokens)
+    if found := answers.list_edit(parsed, cover):
         return found
     if options and len(options) == 1:
         is_plain = len(parsed.clauses) == 1 and not any(token.mended for token in tokens)
         return _chosen(parsed, options[0]).doubt("there is more than a choice", not is_plain)
-    if options is not None and asked and asked.type == "text":
-        return PartReading([], ["no one option fits"])
-    return answers.values(parsed, tokens) or answers.repair(parsed, tokens)
+    if options is not None and parsed.asked and parsed.asked.type == "text":
+        return Reading([], False, "no one option fits")
+    return answers.values(parsed, cover) or answers.repair(parsed, cover)
 
 
-def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> PartReading | None:
+def _part(parsed: ParsedMessage, tokens: Sequence[Token]) -> Reading | None:
+    """The words as meant for what is at hand, or else as a new request."""
     situation, at_hand = parsed.situation, _at_hand(parsed, tokens)
     if at_hand and not at_hand.left and (situation.flow or situation.offered):
         return at_hand
     found = requests.request(parsed, tokens)
-    if found and StartFlow(situation.flow or "") in found.commands:
+    if found and c.StartFlow(situation.flow or "") in found.commands:
         is_second = has(tokens, "another") or (situation.confirming and not parsed.acts)
         found = found.doubt("the flow is open already") if is_second else None
     if found and at_hand:
-        is_anew = not (found.left or has(tokens, "change"))
-        return (found if is_anew else at_hand).doubt(
-            "it has two readings", found.commands != at_hand.commands
-        )
+        better = at_hand if found.left or has(tokens, "change") else found
+        return better.doubt("it has two readings", found.commands != at_hand.commands)
     return found or at_hand
 
 
-def _by_clause(parsed: ParsedMessage, clauses: list[list[Token]], *, beats: int) -> PartReading | None:
+def _by_clause(parsed: ParsedMessage, *, beats: int) -> Reading | None:
     """Each clause in turn, if more than `beats` are understood. Bare values go to the flow before them."""
-    found, flow, given, count = PartReading([], ["it has several parts"]), None, set[str](), 0
-    for clause in clauses if 1 < len(clauses) <= MAX_CLAUSES else ():
-        more = SlotFilling(parsed.source, clause, parsed.knowledge.form(flow))
-        part = (
-            PartReading([*more.commands])
-            if more.commands and not (more.left or asks(clause))
-            else _part(parsed, clause)
-        )
+    found, flow, given, count = Reading([], False, "it has several parts"), None, set[str](), 0
+    for clause in parsed.clauses if 1 < len(parsed.clauses) <= MAX_CLAUSES else ():
+        more = Cover(parsed, clause, flow) if flow and not asks(clause) else None
+        part = Reading([*more.given]) if more and more.given and not more.left else _part(parsed, clause)
         if part is None and found.commands and has(clause, "contrast", "negator", "refusal", "qualifier"):
             return requests.nearest(parsed)  # It may take back what came before.
-        commands = part.commands if part else [SearchAndReply()] * asks(clause)
-        started = next((c.flow for c in commands if isinstance(c, StartFlow)), flow)
-        slots = {c.slot for c in commands if isinstance(c, SetSlot)}
+        commands = part.commands if part else [c.SearchAndReply()] * asks(clause)
+        started = next((x.flow for x in commands if isinstance(x, c.StartFlow)), flow)
+        slots = {x.slot for x in commands if isinstance(x, c.SetSlot)}
         if started != flow or has(clause, "another") or (slots & given and not has(clause, "change")):
             if not started:
-                return PartReading([], found.doubts)  # Two values for one slot are neither.
+                return Reading([], False, found.why)  # Two values for one slot are neither.
             flow, given = started, set()
-            found.commands.append(StartFlow(started))
-        found.commands += [command for command in commands if command != StartFlow(flow or "")]
+            found.commands.append(c.StartFlow(started))
+        found.commands += [command for command in commands if command != c.StartFlow(flow or "")]
         found.guesses = [*found.guesses, *(part.guesses if part else ())]
         given, count = given | slots, count + bool(part and part.commands)
     return found if count > beats else None
-
-
-def _with_talk(parsed: ParsedMessage, found: PartReading) -> PartReading:
-    """Put the message's yes, no or cancel in front of what its other clauses ask for."""
-    asked, situation, commands, first = parsed.asked, parsed.situation, found.commands, list[Command]()
-    changes = bool(commands) and isinstance(commands[0], SetSlot)
-    found.doubt("it does several things", parsed.acts & {*ORDERS, "doubt", "refusal"})
-    found.doubt("it takes leave too", "goodbye" in parsed.acts and commands != [ChitChat()])
-    is_invited = len(situation.offered) == 1 or (has_question(situation.said) and not asked)
-    starts = any(isinstance(command, StartFlow) for command in commands)
-    found.doubt("the yes may be to an offer", is_invited and parsed.acts & AGREEING and not starts)
-    if "handoff" in parsed.acts:
-        found.commands = [*commands[:changes], ORDERS["handoff"]]
-    elif "cancel" in parsed.acts and situation.flow and not changes:
-        first = [CancelFlow()]
-    elif asked and parsed.wants_answer and not (situation.confirming and changes):
-        found.doubt("it is more than a yes or a no", changes or parsed.answer or parsed.acts & {"yes", "no"})
-        first = [SetSlot(asked.name, parsed.answer)] if parsed.answer is not None else []
-    elif parsed.accepted and "yes" in parsed.acts and StartFlow(parsed.accepted) not in commands:
-        first = _chosen(parsed, situation.offered[0]).commands
-        found.doubt("the yes may be to an offer")
-    if first:
-        found.commands = [*first, *(c for c in commands if not isinstance(c, Clarify | ChitChat))]
-    return found

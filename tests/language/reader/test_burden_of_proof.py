@@ -281,7 +281,7 @@ def test_a_numeral_is_not_idle_because_an_example_has_it():
         "zh", "订购桶装水。", ["我要订水", "送两桶水", "送两提水"], count={"type": "int", "label": "桶数"}
     )
     assert SetSlot("count", 2) in read("送两桶水").commands
-    assert read("送两提水").why == "a numeral was not read"
+    assert not read("送两提水").sure
     assert read("我要订水").sure
 
 
@@ -292,3 +292,11 @@ def test_a_word_of_an_example_may_be_the_value_of_a_text_slot():
     read = shop("en", "Check whether a flower is in stock.", [*valued, *plain], flower=flower)
     assert {read(message).why for message in valued} == {"a word may be a value"}
     assert all(read(message).sure for message in plain)
+
+
+def test_an_id_in_a_request_is_one_value_however_it_is_written():
+    read = shop("en", "Track an order.", ["track order F-1001"], order_id="text")
+    for code in ("F-1001", "a-1001", "ORD-2024-17", "AB_12", "F1001", "1001"):
+        assert read(f"track order {code} please").commands[1:] == [SetSlot("order_id", code)]
+    assert not read("track order F-1001 and F-1002").sure
+    assert "SetSlot" not in str(read("track order 2").commands)

@@ -55,6 +55,8 @@ def test_a_question_for_a_name_does_not_swallow_everything(bank, message, comman
         ("from savings", "SetSlot(account, savings)"),
         ("change the amount", "SetSlot(amount, null)"),
         ("also send 20 to Bob", "StartFlow(transfer_money) SetSlot(recipient, Bob) SetSlot(amount, 20)"),
+        ("not Mia, Bob", "SetSlot(recipient, Bob)"),
+        ("make that 50 not 60", ""),
         ("make it 10 more", ""),
         ("60 or 70", ""),
         ("no thanks", "SetSlot(confirm, false)"),
