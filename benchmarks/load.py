@@ -130,6 +130,8 @@ class Customer:
         self.lines, self.number, self.tally = [Line(port) for port in ports], number, tally
         self.sent, self.random = count(number), random.Random(number)
         self.step = 0
+        self.unanswered: str | None = None
+        """A message that it gave up on. It may have been stored, or have begun a write."""
 
     async def open(self, key: str) -> None:
         for line in self.lines[1:]:
@@ -141,6 +143,7 @@ class Customer:
     async def say(self, text: str) -> list[str]:
         """The names of the responses. After a refusal, the same id goes to the other worker."""
         message = {"text": text, "id": str(len(self.tally.told[self.id]))}
+        self.unanswered = text
         async with asyncio.timeout(PATIENCE):
             while True:
                 line, sent = self.lines[next(self.sent) % len(self.lines)], time.monotonic()
@@ -150,6 +153,7 @@ class Customer:
                     break
                 self.tally.errors[f"{status} {body['error']}"] += 1
                 await asyncio.sleep(body["retry_after"] or 1)
+        self.unanswered = None
         self.tally.told[self.id].append((body["number"], text, [reply["text"] for reply in body["replies"]]))
         return [reply["response"] for reply in body["replies"]]
 
@@ -160,7 +164,7 @@ class Customer:
                 text, _, expected = SCRIPT[self.step % len(SCRIPT)]
                 if len(text.split()) > 2:
                     text = ", ".join([*self.random.sample(FILLERS, 4), text])
-                if expected in (responses := await self.say(text)):
+                if expected in (responses := await self.say(self.unanswered or text)):
                     self.tally.answers.append((time.monotonic(), time.monotonic() - started))
                     self.step += 1
                 else:
@@ -249,6 +253,8 @@ async def drive(
         figures["memory_mb_before_any_load"] = unused["memory_mb"]
         figures["memory_mb_after_each_round"] = [level["memory_mb"] for level in levels]
         figures["answers_each_second"] = [seconds[second] for second in range(int(took) + 1)]
+    # The audit compares whole conversations, so those who gave up ask once more.
+    await asyncio.gather(*(each.say(each.unanswered) for each in customers if each.unanswered))
     return tally, figures
 
 
