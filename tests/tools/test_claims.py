@@ -191,6 +191,15 @@ def test_a_day_or_a_sum_is_of_the_row_that_any_of_its_texts_names():
     assert found("Biscuit's next visit is on 5 March.", result=pets)
 
 
+@pytest.mark.parametrize(
+    "told", ["Your {} has $52.", "You have $52 in {}.", "You have a {} account with $52."]
+)
+def test_a_figure_is_not_told_of_another_kind_of_record(told):
+    account = {"account_type": "savings", "balance": 52}
+    assert not found(told.format("savings"), result=account)
+    assert [f.text for f in found(told.format("checking"), result=account)] == ["checking"]
+
+
 def test_a_fields_name_is_no_status():
     job = {"status": "waiting_for_parts", "ready_by": "2027-01-12"}
     true = "Your bike is waiting for parts. Your bike is ready by 12 January."

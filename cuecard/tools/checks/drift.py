@@ -22,7 +22,8 @@ from cuecard.tools.checks.records import Records, StatedValue
 from cuecard.tools.checks.rows import misplaced
 from cuecard.tools.checks.rules import misquoted
 from cuecard.tools.checks.short_names import of_other_rows
-from cuecard.tools.checks.slips import doubled, unlisted, unsigned
+from cuecard.tools.checks.slips import doubled, unsigned
+from cuecard.tools.checks.stand_ins import stand_ins
 from cuecard.tools.checks.states import code_claims, denied, excluded_by, hedged, state_claims, state_of
 from cuecard.tools.checks.swaps import mislabelled
 
@@ -46,7 +47,7 @@ def check_drift(
     findings += misquoted(
         [f for f in reading.facts if f.kind in AMOUNTS and f not in recorded], reading, evidence
     )
-    findings += unlisted(found, records, reading, evidence)
+    findings += stand_ins(found, records, reading, evidence)
     findings += _miscited(found, citations, records, evidence)
     found = [m for m in found if m.cited or _is_of_a_record(m, records, reading, evidence, citations)]
     findings += [
