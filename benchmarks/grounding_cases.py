@@ -66,15 +66,20 @@ class Case:
         *earlier, (_, message) = self.said or [("customer", "...")]
         history = [Said(speaker=speaker, text=text, at=NOW) for speaker, text in earlier]
         session = SessionState(turns=1, history=history, fetched=[fetched])
-        turn: Turn = graph.invoke(
-            {"messages": [("user", message)]},
-            graph.kept_by(GivenSession(session.dump())),
-            context=Context(commands=[SearchAndReply()], draft=draft, clock=lambda: NOW),
-            output_keys="record",
-        )
-        if not turn.compositions or turn.compositions[0].checked is None:
-            raise RuntimeError(f"The draft {draft!r} never reached the check: {turn.errors}")
-        return turn
+        return drafted(graph, session, message, draft)
+
+
+def drafted(graph: Any, session: SessionState, message: str, draft: str) -> Turn:
+    """The turn in which a graph is given this draft to send."""
+    turn: Turn = graph.invoke(
+        {"messages": [("user", message)]},
+        graph.kept_by(GivenSession(session.dump())),
+        context=Context(commands=[SearchAndReply()], draft=draft, clock=lambda: NOW),
+        output_keys="record",
+    )
+    if not turn.compositions or turn.compositions[0].checked is None:
+        raise RuntimeError(f"The draft {draft!r} never reached the check: {turn.errors}")
+    return turn
 
 
 @cache
