@@ -26,6 +26,8 @@ from cuecard.stores.database import Database
 AGREEMENT = 0.98
 FOLDS = 5
 LEAST_CUSTOMERS = 20
+MARGIN = 0.75
+"""In standard deviations of the count of held-out errors."""
 LEAST_CONFIDENCE = 0.8
 USUAL_CONFIDENCE = 0.98
 """The threshold when no held-out guess was doubtful enough to show where it lies."""
@@ -154,7 +156,7 @@ def surest(guesses: Sequence[Tried], errors: float) -> list[Tried]:
     ranked = [each for each in guesses if each[0].confidence >= LEAST_CONFIDENCE]
     # A few errors fall anywhere, so those that the confidences foretell count as much as those found.
     wrong = np.cumsum([(1 - guess.confidence + (not agrees)) / 2 for guess, agrees in ranked])
-    most = wrong + np.sqrt(wrong + 0.25)
+    most = wrong + MARGIN * np.sqrt(wrong + 0.25)
     confidences = np.array([*(guess.confidence for guess, _ in ranked), 0])
     # A threshold cannot part two equal confidences.
     enough = (most <= errors * np.arange(1, len(ranked) + 1)) & (confidences[:-1] > confidences[1:])

@@ -197,7 +197,7 @@ def test_parts_that_no_customer_said_together_are_read_if_every_two_of_them_were
 
 @pytest.mark.parametrize(
     ("agreeing", "taken"),
-    [("y" * 49, 0), ("y" * 60 + "nyy", 60), ("y" * 100 + "n" + "y" * 60 + "nn", 161), ("yn" * 100, 0)],
+    [("y" * 35, 0), ("y" * 60 + "nyy", 60), ("y" * 100 + "n" + "y" * 60 + "nn", 161), ("yn" * 100, 0)],
 )
 def test_the_threshold_keeps_errors_within_their_share(agreeing, taken):
     guesses = [(Guess([], "", 1 - at / 1e6, {}), each == "y") for at, each in enumerate(agreeing)]
