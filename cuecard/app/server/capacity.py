@@ -36,7 +36,7 @@ class Capacity:
 
 
 ENTRANCES = 2
-"""How many new turns may stand in the threads' queue at once."""
+"""How many new turns may stand in the threads' queue at once. More save CPU, and cost memory."""
 TOO_MANY_TURNS = "The server has too many turns under way."
 TOO_MANY_CALLS = "The model has too many calls under way."
 
