@@ -50,6 +50,8 @@ class FlowForm:
     """The stems that its name, its description and the orders among its examples begin with."""
     purpose: set[str] = field(default_factory=set)
     """The words of its name and description."""
+    kinds: set[str] = field(default_factory=set)
+    """Those that stand in a list, as in "Order cups, medals or plaques". To name one is to choose."""
     words: set[str] = field(default_factory=set)
     """Those and its examples' words. A denial counts only with its next word: "not find"."""
     confirms: bool = False
@@ -132,7 +134,8 @@ class Knowledge:
         denials = {f"{token.word} {token.after.word}" for token in shown if token.has(*TURNING)}
         purpose, confirms = words_of(self.read(*about)), any(step.confirms for step in steps.values())
         shows = not confirms and any(has(own[:1], "showing", "what") for own in read)
-        return FlowForm(blanks, verbs, purpose, purpose | words_of(shown) | denials, confirms, shows)
+        kinds = words_of(_listed(read[0]))
+        return FlowForm(blanks, verbs, purpose, kinds, purpose | words_of(shown) | denials, confirms, shows)
 
     def _blank(self, name: str, step: Collect | None, templates: list[str]) -> Blank:
         slot, called = self.definition.slots[name], self.lexicon.slot_words
@@ -164,6 +167,17 @@ class Knowledge:
     def _templates(self, responses: list[str]) -> list[str]:
         found = filter(None, map(self.definition.responses.get, responses))
         return [text for own in found for v in own.variations for text in (v.source, *v.translation.values())]
+
+
+def _listed(text: list[Token]) -> list[Token]:
+    """The words on each side of a comma or of a word such as "and" or "or", but for an article."""
+    words = [token for token in text if not token.has("determiner")]
+    joints = [
+        at
+        for at, token in enumerate(words[1:-1], 1)
+        if token.has("joiner", "qualifier") or token.word in ",、"
+    ]
+    return [words[at + step] for at in joints for step in (-1, 1)]
 
 
 def _verbs(text: list[Token], *, is_title: bool) -> set[str]:

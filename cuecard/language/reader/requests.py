@@ -134,7 +134,8 @@ def _may_hide_value(parsed: ParsedMessage, cover: Cover) -> bool:
     points = has(words, "pointer") and situation.said and not situation.offered
     is_plural = any(t.word != t.base and t.base in b.title for t in words for b in empty if b.slot.values)
     nouns, query = [token for token in words if _is_bare_noun(cover, token)], parsed.knowledge.embedder.query
-    is_text = any(b.type == "text" for b in empty) and any(t.base not in cover.form.purpose for t in nouns)
+    general = cover.form.purpose - cover.form.kinds
+    is_text = any(b.type == "text" for b in empty) and any(t.base not in general for t in nouns)
     declared = [value for blank in empty for value in blank.slot.values[:MAX_COMPARED]]
     is_synonym = (query(t.word) @ query(value) >= SYNONYM for t in nouns for value in declared)
     return bool(empty and points) or is_plural or is_text or any(is_synonym)
@@ -142,12 +143,12 @@ def _may_hide_value(parsed: ParsedMessage, cover: Cover) -> bool:
 
 def _is_bare_noun(cover: Cover, token: Token) -> bool:
     """Whether one of the author's words neither takes an object, as a verb does, nor names a slot."""
-    after, form, is_bare = token.after, cover.form, not token.before.has("determiner")
+    after, form = token.after, cover.form
     is_noun_next = after in cover.taken or (after.base in form.purpose and not after.marks)
     may_order = token.stem in form.verbs and (is_noun_next or after.has("pointer") or token.cue == "to")
     is_verb = may_order or (after.has("determiner", "object") and not is_han(token.word))
     # The "tulips" of "a flower, such as tulips" is a hint of the slot, and a value too.
-    is_slot = any(token.base in (b.title if is_bare and b.type == "text" else b.hints) for b in cover.blanks)
+    is_slot = any(token.base in (b.title if b.type == "text" else b.hints) for b in cover.blanks)
     return token.base in cover.known and not (token.carrier or is_verb or is_slot)
 
 

@@ -294,6 +294,14 @@ def test_a_word_of_an_example_may_be_the_value_of_a_text_slot():
     assert all(read(message).sure for message in plain)
 
 
+def test_so_may_one_of_the_kinds_that_a_description_lists_or_a_word_of_the_slots_own():
+    valued, item = ["I need some medals", "order a plaque", "order my trophy"], {"type": "text"}
+    item["description"] = "The award, such as a trophy."
+    read = shop("en", "Order awards: cups, medals or plaques.", [*valued, "order awards"], item=item)
+    assert {read(message).why for message in valued} == {"a word may be a value"}
+    assert read("I want to order awards").sure
+
+
 def test_an_id_in_a_request_is_one_value_however_it_is_written():
     read = shop("en", "Track an order.", ["track order F-1001"], order_id="text")
     for code in ("F-1001", "a-1001", "ORD-2024-17", "AB_12", "F1001", "1001"):
