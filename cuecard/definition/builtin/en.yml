@@ -174,7 +174,7 @@ utter_only_option: "There is only one to choose from: {choice}."
 utter_need_part: "For {whose}, I also need this: {field}."
 utter_need_field: {template: "{% if is_question %}{{ field }}{% else %}Please tell me: {{ field }}.{% endif %}"}
 utter_ask_is_urgent: "To be safe, I have to ask. {context.asks}"
-utter_which_reading: {template: "Do you mean {{ readings | listed('or') }}?"}
+utter_which_reading: {template: "For the {{ label }}, do you mean {{ readings | listed('or') }}?"}
 utter_field_range_rejection: Sorry, I need one number from {slot.min_value} to {slot.max_value} for the {label}.
 utter_part_not_noted: I haven't taken in "{words}", since I can only follow one thing at a time.
 utter_no_items: none

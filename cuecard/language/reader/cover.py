@@ -16,7 +16,7 @@ from cuecard.language.reader.parsed import ParsedMessage, Reading
 SHORTEST_REFERENCE = 4
 
 
-class Claim(NamedTuple):
+class SlotClaim(NamedTuple):
     """What speaks for a value's being a certain slot's, the weightiest first."""
 
     named: int
@@ -121,7 +121,7 @@ class Cover:
                 return datetime.combine(held.date(), value, held.tzinfo)
         return value if mention.kind == blank.type else None
 
-    def _claim(self, mention: Mention, blank: Blank, fitting: list[Blank]) -> Claim:
+    def _claim(self, mention: Mention, blank: Blank, fitting: list[Blank]) -> SlotClaim:
         since, first = max((token.end for token in self.taken), default=0), mention.words[0]
         near = [token for token in self.tokens if since <= token.start < first.start]
         near += [mention.words[-1].after] * (mention.kind == "number")
@@ -130,7 +130,7 @@ class Cover:
         # After "sorry, I meant", a name is for a question that was answered.
         is_past = mention.kind in TEXTS and any(self.held.get(other.name) for other in fitting)
         is_asked = blank is self.asked and not is_past
-        return Claim(len(named), first.cue in blank.cues, is_asked, self.held.get(blank.name) is not None)
+        return SlotClaim(len(named), first.cue in blank.cues, is_asked, self.held.get(blank.name) is not None)
 
     def _place(self, mention: Mention) -> None:
         """Give a value to the slot with the best claim to it."""
@@ -153,7 +153,7 @@ class Cover:
         elif mention.kind not in TEXTS and not is_small:
             self.stray.append(mention)
 
-    def _is_plain(self, mention: Mention, blank: Blank, claims: dict[Blank, Claim]) -> bool:
+    def _is_plain(self, mention: Mention, blank: Blank, claims: dict[Blank, SlotClaim]) -> bool:
         """Whether a value can be no other slot's, and says no more than the slot would hold."""
         words, claim = mention.words, claims.pop(blank)
         if any((rival >= claim or rival.corrected) and rival[:2] >= claim[:2] for rival in claims.values()):

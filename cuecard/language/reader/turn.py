@@ -132,7 +132,8 @@ def _with_acts(parsed: ParsedMessage, found: Reading) -> Reading:
     if "handoff" in acts:
         return replace(found, commands=[*commands[:changes], ORDERS["handoff"]])
     is_answer = parsed.wants_answer and not (situation.confirming and changes)
-    found.doubt("it is more than a yes or a no", is_answer and (changes or acts & {*AGREEING, "no"}))
+    why = NOT_PLAIN if situation.confirming and not parsed.consent.veto else "it is more than a yes or a no"
+    found.doubt(why, is_answer and (changes or acts & {*AGREEING, "no"}))
     is_deed = (is_answer and parsed.answer is not None) or (parsed.accepted and "yes" in acts)
     deeds = [x for x in (_acts(parsed).commands if is_deed else ()) if x not in (c.ChitChat(), *commands)]
     if "cancel" in acts and situation.flow and not changes:
