@@ -97,7 +97,9 @@ def _clears(entry: dict[str, Any], doubt: Check, text: str, sources: Evidence) -
 
 def _calendar_numbers(doubt: Check, sources: Evidence) -> set[Decimal]:
     """A length of time may be counted from a known day's number and its month's length, as in "=31-23"."""
-    if not any(fact.kind == "duration" for fact in find_facts(doubt.text, sources.now, sources.locale)):
+    if not any(
+        fact.kind in ("duration", "range") for fact in find_facts(doubt.text, sources.now, sources.locale)
+    ):
         return set()
     days = {sources.now.date(), *(day for meanings in sources.meanings() for day in meanings.days)}
     return {Decimal(number) for day in days for number in (day.day, monthrange(day.year, day.month)[1])}

@@ -5,6 +5,7 @@ from typing import Any
 from cuecard.core.errors import ModelError
 from cuecard.core.record import Candidate, Composition, Reply
 from cuecard.core.templates import RenderError
+from cuecard.dialogue.guards.guidelines import shows_a_result
 from cuecard.dialogue.guards.slot_evidence import evidence
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.language.evidence import Evidence
@@ -164,8 +165,12 @@ def take_selection(
     together = " ".join(reply.text for reply in kept.values())
     for position, (name, reply) in enumerate(kept.items()):
         # A reply that says only a part, such as the prices of a sum, has other figures as a matter of course.
+        # So has a tool's whole list.
+        is_result = reply.response in turn.definition.responses and shows_a_result(
+            turn.dialogue, reply.response
+        )
         is_part = (
-            log.quality == "partial"
+            (log.quality == "partial" or is_result)
             and not any(choice.about for choice in candidates if choice.id == name)
             and _shares_a_value(turn, reply.text, turn.state["draft"])
         )

@@ -98,3 +98,23 @@ def test_a_call_that_lacks_a_value_asks_for_it_after_an_approved_reply():
 
 def test_the_authors_confirmation_may_show_a_paraphrase():
     assert lost_shirt("fluid").text.endswith('Open a claim for "One of the shirts is missing"?')
+
+
+def test_the_first_of_two_writes_is_told_before_the_second_is_asked_about():
+    @tool
+    def pay(bill: str):
+        return {"paid": 40}
+
+    guidelines = {
+        "g": {"condition": "Always.", "tools": ["extend", "pay"], "responses": ["extended", "paid"]}
+    }
+    responses = {"extended": "Until {extend.end}.", "paid": "You paid {pay.paid}."}
+    calls = plan('CallTool(extend, {"hire": "H-1"})', 'CallTool(pay, {"bill": "B-2"})', guidelines=["g"])
+    model = ScriptedModel(
+        [calls, plan(YES, "Reply(extended)", guidelines=["g"]), {"draft": "The hire is H-1."}]
+    )
+    talk = Talk(Assistant(tools=[extend, pay], guidelines=guidelines, responses=responses), model)
+    talk("Extend H-1 and pay B-2")
+    assert said(talk("yes")) == ["extended", "utter_ask_call_confirmed"]
+    turn = talk("yes. and did my hire get extended?")
+    assert ([reply.text for reply in turn.replies], turn.errors) == (["You paid 40.", "The hire is H-1."], [])

@@ -59,6 +59,7 @@ def found(draft, message="", result=ORDER, *, done=(), earlier=(), **more):
         ("", "补牙每颗300元，两颗一共600元。"),
         ("my basket is £60", "Delivery is free over £75, so you're £15 short."),
         ("", "The Tent and the Socks cost £189 and £12.50."),
+        ("I need the tent for a week", "For 7 nights, the Tent is £189."),
         ("", "The Socks are cheaper than the Tent: £12.50 against £189."),
         ("", "I've checked, and it has been dispatched. It will be delivered on Friday."),
         ("", "You owe £45."),
@@ -198,6 +199,16 @@ def test_a_figure_is_not_told_of_another_kind_of_record(told):
     account = {"account_type": "savings", "balance": 52}
     assert not found(told.format("savings"), result=account)
     assert [f.text for f in found(told.format("checking"), result=account)] == ["checking"]
+
+
+def test_a_row_that_the_sentence_names_by_its_description_is_not_the_one_last_spoken_of():
+    jobs = [
+        {"id": "J-655", "work": "Antifouling", "day": "2027-02-16", "price": 480},
+        {"id": "J-661", "work": "Hull polish", "day": "2027-02-19", "price": 195},
+    ]
+    both = "You have antifouling on 16 Feb for £480 and a polish on 19 Feb for £195."
+    assert not found(both, result=jobs)
+    assert not found("That leaves £195 for polish.", result=jobs, earlier=["J-655 is on 16 Feb."])
 
 
 def test_a_fields_name_is_no_status():

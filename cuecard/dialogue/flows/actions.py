@@ -178,7 +178,11 @@ def action_trigger_search(dialogue: Dialogue, frame: Frame) -> Open | None:
 def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Open | None:
     """Send the response that was chosen, or else have a reply composed."""
     if name := frame.context.get("response"):
-        reply = dialogue.render(name, None, **variants(dialogue, dialogue.definition.responses[name])[0][1])
+        try:
+            values = variants(dialogue, dialogue.definition.responses[name])[0][1]
+            reply = dialogue.render(name, None, **values)
+        except ExpiredError:
+            return need  # A write of this very turn has outdated the result that it shows.
         if not dialogue.has_said(reply):
             dialogue.say(reply)
         return None

@@ -115,6 +115,9 @@ def reply(dialogue: Dialogue, frame: Frame) -> Open | None:
         has_calls = any(command.startswith(CallTool.__name__) for command in dialogue.turn.commands)
         if not (has_calls or dialogue.supplied):
             return None
+    if more and has_question_to_come(dialogue):
+        # The reply that would cover both calls comes only after another message.
+        tell_writes(dialogue, [])
     return None if more else Open("guideline")
 
 

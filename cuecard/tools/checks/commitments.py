@@ -6,6 +6,7 @@ more of a sentence the evidence retells, the more like a commitment it must be t
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -72,9 +73,10 @@ def _untold(
     known |= phrases("any_write") if background.done else frozenset()
     checked = [*judged, *((fact.start, fact.end) for fact in reading.facts)]
     quiet = {at for span in checked for at in range(*span)}
-    # "I'm sorry that it broke" is the customer's account.
+    # "I'm sorry that it broke" is the customer's account, and "I can't confirm it" commits to nothing.
     reported = (
-        range(m.start(), reading.clause(m.start())[1]) for m in cue("reporting").finditer(reading.folded)
+        range(m.start(), reading.clause(m.start())[1])
+        for m in chain(*(cue(key).finditer(reading.folded) for key in ("reporting", "disclaiming")))
     )
     quiet.update(*reported)
     for start, end in _statements(reading, quiet):

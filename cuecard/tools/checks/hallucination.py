@@ -28,6 +28,7 @@ _ROUGHLY = Decimal("0.05")
 _ID_PART = 4
 # Looking for the sum behind a figure is slow, and no reply to a customer works out more than these.
 _MOST_SUMS = 40
+_MOST_DAYS = 1000
 _MINUTE = timedelta(minutes=1)
 
 
@@ -155,12 +156,16 @@ def _sign(code: str) -> str | None:
 
 
 def _derived(fact: Fact, reading: ParsedReply, evidence: Evidence) -> bool:
-    """A debit told without its sign, a rounded figure said to be one, or the year of a known day."""
+    """A debit without its sign, a rounded figure said to be one, a known day's year, a week's nights."""
     value: Decimal = fact.readings[0]
     if value > 0 and evidence.holds(replace(fact, readings=(-value,))):
         return True
     if fact.kind == "cardinal" and any(day.year == value for m in evidence.meanings() for day in m.days):
         return True
+    if fact.kind == "cardinal" and 0 < value < _MOST_DAYS and reading.after("lengths", fact.end):
+        days = replace(fact, kind="duration", readings=(timedelta(days=float(value)),))
+        if evidence.holds(days):
+            return True
     exponent = int(value.as_tuple().exponent)
     rough = reading.before("roughly", fact.start)
     if not rough and exponent >= 0:

@@ -7,9 +7,9 @@ from itertools import groupby
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import tokens
 from cuecard.tools.checks.finding import Finding, reason
-from cuecard.tools.checks.mentions import heard, name_words
 from cuecard.tools.checks.reading import ParsedReply, phrases, read
 from cuecard.tools.checks.records import Records, StatedValue
+from cuecard.tools.checks.short_names import named_in_short
 
 # How many messages back "it" may find its record.
 _RECENT = 8
@@ -77,11 +77,8 @@ def misplaced(
 
 def _is_named_in_short(claim: RowClaim, table: str, records: Records, sentence: str) -> bool:
     """Whether the sentence has a word of its own row's name alone: "the Iceberg" for "Iceberg rose"."""
-    own, others = set[str](), set[str]()
-    for cells in records.columns.values():
-        for cell in cells if cells[0].table == table and cells[0].is_anchor else ():
-            (own if cell.rows[table] in claim.rows else others).update(name_words(str(cell.field.value)))
-    return bool(heard(frozenset(own - others), sentence))
+    groups = named_in_short(records, sentence).values()
+    return any(all(cell.rows.get(table) in claim.rows for cell in cells) for cells in groups)
 
 
 def _claims(found: Sequence[StatedValue], table: str, reading: ParsedReply) -> list[RowClaim]:

@@ -37,23 +37,18 @@ def of_other_rows(
 ) -> Iterator[Finding]:
     """Each figure or time whose words name only rows that do not have it.
 
-    Its words are its sentence or, if that has more figures of its column, those up to the nearest figures.
+    Its words are its sentence, up to any other figure of its column on each side.
     """
     figures = [mention for mention in found if mention.fact.kind in NUMBERS | MOMENTS]
-    edges = [0, *(edge for each in figures for edge in (each.fact.start, each.fact.end)), len(reading.text)]
-    for at, mention in enumerate(figures):
+    for mention in figures:
         fact, cell = mention.fact, mention.cells[0]
         if any(other.table != cell.table for other in mention.cells):
             continue
-        own = {other.rows[cell.table] for other in mention.cells}
-        start, end = reading.sentence(fact.start)
-        near = reading.text[max(start, edges[2 * at]) : min(end, edges[2 * at + 3])]
-        is_alone = not any(
-            start <= each.fact.start < end and cell.column in each.by_column
-            for each in figures
-            if each is not mention
-        )
-        named = _rows_named(records, cell.table, reading.text[start:end] if is_alone else near)
+        own, (start, end) = {other.rows[cell.table] for other in mention.cells}, reading.sentence(fact.start)
+        alike = [each.fact for each in figures if cell.column in each.by_column]
+        start = max([start, *(other.end for other in alike if other.end <= fact.start)])
+        end = min([end, *(other.start for other in alike if other.start >= fact.end)])
+        named = _rows_named(records, cell.table, reading.text[start:end])
         if named and not any(own & rows for rows in named.values()):
             word, rows = next(iter(named.items()))
             field = records.twin(cell, cell.table, rows) or cell.field
