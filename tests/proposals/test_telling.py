@@ -118,3 +118,49 @@ def test_the_first_of_two_writes_is_told_before_the_second_is_asked_about():
     assert said(talk("yes")) == ["extended", "utter_ask_call_confirmed"]
     turn = talk("yes. and did my hire get extended?")
     assert ([reply.text for reply in turn.replies], turn.errors) == (["You paid 40.", "The hire is H-1."], [])
+
+
+def two_calls(*answers):
+    @tool
+    def cancel(visit: str):
+        return {"ok": True}
+
+    guidelines = {"g": {"condition": "Always.", "tools": ["extend", "cancel"]}}
+    model = ScriptedModel([plan(*each, guidelines=["g"]) for each in answers] + [{"draft": None}] * 2)
+    return Talk(Assistant(tools=[extend, cancel], guidelines=guidelines), model)
+
+
+def made(turn):
+    return [call.args for call in turn.tool_calls if call.write]
+
+
+def cancelling(visit):
+    return f'CallTool(cancel, {{"visit": "{visit}"}})'
+
+
+def test_a_call_that_was_refused_beside_another_request_does_not_come_back():
+    talk = two_calls(
+        [cancelling("V-1")], ["SetSlot(call_confirmed, false)", 'CallTool(extend, {"hire": "H-1"})']
+    )
+    talk("Cancel V-1")
+    assert said(talk("no, leave that, and extend H-1 please")) == [
+        "utter_call_declined",
+        "utter_ask_call_confirmed",
+    ]
+    turn = talk("yes")
+    assert made(turn) == [{"hire": "H-1"}] and "V-1" not in turn.text
+
+
+def test_a_yes_stands_beside_a_call_that_is_already_queued():
+    talk = two_calls([cancelling("V-1"), cancelling("V-2")], [YES, cancelling("V-2")])
+    talk("Cancel V-1 and V-2")
+    turn = talk("yes, and the June one too")
+    assert made(turn) == [{"visit": "V-1"}] and "V-2" in turn.text
+    assert made(talk("yes please")) == [{"visit": "V-2"}]
+
+
+def test_a_yes_beside_a_new_call_of_the_same_tool_loses_neither():
+    talk = two_calls([cancelling("V-1")], [YES, cancelling("V-2")])
+    talk("Cancel V-1")
+    turns = [talk(message) for message in ("yes, and also V-2", "yes please", "sure")]
+    assert sorted(args["visit"] for turn in turns for args in made(turn)) == ["V-1", "V-2"]

@@ -67,8 +67,9 @@ def apply(dialogue: Dialogue, screened: ScreenedCommands, reader: Reader) -> Non
     _start(dialogue, screened, first=screened.answers_first or (taken and _settles(dialogue)))
     _apply_preferences(dialogue, screened)
     tell_runs_apart(dialogue)
-    if screened.consent and top is dialogue.top:
-        # The write comes first.
+    ends_a_call = screened.consent is False and top and top.flow == "pattern_tool_call"
+    if (screened.consent or ends_a_call) and top is dialogue.top:
+        # The write comes first, and so does the end of a refused one, which would else be asked about again.
         patterns, aside = [], Asides([], [*patterns, *aside.later])
     _queue_behind_top(dialogue, aside.later)
     for pattern, context in reversed([*remark(dialogue, screened), *patterns]):
@@ -302,10 +303,8 @@ def _leave_unanswered_patterns(dialogue: Dialogue, screened: ScreenedCommands) -
     moved_on = any(frame and not is_pattern(frame.flow) for frame in frames)
     moved_on |= any(dialogue.resources.tools[call.tool].settings.needs_consent for call in screened.calls)
     if moved_on or screened.starts or screened.resumed or screened.doubts or screened.has(c.CancelFlow):
-        answered = [
-            *screened.changes,
-            *([dialogue.top.run] if dialogue.top and screened.consent is not None else []),
-        ]
+        is_answered = screened.consent is not None or screened.yes_beside_a_call
+        answered = [*screened.changes, *([dialogue.top.run] if dialogue.top and is_answered else [])]
         for frame in list(dialogue.session.stack):
             if is_pattern(frame.flow) and frame.phase == "asked" and frame.run not in answered:
                 end(dialogue, frame, "cancelled")

@@ -51,6 +51,8 @@ class ScreenedCommands:
     changes: dict[int, dict[str, Any]] = field(default_factory=dict)
     """New slot values for each open run."""
     consent: bool | None = None
+    yes_beside_a_call: bool = False
+    """Its yes has no veto, but it also calls the same tool anew. Both are then put to the customer."""
     early_yes: bool = False
     """The message is a yes, but the customer may not have seen the question that waits."""
     unsettled: bool = False

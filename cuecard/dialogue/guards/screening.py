@@ -19,7 +19,7 @@ from cuecard.dialogue.guards.slot_evidence import Tracer
 from cuecard.dialogue.guards.slots import Remarks, SlotGuard
 from cuecard.dialogue.guards.starts import FlowCommand, StartGuard
 from cuecard.dialogue.interview.updates import INTERVIEW_COMMANDS
-from cuecard.dialogue.proposals.guided import as_meant, is_guided, is_repeat
+from cuecard.dialogue.proposals.guided import as_meant, is_guided, is_queued, is_repeat
 from cuecard.dialogue.situation import confirming, settable
 
 MAX_COMMANDS = 120
@@ -170,6 +170,8 @@ class _Screen:
             except UnreadableError:
                 answer = None
             if answer is None or screened.unsettled or screened.has(*moves) or screened.consent is not None:
+                is_beside = answer and screened.calls and not screened.has(*moves)
+                screened.yes_beside_a_call = bool(is_beside and self.hears_yes())
                 self.refuse(command, "the message does not simply answer the confirmation")
             elif answer and not confirming(dialogue):
                 screened.early_yes = True
@@ -271,6 +273,8 @@ class _Screen:
         call = as_meant(self.dialogue, command, self.tracer)
         if is_repeat(self.dialogue, call):
             return self.refuse(command, "this call has just been made")
+        if is_queued(self.dialogue, call):
+            return self.refuse(command, "this call already waits for its turn", None)
         self.screened.calls.append(call)
         # Proposing the very tool that waits for a yes is a change to that call.
         top = self.dialogue.top

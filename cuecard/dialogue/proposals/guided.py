@@ -71,6 +71,13 @@ def is_repeat(dialogue: Dialogue, call: CallTool) -> bool:
     return any(plain(args).items() <= earlier.items() for earlier in made)
 
 
+def is_queued(dialogue: Dialogue, call: CallTool) -> bool:
+    """Whether an earlier message asked for this very write, and its confirmation is still to come."""
+    queued = (frame for frame in dialogue.session.stack if is_guided(frame) and frame.status == "queued")
+    writes = (write for frame in queued for write in frame.context.get("writes", ()))
+    return any((write["tool"], plain(write["args"])) == (call.tool, plain(call.value)) for write in writes)
+
+
 def proposal(dialogue: Dialogue, command: CallTool) -> dict[str, Any]:
     """What `pattern_proposal` works from."""
     args = {name: value for name, value in command.value.items() if value is not None}
