@@ -164,3 +164,28 @@ def test_a_yes_beside_a_new_call_of_the_same_tool_loses_neither():
     talk("Cancel V-1")
     turns = [talk(message) for message in ("yes, and also V-2", "yes please", "sure")]
     assert sorted(args["visit"] for turn in turns for args in made(turn)) == ["V-1", "V-2"]
+
+
+def test_a_reply_whose_read_the_write_has_outdated_reads_again():
+    ends = ["May"]
+
+    @tool(read_only=True)
+    def look():
+        return {"end": ends[-1]}
+
+    @tool
+    def prolong():
+        ends.append("June")
+        return {"ok": True}
+
+    guidelines = {"g": {"condition": "Always.", "tools": ["look", "prolong"], "responses": "ending"}}
+    model = ScriptedModel(
+        [plan("CallTool(look, {})", guidelines=["g"]), plan("Reply(ending)", guidelines=["g"])]
+    )
+    responses = {"ending": "It ends in {look.end}."}
+    talk = Talk(Assistant(tools=[look, prolong], guidelines=guidelines, responses=responses), model)
+    assert talk("When does my hire end?").text == "It ends in May."
+    model.add(plan("CallTool(prolong, {})", guidelines=["g"]), plan(YES, "Reply(ending)", guidelines=["g"]))
+    talk("Prolong my hire")
+    turn = talk("yes. and when does it end then?")
+    assert (turn.replies[-1].text, turn.model_calls, turn.errors) == ("It ends in June.", 1, [])

@@ -181,8 +181,10 @@ def _answer(dialogue: Dialogue, frame: Frame, need: Open, otherwise: str) -> Ope
         try:
             values = variants(dialogue, dialogue.definition.responses[name])[0][1]
             reply = dialogue.render(name, None, **values)
-        except ExpiredError:
-            return need  # A write of this very turn has outdated the result that it shows.
+        except ExpiredError as expired:
+            if (call := dialogue.scope(frame).fetched(expired.name)) and not call.write:
+                raise  # A read is made again.
+            return need  # A write of this very turn has outdated the earlier write's result.
         if not dialogue.has_said(reply):
             dialogue.say(reply)
         return None
