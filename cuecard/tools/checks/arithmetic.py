@@ -11,9 +11,9 @@ from itertools import combinations, product
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import NUMBERS, Fact, numbers_in
+from cuecard.tools.checks.backing import last_message
 from cuecard.tools.checks.reading import ParsedReply
 from cuecard.tools.checks.records import Cell, Records, StatedValue, number_of
-from cuecard.tools.checks.short_names import named_in_short
 
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -194,7 +194,7 @@ class Sums:
     def _named(self, start: int, end: int) -> list[list[Cell]]:
         """The naming cells of each row, or group of rows, that a stretch of the reply names."""
         whole = [m.cells for m in self._mentions if start <= m.fact.start < end and m.fact.kind != "money"]
-        return [*whole, *named_in_short(self._records, self._reading.text[start:end]).values()]
+        return [*whole, *self._records.named_in_short(self._reading.text[start:end]).values()]
 
     def _foreign(self, fact: Fact) -> set[Decimal]:
         """The amounts of rows that the reply does not speak of, if the figure's sentence names a row."""
@@ -228,8 +228,7 @@ class Sums:
     @cached_property
     def _asked(self) -> list[Fact]:
         """The numbers of the customer's last message."""
-        last = [text for source in self._said.only("customer").sources[:1] for text in source.texts]
-        return numbers_in(" ".join(last), self._said.locale)[:_MOST_OPERANDS]
+        return numbers_in(last_message(self._said), self._said.locale)[:_MOST_OPERANDS]
 
     @cached_property
     def _quantities(self) -> list[Decimal]:

@@ -30,6 +30,10 @@ def _sentences(text: str) -> list[tuple[str, frozenset[str]]]:
     return [(sentence, gists(sentence)) for sentence in sentences_of(text, document=True)]
 
 
+def last_message(evidence: Evidence) -> str:
+    return " ".join(text for source in evidence.only("customer").sources[:1] for text in source.texts)
+
+
 def rules_of(evidence: Evidence) -> Iterator[tuple[str, frozenset[str]]]:
     """Each sentence of the author's, with its gists."""
     for source in evidence.only("author").sources:
@@ -76,7 +80,7 @@ def is_hearsay(fact: Fact, reading: ParsedReply) -> bool:
 
 def affirmed(reading: ParsedReply, evidence: Evidence) -> Iterator[Fact]:
     """The names that only the customer's question has, and the reply states as so: "It is with FedEx"."""
-    message = " ".join(text for source in evidence.only("customer").sources[:1] for text in source.texts)
+    message = last_message(evidence)
     if not (has_question(message) or reading.after("assent", 0)):
         return
     known, asked = evidence.only("business", "author", "request"), padded(message)

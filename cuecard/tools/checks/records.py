@@ -10,8 +10,10 @@ from functools import cached_property, lru_cache
 from cuecard.core.observation import Field, Observation
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import Fact
+from cuecard.language.names import lemma
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.calibrator.topics import ROW
+from cuecard.tools.checks.backing import content_words
 from cuecard.tools.checks.finding import key_of
 from cuecard.tools.checks.mentions import mentions
 from cuecard.tools.checks.reading import ParsedReply
@@ -154,8 +156,28 @@ class Records:
                 sums[cell.column, True] += number * (quantities.get(_innermost(cell)) or 1)
         return set(map(abs, sums.values()))
 
+    def named_in_short(self, text: str) -> dict[str, list[Cell]]:
+        """For each word of the text that tells some rows of a list from the rest, those rows' names."""
+        said = {_root(word): word for word in content_words(text)}
+        return {word: self._by_root[root] for root, word in said.items() if root in self._by_root}
+
     @cached_property
-    def names(self) -> list[list[Cell]]:
+    def _by_root(self) -> dict[str, list[Cell]]:
+        groups = defaultdict[str, list[Cell]](list)
+        for column in self._names:
+            # The "hotel" of `hotel_name` is every record's own noun.
+            own = set(map(_root, content_words(key_of(column[0].field))))
+            holders = defaultdict[str, list[Cell]](list)
+            for cell in column:
+                for root in set(map(_root, content_words(cell.field.value))) - own:
+                    holders[root].append(cell)
+            for root, cells in holders.items():
+                if len(cells) < len(column):
+                    groups[root] += cells
+        return dict(groups)
+
+    @cached_property
+    def _names(self) -> list[list[Cell]]:
         """The columns by which a customer would tell a list's records apart.
 
         They are those that are declared or called a name or, where there is none, the first text.
@@ -219,6 +241,10 @@ def _is_anchor(field: Field) -> bool:
 def _names_record(key: str) -> bool:
     """`origin_station_name` names a part of the record, not the record."""
     return kind_of(key) in ("id", "name") and len(words_of(key)) <= 2
+
+
+def _root(word: str) -> str:
+    return lemma(lemma(word))
 
 
 def _is_wording(field: Field) -> bool:

@@ -9,7 +9,6 @@ from cuecard.language.facts import tokens
 from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.reading import ParsedReply, phrases, read
 from cuecard.tools.checks.records import Records, StatedValue
-from cuecard.tools.checks.short_names import named_in_short
 
 # How many messages back "it" may find its record.
 _RECENT = 8
@@ -77,7 +76,7 @@ def misplaced(
 
 def _is_named_in_short(claim: RowClaim, table: str, records: Records, sentence: str) -> bool:
     """Whether the sentence has a word of its own row's name alone: "the Iceberg" for "Iceberg rose"."""
-    groups = named_in_short(records, sentence).values()
+    groups = records.named_in_short(sentence).values()
     return any(all(cell.rows.get(table) in claim.rows for cell in cells) for cells in groups)
 
 

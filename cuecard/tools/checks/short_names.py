@@ -1,35 +1,12 @@
-"""The rows that a reply names by part of a name: "the family plan", or "the lamps" for two kinds of lamp."""
+"""Figures told of another row, which the reply names by part of its name: "the family plan", "the lamps"."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cuecard.language.evidence import Evidence
 from cuecard.language.facts import MOMENTS, NUMBERS
-from cuecard.language.names import lemma
-from cuecard.tools.checks.backing import content_words
-from cuecard.tools.checks.finding import Finding, key_of, reason
+from cuecard.tools.checks.finding import Finding, reason
 from cuecard.tools.checks.reading import ParsedReply
-from cuecard.tools.checks.records import Cell, Records, StatedValue
-
-
-def named_in_short(records: Records, text: str) -> dict[str, list[Cell]]:
-    """For each word of the text that tells some rows of a list from the rest, the cells with that name."""
-    said = {_root(word): word for word in content_words(text)}
-    groups = defaultdict[str, list[Cell]](list)
-    for column in records.names:
-        # The "hotel" of `hotel_name` is every record's own noun.
-        roots = said.keys() - set(map(_root, content_words(key_of(column[0].field))))
-        holders = defaultdict[str, list[Cell]](list)
-        for cell in column:
-            for root in sorted(roots.intersection(map(_root, content_words(cell.field.value)))):
-                holders[root].append(cell)
-        for root, cells in holders.items():
-            groups[said[root]] += cells if len(cells) < len(column) else []
-    return {word: cells for word, cells in groups.items() if cells}
-
-
-def _root(word: str) -> str:
-    return lemma(lemma(word))
+from cuecard.tools.checks.records import Records, StatedValue
 
 
 def of_other_rows(
@@ -57,6 +34,6 @@ def of_other_rows(
 
 
 def _rows_named(records: Records, table: str, text: str) -> dict[str, set[str]]:
-    groups = named_in_short(records, text).items()
+    groups = records.named_in_short(text).items()
     rows = {word: {cell.rows[table] for cell in cells if cell.table == table} for word, cells in groups}
     return {word: own for word, own in sorted(rows.items()) if own}

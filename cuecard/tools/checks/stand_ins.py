@@ -14,6 +14,7 @@ from cuecard.language.facts import Fact, has_phrase
 from cuecard.language.names import word_set
 from cuecard.language.sentences import is_question, sentences_of
 from cuecard.tools.adapter.vocabulary import kind_of
+from cuecard.tools.checks.backing import last_message
 from cuecard.tools.checks.finding import Finding, doubt_about, key_of
 from cuecard.tools.checks.labels import form_of, meaning_of
 from cuecard.tools.checks.mentions import heard, names_of
@@ -78,10 +79,8 @@ def _places(cell: Cell, reading: ParsedReply, evidence: Evidence) -> Iterator[re
 
 def _is_asked_for(field: Field, evidence: Evidence) -> bool:
     """Whether the customer's question has the field's name or, for a category, any word for one."""
-    said = (text for source in evidence.only("customer").sources[:1] for text in source.texts)
-    asked = " ".join(
-        each for text in said for each in sentences_of(text) if is_question(each) or each == text
-    )
+    message = last_message(evidence)
+    asked = " ".join(each for each in sentences_of(message) if is_question(each) or each == message)
     is_kind = "kind" in meaning_of(field) and any("kind" in senses(w, "before") for w in words_of(asked))
     return is_kind or any(heard(words, asked) == words for words in names_of(field))
 
