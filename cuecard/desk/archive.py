@@ -18,7 +18,7 @@ from cuecard.core.record import Turn
 from cuecard.core.session import FORMAT
 from cuecard.desk.checkpointer import Checkpointer
 from cuecard.desk.unknown_writes import UnknownWrite, unknown_writes
-from cuecard.stores import preferences, sessions, turns
+from cuecard.stores import preferences, sessions, turns, writes
 from cuecard.stores.sessions import SessionInfo
 from cuecard.stores.turns import RETOLD
 
@@ -116,10 +116,15 @@ class Archive:
         return deleted
 
     def delete_idle(self, days: float) -> int:
-        """Erase the sessions whose last turn is over `days` old, and count them. Preferences stay."""
+        """Erase the sessions whose last turn is over `days` old, and count them.
+
+        Preferences stay, and so does a session with a write that is not settled.
+        """
         oldest, deleted = datetime.now(UTC) - timedelta(days=checked_days(days)), 0
-        while idle := self.sessions(before=oldest):
-            deleted += sum(run_sync(self._delete(info.id, oldest.timestamp())) for info in idle)
+        kept: set[str] = set()
+        while idle := {info.id for info in self.sessions(before=oldest, limit=len(kept) + 100)} - kept:
+            kept |= {id for id in idle if not run_sync(self._delete(id, oldest.timestamp()))}
+            deleted += len(idle - kept)
         if deleted:
             self.db.shred()
         return deleted
@@ -134,10 +139,10 @@ class Archive:
         self.db.shred()
         return known
 
-    async def _delete(self, id: str, unless_used_since: float | None = None) -> bool:
+    async def _delete(self, id: str, idle_since: float | None = None) -> bool:
         def erase(_: bool) -> bool:
-            row = sessions.load(self.db, id) if unless_used_since else None
-            if row and unless_used_since and row.updated >= unless_used_since:
+            row = sessions.load(self.db, id) if idle_since else None
+            if row and idle_since and (row.updated >= idle_since or writes.has_unknown(self.db, row)):
                 return False
             with self.db.transaction() as db:
                 return sessions.delete(db, id)

@@ -119,6 +119,12 @@ def unknown(db: Database) -> list[tuple[str, str, str, str, float, Outcome]]:
     ]
 
 
+def has_unknown(db: Database, row: Row) -> bool:
+    """Whether one of them is this session's."""
+    query = "SELECT 1 FROM journal WHERE family = ? AND uid = ? AND status = 'unknown'"
+    return bool(db.query(query, [row.family, row.head.state["uid"]]))
+
+
 def settle(db: Connection, family: str, key: str, *, happened: bool) -> bool:
     """Enter what a person has found out. False if the write's outcome is not unknown."""
     found = db.execute(_SELECT, [family, key]).fetchone()

@@ -123,6 +123,25 @@ def test_an_operator_settles_a_write_and_the_customer_is_told_once(shop, desk, w
     assert desk.unsettled() == [] and shop.paid == [7]
 
 
+def test_retention_passes_over_a_session_until_its_write_is_settled(shop, desk):
+    def age():
+        with desk.db.transaction() as connection:
+            connection.execute("UPDATE sessions SET updated = updated - ?", [31 * 86_400 * 10**6])
+
+    def time_out():
+        raise TimeoutError
+
+    shop.after_paying = time_out
+    shop.count(desk.session("other"))
+    shop.ask(session := desk.session("s"), 7)
+    shop.yes(session)
+    age()
+    assert desk.delete_idle(30) == 1 and [info.id for info in desk.sessions()] == ["s"]
+    session.settle(desk.unsettled()[0].id, True)
+    age()
+    assert desk.delete_idle(30) == 1 and not desk.sessions()
+
+
 def test_a_write_whose_customer_never_came_back_is_listed_and_settled(shop, worker, crash, monkeypatch):
     desk = worker()
     shop.ask(session := desk.session(), 7)
