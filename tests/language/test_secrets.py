@@ -39,6 +39,17 @@ FINDER = SecretFinder()
         ("验证码：８８２１３４", "验证码：***"),
         ("把密码改成739154", "把密码改成***"),
         ("739154是我的密码", "***是我的密码"),
+        ("refund my order to 5555 5555 5555 4444", "refund my order to ***"),
+        ("4012/8888/8888/1881", "***"),
+        ("4242 4242 4242 4242 12/28 737", "*** 12/28 ***"),
+        ("4242424242424242, 737, exp 08/2029", "***, ***, exp 08/2029"),
+        ("my visa 4012 8888 8888 1882 fails", "my visa *** fails"),
+        ("验证码为718204，5分钟内有效", "验证码为***，5分钟内有效"),
+        ("I typed 7391 as my pin", "I typed *** as my pin"),
+        ("my PIN is either 7402 or 1596.", "my PIN is either *** or ***."),
+        ("I tried Winter2026! as my password", "I tried *** as my password"),
+        ("the code you sent me is 718 204", "the code you sent me is ***"),
+        ("我输入Wang8899提示密码错误", "我输入***提示密码错误"),
     ],
 )
 def test_a_secret_is_found(text, masked):
@@ -66,10 +77,30 @@ def test_a_secret_is_found(text, masked):
         "the spinning class at 1800",
         "the card ending in 4821",
         "我忘了密码，订单123456",
+        "send the OTP to 9876543210",
+        "my pin is blocked and I need 5000 today",
+        "I have had this PIN since 2019",
+        "account 68318931, and I forget my pin",
+        "my pin is blocked, call +44 7700 900123",
+        "error code 5003 on login",
+        "promo code SAVE20",
+        "reset the password for jo88@example.com",
     ],
 )
 def test_other_numbers_and_words_survive(text):
     assert FINDER.find(text) == []
+
+
+def test_a_code_is_found_by_the_question_that_it_answers():
+    assert [s.text for s in FINDER.find("Maple2024!", question="Which password did you try?")] == [
+        "Maple2024!"
+    ]
+    assert FINDER.find("739154", question="Which order?") == []
+
+
+@pytest.mark.parametrize("text", ["+44 7700 900123", "138 0013 8000", "born 04/12/1988", "94107-1234"])
+def test_no_part_of_a_longer_number_has_the_shape_of_a_pin(text):
+    assert FINDER.find(text, ["d4", "d6"]) == []
 
 
 def test_an_author_adds_and_removes_kinds():
@@ -98,7 +129,9 @@ def test_any_card_is_found_however_it_is_grouped(digits, gap, around):
 
 @given(
     st.lists(
-        st.sampled_from(["pin", "password", " is ", "密码", " ", "４", "1111", "-", '"', "İ", "\n", "x"])
+        st.sampled_from(
+            ["pin", "password", " is ", "密码", " ", "４", "1111", "-", '"', "İ", "\n", "x", "code"]
+        )
     )
 )
 def test_what_is_found_stands_where_it_is_said_to(parts):

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from cuecard.language.wording import wordings
 
 SHORTEST_CODE = 4
-_SHORTEST = {"code": 3, "card": 8, "id": 6}
+_SHORTEST = {"code": 3, "card": 9, "id": 6}
+_MOST_CODE_DIGITS = 8
+"""More are a phone's: "send the OTP to 9876543210"."""
 _REACH = 60
 """Characters before a value in which the word that names it is looked for."""
 
@@ -15,12 +17,14 @@ _DIGITS = r"\d(?:[ -]?\d){2,63}(?![!-~]*[0-9A-Za-z])"
 _WORD = r"[!#-&(-+\--~À-ɏ][!-+\--~À-ɏ]{0,199}"
 _VALUE = rf"""["“'‘「](?P<quoted>[^"”'’」\n]{{3,100}})["”'’」]|{_DIGITS}|{_WORD}"""
 _DATE_OR_ADDRESS = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d+|\d+(?:st|nd|rd|th)|https?://.*|.+@.+\.\w+")
+_IN_NUMBER_BEFORE = re.compile(r"(?:\+|[0-9)][ .,:/-]|\+\d{1,3} ?)$")
+_IN_NUMBER_AFTER = re.compile(r"[ .:/-]\d\d")
 _CLAUSE_END = re.compile(r"\s*(?:$|[\n.,;!，。；])")
 
 
 def listed(table: str, name: str) -> list[str]:
     """One list of the wording, in all languages together."""
-    return [word for language in wordings("secrets") for word in language[table][name]]
+    return [word for language in wordings("secrets") for word in language.get(table, {}).get(name, ())]
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -34,13 +38,31 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(options) or '(?!)'})"
 
 
+class Cues:
+    """Words that name a secret. A match's group is named after its kind."""
+
+    def __init__(self, words: dict[str, list[str]]) -> None:
+        self._words = words
+        self._hints = {max(re.split("[ -]", cue), key=len) for cues in words.values() for cue in cues}
+        """Most messages have none of these, which is quicker to see than to search for the cues."""
+
+    @cached_property
+    def _any(self) -> re.Pattern[str]:
+        return re.compile("|".join(f"(?P<{kind}>{any_of(cues)})" for kind, cues in self._words.items()), re.I)
+
+    def among(self, text: str) -> Iterable[re.Match[str]]:
+        lower = text.lower()
+        return self._any.finditer(text) if any(hint in lower for hint in self._hints) else ()
+
+
 class Grammar:
     """Compiled when a message first has a cue or a long number."""
 
     def __init__(self) -> None:
-        links, copulas, qualifiers, owners = (
-            any_of(listed("grammar", name)) for name in ("links", "copulas", "qualifiers", "owners")
+        numberings, copulas, qualifiers, owners = (
+            any_of(listed("grammar", name)) for name in ("numberings", "copulas", "qualifiers", "owners")
         )
+        links = any_of([*listed("grammar", "numberings"), *listed("grammar", "links")])
         labels = any_of(listed("public", "labels"))
         qualifier = rf"\s+{qualifiers}(?:\s+(?!{copulas}|{labels})[\w'’]+){{1,5}}?(?=\s*(?:{copulas}|:|to\b))"
         self.to_value = re.compile(
@@ -49,8 +71,10 @@ class Grammar:
         )
         self.to_cue = re.compile(rf" ?{copulas}(?:\s*{owners}){{1,3}}\s*$", re.I)
         self.value = re.compile(_VALUE)
-        self.label = re.compile(rf"{labels}(?:[\s_:#.-]|{copulas}|{links}|id\b){{0,8}}$", re.I)
-        self.unit = re.compile(rf"\s?{any_of(listed('public', 'units'))}|[.,]\d\d?(?!\d)|%", re.I)
+        self.public = re.compile(labels, re.I)
+        self.label = re.compile(rf"{labels}(?:[\s_:#.-]|{copulas}|{numberings}){{0,8}}$", re.I)
+        units = any_of(listed("public", "units"))
+        self.unit = re.compile(rf"(?:[.,]\d\d?)?\s?{units}|[.,]\d\d?(?!\w)|%", re.I)
         self.states, self.endings = (
             set(listed("grammar", "states")),
             tuple(listed("grammar", "state_endings")),
@@ -69,6 +93,14 @@ def has_public_label(text: str, start: int) -> bool:
 
 def is_amount(text: str, start: int, end: int) -> bool:
     return text[start - 1 : start] in tuple("$€£¥￥₹") or grammar().unit.match(text, end) is not None
+
+
+def is_bare(text: str, start: int, end: int) -> bool:
+    """Whether this code is written as no amount or order, and as no part of a date or a phone number."""
+    is_part = text[start:end].isdigit() and (
+        _IN_NUMBER_BEFORE.search(text, max(start - 5, 0), start) or _IN_NUMBER_AFTER.match(text, end)
+    )
+    return not (is_part or has_public_label(text, start) or is_amount(text, start, end))
 
 
 def values_beside(text: str, cue: re.Match[str], kind: str) -> Iterator[tuple[int, int]]:
@@ -104,8 +136,9 @@ def _is_code(text: str, start: int, end: int, kind: str) -> bool:
     value = text[start:end]
     if len(value) < _SHORTEST.get(kind, SHORTEST_CODE) or _DATE_OR_ADDRESS.fullmatch(value):
         return False
-    if any(map(str.isdigit, value)):
-        return not is_amount(text, start, end)
+    if digits := sum(map(str.isdigit, value)):
+        is_phone = kind == "code" and digits > _MOST_CODE_DIGITS and not any(map(str.isalpha, value))
+        return not (is_phone or is_amount(text, start, end))
     return kind == "password" and re.search(r"[a-z][A-Z]|\w[@#$%^&*_+!]+\w|\w[@#$%^&*]", value) is not None
 
 

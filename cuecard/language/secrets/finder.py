@@ -10,17 +10,19 @@ from cuecard.core.expressions import SECONDS, expression, matches
 from cuecard.core.masking import mask, narrowed
 from cuecard.language.secrets.cues import (
     SHORTEST_CODE,
-    any_of,
+    Cues,
     has_public_label,
     is_amount,
+    is_bare,
     listed,
     values_beside,
 )
-from cuecard.language.secrets.numbers import checked_numbers
+from cuecard.language.secrets.nearby import codes_near, codes_of_kind
+from cuecard.language.secrets.numbers import checked_numbers, code_of_card
 
 KINDS = ("card", "id", "password", "code")
 MAYBE = "number"
-"""The kind of a code that only may be a secret, by its shape or by when it was typed."""
+"""The kind of a code that only may be a secret, by its shape, by when it was typed or by a model's word."""
 
 _THREE_DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d")
 _CODE = re.compile(r"(?:[A-Za-z_@#&*!]|\d(?:[ -](?=\d))?)+")
@@ -49,35 +51,36 @@ class SecretFinder:
     def __init__(self, patterns: Mapping[str, str | bool] | None = None, names: Iterable[str] = ()) -> None:
         patterns = patterns or {}
         self._own = {kind: source for kind, source in patterns.items() if isinstance(source, str)}
-        self._kinds = [kind for kind in KINDS if patterns.get(kind) is not False]
+        self.kinds = [kind for kind in KINDS if patterns.get(kind) is not False]
+        """The built-in kinds that are on."""
         self._names = [name.lower().replace("_", " ") for name in names]
 
     @cached_property
-    def _cues(self) -> dict[str, list[str]]:
-        return {kind: listed("cues", kind) for kind in self._kinds} | {"secret": self._names}
+    def _cues(self) -> Cues:
+        return Cues({kind: listed("cues", kind) for kind in self.kinds} | {"secret": self._names})
 
     @cached_property
-    def _hints(self) -> set[str]:
-        """Most messages have none of these, which is quicker to see than to search for the cues."""
-        return {max(re.split("[ -]", cue), key=len) for cues in self._cues.values() for cue in cues}
+    def _loose_cues(self) -> Cues:
+        return Cues({kind: listed("loose_cues", kind) for kind in self.kinds})
 
-    @cached_property
-    def _cue(self) -> re.Pattern[str]:
-        return re.compile("|".join(f"(?P<{kind}>{any_of(cues)})" for kind, cues in self._cues.items()), re.I)
+    def speaks_of_one(self, text: str) -> bool:
+        """Whether a text, or the name of a slot or an argument, has a word for a secret."""
+        return any(self._cues.among(narrowed(text)))
 
-    def find(self, text: str, shapes: Collection[str] = ()) -> list[TypedSecret]:
-        """The secrets in `text`, and as `MAYBE` each other code that has one of these `shapes`."""
+    def find(self, text: str, shapes: Collection[str] = (), question: str = "") -> list[TypedSecret]:
+        """The secrets in `text`.
+
+        Another code is a `MAYBE` if it has one of these `shapes`, or if a secret of its form is spoken of
+        near it or in the `question` that it answers.
+        """
         narrow = narrowed(text)
         spans = [*self._by_pattern(text), *self._by_checksum(narrow), *self._by_cue(narrow)]
-        if shapes:
-            taken = {at for _, start, end in spans for at in range(start, end)}
-            spans += [
-                (MAYBE, start, end)
-                for start, end in _codes(narrow)
-                if start not in taken
-                and shape_of(narrow[start:end]) in shapes
-                and _is_bare(narrow, start, end)
-            ]
+        taken = {at for _, start, end in spans for at in range(start, end)}
+        spans += [
+            (MAYBE, start, end)
+            for start, end in self._possible(narrow, shapes, question)
+            if taken.isdisjoint(range(start, end))
+        ]
         found = {
             text[start:end]: TypedSecret(kind, text[start:end], start) for kind, start, end in spans[::-1]
         }
@@ -85,7 +88,7 @@ class SecretFinder:
 
     def bare_codes(self, text: str, patterns: Collection[str] = ()) -> list[str]:
         """What has the form of a PIN, or fits one of `patterns`, and is written as no amount or order."""
-        if "code" not in self._kinds:
+        if "code" not in self.kinds:
             return []
         narrow = narrowed(text)
         spans = [found.span() for found in _PIN.finditer(narrow)]
@@ -93,7 +96,7 @@ class SecretFinder:
             for start, end in _codes(narrow) if patterns else ():
                 if any(matches(pattern, narrow[start:end], whole=True) for pattern in patterns):
                     spans.append((start, end))
-        return list(dict.fromkeys(text[start:end] for start, end in spans if _is_bare(narrow, start, end)))
+        return list(dict.fromkeys(text[start:end] for start, end in spans if is_bare(narrow, start, end)))
 
     def masked(self, text: str) -> str:
         """`text` with `***` for each secret."""
@@ -102,12 +105,23 @@ class SecretFinder:
 
     def _by_checksum(self, text: str) -> Iterator[tuple[str, int, int]]:
         for kind, start, end in checked_numbers(text) if _THREE_DIGITS.search(text) else ():
-            if kind in self._kinds and not has_public_label(text, start):
+            if kind in self.kinds and not has_public_label(text, start):
                 yield kind, start, end
+                code = code_of_card(text, end) if kind == "card" and "code" in self.kinds else None
+                yield from [("code", *code)] if code and not is_amount(text, *code) else []
+
+    def _possible(self, text: str, shapes: Collection[str], question: str) -> Iterator[tuple[int, int]]:
+        for cues in (self._cues, self._loose_cues):
+            for cue in cues.among(text):
+                yield from codes_near(text, cue, is_loose=cues is self._loose_cues)
+        for kind in {str(cue.lastgroup) for cue in self._cues.among(narrowed(question))}:
+            yield from codes_of_kind(text, kind)
+        for start, end in _codes(text) if shapes else ():
+            if shape_of(text[start:end]) in shapes and is_bare(text, start, end):
+                yield start, end
 
     def _by_cue(self, text: str) -> Iterator[tuple[str, int, int]]:
-        lower = text.lower()
-        for cue in self._cue.finditer(text) if any(hint in lower for hint in self._hints) else ():
+        for cue in self._cues.among(text):
             kind = str(cue.lastgroup)
             yield from ((kind, *span) for span in values_beside(text, cue, kind))
 
@@ -140,7 +154,3 @@ def _codes(text: str) -> Iterator[tuple[int, int]]:
             code = text[start:end].rstrip("!")
             if len(code) >= SHORTEST_CODE and any(map(str.isdigit, code)) and not _DATE.fullmatch(code):
                 yield start, start + len(code)
-
-
-def _is_bare(text: str, start: int, end: int) -> bool:
-    return not (has_public_label(text, start) or is_amount(text, start, end))

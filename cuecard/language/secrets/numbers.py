@@ -6,12 +6,16 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-_DIGITS = re.compile(r"(?<![0-9A-Za-z+])(?<![0-9][.,])\d(?:(?:[ .\n-]| - |  )?\d){12,}[Xx]?(?![0-9A-Za-z])")
+_DIGITS = re.compile(r"(?<![0-9A-Za-z+])(?<![0-9][.,])\d(?:(?:[ ./_\n-]| - |  )?\d){12,}[Xx]?(?![0-9A-Za-z])")
 _GLUED = re.compile(r"(?<=[A-Za-z]{2}|\d[.,])\d{15,18}[Xx]?(?![0-9A-Za-z])")
 _GROUP = re.compile(r"[\dXx]+")
 # The networks' prefixes, each with its lengths. One number in ten passes the checksum by chance.
 _CARD = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5\d|2[2-7]|35|6\d|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:62|60|95)\d{15,17}"
+)
+_EXPIRY = r"(?:0[1-9]|1[0-2])\D?(?:20)?\d\d"
+_CODE_OF_CARD = re.compile(
+    rf"\D{{1,16}}{_EXPIRY}\D{{1,16}}(\d{{3,4}})(?![/:-]?\d)|\W{{1,3}}(\d{{3,4}})\D{{1,16}}{_EXPIRY}(?!\d)"
 )
 _SHORTEST_GROUP, _FEWEST_DIGITS, _MOST_DIGITS = 3, 13, 19
 _IDS = {
@@ -32,6 +36,12 @@ def checked_numbers(text: str) -> Iterator[tuple[str, int, int]]:
         module = list(_IDS)[(found.lastindex or 0) - 1]
         if not module or _checksums(module).is_valid(found[0]):
             yield "id", *found.span()
+
+
+def code_of_card(text: str, end: int) -> tuple[int, int] | None:
+    """Where the security code stands, if it and an expiry date follow the card number that ends here."""
+    found = _CODE_OF_CARD.match(text, end)
+    return found.span(found.lastindex or 0) if found else None
 
 
 def _in_groups(groups: list[re.Match[str]]) -> Iterator[tuple[str, int, int]]:
