@@ -11,13 +11,14 @@ from cuecard.dialogue.bare_codes import codes_with_request, lone_code, was_shown
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.held_secrets import hold_secrets
 from cuecard.dialogue.interview.run import InterviewRun
-from cuecard.language.secrets.cues import SHORTEST_CODE, has_public_label
+from cuecard.language.secrets.cues import SHORTEST_CODE, has_public_label, is_amount
 from cuecard.language.secrets.finder import MAYBE, codes_in, shape_of
 
 GIVEN = "secret"
 """The kind of a value for a sensitive slot or field."""
 MOST_SHAPES = 8
 LONGEST_SECRET = 300
+MOST_NAMED, SHORTEST_NAMED = 8, 3
 
 
 def note_typed_secrets(dialogue: Dialogue) -> None:
@@ -25,16 +26,37 @@ def note_typed_secrets(dialogue: Dialogue) -> None:
     turn, session = dialogue.turn, dialogue.session
     limit = dialogue.definition.limits.message_characters
     message, context = turn.message or "", dialogue.context
+    finder, question = dialogue.resources.secret_finder, _last_question(dialogue)
     # What lies past the limit is dropped unread, unless the message is only stored.
     is_cut = not (session.paused or context.event or context.human_reply is not None or marks_in(message))
     for text in filter(None, (message[: limit + LONGEST_SECRET] if is_cut else message, context.human_reply)):
-        for kind, secret, start in dialogue.resources.secret_finder.find(text, session.secret_shapes):
+        for kind, secret, start in finder.find(text, session.secret_shapes, question):
             if kind == MAYBE and was_shown(dialogue, secret):
                 continue
             turn.secrets.append(labelled(kind, secret))
             if start < limit < start + len(secret):
                 turn.secrets.append(labelled(kind, text[start:limit] + "…"))
     _note_codes(dialogue, lone_code(dialogue))
+
+
+def note_named_secrets(dialogue: Dialogue, named: list[str]) -> None:
+    """A model's word hides only what could be a secret, so a bad one cannot blank out a conversation."""
+    message = dialogue.turn.message or ""
+    said = f"{_last_question(dialogue)}\n{message}"
+    codes = [
+        text
+        for text in named[:MOST_NAMED]
+        if len(text) >= SHORTEST_NAMED and (start := message.find(text)) >= 0
+        if any(map(str.isdigit, text)) or dialogue.resources.secret_finder.speaks_of_one(said)
+        if not (is_amount(message, start, start + len(text)) or was_shown(dialogue, text))
+    ]
+    _note_codes(dialogue, codes)
+
+
+def _last_question(dialogue: Dialogue) -> str:
+    """What the customer was last told, by a person or by the assistant."""
+    history = dialogue.session.history
+    return history[-1].text if history and history[-1].speaker != "customer" else ""
 
 
 def _note_codes(dialogue: Dialogue, codes: list[str]) -> None:
@@ -125,11 +147,14 @@ def _is_ordinary(dialogue: Dialogue, secret: str) -> bool:
         return False
     taken = [(event.name, event.value) for event in turn.events if event.kind == "slot_set"]
     taken += [argument for call in turn.tool_calls for argument in call.args.items()]
+    forms = [frame.interview.artifact for frame in dialogue.session.stack if frame.interview]
+    taken += [field for form in (*forms, dialogue.ended_artifact or {}) for field in form.items()]
     names = [name for name, value in taken if unlabelled(secret) in spellings(value)]
-    return bool(names) and all(
-        name not in dialogue.resources.sensitive and (kind == MAYBE or has_public_label(name, len(name)))
-        for name in names
-    )
+    if not names or not dialogue.resources.sensitive.isdisjoint(names):
+        return False
+    if kind == MAYBE:
+        return not any(map(dialogue.resources.secret_finder.speaks_of_one, names))
+    return all(has_public_label(name, len(name)) for name in names)
 
 
 def _without(values: list[str], history: list[Said]) -> list[Said]:

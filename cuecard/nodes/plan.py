@@ -13,7 +13,6 @@ from cuecard.core.commands import (
     SetSlot,
 )
 from cuecard.core.errors import ModelError
-from cuecard.dialogue.held_secrets import held_secrets
 from cuecard.dialogue.interview.run import InterviewRun
 from cuecard.dialogue.proposals.sign_in import signing_in
 from cuecard.graph.live_turn import LiveTurn
@@ -25,6 +24,7 @@ from cuecard.planning.interview import brief_interview, read_interview
 from cuecard.planning.matching import match_options
 from cuecard.planning.message import brief
 from cuecard.planning.policy import brief_policy, brief_sign_in, read_policy, read_sign_in
+from cuecard.planning.secrets import ask_about_message
 from cuecard.planning.urgent import despite_failure, missed_by_model
 from cuecard.replies.knowledge import look_up
 
@@ -34,7 +34,6 @@ RETRIES = 2
 async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     turn = LiveTurn(state, runtime)
     dialogue, record = turn.dialogue, turn.record
-    assert turn.chat
     if dialogue.matching:
         return with_commands(turn, await match_options(turn))
     run = InterviewRun.of(dialogue, dialogue.interviewing) if dialogue.interviewing else None
@@ -45,9 +44,7 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
     messages, schema = await run_io(partial(brief_interview, turn, run) if run else partial(brief, turn))
     last_try = len(dialogue.complaints) >= RETRIES
     try:
-        answer = await turn.chat.ask(
-            "interview" if run else "plan", messages, schema, record, held_secrets(dialogue)
-        )
+        answer = await ask_about_message(turn, "interview" if run else "plan", messages, schema)
         found = read_plan(turn, answer, lenient=last_try)
         commands = read_interview(turn, run, found, last_try=last_try) if run else found.commands
     except ModelError as error:
@@ -76,7 +73,6 @@ async def plan(state: TurnState, runtime: TurnRuntime) -> Update:
 async def _plan_round(turn: LiveTurn) -> Update:
     """One round of a policy, or the reading of what signs a customer in."""
     dialogue, record, is_sign_in = turn.dialogue, turn.record, bool(signing_in(turn.dialogue))
-    assert turn.chat
     update = {} if is_sign_in else await look_up(turn)
     task, write, read = (
         ("sign_in", brief_sign_in, read_sign_in) if is_sign_in else ("policy", brief_policy, read_policy)
@@ -84,11 +80,7 @@ async def _plan_round(turn: LiveTurn) -> Update:
     messages, schema = await run_io(partial(write, turn))
     last_try = len(dialogue.complaints) >= RETRIES
     try:
-        found = read(
-            turn,
-            await turn.chat.ask(task, messages, schema, record, held_secrets(dialogue)),
-            lenient=last_try,
-        )
+        found = read(turn, await ask_about_message(turn, task, messages, schema), lenient=last_try)
     except BadAnswerError as error:
         if last_try:
             raise

@@ -4,7 +4,7 @@ from typing import Any
 
 from cuecard.core.calls import Outcome, Request
 from cuecard.core.commands import CallTool
-from cuecard.core.masking import spellings
+from cuecard.core.masking import labelled, spellings
 from cuecard.core.record import Refused
 from cuecard.core.session import Frame
 from cuecard.core.templates import RenderError
@@ -15,6 +15,7 @@ from cuecard.dialogue.naming import wanted_label
 from cuecard.dialogue.proposals.credentials import may_hold_credentials, read_credentials, says_only
 from cuecard.dialogue.proposals.guided import is_guided
 from cuecard.dialogue.proposals.view import as_called, due_reads
+from cuecard.dialogue.secrets import GIVEN
 from cuecard.language.wording import wordings
 
 SIGN_IN = "pattern_sign_in"
@@ -82,7 +83,7 @@ def _guard_secrets(dialogue: Dialogue, args: dict[str, Any]) -> None:
     for name, value in args.items():
         dialogue.guard_secret(name, value)
         if any(f" {name.replace('_', ' ')}".endswith(f" {word}") for word in secret):
-            dialogue.turn.secrets += spellings([value])
+            dialogue.turn.secrets += [labelled(GIVEN, text) for text in spellings([value])]
 
 
 def action_sign_in(dialogue: Dialogue, frame: Frame) -> Request | Open | None:

@@ -1,0 +1,80 @@
+"""Secrets that only the model, or only the question before them, shows to be secrets."""
+
+import pytest
+from pydantic import BaseModel
+
+from cuecard import Assistant, tool
+from cuecard.testing import ScriptedModel, plan
+from tests.desk.test_secrets import PIN, bank, holds, tables
+from tests.proposals.conftest import guess
+from tests.transcript import define
+
+
+def stored(assistant, text, answer):
+    """The message as it is kept, and all that is kept or asked after it."""
+    model = ScriptedModel([answer, plan(draft="Okay.")])
+    with assistant.open(model, local_reader=False) as desk:
+        session = desk.session()
+        message = session.send(text).message
+        session.send("and then?")
+        return message, tables(desk) + model.calls[-1].prompt
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        (f"hello, {PIN}", PIN),
+        ("my password is purple monkey dishwasher", "purple monkey dishwasher"),
+        ("my NRIC is S1234567D", "S1234567D"),
+    ],
+)
+def test_what_the_model_names_is_neither_stored_nor_shown_again(text, secret):
+    message, rest = stored(bank([]), text, plan(draft="Okay.", reasoning=f"{secret}!", secrets=[secret]))
+    assert message == text.replace(secret, "***") and secret not in rest
+
+
+@pytest.mark.parametrize(
+    ("text", "commands", "named"),
+    [
+        ("please thank Mia", [], ["please", "Mia", "", 7, None, "not said 123"]),
+        ("I was charged $4821", [], ["4821"]),
+        ("where is 739154", ["StartFlow(track)", "SetSlot(order_id, 739154)"], ["739154"]),
+    ],
+)
+def test_a_model_that_names_ordinary_words_hides_nothing(text, commands, named):
+    assert stored(bank([]), text, plan(*commands, draft="Okay.", secrets=named))[0] == text
+
+
+def test_with_every_kind_off_the_model_is_not_asked():
+    off = dict.fromkeys(["card", "id", "password", "code"], False)
+    with Assistant(secrets=off).open(model := ScriptedModel([plan(draft="Okay.", secrets=[PIN])])) as desk:
+        assert desk.session().send(f"hello, {PIN}").message == f"hello, {PIN}"
+        assert "secrets" not in model.calls[0].prompt + str(model.calls[0].schema)
+
+
+def test_a_field_of_an_interview_keeps_a_code_that_stood_near_a_cue():
+    class Fault(BaseModel):
+        serial: str
+        colour: str
+
+    text = "AB12cd34 forgets its password"
+    answers = [plan(draft="Which one?"), plan("UpdateField(serial, AB12cd34)", draft="Which colour?")]
+    with Assistant(interviews={"fault": {"artifact": Fault}}).open(ScriptedModel(answers)) as desk:
+        (session := desk.session()).start()
+        assert session.send(text).message == text
+
+
+def test_a_pin_that_answers_a_sign_in_is_never_stored_and_still_signs_in():
+    @tool(read_only=True)
+    def find(email: str, pin: str):
+        return "c1" if pin == PIN else None
+
+    answers = [{"calls": []}, guess("find", email="ada@example.com", pin="[number #1]"), {"draft": "Hello."}]
+    assistant = define("policy: Help.\nsign_in: {tools: find, first: true}", find)
+    with assistant.open(model := ScriptedModel(answers)) as desk:
+        session = desk.session()
+        for message in ("help me", PIN):
+            session.send(message)
+        assert not holds(tables(desk), PIN)
+        assert session.send("ada@example.com").tool_calls[0].outcome == "done"
+        assert not holds(tables(desk) + "".join(call.prompt for call in model.calls), PIN)
