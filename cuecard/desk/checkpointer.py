@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -18,6 +17,7 @@ from langgraph.checkpoint.base import (
     get_checkpoint_metadata,
 )
 
+from cuecard.core.threads import to_thread
 from cuecard.desk.checkpoint_files import import_checkpoint_file
 from cuecard.desk.locks import Locks
 from cuecard.desk.threads import Threads
@@ -152,18 +152,18 @@ class Checkpointer(BaseCheckpointSaver[int]):
         self.db.shred()
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await asyncio.to_thread(self.get_tuple, config)
+        return await to_thread(self.get_tuple, config)
 
     async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
-        found = await asyncio.to_thread(self.list, config, **options)
-        while saved := await asyncio.to_thread(next, found, None):
+        found = await to_thread(self.list, config, **options)
+        while saved := await to_thread(next, found, None):
             yield saved
 
     async def aput(self, *args: Any, **options: Any) -> RunnableConfig:
-        return await asyncio.to_thread(self.put, *args, **options)
+        return await to_thread(self.put, *args, **options)
 
     async def aput_writes(self, *args: Any, **options: Any) -> None:
-        await asyncio.to_thread(self.put_writes, *args, **options)
+        await to_thread(self.put_writes, *args, **options)
 
     async def adelete_thread(self, thread_id: str) -> None:
-        await asyncio.to_thread(self.delete_thread, thread_id)
+        await to_thread(self.delete_thread, thread_id)

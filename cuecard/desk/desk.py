@@ -1,6 +1,5 @@
 """An assistant at work on a database of sessions."""
 
-import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -14,6 +13,7 @@ from langgraph.store.base import BaseStore
 from cuecard.core.chores import Chore
 from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
+from cuecard.core.threads import to_thread
 from cuecard.definition.model import Definition
 from cuecard.desk import rewind
 from cuecard.desk.archive import Archive, checked_days
@@ -169,17 +169,17 @@ class Desk(Archive):
         return Session(self._runner, id, self.feedback) if self.exists(id) else None
 
     async def asession(self, id: str | None = None, **settings: Any) -> Session:
-        return await asyncio.to_thread(partial(self.session, id, **settings))
+        return await to_thread(partial(self.session, id, **settings))
 
     async def afind(self, id: str) -> Session | None:
-        return await asyncio.to_thread(self.find, id)
+        return await to_thread(self.find, id)
 
     def run_reminders(self) -> list[tuple[str, Turn]]:
         """Fire every reminder that is due, and give each session's id with its turn."""
         return self._reminders.run()
 
     async def arun_reminders(self) -> list[tuple[str, Turn]]:
-        return await asyncio.to_thread(self.run_reminders)
+        return await to_thread(self.run_reminders)
 
     def start_reminders(self, seconds: float = 1) -> None:
         """Call `run_reminders` on a thread, every `seconds`, until the desk is closed."""
@@ -202,7 +202,7 @@ class Desk(Archive):
 
     async def aclose(self) -> None:
         await self._runner.ajoin()
-        await asyncio.to_thread(self.close)
+        await to_thread(self.close)
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,6 +1,5 @@
 """Ratings, implicit signals and checks on demand, for the turns that a desk has stored."""
 
-import asyncio
 import re
 import time
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from cuecard.core.masking import mask, spellings
 from cuecard.core.observation import MASK, Observation
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
+from cuecard.core.threads import to_thread
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.feedback.review import Audit
 from cuecard.feedback.signals import complaint, is_at_work, signal
@@ -79,14 +79,14 @@ class Feedback:
     async def arate(
         self, session_id: str, turn_number: int, good: bool, comment: str | None = None
     ) -> FeedbackReport:
-        return await asyncio.to_thread(self.rate, session_id, turn_number, good, comment)
+        return await to_thread(self.rate, session_id, turn_number, good, comment)
 
     def check(self, session_id: str, turn_number: int) -> FeedbackReport:
         """Run the three checks on any stored turn. Nothing is filed or sent."""
         return self._report(session_id, turn_number, "check")
 
     async def acheck(self, session_id: str, turn_number: int) -> FeedbackReport:
-        return await asyncio.to_thread(self.check, session_id, turn_number)
+        return await to_thread(self.check, session_id, turn_number)
 
     def reports(
         self, session_id: str | None = None, *, since: datetime | None = None, flagged: bool = False

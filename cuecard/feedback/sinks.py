@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from cuecard.core.backlog import MOST_WAITING, Backlog, log
-from cuecard.core.bridge import Lanes, run_sync
+from cuecard.core.bridge import run_sync
 from cuecard.core.errors import CuecardError
+from cuecard.core.lanes import Lanes
 from cuecard.stores import deliveries
 from cuecard.stores.database import Database
 from cuecard.stores.feedback import FeedbackReport

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from cuecard.core.bridge import Lanes
+from cuecard.core.lanes import Lanes
 from cuecard.definition.base import MODES
 from cuecard.definition.builtin import with_builtins
 from cuecard.definition.model import Definition
@@ -47,7 +47,7 @@ class Resources:
 
     def __post_init__(self) -> None:
         for tool in self.tools.values():
-            for each in filter(None, (tool, tool.happened, *tool.checks.values())):
+            for each in filter(None, (tool, tool.happened, tool.preview, *tool.checks.values())):
                 each.lanes = self.lanes
 
     def with_definition(self, definition: Definition) -> "Resources":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from cuecard.core.bridge import is_blocking, run_io, within
+from cuecard.core.bridge import is_blocking, run_io
 from cuecard.core.errors import ModelError
 from cuecard.core.masking import label_of, mask
 from cuecard.core.session import Fetched
@@ -45,8 +45,8 @@ async def look_up(turn: LiveTurn) -> Update:
         turn.passages += await run_io(partial(_passages, resources.documents, query))
     for name, retriever in resources.retrievers.items():
         try:
-            invoke = retriever.invoke if is_blocking() else retriever.ainvoke
-            found = await within(RETRIEVER_SECONDS, invoke, query)
+            search = partial(retriever.invoke if is_blocking() else retriever.ainvoke, query)
+            found = await resources.lanes.call(id(retriever), RETRIEVER_SECONDS, search)
         except Exception as error:
             turn.record.errors.append(f"The retriever {name} failed: {error!r}")
             continue

@@ -1,6 +1,5 @@
 """LangGraph's store, kept in the sessions' database. It has no semantic search and no expiry."""
 
-import asyncio
 import json
 import time
 from collections.abc import Callable, Iterable
@@ -11,6 +10,7 @@ from langgraph.store.base import BaseStore, GetOp, Item, ListNamespacesOp, Op, P
 from langgraph.store.memory import InMemoryStore
 
 from cuecard.core.codec import decode, encode
+from cuecard.core.threads import to_thread
 from cuecard.stores.database import Database
 
 _SELECT = "SELECT namespace, key, value, created, updated FROM items"
@@ -24,7 +24,7 @@ class Items(BaseStore):
         return [self._do(op) for op in ops]
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return await asyncio.to_thread(self.batch, list(ops))
+        return await to_thread(self.batch, list(ops))
 
     def change(
         self, namespace: tuple[str, ...], key: str, update: Callable[[dict[str, Any] | None], dict[str, Any]]

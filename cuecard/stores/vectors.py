@@ -18,8 +18,9 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from cuecard.core.bridge import Lanes, run_sync
+from cuecard.core.bridge import run_sync
 from cuecard.core.errors import StoreError
+from cuecard.core.lanes import Lanes
 from cuecard.language.embeddings.cache import Vectors, digest
 
 if TYPE_CHECKING:

@@ -9,9 +9,10 @@ from typing import Any
 from langgraph.errors import GraphBubbleUp
 from pydantic import ValidationError
 
-from cuecard.core.bridge import CallTimeoutError, StuckError, run_io
+from cuecard.core.bridge import run_io
 from cuecard.core.calls import Journal, Outcome, Request
 from cuecard.core.codec import plain
+from cuecard.core.lanes import CallTimeoutError, StuckError
 from cuecard.core.masking import where_raised
 from cuecard.core.record import Reply
 from cuecard.tools.api import NotRunError, Refusal, Result, ToolContext

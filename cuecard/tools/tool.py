@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
-from cuecard.core.bridge import Lanes
 from cuecard.core.codec import decode, encode, plain
 from cuecard.core.errors import suggest
+from cuecard.core.lanes import Lanes
 from cuecard.definition.checks import Signature
 from cuecard.definition.tools import ToolSettings
 from cuecard.tools.adapter import Adapter

@@ -1,9 +1,15 @@
 import asyncio
 import threading
+from functools import partial
 
 import pytest
 
-from cuecard.core.bridge import run_io, run_sync, within
+from cuecard.core.bridge import run_io, run_sync
+from cuecard.core.lanes import Lanes
+
+
+def within(seconds, function, *args):
+    return Lanes().call("", seconds, partial(function, *args))
 
 
 async def doubled(number):

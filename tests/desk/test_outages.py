@@ -17,7 +17,7 @@ from langchain_core.tools import StructuredTool
 
 from benchmarks.databases import frozen, local_cluster
 from cuecard import Assistant, tool
-from cuecard.core import bridge
+from cuecard.core import bridge, lanes
 from cuecard.core.errors import StoreError
 from cuecard.language.embeddings import embedder
 from cuecard.stores import sqlite
@@ -115,7 +115,7 @@ def one_tool(function, **settings):
 
 
 def test_a_tool_that_hangs_keeps_few_threads_and_works_again_when_they_end(monkeypatch):
-    monkeypatch.setattr(bridge, "MOST_OVERDUE", 3)
+    monkeypatch.setattr(lanes, "MOST_OVERDUE", 3)
     release, began = threading.Event(), []
     with one_tool(
         lambda: began.append(1) or (release.wait() and None), confirm=False, timeout=0.05
@@ -176,7 +176,7 @@ def test_an_assistants_loop_ends_with_it():
     async def thread():
         return threading.current_thread()
 
-    found = bridge.run_sync(bridge.Lanes().call("", 5, thread))
+    found = bridge.run_sync(lanes.Lanes().call("", 5, thread))
     gc.collect()
     found.join(5)
     assert not found.is_alive()

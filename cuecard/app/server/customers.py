@@ -14,6 +14,7 @@ from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Admitted, Credentials, Service, Shared, Unlocked
 from cuecard.app.server.views import past
 from cuecard.core.record import Reply, Turn
+from cuecard.core.threads import to_thread
 from cuecard.desk import Session
 
 EVENT_FIELDS = {
@@ -84,7 +85,7 @@ async def stream_message(service: Shared, session: Admitted, message: Message) -
 @router.get("/{id}/history", response_model=list[PastTurn])
 async def read_history(session: Unlocked, after: After = 0) -> JSONResponse:
     """What was said, with sensitive values masked."""
-    return JSONResponse(await asyncio.to_thread(lambda: [past(turn) for turn in session.turns(after)]))
+    return JSONResponse(await to_thread(lambda: [past(turn) for turn in session.turns(after)]))
 
 
 @router.post("/{id}/tick", response_model=PublicTurn)

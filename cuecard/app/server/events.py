@@ -1,6 +1,5 @@
 """A session's event stream: every stored turn, whoever caused it, from any point on."""
 
-import asyncio
 import json
 import zlib
 from collections.abc import AsyncIterator, Callable
@@ -17,6 +16,7 @@ from cuecard.app.server.service import Credentials, Service, Shared, Unlocked, o
 from cuecard.app.server.views import for_customer, for_operator
 from cuecard.core.errors import OverloadError
 from cuecard.core.record import Turn
+from cuecard.core.threads import to_thread
 from cuecard.definition.model import Definition
 from cuecard.stores.changes import turns_from
 from cuecard.stores.turns import Stored
@@ -63,7 +63,7 @@ class Feed:
             with self.service.watcher.watch(self.session) as changed:
                 while True:
                     changed.clear()
-                    frames, is_all = await asyncio.to_thread(self._read, view)
+                    frames, is_all = await to_thread(self._read, view)
                     while frames:
                         yield frames.pop(0)
                     if not is_all:

@@ -1,6 +1,5 @@
 """Rasa's REST channel. Nothing vouches for its `sender`, so it opens only guests' sessions of its own."""
 
-import asyncio
 from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Any
@@ -13,6 +12,7 @@ from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Reply, Turn
+from cuecard.core.threads import to_thread
 from cuecard.desk import Desk, Session
 from cuecard.stores import sessions
 from cuecard.stores.turns import RETOLD
@@ -51,11 +51,11 @@ def rest_channel_status() -> dict[str, str]:
 async def send_rest_message(service: Shared, body: RestMessage) -> list[dict[str, Any]]:
     """Answer a message. What was said in the session since the last answer comes first. It needs no token."""
     service.gate.check_room()
-    session, shown, is_behind = await asyncio.to_thread(_open, service.desk, PREFIX + body.sender)
+    session, shown, is_behind = await to_thread(_open, service.desk, PREFIX + body.sender)
     # Naming the last turn would also vouch that a repeated yes is no retry, which this channel cannot know.
     send = partial(session.asend, body.message, last_turn=shown if is_behind else None)
     turn = await service.run(session, send)
-    replies = await asyncio.to_thread(_catch_up, session, shown, turn)
+    replies = await to_thread(_catch_up, session, shown, turn)
     return [{"recipient_id": body.sender, **part} for reply in replies for part in _parts(reply)]
 
 

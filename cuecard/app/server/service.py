@@ -16,9 +16,9 @@ from cuecard.app.server.failures import RequestError, explain, log
 from cuecard.app.server.metrics import Metrics
 from cuecard.app.server.tokens import Tokens, digest
 from cuecard.app.server.watcher import Watcher
-from cuecard.core.bridge import on_thread
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Turn
+from cuecard.core.threads import on_thread, to_thread
 from cuecard.desk import Archive, Desk, Session
 from cuecard.testing.conversations.suite import own_tests, read_suite
 
@@ -129,7 +129,7 @@ async def operator(service: Shared, given: Credentials) -> None:
 async def _session(id: Id, service: Shared, given: Credentials) -> Session:
     if not given:
         raise RequestError("unauthorized", "Send the session's token, as Authorization: Bearer TOKEN.")
-    return await asyncio.to_thread(service.unlock, id, given.credentials)
+    return await to_thread(service.unlock, id, given.credentials)
 
 
 async def _session_with_room(id: Id, service: Shared, given: Credentials) -> Session:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from contextvars import Context
 
 from cuecard.core.errors import StoreError
+from cuecard.core.threads import to_thread
 from cuecard.stores import changes
 from cuecard.stores.database import Database
 
@@ -53,9 +54,9 @@ class Watcher:
             with suppress(StoreError):
                 if time.monotonic() - swept < SWEEP_SECONDS:
                     since = time.time() - RECENT_SECONDS
-                    self._ring(await asyncio.to_thread(changes.recent_versions, self._db, since))
+                    self._ring(await to_thread(changes.recent_versions, self._db, since))
                 else:
-                    self._ring(await asyncio.to_thread(changes.versions, self._db, list(self._bells)))
+                    self._ring(await to_thread(changes.versions, self._db, list(self._bells)))
                     swept = time.monotonic()
 
     def _ring(self, versions: dict[str, str]) -> None:

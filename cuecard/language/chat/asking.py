@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from cuecard.core.bridge import is_blocking, pause, within
+from cuecard.core.bridge import pause
 from cuecard.core.errors import ModelError
+from cuecard.core.lanes import ask_model
 from cuecard.core.record import Turn
 from cuecard.definition.model import Limits
 from cuecard.language.chat.answers import (
@@ -174,9 +175,8 @@ class Chat:
         client, task = endpoint.client, question.task
         cap = client.cap(dialect, self.tokens)
         model, options = client.request(dialect, task, question.schema, cap, self.seconds)
-        invoke = model.invoke if is_blocking() else model.ainvoke
         prompt = client.messages(dialect, question.prompt)
-        return await within(self.seconds, invoke, prompt, endpoint.config(task), **options)
+        return await ask_model(id(endpoint), self.seconds, model, prompt, endpoint.config(task), **options)
 
     def _given_up(self, error: Exception, failure: CallFailure) -> NoAnswerError:
         if failure.cause == "timeout":

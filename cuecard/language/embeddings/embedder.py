@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cuecard.core.bridge import Lanes, run_sync
+from cuecard.core.bridge import run_sync
 from cuecard.core.codec import well_formed
 from cuecard.core.errors import ModelError
+from cuecard.core.lanes import Lanes
 from cuecard.language.embeddings.cache import Vectors, cached
 from cuecard.language.embeddings.files import ENGLISH, MULTILINGUAL
 from cuecard.language.embeddings.identity import identify

@@ -9,7 +9,7 @@ from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
-from cuecard.core.bridge import on_thread
+from cuecard.core.threads import on_thread
 
 SILENT_SECONDS = 30.0
 """A caller gives up when nothing has arrived for this long. The download itself goes on."""

@@ -8,7 +8,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cuecard.core.bridge import is_blocking, within
+from cuecard.core.lanes import ask_model
 from cuecard.language.embeddings import cache_dir
 from cuecard.language.grams import UNSPACED
 from cuecard.language.numerals import babel_locale
@@ -78,8 +78,7 @@ class Labels:
             language=babel_locale(self._locale).language_name,
             fields=json.dumps({"tool": tool, "fields": wanted}, ensure_ascii=False),
         )
-        call = model.invoke if is_blocking() else model.ainvoke
-        answer = await within(_SECONDS, call, prompt, {"tags": ["nostream"]})
+        answer = await ask_model(id(model), _SECONDS, model, prompt, {"tags": ["nostream"]})
         labels = read_object(whole_text(answer))
         return {
             text: label.strip()
