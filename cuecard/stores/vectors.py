@@ -125,15 +125,23 @@ def _embedded() -> ClientAPI:
 
 
 def _chroma() -> Any:
-    """Importing Chroma reads `./.env`, and fails on a host's line such as `MIGRATIONS=true`."""
+    """Importing Chroma reads `./.env` for the defaults of the host's own clients, which ours do not use.
+
+    A line such as `MIGRATIONS=true` fails that import, so it is made again with the file out of sight.
+    """
     try:
         return import_module("chromadb")
-    except ValueError:
-        config = sys.modules["chromadb.config"]
-        config.Settings.model_config["env_file"] = None
-        for name in [name for name in sys.modules.copy() if name.startswith("chromadb.")]:
-            if sys.modules[name] is not config:
-                del sys.modules[name]
+    except (ValueError, OSError):
+        if not (config := sys.modules.get("chromadb.config")):
+            raise
+    for name in [name for name in sys.modules.copy() if name.startswith("chromadb.")]:
+        if sys.modules[name] is not config:
+            del sys.modules[name]
+    options = config.Settings.model_config
+    file, options["env_file"] = options["env_file"], None
+    try:
         chroma = import_module("chromadb")
-        vars(chroma)["config"] = config
-        return chroma
+    finally:
+        options["env_file"] = file
+    vars(chroma)["config"] = config
+    return chroma
