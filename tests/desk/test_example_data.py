@@ -43,6 +43,21 @@ def test_an_order_is_returned_once(db):
     assert "R-701" in texts[0] and "already being returned" in texts[1]
 
 
+def test_a_cancelled_order_is_refunded_once(db):
+    cancel = 'CallTool(cancel_order, {"order_id": "L-1002", "reason": "no longer needed"})'
+    with Assistant.load("retail").open(db=db) as desk:
+        for session in "ab":
+            desk.session(session, customer="C-100").send("Cancel L-1002", commands=[cancel])
+    first, second = (send("retail", db, "yes", session=session, customer="C-100") for session in "ab")
+    assert "$29.00 is on its way" in first.text and second.replies[0].response == "utter_call_not_made"
+
+
+def test_patients_of_different_workers_join_one_queue(db):
+    answers = ("/StartFlow(intake)", "no", "earache", "Sunday", "3", "Ann Lee", "9 July 1970", "none", "none")
+    for number, session in enumerate("ab", 1):
+        assert f"ticket {number}." in send("intake", db, *answers, session=session, customer=session).text
+
+
 def test_threads_may_load_one_assistant_at_once(tmp_path):
     (tmp_path / "assistant.yml").write_text("responses: {hello: Hello.}", "utf-8")
     (tmp_path / "tools.py").write_text(

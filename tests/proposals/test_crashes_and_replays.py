@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,6 +8,7 @@ from cuecard import Assistant
 from cuecard.assistant import locate
 from cuecard.core.errors import StoreError
 from cuecard.stores import turns
+from cuecard.stores.shelf import Shelf
 from cuecard.stores.writes import Writes
 from cuecard.testing import ScriptedModel, proposal
 from cuecard.testing.conversations import run_tests
@@ -68,11 +70,12 @@ def test_a_write_whose_outcome_was_lost_is_told_as_unknown(tmp_path, monkeypatch
             patch.setattr(Writes, "begin", failing_on(3, Writes.begin))
             desk.session("s").send("yes")
         turn = desk.session("s").send("yes")
+        reading = SimpleNamespace(shelf=Shelf(desk.db), idempotency_key=None)
+        assert shop_of(assistant).read_order(reading, "L-1003")["status"] == "packing"
     assert (made, said(turn)[:3]) == (
         ["L-1003", "L-1002"],
         ["utter_call_made", "utter_call_unknown", "utter_calls_not_tried"],
     )
-    assert shop_of(assistant).ORDERS["L-1003"]["status"] == "packing"
 
 
 def test_a_fork_that_accepts_other_calls_repeats_none():

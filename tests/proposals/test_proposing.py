@@ -2,12 +2,13 @@ import asyncio
 import threading
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
-from cuecard import Assistant, Result, tool
+from cuecard import Assistant, Refusal, Result, tool
 from cuecard.testing import ScriptedModel, proposal
-from tests.proposals.conftest import Chat, cancel, exchange, move, writes
+from tests.proposals.conftest import Chat, cancel, exchange, move, shop_of, writes
 from tests.transcript import Talk, called, said
 
 ASKED = "utter_confirm_calls"
@@ -73,8 +74,28 @@ def test_a_refusal_goes_back_to_the_model_and_nobody_is_asked(ada, call, check, 
     assert why in ada.prompt.partition("turned these calls down")[2]
 
 
+def with_anyones_orders(**keys):
+    """Its `get_order` is not told who the customer is."""
+
+    @tool(read_only=True)
+    def get_order(order_id: str):
+        if order_id not in orders:
+            raise Refusal("There is no such order.")
+        return {"order_id": order_id, **orders[order_id]}
+
+    orders = shop_of(Assistant.load("retail")).ORDERS
+    return Chat(Assistant.load("retail", tools=[get_order], **keys), customer="C-100")
+
+
 @pytest.mark.parametrize("order", ["L-2001", "L-9999"])
-def test_looking_up_a_typed_id_shows_nothing_and_proves_nothing(ada, order):
+def test_the_examples_own_look_up_refuses_anothers_order_like_a_missing_one(ada, order):
+    ada(f"Show {order}", proposal(("get_order", {"order_id": order})), EXPLAINS)
+    assert "no such order" in ada.prompt and "Quarry" not in ada.prompt
+
+
+@pytest.mark.parametrize("order", ["L-2001", "L-9999"])
+def test_looking_up_a_typed_id_shows_nothing_and_proves_nothing(order):
+    ada = with_anyones_orders()
     answers = proposal(("get_order", {"order_id": order})), proposal(cancel(order)), EXPLAINS
     turn = ada(f"Cancel {order}", *answers)
     assert [c.check for c in turn.checks if not c.passed] == ["owner", "ids"]
@@ -82,7 +103,7 @@ def test_looking_up_a_typed_id_shows_nothing_and_proves_nothing(ada, order):
 
 
 def test_a_typed_id_whose_record_names_the_customer_is_theirs():
-    ada = Chat(Assistant.load("retail", sign_in={"reads": []}), customer="C-100")
+    ada = with_anyones_orders(sign_in={"reads": []})
     assert said(
         ada("Cancel L-1002", proposal(("get_order", {"order_id": "L-1002"})), proposal(cancel("L-1002")))
     ) == [ASKED]
@@ -254,7 +275,8 @@ def test_when_the_second_of_three_is_refused_the_customer_hears_each_outcome(ada
         "Not done: change address (L-1002).",
         "So I stopped there, and have not done this: cancel order (L-1003).",
     ]
-    assert [order["status"] for order in ada.shop.ORDERS.values()][1:3] == ["cancelled", "packing"]
+    orders = [ada.shop.read_order(SimpleNamespace(shelf=None), id) for id in ("L-1002", "L-1003")]
+    assert [order["status"] for order in orders] == ["cancelled", "packing"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, PastDate
 
-from cuecard import tool
+from cuecard import ToolContext, tool
+from cuecard.examples.storage import ExampleDatabase
 
 
 class Patient(BaseModel):
@@ -37,15 +38,23 @@ class Ticket(BaseModel):
     priority: Literal["soon", "routine"]
 
 
-QUEUE: list[dict[str, object]] = []
 SEVERE_PAIN = 7
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS queue (
+    number INTEGER PRIMARY KEY, name TEXT, born TEXT, problem TEXT, pain INTEGER
+)
+"""
+
+database = ExampleDatabase("intake", SCHEMA, "INTAKE_DB")
 
 
 @tool(confirm=False)
-def join_queue(name: str, problem: str, born: date | None = None, pain: int | None = None) -> Ticket:
+def join_queue(
+    name: str, problem: str, context: ToolContext, born: date | None = None, pain: int | None = None
+) -> Ticket:
     """Put the patient in the queue to see a nurse."""
-    QUEUE.append({"name": name, "born": born, "problem": problem, "pain": pain})
+    row = [name, born and born.isoformat(), problem, pain]
+    with database.transaction(context) as db:
+        number = db.execute("INSERT INTO queue VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
     # Pain that was not scored may be severe.
-    return Ticket(
-        number=len(QUEUE), priority="routine" if pain is not None and pain < SEVERE_PAIN else "soon"
-    )
+    return Ticket(number=number, priority="routine" if pain is not None and pain < SEVERE_PAIN else "soon")

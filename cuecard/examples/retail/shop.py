@@ -1,7 +1,16 @@
-"""The shop's records, in memory. All of them are made up."""
+"""The shop's records, all made up. Changes to orders are beside the sessions, or in the file RETAIL_DB."""
 
+import json
+import sqlite3
 from decimal import Decimal
 from typing import Any
+
+from cuecard import Refusal, ToolContext
+from cuecard.examples.storage import ExampleDatabase
+
+SCHEMA = "CREATE TABLE IF NOT EXISTS changes (id INTEGER PRIMARY KEY, order_id TEXT, fields TEXT)"
+
+database = ExampleDatabase("retail", SCHEMA, "RETAIL_DB")
 
 
 def _variant(item_id: str, price: str, in_stock: bool = True, **options: str) -> dict[str, Any]:
@@ -69,3 +78,24 @@ ORDERS = {
     "L-1003": _order("C-100", "packing", "THR-22"),
     "L-2001": _order("C-200", "packing", "LMP-12"),
 }
+"""As they were placed."""
+
+
+def read_order(context: ToolContext, order_id: str) -> dict[str, Any]:
+    with database.transaction(context, ORDERS[order_id]["customer_id"]) as db:
+        return _with_changes(db, order_id)
+
+
+def change_order(context: ToolContext, order_id: str, if_status: str, **fields: Any) -> None:
+    with database.transaction(context, ORDERS[order_id]["customer_id"]) as db:
+        # Another session may have changed the order since the precondition was read.
+        if _with_changes(db, order_id)["status"] != if_status:
+            raise Refusal("That order has just changed.")
+        db.execute("INSERT INTO changes VALUES (NULL, ?, ?)", [order_id, json.dumps(fields)])
+
+
+def _with_changes(db: sqlite3.Connection, order_id: str) -> dict[str, Any]:
+    order = dict(ORDERS[order_id])
+    for (fields,) in db.execute("SELECT fields FROM changes WHERE order_id = ? ORDER BY id", [order_id]):
+        order |= json.loads(fields)
+    return order

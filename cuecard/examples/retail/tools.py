@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from cuecard import Refusal, tool
+from cuecard import Refusal, ToolContext, tool
 
-from .shop import CUSTOMERS, ITEMS, ORDERS, PRODUCTS
+from .shop import CUSTOMERS, ITEMS, ORDERS, PRODUCTS, change_order, read_order
 
 Record = dict[str, Any]
 Zip = Annotated[str, Field(pattern=r"^\d{5}$")]
@@ -45,11 +45,12 @@ def get_account(customer_id: str) -> Record:
 
 
 @tool(read_only=True)
-def get_order(order_id: str) -> Record:
+def get_order(order_id: str, customer_id: str, context: ToolContext) -> Record:
     """An order's status, items and address."""
-    if order_id not in ORDERS:
+    # A tool that is told who the customer is must keep to their records itself.
+    if order_id not in ORDERS or ORDERS[order_id]["customer_id"] != customer_id:
         raise Refusal("There is no such order.")
-    return {"order_id": order_id, **ORDERS[order_id]}
+    return {"order_id": order_id, **read_order(context, order_id)}
 
 
 @tool(read_only=True, public=True)
@@ -67,16 +68,18 @@ def get_product(product_id: str) -> Record:
 
 
 @tool(requires="get_order.status = 'packing'")
-def cancel_order(order_id: str, reason: Literal["no longer needed", "ordered by mistake"]) -> Record:
+def cancel_order(
+    order_id: str, reason: Literal["no longer needed", "ordered by mistake"], context: ToolContext
+) -> Record:
     """Cancel an order and refund it."""
-    ORDERS[order_id]["status"] = "cancelled"
+    change_order(context, order_id, if_status="packing", status="cancelled")
     return {"refund": sum(item["price"] for item in ORDERS[order_id]["items"])}
 
 
 @tool(requires="get_order.status = 'packing'")
-def change_address(order_id: str, address: PostalAddress) -> None:
+def change_address(order_id: str, address: PostalAddress, context: ToolContext) -> None:
     """Send an order somewhere else."""
-    ORDERS[order_id]["address"] = address.model_dump()
+    change_order(context, order_id, if_status="packing", address=address.model_dump())
 
 
 def _difference(swaps: list[Swap]) -> Decimal:
@@ -109,7 +112,11 @@ def _quote(swaps: list[Swap]) -> Record:
 
 @tool(requires=["get_order.status = 'delivered'", _can_swap], preview=_quote)
 def exchange_items(
-    order_id: str, swaps: Annotated[list[Swap], Field(min_length=1)], payment_method_id: str
+    order_id: str,
+    swaps: Annotated[list[Swap], Field(min_length=1)],
+    payment_method_id: str,
+    context: ToolContext,
 ) -> None:
     """Swap items of a delivered order for other variants."""
-    ORDERS[order_id] |= {"status": "exchange requested", "swaps": [swap.model_dump() for swap in swaps]}
+    wanted = [swap.model_dump() for swap in swaps]
+    change_order(context, order_id, if_status="delivered", status="exchange requested", swaps=wanted)
