@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from langgraph.store.base import BaseStore
 
+from cuecard.core.bridge import run_sync
 from cuecard.core.chores import Chore
 from cuecard.core.errors import Problem
 from cuecard.core.record import Turn
@@ -19,6 +20,7 @@ from cuecard.desk import rewind
 from cuecard.desk.archive import Archive, checked_days
 from cuecard.desk.clock import ReminderClock
 from cuecard.desk.graph import Builder
+from cuecard.desk.health import HealthCheck
 from cuecard.desk.runner import SWEEP_SECONDS, Runner
 from cuecard.desk.session import Session
 from cuecard.feedback import Feedback, Sinks
@@ -95,6 +97,12 @@ class Desk(Archive):
         super().__init__(db, clock=clock, store=store, raw_days=raw_days, lock_seconds=lock_seconds)
         self.graph = builder.compile(store=self.store)
         self.chat = builder.settings.chat
+        self.health = HealthCheck(
+            super().healthy,
+            lambda: assistant.resources.embedder.works(),
+            self.chat,
+            builder.settings.local_reader,
+        )
         self.listeners: list[Callable[[str, Turn], Any]] = []
         """Each is given the session's id and the masked record after a turn is stored."""
         self.quick_listeners: list[Callable[[str, Turn], Any]] = []
@@ -187,7 +195,7 @@ class Desk(Archive):
 
     def healthy(self) -> bool:
         """Whether the database can be read and written, and there is a model to read customers' messages."""
-        return super().healthy() and (self.chat is not None or self.assistant.resources.embedder.works())
+        return run_sync(self.health.report()).is_healthy
 
     def close(self) -> None:
         """Turns that are under way finish first."""

@@ -1,6 +1,7 @@
 """What the SQLite and PostgreSQL back ends have in common: one schema, one dialect and one kind of error."""
 
 import json
+import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -102,6 +103,10 @@ CREATE TABLE timers (
 CREATE INDEX timers_by_time ON timers (due)
 """
 
+_SCHEMAS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5)
+TABLES: dict[str, str] = dict(re.findall(r"CREATE TABLE (\w+) \(\s*(\w+)", "".join(_SCHEMAS)))
+"""Each table's name and its first column."""
+
 
 class Cursor(Protocol):
     @property
@@ -174,7 +179,7 @@ class Database(ABC):
 
 def migrate(connection: Connection, found: int) -> None:
     """From format `found`, which is 0 for a new database. In a transaction, it is safe to kill."""
-    for schema in (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5)[found:]:
+    for schema in _SCHEMAS[found:]:
         for statement in schema.split(";"):
             connection.execute(statement)
     if 0 < found < 4:

@@ -13,7 +13,7 @@ from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
 from cuecard.stores import timers
 from cuecard.stores.checkpoints import delete_after
-from cuecard.stores.database import Connection, Database, pack, unpack
+from cuecard.stores.database import TABLES, Connection, Database, pack, unpack
 
 MAX_ID = 200
 CLOCK_SKEW = 2
@@ -251,10 +251,27 @@ def delete(db: Connection, id: str) -> bool:
 
 
 def probe(db: Database) -> None:
-    """Add a session and take it away again, which fails on a standby, a locked file or a full disk."""
+    """Ask of the database what turns do, and leave nothing behind.
+
+    A session that is added and taken away fails on a standby, a locked file or a full disk. Statements
+    that match no row fail on a table that is missing, is locked, or may not be changed.
+    """
+    statements = [
+        f"{statement} WHERE FALSE"
+        for table, column in TABLES.items()
+        for statement in (
+            f"INSERT INTO {table} SELECT * FROM {table}",
+            f"UPDATE {table} SET {column} = {column}",
+            f"DELETE FROM {table}",
+        )
+    ]
     with db.transaction() as connection:
         create(connection, id := uuid4().hex, {})
         connection.execute("DELETE FROM sessions WHERE id = ?", [id])
+        for statement in [";".join(statements)] if db.is_remote else statements:
+            connection.execute(statement)
+    if db.try_lock(id):
+        db.unlock(id)
 
 
 def _now() -> int:

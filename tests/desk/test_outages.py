@@ -67,6 +67,32 @@ def test_a_locked_or_full_file_is_not_healthy(shop, tmp_path, monkeypatch):
         assert not desk.healthy()
 
 
+def test_a_table_that_cannot_be_written_is_ill_health_until_it_can(shop, desk):
+    def rename(old, new):
+        with desk.db.transaction() as connection:
+            connection.execute(f"ALTER TABLE {old} RENAME TO {new}")
+
+    for table in ("turns", "journal", "timers"):
+        rename(table, "away")
+        assert not desk.healthy()
+        rename("away", table)
+        assert desk.healthy() and not desk.sessions()
+
+
+def test_a_role_that_lacks_a_right_is_not_healthy(shop, postgres):
+    with shop.assistant().open(db=postgres) as desk:
+        [link] = desk.db._idle
+        # The role may read every table and write none, except as granted here.
+        link.execute("GRANT ALL ON ALL TABLES IN SCHEMA cuecard TO pg_read_all_data")
+        for right in ("INSERT", "UPDATE", "DELETE"):
+            link.execute("SET ROLE pg_read_all_data")
+            assert desk.healthy()
+            link.execute(f"RESET ROLE; REVOKE {right} ON cuecard.turns FROM pg_read_all_data")
+            link.execute("SET ROLE pg_read_all_data")
+            assert not desk.healthy()
+            link.execute(f"RESET ROLE; GRANT {right} ON cuecard.turns TO pg_read_all_data")
+
+
 class Service(Embeddings):
     def __init__(self):
         self.answers, self.seen = threading.Event(), []
@@ -107,6 +133,31 @@ def test_the_chat_model_reads_while_the_embedding_model_is_down(service, flows):
         session = desk.session()
         assert session.send("send 50 to Mia").text.startswith("Send $50") and desk.healthy()
         assert "I sent $50" in session.send("yes").text
+
+
+@pytest.mark.parametrize("back", ["chat", "embeddings"])
+def test_two_failing_models_are_ill_health_until_one_is_back_with_no_traffic(service, monkeypatch, back):
+    monkeypatch.setattr(embedder, "REST_SECONDS", 0)
+    model = ScriptedModel([OSError("down")])
+    with Assistant.load("bank", embeddings=service).open(model) as desk:
+        assert [desk.healthy(), desk.healthy(), len(model.calls)] == [False, False, 1]
+        desk.health._rests_until = 0
+        model.add({"ok": True}) if back == "chat" else service.answers.set()
+        assert desk.healthy() and desk.healthy() and len(model.calls) == 1 + (back == "chat")
+
+
+def test_a_failing_chat_model_beside_the_local_reader_is_healthy_and_is_not_asked():
+    with Assistant.load("bank").open(model := ScriptedModel([OSError("down")])) as desk:
+        assert desk.healthy() and not model.calls
+        assert desk.session().send("what do you make of the weather on Mars").errors
+        assert desk.healthy() and len(model.calls) == 1
+
+
+def test_a_message_that_the_provider_refuses_is_no_ill_health(shop):
+    model = ScriptedModel([ValueError("The content filter was triggered.")])
+    with shop.assistant().open(model, local_reader=False) as desk:
+        assert desk.session().send("something rude").errors
+        assert desk.healthy() and len(model.calls) == 1
 
 
 def one_tool(function, **settings):
@@ -193,10 +244,23 @@ def test_loading_survives_imports_on_other_threads(tmp_path, monkeypatch):
     assert Assistant.load("bank").definition.flows
 
 
-def test_chroma_takes_nothing_from_the_hosts_env_file(tmp_path):
-    (tmp_path / ".env").write_text("MIGRATIONS=true\nCHROMA_SERVER_AUTHN_PROVIDER=no.such.Class\n")
-    script = (
-        "import numpy as np; from cuecard.stores.vectors import VectorStore; v = np.ones(2, np.float32);"
-        "s = VectorStore('x', None); s.hold({'a': v}); assert list(s.nearest(v, 1)) == ['a']"
+CHROMA_BESIDE_A_HOST = """
+import numpy as np
+from cuecard.stores import vectors
+
+store, vector = vectors.VectorStore("x", None), np.ones(2, np.float32)
+store.hold({"a": vector})
+import chromadb
+
+print(*store.nearest(vector, 1), vectors._embedded().get_settings().chroma_server_host)
+print(chromadb.Settings(migrations="apply").chroma_server_host, chromadb.get_settings().chroma_server_host)
+"""
+
+
+@pytest.mark.parametrize(("line", "default"), [("", "127.0.0.1"), ("MIGRATIONS=true", "None")])
+def test_the_hosts_env_file_reaches_its_own_chroma_and_not_ours(tmp_path, line, default):
+    (tmp_path / ".env").write_text(
+        f"{line}\nCHROMA_SERVER_HOST=127.0.0.1\nCHROMA_SERVER_AUTHN_PROVIDER=no.such.Class\n"
     )
-    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
+    printed = subprocess.check_output([sys.executable, "-c", CHROMA_BESIDE_A_HOST], cwd=tmp_path, text=True)
+    assert printed.split() == ["a", "None", "127.0.0.1", default]

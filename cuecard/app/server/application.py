@@ -1,6 +1,5 @@
 """The whole application."""
 
-import asyncio
 from collections.abc import Collection
 from importlib.metadata import version
 
@@ -26,6 +25,7 @@ ABOUT = (
     "Send `Authorization: Bearer` with a session's token or the operator's key. A failure is a `Failure`. "
     "After a 429 or 503, wait for `Retry-After` and send the same request again."
 )
+HEALTH_SECONDS = 2
 
 router = APIRouter(tags=["Service"])
 
@@ -101,13 +101,12 @@ def checked_origin(origin: str) -> str:
 @router.get("/health", response_model_exclude_none=True)
 async def health(service: Shared, response: Response) -> Health:
     """503 while the database cannot be written, or no model can read a message. It needs no token."""
-    desk = service.desk
-    stores, embeds = await asyncio.gather(service.database_works(), service.embedder_works())
-    response.status_code = 200 if stores and (embeds or desk.chat) else 503
+    report = await service.desk.health.report(HEALTH_SECONDS)
+    response.status_code = 200 if report.is_healthy else 503
     return Health(
-        database="ok" if stores else "unavailable",
-        embeddings=None if embeds else "failing",
-        model="none" if not service.desk.chat else "failing" if service.gate.model_failing else "ok",
+        database="ok" if report.stores else "unavailable",
+        embeddings=None if report.embeds else "failing",
+        model=report.model,
     )
 
 

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from cuecard.app.server import memory
-from cuecard.core.errors import CuecardError, ModelError, OverloadError
+from cuecard.core.errors import CuecardError, OverloadError
 from cuecard.core.record import Turn
 from cuecard.desk import BusyError
 
@@ -47,8 +47,6 @@ _has_begun: ContextVar[bool] = ContextVar("cuecard_has_begun", default=False)
 class Gate:
     def __init__(self, capacity: Capacity) -> None:
         self.capacity = capacity
-        self.model_failing = False
-        """Whether the latest model call got no answer."""
         self._sessions = Counter[str]()
         self._turns = self._waiting = self._peak = 0
         self._seats = asyncio.Semaphore(capacity.model_calls)
@@ -101,11 +99,6 @@ class Gate:
         await (self._seats.acquire() if turn.model_calls or turn.tool_calls else self._first_seat())
         try:
             yield
-        except ModelError:
-            self.model_failing = True
-            raise
-        else:
-            self.model_failing = False
         finally:
             self._seats.release()
 

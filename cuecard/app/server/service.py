@@ -4,8 +4,7 @@ import asyncio
 import hmac
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
@@ -18,11 +17,10 @@ from cuecard.app.server.tokens import Tokens, digest
 from cuecard.app.server.watcher import Watcher
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Turn
-from cuecard.core.threads import on_thread, to_thread
-from cuecard.desk import Archive, Desk, Session
+from cuecard.core.threads import to_thread
+from cuecard.desk import Desk, Session
 from cuecard.testing.conversations.suite import own_tests, read_suite
 
-HEALTH_SECONDS = 2
 SHORTEST_KEY = 16
 QUIET_SECONDS = 30
 """An outage fails every request alike, so its cause is logged once in this time."""
@@ -38,28 +36,10 @@ def checked_key(key: str) -> str:
     return key
 
 
-class HealthProbe:
-    """One check at a time, on a thread of its own. On asyncio's it would queue behind the turns."""
-
-    def __init__(self, check: Callable[[], bool]) -> None:
-        self._check = check
-        self._running: Future[bool] | None = None
-
-    async def __call__(self) -> bool:
-        if self._running is None or self._running.done():
-            self._running = on_thread(self._check)
-        try:
-            return await asyncio.wait_for(asyncio.wrap_future(self._running), HEALTH_SECONDS)
-        except TimeoutError:
-            return False
-
-
 class Service:
     def __init__(self, desk: Desk, key: str, guests: bool, capacity: Capacity, token_seconds: float) -> None:
         self.desk, self.guests, self._key = desk, guests, digest(checked_key(key))
         self.tokens = Tokens(desk, token_seconds)
-        self.database_works = HealthProbe(partial(Archive.healthy, desk))
-        self.embedder_works = HealthProbe(desk.assistant.resources.embedder.works)
         self.gate, self.metrics = Gate(capacity), Metrics()
         self.watcher = Watcher(desk.db)
         self.tasks: set[asyncio.Task[None]] = set()

@@ -66,6 +66,8 @@ class Chat:
         self.most_calls = limits.most_model_calls
         self.seat: Callable[[Turn], AbstractAsyncContextManager[None]] = lambda turn: nullcontext()
         """Held during each call. A host sets it to turn customers away when too many wait."""
+        self.answered: bool | None = None
+        """Whether the server answered the latest question. None before the first."""
 
     def may_ask(self, turn: Turn) -> bool:
         """Whether the turn has a call left. Those that the author's tools make are not counted."""
@@ -85,7 +87,12 @@ class Chat:
         """
         placeholders = Placeholders(turn.secrets, held)
         question = ModelQuestion(task, placeholders.hide(prompt), schema)
-        marked = placeholders.resolve(await self._first_answer(question, turn))
+        try:
+            marked = placeholders.resolve(await self._first_answer(question, turn))
+        except NoAnswerError as error:
+            # These two are a working server's answer to one customer's message.
+            self.answered = error.cause in ("filtered", "overflow")
+            raise
         turn.secrets += [secret for secret in dict.fromkeys(placeholders.used) if secret not in turn.secrets]
         asked_before = wanted_fields(turn.citations)
         answer: dict[str, Any] = without_marks(marked, turn.citations)
@@ -114,6 +121,7 @@ class Chat:
                 turn.model_calls += 1
                 turn.prompt_chars += sum(len(message.text) for message in question.prompt)
                 answer, dialect = await self._reach(endpoint, question, dialect)
+            self.answered = True
             count_usage(turn, answer)
             try:
                 found = _whole(answer, question.schema)

@@ -302,11 +302,14 @@ def test_a_database_outage_is_a_503_that_hides_its_cause(served, monkeypatch, ca
 
 
 def test_a_model_outage_is_an_apology_that_health_and_the_list_show(serve, office):
-    served = serve(office.assistant, ScriptedModel([RuntimeError("inner fault"), plan("StartFlow(pay)")]))
+    fault = RuntimeError("inner fault")
+    served = serve(office.assistant, ScriptedModel([fault, fault, plan("StartFlow(pay)")]))
     talk, _ = served.open(), served.open()
     answer = talk.send("let me pay")
     assert "Sorry" in answer.text and "inner" not in answer.text
-    assert served.http.get("/health").json() == {"database": "ok", "model": "failing"}
+    # The local reader is off, so nothing else can read a message.
+    health = served.http.get("/health")
+    assert (health.status_code, health.json()) == (503, {"database": "ok", "model": "failing"})
     assert [s["id"] for s in served.call("GET", "/operator/sessions?flagged=true").json()] == [talk.id]
     assert talk.send("let me pay").json()["flow"] == "pay"
     assert served.http.get("/health").json()["model"] == "ok"
