@@ -1,5 +1,7 @@
 """An author's regular expression, run against a customer's text with a time-out."""
 
+import time
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -22,3 +24,14 @@ def matches(source: str, text: str, *, whole: bool) -> bool:
     """Whether the expression matches the whole text, or else any part. Raises `TimeoutError`."""
     compiled = expression(source)
     return (compiled.fullmatch if whole else compiled.search)(text, timeout=SECONDS) is not None
+
+
+def matching(source: str, texts: Iterable[str]) -> list[str]:
+    """The texts that the expression matches whole. They share one time-out. Raises `TimeoutError`."""
+    compiled, deadline, found = expression(source), time.thread_time() + SECONDS, []
+    for text in texts:
+        if (left := deadline - time.thread_time()) <= 0:
+            raise TimeoutError
+        if compiled.fullmatch(text, timeout=left):
+            found.append(text)
+    return found

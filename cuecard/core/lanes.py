@@ -216,10 +216,12 @@ class LaneExecutor(ThreadPoolExecutor):
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         if call := _current.get():
             return call.submit(partial(function, *args, **kwargs))
-        return (self._others or super()).submit(function, *args, **kwargs)
+        submit = self._others.submit if self._others else super().submit
+        return submit(function, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        (self._others or super()).shutdown(wait, cancel_futures=cancel_futures)
+        shutdown = self._others.shutdown if self._others else super().shutdown
+        shutdown(wait, cancel_futures=cancel_futures)
 
 
 def _share_out_threads(loop: asyncio.AbstractEventLoop) -> None:

@@ -9,6 +9,7 @@ from cuecard.core.errors import UnreadableError, suggest
 from cuecard.core.masking import mask
 from cuecard.core.record import Reply
 from cuecard.core.session import Fetched, Frame, Said
+from cuecard.core.validators import ValidatorTimeoutError
 from cuecard.dialogue.acknowledging import acknowledge_values
 from cuecard.dialogue.cards import review as cards
 from cuecard.dialogue.dialogue import Dialogue
@@ -225,9 +226,13 @@ def _close_frames(dialogue: Dialogue) -> None:
         if frame.review and frame.review.decision == "accept":
             frame.review.decision = None
         if frame.interview:
-            run = InterviewRun.of(dialogue, frame.interview)
-            run.save()
-            progress = run.progress()
+            try:
+                run = InterviewRun.of(dialogue, frame.interview)
+                run.save()
+                progress = run.progress()
+            except ValidatorTimeoutError:
+                # Its answers stay as they were last saved.
+                continue
             if not (dialogue.turn.interview and dialogue.turn.interview.over):
                 dialogue.turn.interview = progress
     if dialogue.active and dialogue.active.review:

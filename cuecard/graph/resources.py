@@ -1,11 +1,12 @@
 """An assistant's parts, loaded once and shared by every session. Each is made on first use."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cuecard.core.lanes import Lanes
+from cuecard.core.validators import has_validators
 from cuecard.definition.base import MODES
 from cuecard.definition.builtin import with_builtins
 from cuecard.definition.model import Definition
@@ -46,9 +47,8 @@ class Resources:
     learned: Learned | None = None
 
     def __post_init__(self) -> None:
-        for tool in self.tools.values():
-            for each in filter(None, (tool, tool.happened, tool.preview, *tool.checks.values())):
-                each.lanes = self.lanes
+        for tool in self._all_tools:
+            tool.lanes = self.lanes
 
     def with_definition(self, definition: Definition) -> "Resources":
         """A kit for changed responses. Turns under way keep this one; the index embeds only what is new."""
@@ -136,6 +136,20 @@ class Resources:
             "action_session_start" in self.tools
             or self.definition.flows["pattern_session_start"] is not built_in
         )
+
+    @cached_property
+    def has_validators(self) -> bool:
+        """Whether any node may run the author's validators, for a form's answers or a tool's arguments."""
+        definition = self.definition
+        forms = [interview.artifact for interview in definition.interviews.values()]
+        records = [slot.record for slot in definition.slots.values()]
+        is_in_tools = any(tool.has_validators for tool in self._all_tools)
+        return is_in_tools or any(map(has_validators, [*forms, *records]))
+
+    @property
+    def _all_tools(self) -> Iterator[Tool]:
+        for tool in self.tools.values():
+            yield from filter(None, (tool, tool.happened, tool.preview, *tool.checks.values()))
 
     @cached_property
     def slot_types(self) -> set[str]:

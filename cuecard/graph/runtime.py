@@ -90,7 +90,7 @@ class GivenSession(Keeper):
 class TurnCache:
     """What saves a turn's nodes from doing work again. It is made anew when a turn is resumed."""
 
-    __slots__ = ("context", "now", "observations", "raw", "resources", "session", "started")
+    __slots__ = ("context", "hung", "now", "observations", "raw", "resources", "session", "started")
 
     def __init__(self, resources: Resources, context: Context) -> None:
         self.started = time.perf_counter()
@@ -99,6 +99,8 @@ class TurnCache:
         self.session: tuple[Json | None, SessionState | None] = None, None
         """The state's session as the last node left it, and the object that it was dumped from."""
         self.observations: list[Observation] = []
+        self.hung: list[Any] = []
+        """The validations that have run out of time."""
         self.raw: dict[int, Any] = {}
         """What a desk may keep of each call's raw result, by the call's place in the record."""
 

@@ -14,12 +14,13 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
-from cuecard.core.bridge import run_sync
+from cuecard.core.bridge import is_blocking, run_aside, run_sync
 from cuecard.core.commands import restore_command
 from cuecard.core.context import Context
 from cuecard.core.errors import CuecardError, OverloadError, StoreError
 from cuecard.core.masking import where_raised
 from cuecard.core.session import SessionState
+from cuecard.core.validators import hung
 from cuecard.dialogue.flows.frames import give_up
 from cuecard.dialogue.turns import expire_old_fields
 from cuecard.graph.edges import EDGES
@@ -64,7 +65,10 @@ class StageNode(Runnable[TurnState, Any]):
         in_turn = self.name in EDGES or (isinstance(input, Mapping) and "record_so_far" in input)
         if isinstance(self.logic, UserNode) and not in_turn:
             return await self.logic.call(input, config)
-        return await _Visit(self, input, config).run()
+        visit = _Visit(self, input, config).run()
+        # Validators are called deep in sync logic, which must then not run on the caller's loop.
+        may_block = not is_blocking() and self.settings.assistant.resources.has_validators
+        return await (run_aside(visit) if may_block else visit)
 
 
 class _Visit:
@@ -137,6 +141,7 @@ class _Visit:
     def start_runtime(self, cache: TurnCache) -> None:
         settings, configurable, given = self.node.settings, self.config.get("configurable", {}), get_runtime()
         thread = configurable.get("thread_id")
+        hung.set(cache.hung)
         self.runtime = TurnRuntime(
             settings,
             cache,

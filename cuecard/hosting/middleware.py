@@ -1,6 +1,5 @@
 """Guarded writes, calibrated observations, the feedback check and approved replies for an agent."""
 
-import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -19,17 +18,18 @@ from cuecard.core.errors import ModelError, UnreadableError
 from cuecard.core.observation import Observation
 from cuecard.core.record import Turn
 from cuecard.core.session import Fetched, Said, SessionState
+from cuecard.core.validators import ValidatorTimeoutError
 from cuecard.desk.desk import LoadedAssistant
 from cuecard.graph.compiled import TurnGraph
 from cuecard.graph.runtime import GivenSession
 from cuecard.hosting.writes import HostWrites
 from cuecard.language.chat import whole_text
+from cuecard.nodes.send import tell_listener
+from cuecard.tools.adapting import adapt
 from cuecard.tools.calibrator import Focus
 from cuecard.tools.observed import Observed
 
 KEY = "cuecard"
-
-log = logging.getLogger("cuecard")
 
 
 class Middleware(AgentMiddleware[Any, Any]):
@@ -113,10 +113,10 @@ class Middleware(AgentMiddleware[Any, Any]):
             try:
                 seen.append(
                     await run_io(
-                        partial(resources.adapter(name).adapt, raw, now=now, locale=locale, tool=name)
+                        partial(adapt, resources.adapter(name), raw, now=now, locale=locale, tool=name)
                     )
                 )
-            except UnreadableError as error:
+            except (UnreadableError, ValidatorTimeoutError) as error:
                 seen.append(Observation(name, error=str(error)))
             return seen[-1], await run_io(partial(resources.calibrator.focus, seen[-1], question))
 
@@ -147,10 +147,7 @@ class Middleware(AgentMiddleware[Any, Any]):
             # Its tool calls go too: LangChain mends arguments that were cut off.
             turn = writes.apology(str(error))
             if self._on_turn:
-                try:
-                    await run_io(partial(self._on_turn, turn))
-                except Exception:
-                    log.exception("on_turn raised")
+                await tell_listener(self._assistant.resources, self._on_turn, turn)
             return ModelResponse(result=[_reply(turn, answer)])
         if response.structured_response is not None:
             return response

@@ -2,19 +2,23 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 from uuid import uuid4
 
 from cuecard.core.bridge import run_io
-from cuecard.core.record import Source, Stage
+from cuecard.core.record import Source, Stage, Turn
 from cuecard.core.session_masks import lingering
 from cuecard.core.templates import RenderError
+from cuecard.core.validators import ValidatorTimeoutError
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.dialogue.secrets import settle_secrets
 from cuecard.dialogue.turns import close_turn
-from cuecard.graph.live_turn import LiveTurn
+from cuecard.graph.live_turn import HOOK_SECONDS, LiveTurn
 from cuecard.graph.preferences import save_preferences
+from cuecard.graph.resources import Resources
 from cuecard.graph.runtime import TurnRuntime
 from cuecard.graph.sealing import Seal
 from cuecard.graph.state import (
@@ -46,7 +50,10 @@ async def send(state: TurnState, runtime: TurnRuntime) -> Update:
     record.replies = [*runtime.keeper.unheard_replies(), *record.replies]
     if record.interview and record.interview.over and dialogue.ended_artifact:
         model = turn.definition.interviews[record.interview.name].artifact
-        record.interview.result = Artifact(model, dialogue.ended_artifact).result()
+        try:
+            record.interview.result = Artifact(model, dialogue.ended_artifact).result()
+        except ValidatorTimeoutError as error:
+            record.errors.append(str(error))
     await _store_aside(turn)
     session = dialogue.session.dump()
     ended = time.perf_counter()
@@ -64,11 +71,16 @@ async def send(state: TurnState, runtime: TurnRuntime) -> Update:
         update["record"], session, update | {"messages": state["messages"] + update["messages"]}
     )
     if runtime.settings.on_turn:
-        try:
-            await run_io(partial(runtime.settings.on_turn, update["record"]))
-        except Exception:
-            log.exception("on_turn raised")
+        await tell_listener(turn.resources, runtime.settings.on_turn, update["record"])
     return update
+
+
+async def tell_listener(resources: Resources, on_turn: Callable[[Turn], Any], record: Turn) -> None:
+    """The turn stands, whether `on_turn` raises or hangs."""
+    try:
+        await resources.lanes.call(id(on_turn), HOOK_SECONDS, partial(on_turn, record))
+    except Exception:
+        log.exception("on_turn failed")
 
 
 def _withhold(turn: LiveTurn) -> None:

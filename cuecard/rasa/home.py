@@ -64,7 +64,7 @@ def first_for_imports(folder: Path) -> Iterator[None]:
 
 def _detach_directory() -> bool:
     """Give this thread, and those that it starts, a working directory of their own, if the system can."""
-    return sys.platform == "linux" and ctypes.CDLL(None).unshare(_CLONE_FS) == 0
+    return sys.platform == "linux" and not ctypes.CDLL(None).unshare(_CLONE_FS)
 
 
 class _Directory:

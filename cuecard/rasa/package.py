@@ -42,7 +42,7 @@ class Package:
         return set(self._executor.actions)
 
     async def run(self, call: dict[str, Any], seconds: float, key: str | None) -> Mapping[str, Any]:
-        return await self._home.call(call["next_action"], seconds, partial(self._run, call))
+        return dict(await self._home.call(call["next_action"], seconds, partial(self._run, call)))
 
     async def _run(self, call: dict[str, Any]) -> Mapping[str, Any]:
         from rasa_sdk import ActionExecutionRejection

@@ -15,6 +15,7 @@ from cuecard.core.codec import plain
 from cuecard.core.lanes import CallTimeoutError, StuckError
 from cuecard.core.masking import where_raised
 from cuecard.core.record import Reply
+from cuecard.core.validators import ValidatorTimeoutError
 from cuecard.tools.api import NotRunError, Refusal, Result, ToolContext
 from cuecard.tools.tool import Tool, causes_of
 
@@ -34,6 +35,10 @@ async def call(
         args = tool.validated(request.args)
     except ValidationError as error:
         return Outcome("failed", error=f"Its arguments are not valid ({causes_of(error)}).")
+    except ValidatorTimeoutError as error:
+        if request.key is not None and await run_io(partial(journal.knows, request)):
+            return Outcome("unknown", error=str(error))
+        return Outcome("failed", error=str(error))
     if request.key is None:
         return await allowed() or await _run(tool, args, context)
     context = replace(context, idempotency_key=request.key)

@@ -20,8 +20,10 @@ from pydantic import BaseModel
 from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.errors import UnreadableError
 from cuecard.core.observation import Observation
+from cuecard.core.validators import ValidatorTimeoutError
 from cuecard.language.embeddings import embedder_for
 from cuecard.tools.adapter import Adapter
+from cuecard.tools.adapting import adapt
 from cuecard.tools.calibrator import Calibrator, Focus
 from cuecard.tools.langchain_calls import with_structured_content
 
@@ -68,8 +70,8 @@ def observe(
         now = clock() if clock else datetime.now(UTC)
         now = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
         try:
-            observation = await run_io(lambda: adapter.adapt(raw, now=now, locale=locale, tool=inner.name))
-        except UnreadableError as error:
+            observation = await run_io(lambda: adapt(adapter, raw, now=now, locale=locale, tool=inner.name))
+        except (UnreadableError, ValidatorTimeoutError) as error:
             observation = Observation(inner.name, error=str(error))
         if labeller:
             await calibrator.learn_labels(observation, labeller)

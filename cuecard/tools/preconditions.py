@@ -17,6 +17,7 @@ from cuecard.core.session import Fetched
 from cuecard.core.templates import lookup
 from cuecard.definition.tools import Precondition
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.tools.adapting import adapt
 from cuecard.tools.api import ToolContext
 from cuecard.tools.calling import call
 from cuecard.tools.tool import Tool
@@ -132,12 +133,13 @@ class Caller:
         return outcome
 
     def _adapt(self, tool: Tool, raw: Any, entry: ToolCall, judge: WriteJudge | None) -> Observation:
-        adapt = partial(
-            tool.adapter.adapt, now=self.dialogue.now, locale=self.dialogue.locale, tool=tool.name
+        now, locale = self.dialogue.now, self.dialogue.locale
+        read = partial(
+            adapt, tool.adapter, raw, tool.settings.timeout, now=now, locale=locale, tool=tool.name
         )
-        observation = adapt(raw)
+        observation = read()
         if judge and observation.error and judge.branches_on(raw, observation):
-            observation = adapt(raw, envelopes=False)
+            observation = read(envelopes=False)
         self.dialogue.turn.secrets += secrets_of(observation)
         entry.raw = tool.adapter.storable(observation)
         return observation

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from cuecard.core.codec import decode, encode, plain
 from cuecard.core.errors import suggest
 from cuecard.core.lanes import Lanes
+from cuecard.core.validators import has_validators, in_time
 from cuecard.definition.checks import Signature
 from cuecard.definition.tools import ToolSettings
 from cuecard.tools.adapter import Adapter
@@ -95,12 +96,15 @@ class Tool:
         """What is wrong with the arguments of a tool that has only a JSON Schema, as an MCP server's has."""
         if self._model is not None:
             return None
-        from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
-        from jsonschema.exceptions import best_match  # type: ignore[import-untyped]
+        from cuecard.tools.json_schema import fault_in
 
-        error = best_match(Draft202012Validator(self._json_schema).iter_errors(self.validated(args)))
-        where = ".".join(map(str, error.absolute_path)) if error else ""
-        return f"Its arguments are not valid ({where}{where and ': '}{error.message})." if error else None
+        fault = fault_in(self.validated(args), self._json_schema)
+        return fault and f"Its arguments are not valid ({fault})."
+
+    @cached_property
+    def has_validators(self) -> bool:
+        """Whether validating its arguments runs code of the author's."""
+        return has_validators(self._model)
 
     def validated(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments as the tool's own types, or a `ValidationError`. An empty slot means the default."""
@@ -109,10 +113,10 @@ class Tool:
         if self._model is None:
             return self._all_as_meant(args)
         try:
-            model = self._model.model_validate(args)
+            model = self._validate(self._model.model_validate, args)
         except ValidationError:
             # A date slot may feed a parameter that is declared as text.
-            model = self._model.model_validate(self._all_as_meant(args))
+            model = self._validate(self._model.model_validate, self._all_as_meant(args))
         names = {field.alias or key: key for key, field in type(model).model_fields.items()}
         return {name: getattr(model, names[name]) for name in args if name in names}
 
@@ -197,7 +201,8 @@ class Tool:
         valid, invalid = {}, []
         for name, value in args.items():
             try:
-                typed = self._adapter(name).validate_python(meant := self._as_meant(name, value))
+                meant = self._as_meant(name, value)
+                typed = self._validate(self._adapter(name).validate_python, meant)
             except ValidationError:
                 invalid.append(name)
             else:
@@ -206,6 +211,12 @@ class Tool:
                     typed.replace(tzinfo=now.tzinfo) if naive else only_given(decode(encode(typed)), meant)
                 )
         return valid, invalid
+
+    def _validate(self, validate: Callable[[Any], Any], given: Any) -> Any:
+        if not self.has_validators:
+            return validate(given)
+        what = f"A validator of the arguments of {self.name}"
+        return in_time(self, what, partial(validate, given), given, self.settings.timeout)
 
     def _all_as_meant(self, args: Mapping[str, Any]) -> dict[str, Any]:
         return {name: self._as_meant(name, value) for name, value in plain(args).items()}

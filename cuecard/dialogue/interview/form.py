@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, SecretStr, ValidationError
@@ -12,6 +13,7 @@ from cuecard.core.errors import UnreadableError
 from cuecard.core.masking import spellings
 from cuecard.core.shapes import Member, Shape, fields_in, members, per_class, shapes_in, type_text
 from cuecard.core.templates import lookup
+from cuecard.core.validators import ValidatorTimeoutError, has_validators, in_time
 from cuecard.definition.interviews import slot_of
 from cuecard.definition.slots import Slot
 from cuecard.language.slot_types import hint
@@ -110,9 +112,14 @@ class Form:
         return values
 
     def _run(self, validate: Callable[..., Any], data: Answers, answers: Answers) -> Any:
+        # Input is kept as JSON, which has no enums or tuples for a strict model to accept.
+        check = partial(validate, data, strict=False, by_alias=True, by_name=True)
         try:
-            # Input is kept as JSON, which has no enums or tuples for a strict model to accept.
-            return validate(data, strict=False, by_alias=True, by_name=True)
+            if has_validators(self.model):
+                return in_time(self.model, f"A validator of {self.model.__name__}", check, _copy(answers))
+            return check()
+        except ValidatorTimeoutError:
+            raise
         except ValidationError as error:
             first = error.errors(include_url=False, include_input=False)[0]
             place = ".".join(map(str, (self.path, *first["loc"]))).strip(".")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from cuecard.core.expressions import matching
 from cuecard.definition.checks import Signature
 from cuecard.dialogue.dialogue import Dialogue
 
@@ -19,10 +20,13 @@ def may_hold_credentials(dialogue: Dialogue) -> bool:
     """False only if each tool lacks a value of a form that it declares."""
     texts = [said.text for said in dialogue.session.history if said.speaker == "customer"]
     text = "\n".join([*texts, dialogue.turn.message or ""])
-    return any(
-        all(_matches(form, text) for form in _forms(signature).values() if form)
-        for signature in _tools(dialogue).values()
-    )
+    try:
+        return any(
+            all(_matches(form, text) for form in _forms(signature).values() if form)
+            for signature in _tools(dialogue).values()
+        )
+    except TimeoutError:
+        return True
 
 
 def read_credentials(dialogue: Dialogue, *, asked: bool) -> list[dict[str, Any]]:
@@ -30,7 +34,10 @@ def read_credentials(dialogue: Dialogue, *, asked: bool) -> list[dict[str, Any]]
     message, tools = (dialogue.turn.message or "").strip(), _tools(dialogue)
     for name, signature in tools.items():
         forms = _forms(signature)
-        found = {argument: _matches(form, message) if form else [] for argument, form in forms.items()}
+        try:
+            found = {argument: _matches(form, message) if form else [] for argument, form in forms.items()}
+        except TimeoutError:
+            return []
         is_sole_answer = asked and len(tools) == len(forms) == 1 and not any(forms.values())
         if (
             is_sole_answer
@@ -71,4 +78,4 @@ def _matches(form: str, text: str) -> list[str]:
     ]
     lengths = range(1, 2 if form == _EMAIL else _LONGEST_RUN + 1)
     runs = (" ".join(words[at : at + size]) for size in lengths for at in range(len(words) - size + 1))
-    return list(dict.fromkeys(run for run in runs if re.fullmatch(form, run)))
+    return matching(form, dict.fromkeys(runs))
