@@ -71,7 +71,8 @@ class Artifact:
         self._failures: dict[str, int] = self._known(state.get("failures", {}))
         self._answers: Answers = {}
         self._values: Answers = {}
-        self._settle(decode(state.get("answers", {})))
+        if answers := decode(state.get("answers", {})):
+            self._settle(answers)
 
     def update(self, path: str, value: Any, *, now: datetime | None = None, locale: str = "en") -> str | None:
         """Store an answer. Returns None if it was taken, or else the reason that it was not.
