@@ -1,8 +1,14 @@
+from typing import Annotated
+
 import pytest
 from jsonschema import Draft202012Validator
+from pydantic import Field
 
+from cuecard import Assistant, tool
 from cuecard.core import expressions
+from cuecard.testing import ScriptedModel
 from cuecard.tools.json_schema import fault_in
+from tests.transcript import Talk, said
 
 SLOW, TEXT = r"^(a|aa)+$", "a" * 80 + "!"
 
@@ -34,3 +40,17 @@ def test_patterns_mean_what_they_do_to_the_library(others):
     schema[others] = False
     for value in ({"id": "a1"}, {"id": "a"}, {"id": 1}, {"x1": 1}, {"x1": "a"}, {"y": 1}):
         assert (fault_in(value, schema) is None) == Draft202012Validator(schema).is_valid(value)
+
+
+def test_a_sign_in_pattern_that_backtracks_leaves_the_message_unread(monkeypatch):
+    @tool(read_only=True)
+    def find(code: Annotated[str, Field(pattern=SLOW)]):
+        return "c1"
+
+    monkeypatch.setattr(expressions, "SECONDS", 0.05)
+    talk = Talk(
+        Assistant(policy="Help.", tools=[find], sign_in={"tools": ["find"], "first": True}),
+        ScriptedModel([{"calls": []}]),
+    )
+    turn = talk(TEXT[:-1] + "b")
+    assert (said(turn), turn.errors) == (["utter_ask_sign_in"], [])
