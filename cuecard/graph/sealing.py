@@ -88,7 +88,8 @@ def _differences(masked: Any, clear: Any, path: list[Any]) -> Iterator[Change]:
         return
     if isinstance(masked, dict) and isinstance(clear, dict) and masked.keys() == clear.keys():
         for key in clear:
-            yield from _differences(masked[key], clear[key], [*path, key])
+            if masked[key] != clear[key]:
+                yield from _differences(masked[key], clear[key], [*path, key])
     elif isinstance(masked, list) and isinstance(clear, list) and len(masked) == len(clear):
         for index, item in enumerate(clear):
             yield from _differences(masked[index], item, [*path, index])
@@ -100,14 +101,26 @@ def _restored(value: Any, changes: list[Change]) -> Any:
     """A copy, made only along the paths that change."""
     if isinstance(value, bytes | memoryview):
         return opaque(_restored(revealed(value), changes))
-    inner: dict[Any, list[Change]] = {}
+    root = [value]
+    copies = {id(root): root}
     for path, masked, clear in changes:
-        if not path:
-            return clear if value == masked else value
-        inner.setdefault(path[0], []).append((path[1:], masked, clear))
-    if not isinstance(value, dict | list):
-        return value
-    copy = value.copy()
-    for key in inner.keys() & (value.keys() if isinstance(value, dict) else range(len(value))):
-        copy[key] = _restored(value[key], inner[key])
-    return copy
+        holder: Any = root
+        key = 0
+        for step in path:
+            inner = holder[key]
+            if not _has(inner, step):
+                break
+            if id(inner) not in copies:
+                inner = holder[key] = inner.copy()
+                copies[id(inner)] = inner
+            holder, key = inner, step
+        else:
+            if holder[key] == masked:
+                holder[key] = clear
+    return root[0]
+
+
+def _has(value: Any, step: Any) -> bool:
+    if isinstance(value, dict):
+        return step in value
+    return isinstance(value, list) and isinstance(step, int) and step < len(value)

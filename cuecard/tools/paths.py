@@ -15,7 +15,7 @@ def child(path: str, step: Step) -> str:
     """The path one step further in."""
     if isinstance(step, int):
         return f"{path}[{step}]"
-    if _NEEDS_QUOTES.search(step):
+    if not step.isidentifier() and _NEEDS_QUOTES.search(step):
         return f"{path}[{json.dumps(step, ensure_ascii=False)}]"
     return f"{path}.{step}" if path else step
 

@@ -98,7 +98,7 @@ class BackendReader(ScalarReader):
                 raise
         if isinstance(value, datetime):
             return zoned(value, self.now.tzinfo, self.zone)
-        if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+        if isinstance(value, bool) or not isinstance(value, (int, float, Decimal)):
             return value
         if not is_finite(value):
             return None
