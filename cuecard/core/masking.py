@@ -1,11 +1,12 @@
 """Hiding sensitive values wherever they turn up in a record."""
 
 import json
+import math
 import re
 import traceback
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel
@@ -17,7 +18,11 @@ Model = TypeVar("Model", bound=BaseModel)
 
 # A secret of this many characters is hidden even inside a longer word: "pin4821".
 _LONG = 4
+_TELLING = 8
+"""So many first characters rule out most places at which a secret might start."""
 _GAP = re.compile(r"[\s,-]+")
+_FOUR_DIGITS = re.compile(r"(?:\D*\d){4}")
+_ESCAPED = re.compile(r"""[^ -~]|["'\\]""")
 _LETTERS = re.compile(r"[^\s,-]")
 _LETTER_OR_DIGIT = re.compile(r"[0-9a-z]")
 _FULL_WIDTH = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
@@ -65,9 +70,9 @@ def where_raised(error: BaseException) -> str:
 
 def spellings(value: Any) -> Iterator[str]:
     """The texts by which a sensitive value could be recognised."""
-    if not isinstance(value, str):
+    if not isinstance(value, str) and type(value) is not int:
         value = plain(value)
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         for item in value.values() if isinstance(value, dict) else value:
             yield from spellings(item)
     elif value not in (None, "", MASK) and not isinstance(value, bool):
@@ -75,8 +80,10 @@ def spellings(value: Any) -> Iterator[str]:
 
 
 def secrets_of(observation: Observation) -> list[str]:
-    """The texts of the fields that are declared sensitive, or whose key names a secret."""
-    return list(spellings([[field.value, field.shown] for field in observation.fields if field.sensitive]))
+    """The texts of the fields that are declared sensitive, and the secrets that were found in any."""
+    fields = [field for field in observation.fields if field.sensitive or field.secrets]
+    declared = [[field.value, field.shown] for field in fields if field.sensitive and field.shown != MASK]
+    return list(dict.fromkeys([*spellings(declared), *(each for field in fields for each in field.secrets)]))
 
 
 def mask(data: Any, secrets: Iterable[str]) -> Any:
@@ -94,19 +101,33 @@ class Masker:
     """Takes time in proportion to the text, however many secrets a long list of records holds."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        self._forms = {secret: _forms(unlabelled(secret)) for secret in secrets}
+        self._forms = {secret: _forms(secret) for secret in dict.fromkeys(secrets)}
         self.secrets = {form for forms in self._forms.values() for form in forms if form.strip("*")}
         self._met: set[str] = set()
-        self._lengths: dict[str, set[int]] = {}
-        for secret in self.secrets:
-            self._lengths.setdefault(secret[0], set()).add(len(secret))
-        self._starts = re.compile("|".join(map(re.escape, self._lengths)) or "(?!)")
-        self._shortest = min(map(len, self.secrets), default=0)
+        self._lengths = sorted(set(map(len, self.secrets)), reverse=True)
+        self._shortest = min(self._lengths, default=0)
         self._hidden: dict[str, str] = {}
+        self._names: set[str] = set()
+        """The keys met so far that need no look, since the rows of a list all have the same."""
+
+    @cached_property
+    def _starts(self) -> re.Pattern[str]:
+        """Where a secret may start: at a run, as long as the shortest, of characters that they start with."""
+        size = min(self._shortest, _TELLING)
+        letters = set("".join([secret[:size] for secret in self.secrets]))
+        return re.compile(f"(?=[{re.escape(''.join(sorted(letters)))}]{{{size}}})" if letters else "(?!)")
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        return {form: secret for secret, forms in reversed(self._forms.items()) for form in forms}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_PIECE.findall(_fold("\n".join(map(unlabelled, self._forms)))))
 
     def found(self) -> list[str]:
         """The secrets that it has had to hide so far."""
-        return [secret for secret, forms in self._forms.items() if not forms.isdisjoint(self._met)]
+        return [secret for secret, forms in self._forms.items() if not self._met.isdisjoint(forms)]
 
     def holds(self, value: Any) -> bool:
         """Whether a secret stands anywhere in this JSON value."""
@@ -114,12 +135,11 @@ class Masker:
 
     def replace(self, text: str, name: Callable[[str], str]) -> str:
         """`text` with `name(secret)` for each secret that is not part of a longer number."""
-        owners = {form: secret for secret, forms in reversed(self._forms.items()) for form in forms}
         folded, parts, done = _fold(text), [], 0
         for start, end in self._spans(folded):
             edges = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
             if start >= done and not any(len(edge) == 2 and edge.isdigit() for edge in edges):
-                parts += [text[done:start], name(owners[_GAP.sub("", folded[start:end])])]
+                parts += [text[done:start], name(self._owners[_GAP.sub("", folded[start:end])])]
                 done = end
         return "".join([*parts, text[done:]])
 
@@ -150,6 +170,9 @@ class Masker:
         if isinstance(value, str):
             return self._text(value)
         if isinstance(value, dict):
+            if value.keys() <= self._names:
+                return {key: self.hide(item) for key, item in value.items()}
+            self._names.update(key for key in value if key != "reasoning" and not _FOUR_DIGITS.match(key))
             hidden: dict[str, Any] = {}
             for at, (key, item) in enumerate(value.items()):
                 shown = self._key(key)
@@ -162,28 +185,31 @@ class Masker:
             return [self.hide(item) for item in value]
         if value is None or isinstance(value, bool):
             return value
+        if type(value) is int or (type(value) is float and math.isfinite(value)):
+            return value if self._text(text := str(value).removesuffix(".0")) == text else MASK
         return MASK if any(self._text(text) != text for text in spellings(value)) else value
 
     def _pieces(self, text: str) -> str:
         """A reader's reasoning may quote a part of a secret: one of its words, or its last digits."""
-        words = {word for secret in self._forms for word in _PIECE.findall(_fold(unlabelled(secret)))}
 
         def hidden(piece: re.Match[str]) -> str:
             folded = _fold(piece[0])
             is_part = folded[0] > "z" or folded.isdigit()
-            return (
-                MASK if folded in words or (is_part and any(folded in s for s in self.secrets)) else piece[0]
-            )
+            is_quoted = folded in self._words or (is_part and any(folded in s for s in self.secrets))
+            return MASK if is_quoted else piece[0]
 
         return _PIECE.sub(hidden, self._text(text))
 
     def _key(self, key: str) -> str:
         """A key is a name, unless it has digits enough to be a card's or a phone's number."""
-        return self._text(key) if not key.isalpha() and sum(map(str.isdigit, key)) >= _LONG else key
+        return self._text(key) if _FOUR_DIGITS.match(key) else key
 
     def _text(self, text: str) -> str:
         if len(text) < self._shortest:
             return text
+        if text in self.secrets and len(self._lengths) == 1:
+            self._met.add(text)
+            return MASK
         if text not in self._hidden:
             parts, done = [], 0
             for start, end in self._spans(_fold(text)):
@@ -197,7 +223,7 @@ class Masker:
         squeezed, places = _GAP.sub("", folded), None
         for found in self._starts.finditer(squeezed):
             at = found.start()
-            for length in sorted(self._lengths[found[0]], reverse=True):
+            for length in self._lengths:
                 if at + length <= len(squeezed) and squeezed[at : at + length] in self.secrets:
                     places = places or [letter.start() for letter in _LETTERS.finditer(folded)]
                     start, end = places[at], places[at + length - 1] + 1
@@ -213,11 +239,15 @@ def _fold(text: str) -> str:
     return narrowed(text).lower().replace("ς", "σ")
 
 
-def _forms(secret: str) -> set[str]:
+def _forms(secret: str) -> tuple[str, ...]:
     """Commands, errors and calibrated text quote a value, which escapes some of its characters."""
-    quoted = (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))
-    forms = {secret} if secret.isascii() and secret.isalnum() else {secret, *(text[1:-1] for text in quoted)}
-    return {_GAP.sub("", _fold(form)) for form in forms}
+    if secret.isascii() and secret.isalnum():
+        return (secret.lower(),)
+    secret = unlabelled(secret)
+    forms = {secret}
+    if _ESCAPED.search(secret):
+        forms |= {t[1:-1] for t in (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))}
+    return tuple({_GAP.sub("", _fold(form)) for form in forms})
 
 
 @lru_cache

@@ -41,6 +41,8 @@ class Field:
     """Every code that this field can hold, with its display name."""
     weight: float = 1.0
     """The author's multiplier on this field's relevance."""
+    secrets: tuple[str, ...] = ()
+    """The secrets that were found in the value without a declaration. `shown` has `***` in their place."""
 
 
 @dataclasses.dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from cuecard.dialogue.secrets import note_sensitive_answer, note_typed_secrets
 from cuecard.dialogue.turns import open_turn
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.graph.preferences import load_preferences
-from cuecard.graph.secrets import session_secrets
+from cuecard.graph.secrets import given_secrets, session_secrets
 from cuecard.graph.state import Json, Update
 
 
@@ -66,6 +66,7 @@ async def open_dialogue(turn: LiveTurn) -> bool:
             cache.context, variables={**found, **cache.context.variables}
         )
         dialogue.std["variables"] |= cache.context.variables
+        turn.record.secrets += given_secrets(cache.context)
     elif found is not None:
         turn.record.errors.append(f"on_variables returned {type(found).__name__}, not a mapping.")
     return to_read

@@ -23,6 +23,7 @@ from cuecard.language.numerals import babel_locale
 from cuecard.language.sentences import is_question, parts_of, sentences_of
 from cuecard.language.wording import has_grammar, wording
 from cuecard.stores.documents import Documents, Passage
+from cuecard.tools.adapter.secrets import without_secrets
 
 OBSERVATIONS = 6
 REPLIES = 8
@@ -133,7 +134,7 @@ def knowledge(turn: LiveTurn, observed: list[Fetched] | None = None) -> dict[str
     """The values of `knowledge.jinja` and `conversation.jinja`, and the assistant's own."""
     dialogue, definition, language = turn.dialogue, turn.definition, turn.dialogue.voice.language
     about = {name: variable.description for name, variable in definition.variables.items()}
-    known = {"name": dialogue.profile.get("name"), **dialogue.std["variables"]}
+    known = {"name": dialogue.profile.get("name"), **without_secrets(dialogue.std["variables"])}
     if dialogue.preferences.slots:
         known["earlier choices, for style only; never a slot's value"] = dialogue.preferences.slots
     calls = live_calls(turn) if observed is None else observed

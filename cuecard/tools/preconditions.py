@@ -17,6 +17,7 @@ from cuecard.core.session import Fetched
 from cuecard.core.templates import lookup
 from cuecard.definition.tools import Precondition
 from cuecard.dialogue.dialogue import Dialogue
+from cuecard.tools.adapter.secrets import secrets_in
 from cuecard.tools.adapting import adapt
 from cuecard.tools.api import ToolContext
 from cuecard.tools.calling import call
@@ -101,6 +102,7 @@ class Caller:
             typed = partial(self.typed, tool, request, entry)
             outcome = await call(tool, request, self.context(), self.journal, allowed, typed)
             entry.extras = None if barred else _extras(outcome)
+            self.dialogue.turn.secrets += secrets_in(entry.extras)
         entry.outcome, entry.replayed, entry.error = outcome.status, outcome.replayed, outcome.error
         entry.refusal = _why_refused(outcome, unbound) if outcome.status == "refused" else None
         entry.ms = round((time.perf_counter() - started) * 1000, 2)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from cuecard.core.masking import spellings
+from cuecard.core.masking import mask, spellings
 from cuecard.core.observation import MASK, Observation, UnreadValue
 from cuecard.core.shapes import ANY, Shape
 from cuecard.tools.adapter.declaration import Record
@@ -14,6 +14,7 @@ from cuecard.tools.adapter.envelope import error_in
 from cuecard.tools.adapter.fields import Describer, instance, masked
 from cuecard.tools.adapter.raw import ToolFailure, plain
 from cuecard.tools.adapter.reading import MISSING, ValueReader, pick
+from cuecard.tools.adapter.secrets import secrets_in, without_secrets
 
 _LONGEST_ERROR = 500
 
@@ -67,7 +68,8 @@ class Adapter:
             envelope, reading = None, ValueReader(now, locale, data)
             typed = self._declared(data, self._record, reading) if self._record else reading.undeclared(data)
         except ToolFailure as failure:
-            return Observation(tool, error=str(failure)[:_LONGEST_ERROR], source=envelope)
+            error = without_secrets(mask(str(failure)[: 2 * _LONGEST_ERROR], secrets_in(envelope)))
+            return Observation(tool, error=error[:_LONGEST_ERROR], source=envelope)
         problems = list(reading.problems.values())
         observation = self._observation(None if typed is MISSING else typed, now, locale, tool, problems)
         observation.source = raw if self.transform else data
@@ -85,7 +87,7 @@ class Adapter:
         return self._observation(data, now, locale, tool, ())
 
     def masked(self, data: Any) -> Any:
-        """A copy of an observation's data with `***` for each sensitive value.
+        """An observation's data with `***` for each sensitive value. The data itself is not changed.
 
         Args:
             data: The `data` of an observation from this adapter.
@@ -93,20 +95,21 @@ class Adapter:
         return masked(data, self._shape(data))
 
     def storable(self, observation: Observation) -> Any:
-        """The raw result without secret keys, or the masked data if the raw result might give a value away.
+        """The raw result without its secrets, or the masked data if the raw result might give a value away.
 
         A sensitive value that stands in the raw result as it does in the data is left for `mask` to find.
 
         Args:
             observation: An observation that `adapt` returned.
         """
-        source, sensitive = observation.source, [field for field in observation.fields if field.sensitive]
-        unread = any(problem.raw == MASK for problem in observation.problems)
-        values = set(spellings([field.value for field in sensitive]))
-        if unread or (sensitive and (self.transform or not values <= set(spellings(source)))):
+        source, hidden = observation.source, [f for f in observation.fields if f.sensitive or f.secrets]
+        if any(problem.raw == MASK for problem in observation.problems) or (hidden and self.transform):
             return self.masked(observation.data)
-        # Every key of an undeclared result is among its fields, and none was a secret.
-        return masked(source, ANY) if sensitive or self.model else source
+        if self.model and hidden and not set(spellings([f.value for f in hidden])) <= set(spellings(source)):
+            return self.masked(observation.data)
+        # Every value of an undeclared result is among its fields, unless it failed or one was not read.
+        is_judged = not (self.model or observation.error or observation.problems)
+        return source if is_judged and not hidden else without_secrets(source)
 
     def _transformed(self, raw: Any) -> Any:
         assert self.transform

@@ -1,7 +1,6 @@
 """Views of typed data: its fields, a masked copy and a pydantic instance."""
 
 import dataclasses
-from collections.abc import Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -12,6 +11,7 @@ from cuecard.core.observation import MASK, Field
 from cuecard.core.shapes import ANY, Shape, code_of
 from cuecard.language.display import display, money
 from cuecard.tools.adapter.declaration import Declared, Meaning, item_of, record_of
+from cuecard.tools.adapter.secrets import Sweep, without_secrets
 from cuecard.tools.adapter.values import currencies
 from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.paths import child
@@ -33,44 +33,60 @@ class Describer:
         self.locale = locale
         # Long lists repeat their values, and localising one costs far more than looking it up.
         self._shown: dict[tuple[type, str, str], str] = {}
+        self._sweep = Sweep()
+        self._found: list[Field] = []
 
-    def fields(
-        self,
-        value: Any,
-        shape: Shape,
-        about: Declared = _NOTHING_DECLARED,
-        path: str = "",
-        key: str = "",
-        currency: str = "",
-    ) -> Iterator[Field]:
+    def fields(self, data: Any, shape: Shape) -> list[Field]:
+        self._add(data, self._sweep.hide(data), shape, _NOTHING_DECLARED, "", "", "")
+        return self._found
+
+    def _add(
+        self, value: Any, hidden: Any, shape: Shape, about: Declared, path: str, key: str, currency: str
+    ) -> None:
+        """`hidden` is the value without the secrets that nobody declared."""
         if isinstance(value, dict) and value:
-            currency = _currency(value.get("currency") or value.get("currency_code")) or currency
+            if written := value.get("currency") or value.get("currency_code"):
+                currency = _currency(written) or currency
+            is_undeclared = shape is ANY and about is _NOTHING_DECLARED
             for name, item in value.items():
-                inner, within = _member(shape, name, about)
-                own = _currency(value.get(f"{name}_currency"))
+                inner, within = (shape, about) if is_undeclared else _member(shape, name, about)
+                own = _currency(value[unit_key]) if (unit_key := f"{name}_currency") in value else ""
                 if own and isinstance(item, int | float | Decimal) and not within.meaning.currency:
                     meaning = dataclasses.replace(within.meaning, currency=own)
                     within = dataclasses.replace(within, meaning=meaning)
-                unit = own or currency
-                yield from self.fields(item, inner, within, child(path, name), name, unit)
+                add = self._add if isinstance(item, (dict, list)) else self._add_leaf
+                add(item, hidden[name], inner, within, child(path, name), name, own or currency)
         elif isinstance(value, list) and value:
             for at, item in enumerate(value):
-                yield from self.fields(item, item_of(shape), about, f"{path}[{at}]", key, currency)
+                self._add(item, hidden[at], item_of(shape), about, f"{path}[{at}]", key, currency)
         else:
-            leaf, meaning = None if isinstance(value, dict | list) else value, about.meaning
-            is_money = isinstance(leaf, Decimal) and kind_of(key) in ("money", "total")
-            yield Field(
-                path,
-                leaf,
-                about.description,
-                about.label,
-                self._show(leaf, meaning, meaning.currency or (currency if is_money else "")),
-                meaning.critical,
-                meaning.sensitive,
-                meaning.anchor,
-                meaning.names or {code: code.replace("_", " ") for code in shape.choices},
-                meaning.weight,
-            )
+            self._add_leaf(value, hidden, shape, about, path, key, currency)
+
+    def _add_leaf(
+        self, value: Any, hidden: Any, shape: Shape, about: Declared, path: str, key: str, currency: str
+    ) -> None:
+        leaf, meaning = None if isinstance(value, (dict, list)) else value, about.meaning
+        secrets = () if hidden is value else self._sweep.within(value, hidden)
+        is_money = currency and isinstance(leaf, Decimal) and kind_of(key) in ("money", "total")
+        codes = meaning.names
+        if shape.choices and not codes:
+            codes = {code: code.replace("_", " ") for code in shape.choices}
+        field = Field(
+            path,
+            leaf,
+            about.description,
+            about.label,
+            hidden
+            if secrets
+            else self._show(leaf, meaning, meaning.currency or (currency if is_money else "")),
+            meaning.critical,
+            meaning.sensitive or hidden == MASK,
+            meaning.anchor,
+            codes,
+            meaning.weight,
+            secrets,
+        )
+        self._found.append(field)
 
     def _show(self, value: Any, meaning: Meaning, currency: str) -> str:
         if value is None:
@@ -80,7 +96,7 @@ class Describer:
         if isinstance(value, str):
             return value
         # A whole number may be a year or an id, which must not get a thousands separator.
-        if not currency and not isinstance(value, bool | Decimal | date | time):
+        if not currency and not isinstance(value, (bool, Decimal, date, time)):
             return str(value)
         key = (type(value), str(value), currency)
         if key not in self._shown:
@@ -107,15 +123,12 @@ def _member(shape: Shape, name: str, outer: Declared) -> tuple[Shape, Declared]:
         if outer.description or outer.label:
             description = f"{outer.description or outer.label}: {name}"
             outer = dataclasses.replace(outer, description=description, label="")
-        if kind_of(name) == "secret":
-            outer = dataclasses.replace(outer, meaning=dataclasses.replace(outer.meaning, sensitive=True))
         return item_of(shape), outer
     mine, theirs = own.meaning, outer.meaning
-    secret = theirs.sensitive or kind_of(name) == "secret"
-    if secret or theirs.critical or theirs.anchor or theirs.weight != 1:
+    if theirs.sensitive or theirs.critical or theirs.anchor or theirs.weight != 1:
         meaning = dataclasses.replace(
             mine,
-            sensitive=mine.sensitive or secret,
+            sensitive=mine.sensitive or theirs.sensitive,
             critical=mine.critical or theirs.critical,
             anchor=mine.anchor or theirs.anchor,
             weight=mine.weight * theirs.weight,
@@ -124,14 +137,19 @@ def _member(shape: Shape, name: str, outer: Declared) -> tuple[Shape, Declared]:
     return own.shape, own
 
 
-def masked(value: Any, shape: Shape, about: Declared = _NOTHING_DECLARED) -> Any:
-    """A copy of typed data with each sensitive value replaced."""
+def masked(data: Any, shape: Shape) -> Any:
+    """Typed data with each sensitive value and each secret replaced."""
+    hidden = without_secrets(data)
+    return hidden if shape is ANY else _without_declared(hidden, shape, _NOTHING_DECLARED)
+
+
+def _without_declared(value: Any, shape: Shape, about: Declared) -> Any:
     if about.meaning.sensitive and value is not None:
         return MASK
     if isinstance(value, dict):
-        return {name: masked(item, *_member(shape, name, about)) for name, item in value.items()}
+        return {name: _without_declared(item, *_member(shape, name, about)) for name, item in value.items()}
     if isinstance(value, list):
-        return [masked(item, item_of(shape), about) for item in value]
+        return [_without_declared(item, item_of(shape), about) for item in value]
     return value
 
 

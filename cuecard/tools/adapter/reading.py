@@ -13,6 +13,7 @@ from cuecard.core.shapes import SCALARS, Shape, code_of
 from cuecard.tools.adapter.declaration import Declared, Meaning, Record, has_secrets, is_open_list, record_of
 from cuecard.tools.adapter.notation import Notation
 from cuecard.tools.adapter.raw import plain_value
+from cuecard.tools.adapter.secrets import without_secrets
 from cuecard.tools.adapter.values import BackendReader, is_finite, split_currency, zoned
 from cuecard.tools.adapter.vocabulary import is_absent, kind_of
 from cuecard.tools.paths import Step, child, words
@@ -212,5 +213,6 @@ class ValueReader:
             return self._refuse(path, moment, error.why, secret=False)
 
     def _refuse(self, path: str, raw: Any, why: str, secret: bool) -> Any:
-        self.problems[path] = UnreadValue(path, MASK if secret else str(raw)[:_RAW_SHOWN], why)
+        shown = MASK if secret else str(without_secrets(raw, path))[:_RAW_SHOWN]
+        self.problems[path] = UnreadValue(path, shown, why)
         return MISSING

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuecard.tools.adapter.vocabulary import kind_of
 from cuecard.tools.calibrator.relevance import Relevance, Scores
 from cuecard.tools.calibrator.topics import FieldTopic, readable
 from cuecard.tools.calibrator.wanted import Wanted
@@ -59,8 +58,8 @@ def choose(
     _keep_whole_groups(verdicts, relevance, asked)
     for verdict in verdicts:
         topic = verdict.topic
-        verdict.barred = not _weight(topic, weights, tool) or "secret" in map(kind_of, topic.keys)
-        verdict.withheld = verdict.barred or topic.first.sensitive
+        verdict.barred = not _weight(topic, weights, tool) or topic.is_secret
+        verdict.withheld = verdict.barred or (topic.first.sensitive and not topic.first.secrets)
         if topic.first.critical:
             verdict.kept, verdict.why = True, "critical"
         elif _is_record_anchor(topic):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 
-from cuecard.core.observation import Field
+from cuecard.core.observation import MASK, Field
 from cuecard.tools.adapter.vocabulary import kind_of, listed
 from cuecard.tools.paths import steps, words
 
@@ -23,6 +23,8 @@ class FieldTopic:
     members: list[int] = field(default_factory=list)
     """Positions in the observation's fields."""
     anchor: bool = False
+    is_secret: bool = True
+    """Whether each of its values was found to be a secret, so that there is nothing to show."""
     written: str = ""
     """The label that a model wrote, which may be the only words here in the customer's language."""
 
@@ -55,6 +57,10 @@ def readable(keys: tuple[str, ...]) -> str:
 
 def row_of(path: str) -> str:
     """The innermost row that holds a field: `items[2]` for `items[2].options.size`."""
+    head, _, last = path.rpartition(".")
+    # The usual path, `items[2].price`, needs no search.
+    if last.isidentifier() and (not head or (head[-1] == "]" and head[-2:-1].isdecimal())):
+        return head
     end = 0
     for match in ROW.finditer(path):
         end = match.end()
@@ -69,6 +75,8 @@ def topics_of(fields: list[Field]) -> list[FieldTopic]:
         if name not in topics:
             topics[name] = FieldTopic(name, each, anchor=each.anchor)
         topics[name].members.append(at)
+        if each.shown != MASK:
+            topics[name].is_secret = False
     levels: dict[str, list[FieldTopic]] = {}
     for topic in topics.values():
         levels.setdefault(topic.rows, []).append(topic)

@@ -6,7 +6,7 @@ from typing import Any
 
 from cuecard.core.bridge import run_io
 from cuecard.core.calls import Outcome, Request
-from cuecard.tools.adapter.vocabulary import kind_of
+from cuecard.tools.adapter.secrets import without_secrets
 from cuecard.tools.preconditions import Caller
 from cuecard.tools.proposals.attempts import Attempts
 from cuecard.tools.proposals.ids import Ownership, is_code
@@ -62,5 +62,6 @@ def _profile(data: Any, args: Mapping[str, Any], argument: str) -> dict[str, Any
     if found is None:
         inner = [value for value in data.values() if isinstance(value, dict)]
         return _profile(inner[0], args, argument) if len(inner) == 1 else {}
-    single = {k: v for k, v in data.items() if not isinstance(v, dict | list) and kind_of(k) != "secret"}
+    hidden = without_secrets(data)
+    single = {k: v for k, v in data.items() if not isinstance(v, dict | list) and hidden[k] is v}
     return single | {"id": found}
