@@ -119,6 +119,23 @@ class Detour(Entry):
     review: Reviewing | None = None
 
 
+class Loss(Entry):
+    """What a run lost when the session's secrets were forgotten."""
+
+    slots: list[str] = Field(default_factory=list)
+    """Some of them may be other runs'."""
+    calls: list[str] = Field(default_factory=list)
+    """The tools whose results cannot simply be renewed."""
+    interviews: list[str] = Field(default_factory=list)
+    """The finished ones that have lost a field."""
+    undos: list[str] = Field(default_factory=list)
+    consent: bool = False
+    restarts: bool = False
+    """A card is gone, or a value of its context."""
+    applied: bool = False
+    """Such a card had been applied."""
+
+
 class Frame(Entry):
     """One run of a flow on the dialogue stack."""
 
@@ -168,6 +185,7 @@ class Frame(Entry):
     notes: dict[str, str] = Field(default_factory=dict)
     part: str | None = None
     """The field of a record that is being asked for, such as `passengers.2.born`."""
+    loss: Loss | None = None
 
     def __eq__(self, other: object) -> bool:
         return self is other
@@ -284,6 +302,8 @@ class SessionState(Entry):
     """The apply-once guidelines that have applied."""
     secret_shapes: list[str] = Field(default_factory=list)
     """The lengths of the codes that the customer has given, by which one that is typed again is known."""
+    outlasting: list[str] = Field(default_factory=list)
+    """The slots and interviews' fields with a secret that later flows may read. They are not forgotten."""
     sign_in: SignInState = Field(default_factory=lambda: SignInState())
     paused: bool = False
     auto_review: bool = False

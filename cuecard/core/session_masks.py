@@ -1,11 +1,12 @@
 """A session's JSON with its sensitive values masked, and what can still be done with one."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from cuecard.core.codec import TAG, decode, plain
 from cuecard.core.errors import SessionError
-from cuecard.core.masking import Masker
+from cuecard.core.masking import Masker, spellings
 from cuecard.core.observation import MASK
 
 LOST = "masked"
@@ -13,7 +14,18 @@ LOST = "masked"
 
 _BOOKKEEPING = frozenset(
     {"format", "uid", "turns", "runs", "run", "asking", "misses", "seen", "at", "speaker", "source"}
-    | {"spoke", "heard", "silence", "say", "start", "event_ids", "terms", "secret_shapes"}
+    | {
+        "spoke",
+        "heard",
+        "silence",
+        "say",
+        "start",
+        "event_ids",
+        "terms",
+        "secret_shapes",
+        "outlasting",
+        "loss",
+    }
     | {"flow", "status", "phase", "place", "trail", "visits", "written", "name", "tool", "response"}
 )
 """The session's own fields, which stay as they are whatever a secret happens to spell."""
@@ -47,6 +59,19 @@ def lingering(state: dict[str, Any], secrets: list[str]) -> list[str]:
     masker = Masker(secrets)
     masked_state(state, masker)
     return masker.found()
+
+
+def hidden_values(masked: Any, clear: Any) -> Iterator[str]:
+    """The texts that a session has where its masked copy has a mask."""
+    if isinstance(masked, dict) and isinstance(clear, dict):
+        for key in masked.keys() & clear.keys():
+            yield from hidden_values(masked[key], clear[key])
+    elif isinstance(masked, list) and isinstance(clear, list):
+        for pair in zip(masked, clear, strict=False):
+            yield from hidden_values(*pair)
+    elif isinstance(masked, str) and MASK in masked and masked != clear:
+        before, after = masked.partition(MASK)[0], masked.rpartition(MASK)[2]
+        yield from (text.removeprefix(before).removesuffix(after) for text in spellings(decode(clear)))
 
 
 def without_masks(state: dict[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from cuecard.core.errors import CuecardError, SessionError, StoreError
 from cuecard.core.record import Turn
 from cuecard.core.session import FORMAT
 from cuecard.desk.checkpointer import Checkpointer
+from cuecard.desk.forgetting import SecretSweep
 from cuecard.desk.unknown_writes import UnknownWrite, unknown_writes
 from cuecard.stores import preferences, sessions, turns, writes
 from cuecard.stores.sessions import SessionInfo
@@ -58,6 +59,7 @@ class Archive:
         self.db, self.locks = self.checkpointer.db, self.checkpointer.locks
         self.store = self.checkpointer.store if store is None else store
         self.clock, self.raw_days = clock, raw_days
+        self._sweep = SecretSweep(self.db, self.locks, self.now)
 
     def now(self) -> datetime:
         return Context(clock=self.clock).now()
@@ -128,6 +130,10 @@ class Archive:
         if deleted:
             self.db.shred()
         return deleted
+
+    def forget_secrets(self) -> int:
+        """Remove the real values that have had their hour, and count the sessions that were due."""
+        return self._sweep.run()
 
     def preferences(self, customer: str) -> dict[str, Any]:
         """What each assistant has learned of the customer: `runs`, `slots` and each flow's last choices."""

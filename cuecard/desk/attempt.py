@@ -13,6 +13,7 @@ from cuecard.core.masking import Masker, mask
 from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.core.session_masks import lingering, masked_state
+from cuecard.desk.forgetting import with_deadline
 from cuecard.dialogue.secrets import known_secrets
 from cuecard.graph.runtime import Keeper
 from cuecard.graph.sealing import Seal
@@ -141,6 +142,7 @@ class Attempt(Keeper):
             secrets=list(dict.fromkeys(turn.secrets)) if unheard else lingering(state, turn.secrets),
             spent=[key for key in row.head.spent if key not in writes.met] + list(writes.missed),
         )
+        head = with_deadline(head, row.head, turn, None if heard else record, self.at.timestamp())
         context = plain({name: contact.context[name] for name in REPLAYED if name in contact.context})
         masked = masked_state(state, Masker(turn.secrets))
         stored = turns.Stored(record, masked, list(writes.met), mask(context, turn.secrets))

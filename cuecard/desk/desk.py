@@ -26,12 +26,13 @@ from cuecard.desk.session import Session
 from cuecard.feedback import Feedback, Sinks
 from cuecard.graph.runtime import HasResources
 from cuecard.learning.ledger import LearningLedger
-from cuecard.stores import sessions
+from cuecard.stores import secret_timers, sessions
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 LISTENER_SECONDS = 10
+FORGET_SECONDS = 60
 
 
 class LoadedAssistant(HasResources, Protocol):
@@ -112,6 +113,9 @@ class Desk(Archive):
         self.feedback = Feedback(self, on_report)
         self._runner = Runner(self, self.graph, self._tell)
         self._reminders = ReminderClock(self._runner)
+        self._forgetting = Chore("Forgetting secrets", FORGET_SECONDS, self.forget_secrets)
+        if self.db.lasts:
+            self._forgetting.start(at_once=secret_timers.any_running(self.db))
         self._retention = None
         if days:
             self._retention = Chore("Erasing idle sessions", SWEEP_SECONDS, partial(self.delete_idle, days))
@@ -169,7 +173,7 @@ class Desk(Archive):
             state: The session's `state()`, which one that holds a sensitive value needs as well.
         """
         id = sessions.checked_id(id or exported.get("id") or uuid4().hex, "session")
-        rewind.restore(self.db, exported, id, state)
+        rewind.restore(self.db, exported, id, state, self.now())
         return Session(self._runner, id, self.feedback)
 
     def find(self, id: str) -> Session | None:
@@ -199,6 +203,7 @@ class Desk(Archive):
 
     def close(self) -> None:
         """Turns that are under way finish first."""
+        self._forgetting.stop()
         if self._retention:
             self._retention.stop()
         self._reminders.stop()

@@ -9,7 +9,8 @@ from uuid import uuid4
 from cuecard.core.errors import SessionError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
-from cuecard.core.session_masks import holds_masked_values, without_masks
+from cuecard.core.session_masks import hidden_values, holds_masked_values, without_masks
+from cuecard.desk.forgetting import KEPT_SECONDS
 from cuecard.stores import checkpoints, sessions, triage, turns
 from cuecard.stores.database import Database
 from cuecard.stores.sessions import Head, Row
@@ -51,7 +52,9 @@ def fork(db: Database, row: Row, n: int | None, id: str) -> None:
         sessions.move_head(connection, replace(row, id=id, version=version), head, last, flagged)
 
 
-def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str, Any] | None) -> None:
+def restore(
+    db: Database, exported: Mapping[str, Any], id: str, state: dict[str, Any] | None, now: datetime
+) -> None:
     try:
         records = [Turn.model_validate(turn) for turn in exported["turns"]]
         kept = exported["state"] or SessionState().dump()
@@ -59,6 +62,10 @@ def restore(db: Database, exported: Mapping[str, Any], id: str, state: dict[str,
             raise SessionError("This state is masked. Give the one from a desk's `session.state()`.")
         head = Head(state or without_masks(kept))
         SessionState.restore(head.state)
+        if state and (secrets := list(hidden_values(kept, state))):
+            head = replace(
+                head, secrets=secrets, active=now.timestamp(), forget_at=now.timestamp() + KEPT_SECONDS
+            )
         settings = dict(exported["settings"])
     except (KeyError, TypeError, ValueError) as error:
         raise SessionError(f"This is not what a session's export() gives: {error!r}") from None

@@ -22,6 +22,7 @@ from cuecard.core.record import Reply, Turn
 from cuecard.core.session import SessionState
 from cuecard.desk.archive import Archive
 from cuecard.desk.attempt import Attempt, Contact, Emit
+from cuecard.desk.forgetting import forget_if_due
 from cuecard.desk.pauses import HeldCheckpoints
 from cuecard.desk.unknown_writes import tell_outcome
 from cuecard.dialogue.dialogue import Dialogue
@@ -64,6 +65,9 @@ class Runner:
 
         def load(waited: bool) -> Row:
             row = sessions.require(self._db, id, contact.id)
+            # So that what the customer finds does not depend on when the last sweep ran.
+            if row.head.forget_at is not None:
+                forget_if_due(self._db, row, self.archive.now())
             row.overlapped = undelivered or row.overlaps(contact.arrived, waited=waited)
             return row
 

@@ -17,6 +17,7 @@ from cuecard.dialogue.events import delivery
 from cuecard.dialogue.events.idle import expire_idle
 from cuecard.dialogue.events.silence import watch_silence
 from cuecard.dialogue.flows import checklist
+from cuecard.dialogue.flows.forgotten import ask_again, note_outlasting
 from cuecard.dialogue.flows.outcomes import expire
 from cuecard.dialogue.flows.redeploy import note_terms, reconcile
 from cuecard.dialogue.following import follow_language
@@ -57,7 +58,7 @@ def open_turn(dialogue: Dialogue) -> bool:
     if message is not None and ROUTED in dialogue.definition.slots and not dialogue.slot(ROUTED):
         dialogue.set_slot(ROUTED, True)
     _human(dialogue)
-    has_expired = not session.paused and expire_idle(dialogue)
+    has_expired = not session.paused and any([expire_idle(dialogue), ask_again(dialogue)])
     _take_context(dialogue)
     delivery.take_event(dialogue)
     if message is not None or dialogue.context.human_reply is not None:
@@ -210,6 +211,7 @@ def close_turn(dialogue: Dialogue) -> None:
     if not (dialogue.std["missing_params"] or dialogue.std["invalid_params"] or turn.errors):
         session.spent = list(dict.fromkeys([*session.spent, *once]))
     _prune(dialogue)
+    note_outlasting(dialogue)
     watch_silence(dialogue)
     turn.next_reminder = session.reminders[0].at.isoformat() if session.reminders else None
     turn.flow = dialogue.active.flow if dialogue.active else None

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from cuecard.core.errors import StoreError
 from cuecard.stores import triage
 
-FORMAT = 5
+FORMAT = 6
 
 _FORMAT_1 = """
 CREATE TABLE sessions (
@@ -103,7 +103,14 @@ CREATE TABLE timers (
 CREATE INDEX timers_by_time ON timers (due)
 """
 
-_SCHEMAS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5)
+_FORMAT_6 = """
+CREATE TABLE secret_timers (
+    session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, due DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX secret_timers_by_time ON secret_timers (due)
+"""
+
+_SCHEMAS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6)
 TABLES: dict[str, str] = dict(re.findall(r"CREATE TABLE (\w+) \(\s*(\w+)", "".join(_SCHEMAS)))
 """Each table's name and its first column."""
 
@@ -170,8 +177,8 @@ class Database(ABC):
     def unlock(self, name: str) -> None: ...
 
     @abstractmethod
-    def shred(self) -> None:
-        """Leave as little of deleted rows on disk as the back end allows."""
+    def shred(self, *, waits: bool = True) -> bool:
+        """Leave as little of deleted rows on disk as the back end allows. False if others were in the way."""
 
     @abstractmethod
     def close(self) -> None: ...

@@ -117,8 +117,9 @@ class Postgres(Database):
         with suppress(psycopg.Error):
             self._locks.release(lock_number(name))
 
-    def shred(self) -> None:
+    def shred(self, *, waits: bool = True) -> bool:
         """Dead rows are autovacuum's to remove."""
+        return True
 
     def close(self) -> None:
         self.closed = True

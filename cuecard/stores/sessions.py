@@ -11,7 +11,7 @@ from cuecard.core.codec import decode, encode
 from cuecard.core.errors import SessionError, StoreError
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
-from cuecard.stores import timers
+from cuecard.stores import secret_timers, timers
 from cuecard.stores.checkpoints import delete_after
 from cuecard.stores.database import TABLES, Connection, Database, pack, unpack
 
@@ -51,6 +51,12 @@ class Head:
     """For a fork, the last flow run that it shares with each ancestor, and that ancestor's uid."""
     spent: list[str] = field(default_factory=list)
     """The journal's keys of writes that were made in turns which this session no longer has."""
+    relayed: list[dict[str, Any]] = field(default_factory=list)
+    """The real words of each masked `turn` that the customer did not ask for, kept `until` a time."""
+    active: float = 0
+    """When the conversation last moved, by the desk's clock."""
+    forget_at: float | None = None
+    """When to look for real values that have had their time. None if there are none."""
 
 
 @dataclass
@@ -194,6 +200,7 @@ def move_head(db: Connection, row: Row, head: Head, last: Turn, flagged: int) ->
     if row.waiting:
         db.execute("DELETE FROM waiting_turns WHERE session = ?", [row.id])
     timers.follow(db, row.id, row.head.state, head.state)
+    secret_timers.start(db, row.id, head.forget_at)
     row.head, row.turns, row.pending, row.waiting = head, last.number, None, None
 
 

@@ -15,6 +15,8 @@ from cuecard.stores.database import FORMAT, Connection, Database, lock_number, m
 
 APPLICATION_ID = int.from_bytes(b"cuec")
 BUSY_SECONDS = 10
+BRIEF_MILLISECONDS = 50
+"""How long a routine checkpoint waits for other processes. Turns queue behind it meanwhile."""
 
 log = logging.getLogger("cuecard")
 
@@ -89,14 +91,21 @@ class Sqlite(Database):
         if self._locks:
             self._locks.release(lock_number(name))
 
-    def shred(self) -> None:
-        [(busy, *_)] = self.query("PRAGMA wal_checkpoint(TRUNCATE)")
-        if busy:
+    def shred(self, *, waits: bool = True) -> bool:
+        """`secure_delete` has zeroed the free space, which leaves the old pages in the write-ahead log."""
+        with self.explained(), self._connection(atomic=False) as db:
+            db.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000 if waits else BRIEF_MILLISECONDS}")
+            try:
+                busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            finally:
+                db.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
+        if busy and waits:
             log.warning(
                 "Another program is using %s, so deleted rows stay in its files until that ends and "
                 "the next deletion is made.",
                 self.name,
             )
+        return not busy
 
     def close(self) -> None:
         with self._mutex:

@@ -58,6 +58,7 @@ def test_a_database_of_format_2_is_migrated(shop, db):
                 "DROP INDEX journal_unknown",
                 "DROP TABLE concerns",
                 "DROP TABLE timers",
+                "DROP TABLE secret_timers",
                 "DROP INDEX sessions_paused",
                 *(f"ALTER TABLE turns DROP {column}" for column in triage.COLUMNS.split(", ")),
                 older,

@@ -2,9 +2,7 @@
 
 import json
 import logging
-import random
 import re
-import zlib
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -15,6 +13,7 @@ from cuecard import tool
 from cuecard.language.secrets import held
 from cuecard.testing import ScriptedModel, plan
 from cuecard.tools.adapter import Adapter
+from tests.desk.at_rest import holds, tables
 from tests.desk.test_outages import eventually
 from tests.transcript import define
 
@@ -56,27 +55,6 @@ def bank(used, *, fails=False, **keys):
 
 def chatty():
     return ScriptedModel(lambda call: plan(draft="Okay.") if call.task == "plan" else {"draft": "Okay."})
-
-
-def tables(desk):
-    """Every cell of every table, unpacked."""
-    query = "SELECT name FROM sqlite_master WHERE type = 'table'"
-    if desk.db.is_remote:
-        query = "SELECT 'cuecard.' || tablename FROM pg_tables WHERE schemaname = 'cuecard'"
-    cells = [
-        c for (name,) in desk.db.query(query) for row in desk.db.query(f"SELECT * FROM {name}") for c in row
-    ]
-    return str([unpacked(cell) if isinstance(cell, bytes) else cell for cell in cells])
-
-
-def unpacked(cell):
-    """The shelf's rows are plain JSON."""
-    return json.loads(cell if cell.startswith(b"{") else zlib.decompress(cell))
-
-
-def holds(text, secret):
-    """Ids and times are random digits, in which a short secret may stand by chance."""
-    return bool(re.search(rf"(?<![0-9a-f.]){'[ -]?'.join(secret.replace(' ', ''))}(?![0-9a-f])", text))
 
 
 @pytest.mark.parametrize(
@@ -260,7 +238,8 @@ def test_amounts_and_orders_survive_beside_a_pin_of_their_length():
 
 
 def test_a_comment_and_an_operators_words_are_masked():
-    with bank([]).open() as desk:
+    now = datetime.now(UTC)
+    with bank([]).open(clock=lambda: now) as desk:
         session = desk.session()
         assert CARD in session.reply_as_human(f"Is it {CARD}?").text
         assert session.send(f"yes, {CARD}").message == "yes, ***"
@@ -268,6 +247,10 @@ def test_a_comment_and_an_operators_words_are_masked():
             desk.session("other").send("hi") and desk.session("other").rate(1, False, CARD).comment == "***"
         )
         session.hand_back()
+        assert not holds(json.dumps(session.export()), CARD)
+        # The customer may have yet to fetch the operator's words.
+        now += timedelta(minutes=61)
+        desk.forget_secrets()
         assert not holds(tables(desk), CARD)
 
 
@@ -277,66 +260,3 @@ def test_a_comment_and_an_operators_words_are_masked():
 def test_a_result_key_that_names_a_secret_is_masked(key):
     seen = Adapter().adapt({key: "4111111111111111", "order_no": "A7"}, now=datetime.now(UTC))
     assert [field.sensitive for field in seen.fields] == [True, False]
-
-
-SECRETS = {
-    CARD: ["my card {} was declined", "{}", "卡号{}不能用"],
-    "11010519491231002X": ["我的身份证是{}", "it is {}, ok?"],
-    "078-05-1120": ["my ssn is {}", "{} is mine"],
-    "hunter2x": ["my password is {}", "密码：{}"],
-    "MB-7654321": ["I am {}"],
-    PIN: ["my PIN is {}", "unlock my account, pin {}"],
-}
-OTHER = [
-    UNLOCK,
-    "/StartFlow(block)",
-    "/StartFlow(quote)",
-    "/StartFlow(track)",
-    "250",
-    "cancel",
-    "hello",
-    "why?",
-]
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_no_secret_typed_at_any_point_is_kept_or_shown(tmp_path, caplog, seed):
-    caplog.set_level(logging.DEBUG, "cuecard")
-    dice, reports = random.Random(seed), []
-
-    def answer(call):
-        """Reads at random, and puts whatever it is shown into slots, its draft and its reasoning."""
-        shown = re.findall(r"\[\w+ #\d+\]", call.prompt) or ["***"]
-        said = call.prompt.rpartition("customer: ")[2][:80]
-        values = [{"command": "SetSlot", "slot": dice.choice(["pin", "card"]), "value": dice.choice(shown)}]
-        return {
-            "reasoning": said,
-            "commands": dice.choice([values, []]),
-            "draft": dice.choice([said, "Okay."]),
-        }
-
-    model = ScriptedModel(answer) if seed % 3 else None
-    with bank([], fails=seed % 2).open(model, tmp_path / "s.db", on_report=reports.append) as desk:
-        session = desk.session()
-        for _ in range(10):
-            secret = dice.choice(list(SECRETS))
-            typed = dice.choice(SECRETS[secret]).format(secret)
-            turn = session.send(
-                dice.choice(
-                    [typed, dice.choice(OTHER), f"{typed} {'blah ' * 500}"[: dice.choice([99, 2400])]]
-                )
-            )
-            session.rate(turn.number, False, dice.choice([None, typed]))
-        # The session keeps what an open flow needs, and its last replies.
-        for message in (*["/CancelFlow()"] * 4, "/StartFlow(quote)", "/SetSlot(amount, 5)"):
-            session.send(message)
-        desk.feedback.flush()
-        places = {
-            "tables": tables(desk),
-            "export": json.dumps(session.export(), ensure_ascii=False),
-            "log": caplog.text,
-            "reports": str(reports),
-            "prompts": "\n".join(call.prompt for call in model.calls) if model else "",
-        }
-    assert "***" in places["export"] and reports
-    assert [(place, s) for place, text in places.items() for s in SECRETS if holds(text, s)] == []

@@ -5,7 +5,8 @@ from pydantic import BaseModel
 
 from cuecard import Assistant, tool
 from cuecard.testing import ScriptedModel, plan
-from tests.desk.test_secrets import PIN, bank, holds, tables
+from tests.desk.at_rest import holds, tables
+from tests.desk.test_secrets import PIN, bank
 from tests.proposals.conftest import guess
 from tests.transcript import define
 

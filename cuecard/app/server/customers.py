@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from cuecard.app.server.bodies import Guest, Message, Opened, PastTurn, PublicTurn, Rating, ReviewChoice
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Admitted, Credentials, Service, Shared, Unlocked
-from cuecard.app.server.views import past
+from cuecard.app.server.views import past, unmask_for_customer
 from cuecard.core.record import Reply, Turn
 from cuecard.core.threads import to_thread
 from cuecard.desk import Session
@@ -83,9 +83,13 @@ async def stream_message(service: Shared, session: Admitted, message: Message) -
 
 
 @router.get("/{id}/history", response_model=list[PastTurn])
-async def read_history(session: Unlocked, after: After = 0) -> JSONResponse:
-    """What was said, with sensitive values masked."""
-    return JSONResponse(await to_thread(lambda: [past(turn) for turn in session.turns(after)]))
+async def read_history(service: Shared, session: Unlocked, after: After = 0) -> JSONResponse:
+    """What was said. Sensitive values are masked, except for an hour in a person's or an event's reply."""
+
+    def read() -> list[dict[str, Any]]:
+        return list(map(past, unmask_for_customer(service.desk, session.id, session.turns(after))))
+
+    return JSONResponse(await to_thread(read))
 
 
 @router.post("/{id}/tick", response_model=PublicTurn)

@@ -13,7 +13,7 @@ from cuecard.app.server.customers import After
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.operators import SESSION
 from cuecard.app.server.service import Credentials, Service, Shared, Unlocked, operator
-from cuecard.app.server.views import for_customer, for_operator
+from cuecard.app.server.views import for_customer, for_operator, unmask_for_customer
 from cuecard.core.errors import OverloadError
 from cuecard.core.record import Turn
 from cuecard.core.threads import to_thread
@@ -48,6 +48,7 @@ class Feed:
     stamp: str
     """Tells the last turn from one that has taken its number after a rewind. Empty if it is not known."""
     follows: bool
+    is_customers: bool = False
 
     def response(self, view: View) -> EventSourceResponse:
         watcher = self.service.watcher
@@ -90,6 +91,8 @@ class Feed:
                 self.number, self.stamp = 0, ""
                 return [_frame("reset", {}) | {"id": "0"}], False
             self.stamp = _stamp(known)
+        if self.is_customers:
+            unmask_for_customer(desk, self.session, [stored.turn for stored, _, _ in rows])
         frames = []
         for stored, message_id, handler in rows:
             self.number, self.stamp = stored.turn.number, _stamp(stored.turn)
@@ -120,6 +123,7 @@ async def follow_session(feed: Opened) -> EventSourceResponse:
 
     `reset` means that the session was rewound, and its turns follow from the first. `error` ends the stream.
     """
+    feed.is_customers = True
     return feed.response(for_customer)
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from cuecard.app.server.bodies import SenderId
 from cuecard.app.server.failures import RequestError
 from cuecard.app.server.service import Shared
+from cuecard.app.server.views import unmask_for_customer
 from cuecard.core.errors import CuecardError
 from cuecard.core.record import Reply, Turn
 from cuecard.core.threads import to_thread
@@ -55,7 +56,7 @@ async def send_rest_message(service: Shared, body: RestMessage) -> list[dict[str
     # Naming the last turn would also vouch that a repeated yes is no retry, which this channel cannot know.
     send = partial(session.asend, body.message, last_turn=shown if is_behind else None)
     turn = await service.run(session, send)
-    replies = await to_thread(_catch_up, session, shown, turn)
+    replies = await to_thread(_catch_up, service.desk, session, shown, turn)
     return [{"recipient_id": body.sender, **part} for reply in replies for part in _parts(reply)]
 
 
@@ -72,9 +73,9 @@ def _open(desk: Desk, id: str) -> tuple[Session, int, bool]:
     return session, min(row.meta[_SHOWN], row.turns), row.meta[_SHOWN] < row.turns
 
 
-def _catch_up(session: Session, shown: int, turn: Turn) -> list[Reply]:
+def _catch_up(desk: Desk, session: Session, shown: int, turn: Turn) -> list[Reply]:
     """The channel cannot push, so events, reminders and a person's replies have waited for this answer."""
-    between = session.turns(shown) if turn.number > shown + 1 else []
+    between = unmask_for_customer(desk, session.id, session.turns(shown)) if turn.number > shown + 1 else []
     missed = [past for past in between if past.message is None and past.number < turn.number]
     retold = {reply.metadata.get(RETOLD) for reply in turn.replies}
     session.set_meta(session.meta | {_SHOWN: turn.number})

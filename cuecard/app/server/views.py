@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.core.templates import lookup
 from cuecard.definition.model import Definition
+from cuecard.desk.archive import Archive
+from cuecard.desk.forgetting import relayed_turns
 from cuecard.dialogue.interview.artifact import Artifact
 from cuecard.stores.turns import RETOLD, Stored
 
@@ -17,6 +20,16 @@ def past(turn: Turn) -> dict[str, Any]:
     shown = turn.public()
     replies = [reply for reply in shown["replies"] if RETOLD not in reply["metadata"]]
     return shown | {"message": turn.message, "at": turn.at, "replies": replies}
+
+
+def unmask_for_customer(desk: Archive, session: str, turns: list[Turn]) -> list[Turn]:
+    """Put the real words into the turns that reach the customer in no other way, such as an operator's."""
+    masked = [turn for turn in turns if MASK in turn.model_dump_json(include={"replies", "cards"})]
+    real = relayed_turns(desk.db, session, desk.now()) if masked else {}
+    for turn in masked:
+        if said := real.get((turn.number, turn.at)):
+            turn.replies, turn.cards = said.replies, said.cards
+    return turns
 
 
 def for_customer(

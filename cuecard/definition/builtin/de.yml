@@ -201,6 +201,7 @@ languages:
           Da einige Zeit vergangen ist, habe ich {% if context.flow_name %}dies beendet: {{ context.flow_name }}{% else %}die letzte Anfrage beendet{% endif %}.{%
           if context.kept %} Was bereits erledigt ist, bleibt bestehen.{% endif %}{%
           if context.unsaved %} Nicht gespeichert: {{ context.unsaved }}.{% endif %}
+      utter_secret_forgotten: Zu Ihrer Sicherheit speichere ich vertrauliche Angaben nur kurz, deshalb muss ich einen Schritt zurückgehen.
       utter_inform_flow_gone: "Bei uns hat sich etwas geändert, deshalb musste ich dies beenden: {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

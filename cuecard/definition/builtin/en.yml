@@ -114,6 +114,7 @@ utter_flow_expired:
     It has been a while, so I have closed {% if context.flow_name %}this: {{ context.flow_name }}{% else %}your last request{% endif %}.{%
     if context.kept %} What was already done stands.{% endif %}{%
     if context.unsaved %} Not saved: {{ context.unsaved }}.{% endif %}
+utter_secret_forgotten: For your security, I don't keep sensitive details for long, so I need to go back a step.
 utter_inform_flow_gone: "Something has changed on our side, so I had to stop this: {context.flow_name}."
 utter_ask_call_confirmed:
   template: >-

@@ -209,6 +209,7 @@ languages:
           Como ha pasado un tiempo, he cerrado {% if context.flow_name %}esto: {{ context.flow_name }}{% else %}la última solicitud{% endif %}.{%
           if context.kept %} Lo que ya estaba hecho se mantiene.{% endif %}{%
           if context.unsaved %} Sin guardar: {{ context.unsaved }}.{% endif %}
+      utter_secret_forgotten: Por su seguridad, no guardo los datos confidenciales mucho tiempo, así que tengo que volver un paso atrás.
       utter_inform_flow_gone: "Algo ha cambiado por nuestra parte y he tenido que detener esto: {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

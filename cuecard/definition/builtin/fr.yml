@@ -203,6 +203,7 @@ languages:
           Comme un certain temps s'est écoulé, j'ai clos {% if context.flow_name %}ceci : {{ context.flow_name }}{% else %}la dernière demande{% endif %}.{%
           if context.kept %} Ce qui a déjà été fait est conservé.{% endif %}{%
           if context.unsaved %} Non enregistré : {{ context.unsaved }}.{% endif %}
+      utter_secret_forgotten: Pour votre sécurité, je ne conserve pas longtemps les données sensibles, je dois donc revenir en arrière.
       utter_inform_flow_gone: "Quelque chose a changé de notre côté, j'ai donc dû arrêter ceci : {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

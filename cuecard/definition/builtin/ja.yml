@@ -203,6 +203,7 @@ languages:
           しばらくお返事がなかったため、{% if context.flow_name %}「{{ context.flow_name }}」{% else %}前回のご依頼{% endif %}を終了しました。{%
           if context.kept %}完了済みの内容はそのまま有効です。{% endif %}{%
           if context.unsaved %}未保存：{{ context.unsaved }}。{% endif %}
+      utter_secret_forgotten: 安全のため機密情報は長く保持しておりませんので、少し前に戻って確認させてください。
       utter_inform_flow_gone: "こちらで変更があったため、「{context.flow_name}」を中止しました。"
       utter_ask_call_confirmed:
         template: >-

@@ -224,6 +224,12 @@ flows:
     steps:
       - action: utter_flow_expired
 
+  pattern_secret_forgotten:
+    description: An open flow asks again for a secret, which was not kept while the customer was away.
+    steps:
+      - action: action_excuse_answer
+      - action: utter_secret_forgotten
+
   pattern_notify:
     description: Say the response of an event or a reminder.
     steps:

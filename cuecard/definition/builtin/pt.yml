@@ -200,6 +200,7 @@ languages:
           Como já passou algum tempo, encerrei {% if context.flow_name %}isto: {{ context.flow_name }}{% else %}o último pedido{% endif %}.{%
           if context.kept %} O que já foi feito continua válido.{% endif %}{%
           if context.unsaved %} Não foi guardado: {{ context.unsaved }}.{% endif %}
+      utter_secret_forgotten: Por segurança, não guardo dados confidenciais por muito tempo, por isso preciso voltar um passo.
       utter_inform_flow_gone: "Algo mudou do nosso lado, por isso tive de interromper isto: {context.flow_name}."
       utter_ask_call_confirmed:
         template: >-

@@ -98,6 +98,7 @@ utter_flow_expired:
     由于长时间未收到回复，{% if context.flow_name %}“{{ context.flow_name }}”{% else %}上一项请求{% endif %}已关闭。{%
     if context.kept %}已完成的部分仍然有效。{% endif %}{%
     if context.unsaved %}未保存：{{ context.unsaved }}。{% endif %}
+utter_secret_forgotten: 为了您的安全，敏感信息不会长时间保留，需要重新核对一下。
 utter_inform_flow_gone: 我们的办理流程有更新，“{context.flow_name}”已中止。
 utter_ask_call_confirmed:
   template: >-

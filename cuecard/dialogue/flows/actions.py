@@ -12,6 +12,7 @@ from cuecard.dialogue.dialogue import Dialogue, Open, button
 from cuecard.dialogue.events.delivery import action_notify
 from cuecard.dialogue.flows import calls
 from cuecard.dialogue.flows.choices import resolved
+from cuecard.dialogue.flows.forgotten import action_excuse_answer
 from cuecard.dialogue.flows.frames import correct, end
 from cuecard.dialogue.flows.handoff import hand_over
 from cuecard.dialogue.guards.guidelines import variants
@@ -263,6 +264,7 @@ for _step in (
     steps.action_conclude,
     sign_in.action_sign_in,
     action_notify,
+    action_excuse_answer,
 ):
     builtin(_step)
 ACTIONS["action_confirm_cancel"] = cancelling.confirmed

@@ -12,6 +12,8 @@ from cuecard.dialogue.unanswered import tell_unanswered
 
 MAX_PLANS = 2
 """In one turn: the first, and one more to repair an update."""
+REOPENED = "reopened"
+"""In a run's context: the interviews that it holds again, since one of their answers was forgotten."""
 
 
 def conduct(dialogue: Dialogue, frame: Frame, step: Conduct) -> Open | None:
@@ -23,6 +25,9 @@ def conduct(dialogue: Dialogue, frame: Frame, step: Conduct) -> Open | None:
         frame.interview = Interviewing(
             name=step.interview, run=frame.run, transcript=list(dialogue.session.history)
         )
+        if step.interview in frame.context.get(REOPENED, ()):
+            frame.context[REOPENED].remove(step.interview)
+            InterviewRun.of(dialogue, frame.interview).take_published(frame)
     state = frame.interview
     run = InterviewRun.of(dialogue, state)
     state.doubts = {path: values for path, values in state.doubts.items() if path in run.artifact.fields}

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from cuecard.core.codec import plain
 from cuecard.core.record import Progress
-from cuecard.core.session import Fetched, Interviewing
+from cuecard.core.session import Fetched, Frame, Interviewing
+from cuecard.core.templates import lookup
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.dialogue.interview.agenda import Agenda
 from cuecard.dialogue.interview.artifact import Artifact
@@ -131,6 +132,14 @@ class InterviewRun(InterviewNotes):
         about = {"name": state.name, "tool": "", "run": state.run, "args": {}, "at": self.dialogue.now}
         form = Fetched.model_validate(about | {"data": self.data(), "lasting": True, "composed": composed})
         session.fetched = [*(c for c in session.fetched if (c.name, c.run) != (state.name, state.run)), form]
+
+    def take_published(self, frame: Frame) -> None:
+        """Begin with what is left of the form that this run published."""
+        dialogue = self.dialogue
+        form = dialogue.scope(frame).fetched(self.state.name)
+        for path in self.artifact.fields:
+            if form and (value := lookup(form.data, path.split("."))) is not None:
+                self.artifact.update(path, value, now=dialogue.now, locale=dialogue.locale)
 
     def spend(self) -> None:
         """The customer has taken a turn."""

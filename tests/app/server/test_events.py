@@ -1,9 +1,11 @@
 import json
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from cuecard.app.server import Capacity, events, watcher
+from tests.transcript import define
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +53,30 @@ def test_a_turn_that_another_worker_stores_is_pushed(serve, tmp_path):
         )
         talk.send("hello", id="m1")
         assert next(stream)["data"]["id"] == "m1"
+
+
+def test_the_customer_alone_gets_a_secret_in_a_persons_or_an_events_reply_for_an_hour(serve, tmp_path):
+    now, words = datetime.now(UTC), ["Your PIN is 550918.", "Your temporary password is Temp8812x"]
+    assistant = define("""
+    slots: {pin: {type: text, sensitive: true}}
+    responses: {utter_pin: "Your PIN is {pin}."}
+    flows: {tell: {description: Tell., steps: [{action: utter_pin}]}}
+    """)
+    first, other = (serve(assistant, db=tmp_path / "s.db", clock=lambda: now) for _ in range(2))
+    talk = first.open()
+    other.desk.session(talk.id).notify("utter_pin", values={"pin": "550918"})
+    other.desk.session(talk.id).reply_as_human(words[1])
+    talk.send("thanks")
+
+    def seen():
+        turns = [*(event["data"] for event in caught_up(talk)), *talk.history()]
+        return [reply["text"] for turn in turns for reply in turn["replies"]]
+
+    assert seen() == words * 2
+    records = talk.operate("GET", "/events?follow=false").text + talk.operate("GET", "/turns").text
+    assert "Temp8812x" not in records and "is 550918" not in records
+    now += timedelta(minutes=61)
+    assert seen() == ["Your PIN is ***.", "Your temporary password is ***"] * 2
 
 
 def test_a_customer_gets_no_more_of_a_turn_than_its_public_part(serve):

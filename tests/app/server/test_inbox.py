@@ -97,7 +97,7 @@ def test_sessions_from_before_the_inbox_are_found_and_sorted(serve, tmp_path):
         desk.session("asked").rate(1, False)
     with closing(sqlite3.connect(tmp_path / "s.db")) as db:
         drops = "".join(f"ALTER TABLE turns DROP {column};" for column in triage.COLUMNS.split(", "))
-        db.execute("DROP TABLE timers")
+        db.executescript("DROP TABLE timers; DROP TABLE secret_timers")
         db.executescript(f"DROP TABLE concerns; DROP INDEX sessions_paused; {drops} PRAGMA user_version = 3")
     served = serve("bank", db=tmp_path / "s.db")
     assert list(found(served, shelf="person", q="moment")) == ["held"]

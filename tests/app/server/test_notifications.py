@@ -77,3 +77,10 @@ def test_the_channel_is_off_by_default_and_never_serves_a_sign_in(serve, parcels
     assert post(serve(parcels.assistant()), "hello").status_code == 404
     with Assistant.load("retail").open() as desk, pytest.raises(CuecardError, match="sign_in"):
         create_app(desk, key="k" * 16, rasa_rest=True)
+
+
+def test_the_rest_channel_passes_on_a_secret_in_a_persons_reply(served):
+    post(served, "hello")
+    [info] = served.desk.sessions()
+    served.desk.session(info.id).reply_as_human("Your temporary password is Temp8812x")
+    assert post(served, "thanks").json()[0]["text"] == "Your temporary password is Temp8812x"
