@@ -34,7 +34,7 @@ from benchmarks import outages
 from benchmarks.databases import local_cluster, scratch_database
 from benchmarks.harness import run, share
 from cuecard import Assistant
-from cuecard.app.server import Capacity, create_app, running
+from cuecard.app.server import Capacity, running
 from cuecard.app.server.tokens import new_secret
 from cuecard.desk import Archive
 from cuecard.stores.shelf import Shelf
@@ -79,7 +79,7 @@ def work(
     with bank.open(model, db, local_reader=not given.all_model) as desk:
         raised = Capacity(turns=given.sessions, model_calls=given.sessions, start_seconds=PATIENCE)
         capacity = Capacity() if given.outage else raised
-        server = running.server(create_app(desk, key=key, capacity=capacity))
+        server = running.server(running.own_app(desk, key=key, capacity=capacity))
 
         def stop_with_parent() -> None:
             multiprocessing.parent_process().join()
@@ -87,7 +87,6 @@ def work(
 
         threading.Thread(target=stop_with_parent, daemon=True).start()
         outages.count_blocks_when_asked(blocks)
-        running.collect_less()
         server.run([listener])
 
 

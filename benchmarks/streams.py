@@ -23,7 +23,7 @@ import psutil
 from benchmarks.databases import local_cluster, scratch_database
 from benchmarks.harness import run
 from cuecard import Assistant
-from cuecard.app.server import create_app, running
+from cuecard.app.server import running
 from cuecard.app.server.tokens import new_secret
 from cuecard.desk import Archive
 from cuecard.stores.triage import COLUMNS
@@ -34,8 +34,7 @@ Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 def work(listener: socket.socket, db: str, key: str) -> None:
     with Assistant.load("bank").open(None, db) as desk:
-        running.collect_less()
-        running.server(create_app(desk, key=key)).run([listener])
+        running.server(running.own_app(desk, key=key)).run([listener])
 
 
 async def listen(port: int | None, session: dict[str, str]) -> Stream:

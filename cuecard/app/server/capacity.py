@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, context
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from cuecard.app.server import memory
+from cuecard.app.server.memory import Memory
 from cuecard.core.errors import CuecardError, OverloadError
 from cuecard.core.record import Turn
 from cuecard.desk import BusyError
@@ -48,7 +48,8 @@ class Gate:
     def __init__(self, capacity: Capacity) -> None:
         self.capacity = capacity
         self._sessions = Counter[str]()
-        self._turns = self._waiting = self._peak = 0
+        self.memory = Memory()
+        self._turns = self._waiting = 0
         self._seats = asyncio.Semaphore(capacity.model_calls)
         self._entrances = asyncio.Semaphore(ENTRANCES)
 
@@ -62,7 +63,7 @@ class Gate:
             raise BusyError
         self.check_room()
         self._turns += 1
-        self._peak = max(self._peak, self._turns)
+        self.memory.note_turns(self._turns)
         self._sessions[session] += 1
         token = _gate.set(self)
         try:
@@ -73,13 +74,7 @@ class Gate:
             self._sessions[session] -= 1
             if not self._sessions[session]:
                 del self._sessions[session]
-            if not self._turns and self._peak >= memory.BURST_TURNS:
-                asyncio.get_running_loop().call_later(memory.QUIET_SECONDS, self._after_burst)
-
-    def _after_burst(self) -> None:
-        if not self._turns and self._peak:
-            self._peak = 0
-            memory.give_back()
+            self.memory.note_turns(self._turns)
 
     @asynccontextmanager
     async def entrance(self) -> AsyncIterator[None]:

@@ -1,6 +1,5 @@
 """Running the application under uvicorn, in one process or in several."""
 
-import gc
 import os
 import socket
 import sys
@@ -58,30 +57,24 @@ class ServerSettings(BaseModel):
         return assistant.open(self.model, self.db, base_url=self.base_url, keep_days=self.keep_days)
 
     def application(self, desk: Desk) -> FastAPI:
-        """It closes the desk when the server stops, after the turns that are under way."""
-
-        @asynccontextmanager
-        async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-            collect_less()
-            keep_tools_apart(desk)
-            async with desk:
-                desk.start_reminders()
-                yield
-
         options = {name: getattr(self, name) for name in ("key", "guests", "origins", "hosts", "capacity")}
-        app = create_app(desk, token_seconds=self.token_seconds, rasa_rest=self.rasa_rest, **options)
-        app.router.lifespan_context = lifespan
-        return app
+        return own_app(desk, token_seconds=self.token_seconds, rasa_rest=self.rasa_rest, **options)
 
 
-def collect_less() -> None:
-    """With hundreds of turns alive, Python's default spends a quarter of the time on full collections.
+def own_app(desk: Desk, **options: Any) -> FastAPI:
+    """`create_app` for a process that does nothing else. It closes the desk after the last turn."""
 
-    Each run of a graph ends as a reference cycle, and one that has waited is in the oldest generation by
-    then. So that those do not pile up, the rarer collections reach it in fewer steps.
-    """
-    gc.freeze()
-    gc.set_threshold(20_000, 1, 1)
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.service.gate.memory.take_over()
+        keep_tools_apart(desk)
+        async with desk:
+            desk.start_reminders()
+            yield
+
+    app = create_app(desk, **options)
+    app.router.lifespan_context = lifespan
+    return app
 
 
 def allow_more_files() -> None:
