@@ -48,11 +48,13 @@ def validate(
         holder, key = trail[-1]
         known = _keys_beside(model, error["loc"])
         fix = suggest(key, known, f"The keys here are {', '.join(known)}.")
+        if key in known and "variations" in error["loc"]:
+            fix = "It is a key of the whole response. Put it beside a `variations` key that holds this list."
         where = (*path, *(key for _, key in trail))
         problems.append(sources.problem(where, f"Unknown key '{key}'.", fix, warning=lenient))
         value = holder.pop(key, None)
         # A misspelt key is read as meant, so that one slip makes one problem.
-        for meant in [] if lenient else get_close_matches(str(key), known, n=1):
+        for meant in [] if lenient or key in known else get_close_matches(str(key), known, n=1):
             holder.setdefault(meant, value)
     if unknown:
         return validate(model, data, path, sources, problems, lenient=lenient)
