@@ -81,6 +81,7 @@ def brief(turn: LiveTurn) -> tuple[list[BaseMessage], dict[str, Any]]:
         "plan",
         **knowledge(turn) | steering.values(apart=True) | passages_apart(turn),
         has_flows=bool(definition.user_flows or definition.guidelines),
+        has_rivals=len(definition.user_flows) > 1,
         has_lists="list" in turn.resources.slot_types,
         has_records="record" in turn.resources.slot_types,
         has_cards=turn.definition.has_cards,
