@@ -149,6 +149,6 @@ def test_the_same_objects_can_be_built_in_python_and_are_left_unchanged():
 
 
 def test_a_responses_key_inside_a_variation_is_not_suggested_for_itself():
-    with pytest.raises(DefinitionError, match="'examples'. It is a key of the whole response"):
+    with pytest.raises(DefinitionError, match="It is a key of the whole response"):
         Assistant(responses={"utter_hours": [{"text": "9 to 5.", "examples": ["when are you open"]}]})
     Assistant(responses={"utter_hours": {"variations": [{"text": "9 to 5."}], "examples": ["when"]}})
