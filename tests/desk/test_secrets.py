@@ -260,3 +260,18 @@ def test_a_comment_and_an_operators_words_are_masked():
 def test_a_result_key_that_names_a_secret_is_masked(key):
     seen = Adapter().adapt({key: "4111111111111111", "order_no": "A7"}, now=datetime.now(UTC))
     assert [field.sensitive for field in seen.fields] == [True, False]
+
+
+def test_a_handoff_shows_no_card_from_an_ordinary_slot():
+    told = []
+
+    def on_handoff(handoff):
+        told.append(handoff)
+
+    flows = "flows: {f: {description: Note., steps: [{collect: note}, {collect: ok}]}}"
+    asks = "responses: {utter_ask_note: 'What?', utter_ask_ok: 'Sure?'}"
+    with define(f"slots: {{note: text, ok: bool}}\n{flows}\n{asks}", on_handoff).open() as desk:
+        session = desk.session()
+        for message in ("/StartFlow(f)", f"card {CARD} was lost", "/HumanHandoff()"):
+            session.send(message)
+    assert told[0].slots == {"note": "card *** was lost"} and CARD not in repr(told)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.calls import Request
-from cuecard.core.masking import mask
+from cuecard.core.codec import plain
+from cuecard.core.masking import Masker
 from cuecard.core.observation import MASK
 from cuecard.core.session import Frame
 from cuecard.dialogue.dialogue import Dialogue
@@ -57,19 +58,25 @@ def hand_over(dialogue: Dialogue, frame: Frame) -> Request | None:
         frame.context["handed_over"] = False
         dialogue.turn.flags.append("The customer asked for a person, and nobody took over.")
         return None
+    masker = Masker(dialogue.turn.secrets)
     slots = {
-        name: MASK if name in dialogue.resources.sensitive else value
+        name: MASK if name in dialogue.resources.sensitive else _without_secrets(value, masker)
         for name, value in dialogue.filled.items()
     }
     transcript: list[tuple[str, str]] = [(said.speaker, said.text) for said in dialogue.session.history]
     if message := dialogue.turn.message:
-        transcript.append(("customer", mask(message, dialogue.turn.secrets)))
+        transcript.append(("customer", masker.hide(message)))
     flow = dialogue.active.flow if dialogue.active else None
     summary = _summary(dialogue, slots, transcript)
     handoff = Handoff(summary, slots, transcript, flow, dialogue.profile["id"], dialogue.thread)
     return Request(
         HANDOFF, {"handoff": handoff}, HANDOFF, frame.run, "handoff", f"{dialogue.session.uid}/{frame.run}"
     )
+
+
+def _without_secrets(value: Any, masker: Masker) -> Any:
+    """A value that has none keeps its type."""
+    return masker.hide(plain(value)) if masker.holds(plain(value)) else value
 
 
 def _summary(dialogue: Dialogue, slots: dict[str, Any], transcript: list[tuple[str, str]]) -> str:
