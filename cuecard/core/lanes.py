@@ -15,7 +15,7 @@ from typing import Any
 
 from cuecard.core.bridge import callees_context, is_blocking, on_callers_loop, run_io
 from cuecard.core.loop_time import FairTimeout
-from cuecard.core.threads import Threads, started_loop, wait_for
+from cuecard.core.threads import ThreadPool, started_loop, wait_for
 
 MOST_THREADS = 64
 MOST_MODEL_THREADS = 256
@@ -33,7 +33,7 @@ class StuckError(TimeoutError):
     """The function was not called, and will not be, because earlier calls are in its way."""
 
 
-class _Lane(Threads):
+class _Lane(ThreadPool):
     """One function's threads, and those of its calls that have timed out and not returned."""
 
     def __init__(self, most: int) -> None:

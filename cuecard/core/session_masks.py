@@ -14,18 +14,8 @@ LOST = "masked"
 
 _BOOKKEEPING = frozenset(
     {"format", "uid", "turns", "runs", "run", "asking", "misses", "seen", "at", "speaker", "source"}
-    | {
-        "spoke",
-        "heard",
-        "silence",
-        "say",
-        "start",
-        "event_ids",
-        "terms",
-        "secret_shapes",
-        "outlasting",
-        "loss",
-    }
+    | {"spoke", "heard", "silence", "say", "start", "event_ids", "terms"}
+    | {"secret_shapes", "outlasting", "loss"}
     | {"flow", "status", "phase", "place", "trail", "visits", "written", "name", "tool", "response"}
 )
 """The session's own fields, which stay as they are whatever a secret happens to spell."""

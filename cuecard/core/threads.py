@@ -32,7 +32,7 @@ class _Job:
             self.future.set_exception(error if is_plain else RuntimeError(f"The function raised {error!r}."))
 
 
-class Threads:
+class ThreadPool:
     """Runs at most `most` functions at once, in order. A thread with no work ends after `idle_seconds`."""
 
     def __init__(self, name: str, most: int, idle_seconds: float = 0) -> None:
@@ -111,7 +111,7 @@ class Threads:
 
 _this_thread = threading.local()
 
-OWN = Threads("cuecard", min(32, (os.cpu_count() or 1) + 4), idle_seconds=5)
+OWN = ThreadPool("cuecard", min(32, (os.cpu_count() or 1) + 4), idle_seconds=5)
 """For cuecard's own work. It is as small as asyncio's default pool, which is left to everybody else."""
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=OWN.reset)
@@ -135,7 +135,7 @@ async def to_thread(function: Callable[..., T], /, *args: Any, **kwargs: Any) ->
 
 def on_thread(function: Callable[[], T]) -> Future[T]:
     """Call it at once, on a thread of its own."""
-    return Threads("cuecard-call", 1).submit(partial(copy_context().run, function))
+    return ThreadPool("cuecard-call", 1).submit(partial(copy_context().run, function))
 
 
 def started_loop(name: str) -> asyncio.AbstractEventLoop:

@@ -10,7 +10,7 @@ import pytest
 
 from cuecard.core.bridge import run_io, run_sync
 from cuecard.core.lanes import CallTimeoutError, Lanes, StuckError
-from cuecard.core.threads import Threads
+from cuecard.core.threads import ThreadPool
 
 MORE_THAN_A_POOL = 33
 
@@ -67,7 +67,7 @@ def test_calls_beyond_a_lanes_threads_wait_and_never_start_late(release):
 
 
 def test_work_whose_time_has_passed_is_not_started_even_if_its_caller_is_held_up(release):
-    threads, began = Threads("test", 1), []
+    threads, began = ThreadPool("test", 1), []
     threads.submit(release.wait)
     late, last = threads.submit(partial(began.append, 1), latest=time.monotonic()), threads.submit(int)
     time.sleep(0.02)
