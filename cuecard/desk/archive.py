@@ -22,6 +22,7 @@ from cuecard.desk.unknown_writes import UnknownWrite, unknown_writes
 from cuecard.stores import preferences, sessions, turns, writes
 from cuecard.stores.sessions import SessionInfo
 from cuecard.stores.turns import RETOLD
+from cuecard.tools.adapter.secrets import without_secrets
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,7 @@ class History:
             "format": FORMAT,
             "id": self.id,
             "customer": row.customer,
-            "settings": plain(row.settings),
+            "settings": without_secrets(plain(row.settings)),
             "transcript": [asdict(line) for turn in records for line in lines(turn)],
             "turns": [turn.model_dump(mode="json") | {"raw": raw.get(turn.number, [])} for turn in records],
             "state": self.state(records[-1].number) if records else None,

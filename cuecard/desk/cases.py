@@ -1,7 +1,7 @@
 """A stored session as a conversation test, with the model's readings and the tools' answers written in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from io import StringIO
 from typing import Any
@@ -19,7 +19,7 @@ from cuecard.desk.archive import Archive
 from cuecard.dialogue.resources import HANDOFF
 from cuecard.stores import sessions, turns
 from cuecard.stores.turns import RETOLD, Stored
-from cuecard.tools.adapter.vocabulary import kind_of
+from cuecard.tools.adapter.secrets import without_secrets
 
 STAND_IN = "0000"
 """What a test's customer types in place of a secret, since a mask fills no slot."""
@@ -42,7 +42,7 @@ def as_test(
         for call, result in zip(entry.turn.tool_calls, raw.get(entry.turn.number, ()), strict=False):
             call.raw = result
     played = [entry for entry in stored if _can_be_played(entry)][:steps]
-    case = {"test_case": name or f"session {id}", **_without_secrets(plain(row.settings))}
+    case = {"test_case": name or f"session {id}", **without_secrets(plain(row.settings))}
     case |= {"real_writes": False, "steps": list(_steps(played))}
     return _yaml({"test_cases": [case]}), list(_warnings(stored, [entry.turn for entry in played]))
 
@@ -225,13 +225,6 @@ def _checked_replies(turn: Turn) -> list[Reply]:
         return []
     is_drafted = any(command.startswith(Draft.keyword) for command in turn.proposed)
     return [reply for reply in replies if is_drafted or not _is_composed(reply, turn)]
-
-
-def _without_secrets(value: Any) -> Any:
-    """A session's settings are stored as the host gave them."""
-    if isinstance(value, Mapping):
-        return {k: MASK if kind_of(k) == "secret" else _without_secrets(v) for k, v in value.items()}
-    return list(map(_without_secrets, value)) if isinstance(value, list) else value
 
 
 def _yaml(data: Json) -> str:

@@ -275,3 +275,12 @@ def test_a_handoff_shows_no_card_from_an_ordinary_slot():
         for message in ("/StartFlow(f)", f"card {CARD} was lost", "/HumanHandoff()"):
             session.send(message)
     assert told[0].slots == {"note": "card *** was lost"} and CARD not in repr(told)
+
+
+def test_an_export_has_no_secret_of_the_hosts_and_its_restored_session_no_mask():
+    with bank([]).open() as desk:
+        session = desk.session(variables={"api_key": "sk-9f8e7d6c", "plan": "gold"})
+        session.send(UNLOCK)
+        exported = session.export()
+        assert "sk-9f8e7d6c" not in json.dumps(exported)
+        assert desk.restore(exported, "copy").export()["settings"]["variables"] == {"plan": "gold"}
