@@ -275,7 +275,7 @@ def test_a_report_that_fails_is_sent_again_by_any_worker_until_it_arrives(depot,
             raise ConnectionError
 
     monkeypatch.setattr("cuecard.stores.deliveries.FIRST_WAIT", 0)
-    monkeypatch.setattr("cuecard.core.chores.Chore.start", lambda self: None)
+    monkeypatch.setattr("cuecard.core.chores.Chore.start", lambda self, **_: None)
     attempts = []
     with depot.assistant().open(db=db, on_report=sink) as desk:
         desk.session("s").rate(desk.session("s").send("hello").number, False, "Bad.")
