@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from cuecard.app.server.memory import Memory
+from cuecard.core.bridge import is_blocking, on_callers_loop
 from cuecard.core.errors import CuecardError, OverloadError
 from cuecard.core.record import Turn
 from cuecard.desk import BusyError
@@ -90,12 +91,18 @@ class Gate:
 
     @asynccontextmanager
     async def seat(self, turn: Turn) -> AsyncIterator[None]:
-        # Once a tool has run or a call has been paid for, the turn is worth finishing however long it waits.
-        await (self._seats.acquire() if turn.model_calls or turn.tool_calls else self._first_seat())
+        """A turn may work off the loop, to which the seats belong."""
+
+        async def take() -> asyncio.AbstractEventLoop:
+            # Once a tool has run or a call has been paid for, the turn is worth any wait.
+            await (self._seats.acquire() if turn.model_calls or turn.tool_calls else self._first_seat())
+            return asyncio.get_running_loop()
+
+        loop = await on_callers_loop(take)
         try:
             yield
         finally:
-            self._seats.release()
+            loop.call_soon_threadsafe(self._seats.release)
 
     async def _first_seat(self) -> None:
         # A long queue would fill the places of turns that need no model.
@@ -128,4 +135,4 @@ def entrance() -> AbstractAsyncContextManager[None]:
 def seat(turn: Turn) -> AbstractAsyncContextManager[None]:
     """A seat at the gate that let this turn in. A host's own use of the desk passes no gate."""
     gate = _gate.get(None)
-    return gate.seat(turn) if gate else nullcontext()
+    return gate.seat(turn) if gate and not is_blocking() else nullcontext()

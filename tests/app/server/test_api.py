@@ -4,10 +4,12 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from typing import Annotated
 
 import pytest
 from fastapi import FastAPI
 from langgraph.config import get_stream_writer
+from pydantic import AfterValidator
 
 from cuecard import Assistant, CuecardError, ToolContext, Turn, tool
 from cuecard.app.server import Capacity, create_app
@@ -364,3 +366,18 @@ def test_an_operator_sees_and_answers_what_a_turn_waits_for(serve):
     assert talk.operate("POST", "/resume", json={"value": True}).status_code == 200
     assert (talk.history()[-1]["replies"][0]["text"], paid) == ("Paid as P1.", [5])
     assert talk.operate("POST", "/resume", json={"value": True}).status_code == 409
+
+
+def test_an_assistant_with_a_validator_takes_and_frees_its_seat_at_the_model(serve):
+    @tool(read_only=True)
+    def look(count: Annotated[int, AfterValidator(lambda count: count)] = 1): ...
+
+    flows = {"look": {"description": "Look.", "steps": [{"action": "look"}, {"action": "utter_seen"}]}}
+    assistant = Assistant(tools=[look], responses={"utter_seen": "Seen."}, flows=flows)
+    model = ScriptedModel(lambda call: plan("StartFlow(look)"))
+    talk = serve(assistant, model, capacity=Capacity(model_calls=1)).open()
+    for _ in range(2):
+        assert (
+            talk.call("POST", "/messages", json={"text": "have a look"}).json()["replies"][0]["text"]
+            == "Seen."
+        )
