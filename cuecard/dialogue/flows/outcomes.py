@@ -26,6 +26,9 @@ from cuecard.dialogue.flows.frames import (
 )
 from cuecard.dialogue.options import OptionLabels
 
+ASKER = "asker"
+"""In a follow-up's context: the step whose read asked for it. A write that it makes counts as that step's."""
+
 
 def absorb(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
     frame = dialogue.frame(asked.run)
@@ -105,6 +108,9 @@ def _wrote(dialogue: Dialogue, frame: Frame, asked: Request, outcome: Outcome) -
         inputs += slots_used(dialogue, step, step.review)
     if isinstance(step, Action) or not step.undo:
         freeze(dialogue, frame, inputs)
+    if (asker := frame.context.get(ASKER)) and (asking := dialogue.frame(asker["run"])):
+        asking.written.append(asker["step"])
+        freeze(dialogue, asking, asker["inputs"])
     if step.undo and done:
         args = _undo_arguments(dialogue, step.undo, asked, outcome)
         frame.undos.append(Undo(tool=step.undo, args=args, flow=frame.flow))
@@ -170,8 +176,16 @@ def steer(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
     if outcome.pause:
         dialogue.session.paused = True
         dialogue.turn.flags.append("handoff")
+    node, tools = dialogue.node(frame), dialogue.resources.tools
+    asker = frame.context.get(ASKER)
+    step = node.step if node and outcome.then and not asker else None
+    if isinstance(step, Action) and step.action in tools and tools[step.action].settings.read_only:
+        asker = {"run": frame.run, "step": step_of(frame), "inputs": slots_used(dialogue, step, step.action)}
+    # A read runs again after a correction. The write that it asked for must not.
+    has_written = asker and ASKER not in frame.context and asker["step"] in frame.written
     for action in reversed(outcome.then):
-        dialogue.push("pattern_followup", action=action)
+        if not (has_written and action in tools and not tools[action].settings.read_only):
+            dialogue.push("pattern_followup", action=action, **{ASKER: asker} if asker else {})
 
 
 def _forget(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
