@@ -111,8 +111,8 @@ class Forgetter:
             _loss(frame).undos += [undo.tool for undo in undos]
             frame.irreversible = True
         self._forget_cards(frame)
-        if frame.interview:
-            self._forget_answers(frame.interview)
+        if frame.interview and self._forget_answers(frame.interview):
+            _loss(frame).answers = True
 
     def _forget_cards(self, frame: Frame) -> None:
         waiting = [frame.review, *(detour.review for detour in frame.detours)]
@@ -124,8 +124,8 @@ class Forgetter:
         frame.cards = [state for state in cards if state not in gone]
         frame.review, frame.detours = None, []
 
-    def _forget_answers(self, interview: Interviewing) -> None:
-        """A field without its answer is open, so the interview asks for it."""
+    def _forget_answers(self, interview: Interviewing) -> bool:
+        """True if it loses one. A field without its answer is open, so the interview asks for it."""
         artifact = interview.artifact
         answers = artifact.pop("answers", {})
         kept = {path: answer for path, answer in answers.items() if not self._holds(answer)}
@@ -135,6 +135,7 @@ class Forgetter:
         interview.agenda = self._masker.hide(interview.agenda)
         if self._holds([interview.question, interview.offered]):
             interview.question, interview.offered = [], []
+        return len(kept) < len(answers)
 
     def _masked_lines(self, lines: list[Said]) -> list[Said]:
         return [Said(speaker=said.speaker, text=self._masker.hide(said.text), at=said.at) for said in lines]

@@ -128,6 +128,8 @@ class Loss(Entry):
     """The tools whose results cannot simply be renewed."""
     interviews: list[str] = Field(default_factory=list)
     """The finished ones that have lost a field."""
+    answers: bool = False
+    """Its open interview has lost one."""
     undos: list[str] = Field(default_factory=list)
     consent: bool = False
     restarts: bool = False

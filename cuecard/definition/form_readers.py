@@ -1,14 +1,15 @@
 """Which fields of a finished interview an assistant may read after the flow that held it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cuecard.definition.flows import Action, CallFlow, Collect, Conduct, Link
 from cuecard.definition.model import Definition
 from cuecard.definition.program import Node, Program
+from cuecard.definition.tools import ToolSettings
 
 
-def fields_read_later(definition: Definition, interview: str) -> set[str]:
+def fields_read_later(definition: Definition, tools: Iterable[ToolSettings], interview: str) -> set[str]:
     """Dotted paths, each beginning with the interview's name. In doubt, a field counts as read."""
     programs, texts = definition.programs.values(), list[str]()
     apart = [node for program in programs for node in _reached_without(program, interview)]
@@ -19,6 +20,11 @@ def fields_read_later(definition: Definition, interview: str) -> set[str]:
             )
         texts += [str(edge.condition) for edge in node.edges]
     texts += [str(flow.guard) for flow in definition.flows.values()]
+    texts += [str(rule.condition) for settings in tools for rule in settings.requires]
+    texts += [
+        str(rule.condition) for slot in definition.slots.values() for rule in slot.validation.rejections
+    ]
+    texts += [str(form.until) for name, form in definition.interviews.items() if name != interview]
     only_after = _responses([node for program in programs for node in program.listed]) - _responses(apart)
     for name, response in definition.responses.items():
         texts += [] if name in only_after else map(".".join, response.paths)

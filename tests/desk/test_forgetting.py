@@ -9,7 +9,7 @@ import pytest
 from langgraph.types import interrupt
 from pydantic import BaseModel, Field
 
-from cuecard import ToolContext, tool
+from cuecard import Result, ToolContext, tool
 from cuecard.desk import desk as desk_module
 from cuecard.testing import ScriptedModel, proposal
 from tests.desk.at_rest import files, holds, tables
@@ -133,7 +133,7 @@ def kept(desk):
         ([*SET_PIN, "/StartFlow(echo)"], "What happened?", ["/SetSlot(note, x)", NEW_PIN, "yes"], [NEW_PIN]),
         (["/StartFlow(file)"], "", [], [SSN]),
         (["/StartFlow(echo)", CARD], "", [], []),
-        (JOIN[:3], "Your PIN?", [NEW_PIN, "yes"], [NEW_PIN]),
+        (JOIN[:3], ASKS_AGAIN + "Your PIN?", [NEW_PIN, "yes"], [NEW_PIN]),
         (JOIN, "Your PIN?", [NEW_PIN, "nothing at all", "yes"], [NEW_PIN]),
         ([*JOIN, "yes"], "", [], []),
         (PROMOTE, "Headline: use this, or shall I try again?", ["use it"], ["Meet kettle"]),
@@ -285,3 +285,41 @@ def test_a_pin_leaves_the_files_at_the_first_sweep_that_no_reader_is_in_the_way_
         other.rollback()
         desk.forget_secrets()
         assert kept(desk) == []
+
+
+def test_what_a_later_precondition_reads_stays(clock):
+    used = []
+
+    @tool(confirm=False, requires=f"kyc.pin != '{PIN}'")
+    def unlock():
+        used.append("unlocked")
+
+    flows = "{join: {description: Join., steps: [{call: kyc}]}, open: {description: Open., steps: [{action: unlock}]}}"
+    with define(f"flows: {flows}", unlock, interviews={"kyc": {"artifact": Kyc}}).open(clock=clock) as desk:
+        said(session := desk.session(), *JOIN)
+        clock.wait(61)
+        assert session.send("/StartFlow(open)").tool_calls[0].outcome == "refused" and not used
+
+
+@pytest.mark.parametrize(("minutes", "then"), [(61, ["hello", PIN]), (0, [f"/SetSlot(pin, {NEW_PIN})"])])
+def test_a_write_that_a_read_asked_for_is_not_repeated(clock, minutes, then):
+    used = []
+
+    @tool(confirm=False)
+    def hold_funds():
+        used.append("held")
+
+    @tool(read_only=True)
+    def check(pin: str):
+        return Result({}, then=["hold_funds"])
+
+    text = """
+    slots: {pin: {type: text, sensitive: true}, note: text}
+    flows: {pay: {description: Pay., steps: [{collect: pin}, {action: check}, {collect: note}]}}
+    responses: {utter_ask_pin: "PIN?", utter_ask_note: "Note?"}
+    """
+    with define(text, check, hold_funds).open(clock=clock) as desk:
+        said(session := desk.session(), "/StartFlow(pay)", PIN)
+        clock.wait(minutes)
+        said(session, *then)
+    assert used == ["held"]

@@ -35,7 +35,8 @@ def note_outlasting(dialogue: Dialogue) -> None:
 
 
 def _read_later(dialogue: Dialogue, form: Fetched) -> dict[str, object]:
-    read = [f"{path}." for path in fields_read_later(dialogue.definition, form.name)]
+    tools = [tool.settings for tool in dialogue.resources.tools.values()]
+    read = [f"{path}." for path in fields_read_later(dialogue.definition, tools, form.name)]
     fields = form_of(dialogue.definition.interviews[form.name].artifact).fields
     values = {f"{form.name}.{field}": lookup(form.data, field.split(".")) for field in fields}
     return {
@@ -67,7 +68,7 @@ def ask_again(dialogue: Dialogue) -> bool:
             dialogue.turn.flags += [
                 f"{frame.flow} was left unfinished, and {u} has not run." for u in loss.undos
             ]
-        went_back |= frame not in over and (frame.place, frame.phase) != was
+        went_back |= frame not in over and (loss.answers or (frame.place, frame.phase) != was)
     if went_back:
         dialogue.notices.append(_NOTICE)
     return abandon(dialogue, over) or went_back
