@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from cuecard.core.masking import Masker, label_of, mask
+from cuecard.core.masking import Masker, label_of, mask, unlabelled
 from cuecard.dialogue.dialogue import Dialogue
 from cuecard.language.secrets.held import HELD, HELD_SECONDS, HeldSecret
 
@@ -27,13 +27,15 @@ def hold_secrets(dialogue: Dialogue, spent: list[str]) -> None:
     turn, message = dialogue.turn, dialogue.turn.message or ""
     if not (turn.secrets or HELD.of(dialogue.session.uid)):
         return
-    held = {each.secret: each for each in held_secrets(dialogue)}
+    held = {unlabelled(each.secret): each for each in held_secrets(dialogue)}
     # The whole message is a secret if it answers a sensitive question.
     for secret in filter(label_of, turn.secrets if message not in turn.secrets else ()):
         marked = Masker([secret]).replace(message.replace(_PLACE, " "), lambda _: _PLACE)
         before, place, after = mask(marked, turn.secrets).partition(_PLACE)
         if place:
             quote = before[-_QUOTED:], after.partition(_PLACE)[0][:_QUOTED]
-            held[secret] = HeldSecret(secret, *quote, turn.number, dialogue.now, mask(message, turn.secrets))
+            held[unlabelled(secret)] = HeldSecret(
+                secret, *quote, turn.number, dialogue.now, mask(message, turn.secrets)
+            )
     is_spent = Masker(spent).holds
     HELD.put(dialogue.session.uid, [each for each in held.values() if not is_spent(each.secret)])

@@ -5,6 +5,7 @@ from typing import Any
 from cuecard.core.buttons import marks_in
 from cuecard.core.codec import plain
 from cuecard.core.masking import Masker, label_of, labelled, mask, spellings, unlabelled
+from cuecard.core.observation import MASK
 from cuecard.core.session import Frame, Said
 from cuecard.definition.flows import Collect
 from cuecard.dialogue.bare_codes import codes_with_request, lone_code, was_shown
@@ -16,7 +17,10 @@ from cuecard.language.secrets.finder import MAYBE, codes_in, shape_of
 
 GIVEN = "secret"
 """The kind of a value for a sensitive slot or field."""
+NAMED = "private"
+"""The kind of one that the model has named."""
 MOST_SHAPES = 8
+COUNTRY_CODE = len("+353")
 LONGEST_SECRET = 300
 MOST_NAMED, SHORTEST_NAMED = 8, 3
 
@@ -50,7 +54,9 @@ def note_named_secrets(dialogue: Dialogue, named: list[str]) -> None:
         if any(map(str.isdigit, text)) or dialogue.resources.secret_finder.speaks_of_one(said)
         if not (is_amount(message, start, start + len(text)) or was_shown(dialogue, text))
     ]
-    _note_codes(dialogue, codes)
+    secrets = dialogue.turn.secrets
+    secrets[:] = [s for s in secrets if label_of(s) != MAYBE or unlabelled(s) not in codes]
+    _note_codes(dialogue, codes, NAMED)
 
 
 def _last_question(dialogue: Dialogue) -> str:
@@ -59,10 +65,10 @@ def _last_question(dialogue: Dialogue) -> str:
     return history[-1].text if history and history[-1].speaker != "customer" else ""
 
 
-def _note_codes(dialogue: Dialogue, codes: list[str]) -> None:
+def _note_codes(dialogue: Dialogue, codes: list[str], kind: str = MAYBE) -> None:
     secrets = dialogue.turn.secrets
     known = {unlabelled(secret) for secret in secrets if label_of(secret)}
-    secrets += [labelled(MAYBE, code) for code in codes if code not in known]
+    secrets += [labelled(kind, code) for code in codes if code not in known]
 
 
 def note_sensitive_answer(dialogue: Dialogue, frame: Frame | None = None) -> None:
@@ -143,18 +149,32 @@ def _given(dialogue: Dialogue) -> list[str]:
 def _is_ordinary(dialogue: Dialogue, secret: str) -> bool:
     """Whether a number that only looked like a secret has turned out to be an amount or an order's."""
     kind, turn = label_of(secret), dialogue.turn
-    if kind not in (MAYBE, "card", "id"):
+    if kind not in (MAYBE, NAMED, "card", "id"):
         return False
     taken = [(event.name, event.value) for event in turn.events if event.kind == "slot_set"]
     taken += [argument for call in turn.tool_calls for argument in call.args.items()]
     forms = [frame.interview.artifact for frame in dialogue.session.stack if frame.interview]
     taken += [field for form in (*forms, dialogue.ended_artifact or {}) for field in form.items()]
-    names = [name for name, value in taken if unlabelled(secret) in spellings(value)]
-    if not names or not dialogue.resources.sensitive.isdisjoint(names):
+    takers = [(name, value) for name, value in taken if _is_whole_of(unlabelled(secret), value)]
+    speaks_of_one = dialogue.resources.secret_finder.speaks_of_one
+    if not takers or any(name in dialogue.resources.sensitive or speaks_of_one(name) for name, _ in takers):
         return False
-    if kind == MAYBE:
-        return not any(map(dialogue.resources.secret_finder.speaks_of_one, names))
-    return all(has_public_label(name, len(name)) for name in names)
+    return kind == MAYBE or all(
+        has_public_label(name, len(name)) or (kind == NAMED and not isinstance(value, str))
+        for name, value in takers
+    )
+
+
+def _is_whole_of(secret: str, value: Any) -> bool:
+    """A phone number is stored with its country's code."""
+    masker = Masker([secret])
+    return any(
+        text == secret
+        or (
+            text.startswith("+") and masker.holds(text) and len(masker.hide(text)) <= COUNTRY_CODE + len(MASK)
+        )
+        for text in spellings(value)
+    )
 
 
 def _without(values: list[str], history: list[Said]) -> list[Said]:

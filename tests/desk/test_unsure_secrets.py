@@ -1,10 +1,12 @@
 """Secrets that only the model, or only the question before them, shows to be secrets."""
 
+import json
+
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from cuecard import Assistant, tool
-from cuecard.testing import ScriptedModel, plan
+from cuecard.testing import ScriptedModel, plan, proposal
 from tests.desk.at_rest import holds, tables
 from tests.desk.test_secrets import PIN, bank
 from tests.proposals.conftest import guess
@@ -79,3 +81,31 @@ def test_a_pin_that_answers_a_sign_in_is_never_stored_and_still_signs_in():
         assert not holds(tables(desk), PIN)
         assert session.send("ada@example.com").tool_calls[0].outcome == "done"
         assert not holds(tables(desk) + "".join(call.prompt for call in model.calls), PIN)
+
+
+def test_a_code_that_the_model_names_stays_masked_in_the_write_that_takes_it():
+    used = []
+
+    def set_gate(digits: str):
+        used.append(digits)
+
+    answer = proposal(("set_gate", {"digits": "8815"}), secrets=["8815"])
+    with define("policy: Help.", set_gate).open(ScriptedModel([answer])) as desk:
+        session = desk.session()
+        for message in ("make the gate open with 8815", "yes"):
+            session.send(message)
+        assert used == ["8815"] and not holds(json.dumps(session.export()), "8815")
+
+
+def test_a_phone_number_in_the_answer_to_a_sensitive_question_survives():
+    class Tenant(BaseModel):
+        pin: str = Field(json_schema_extra={"sensitive": True})
+        mobile: str = Field(json_schema_extra={"slot": {"type": "phone", "region": "US"}})
+        city: str
+
+    given = plan(f"UpdateField(pin, {PIN})", "UpdateField(mobile, 4155550132)", draft="Which city?")
+    model = ScriptedModel([plan(draft="Your PIN?", ask="pin"), given])
+    with Assistant(interviews={"tenant": {"artifact": Tenant}}).open(model) as desk:
+        (session := desk.session()).start()
+        session.send(f"{PIN} and my mobile is 4155550132")
+        assert session.turns()[-1].interview.values == {"pin": "***", "mobile": "+14155550132"}

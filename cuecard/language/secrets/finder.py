@@ -22,7 +22,7 @@ from cuecard.language.secrets.numbers import checked_numbers, code_of_card
 
 KINDS = ("card", "id", "password", "code")
 MAYBE = "number"
-"""The kind of a code that only may be a secret, by its shape, by when it was typed or by a model's word."""
+"""The kind of a code that only may be a secret, by its shape or by where it was typed."""
 
 _THREE_DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d")
 _CODE = re.compile(r"(?:[A-Za-z_@#&*!]|\d(?:[ -](?=\d))?)+")
