@@ -10,7 +10,7 @@ from cuecard.language.plain.words import is_unspaced, normalised, stop_words, wi
 from cuecard.language.sentences import STOPS
 
 _WORD = re.compile(r"[^\W\d_]+")
-_NOT_PROSE = re.compile(r"\S*[@/_]\S*|\{[{%].*?[%}]\}|\{\S*\}", re.ASCII)
+_NOT_PROSE = re.compile(r"(?<![!-~À-ɏ])[!-~À-ɏ]*[@/_][!-~À-ɏ]*|\{[{%].*?[%}]\}|\{\S*\}", re.ASCII)
 _SCRIPTS = {
     "Jpan": ("HIRAGANA", "KATAKANA", "CJK"),
     "Hans": ("CJK",),

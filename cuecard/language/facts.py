@@ -21,6 +21,8 @@ MOMENTS = frozenset({"date", "time", "datetime", "duration", "range"})
 # "4.5" and "9:10" are one word each, so that neither says "5" or "10".
 _TOKEN = re.compile(rf"[{UNSPACED}](?<!・)|(?:[^\W_{UNSPACED}]|(?<=\d)[.,:](?=\d))+")
 _DROPPED = re.compile("[\u0300-\u036f\u200b-\u200d\ufeff]")  # accents and invisible characters
+# Chinese puts no space after a comma, so this one is in a number only if it sets off thousands.
+_CLAUSE_COMMA = re.compile(r"(?<=\d{4})，|，(?!\d{3}(?!\d))")
 _ADDRESS = re.compile(
     r"""(?<![\w.+-])(?:
         [\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
@@ -63,7 +65,7 @@ class Fact:
 def tokens(text: str) -> list[str]:
     """Words without case, width or accents. Each Chinese or Japanese character is a word."""
     if not text.isascii():
-        text = _DROPPED.sub("", unicodedata.normalize("NFKD", text))
+        text = _DROPPED.sub("", unicodedata.normalize("NFKD", _CLAUSE_COMMA.sub(" ", text)))
     return _TOKEN.findall(text.casefold())
 
 

@@ -39,6 +39,7 @@ def evidence(*values):
         ("my Nokia broke on day 3", "The customer reports that their Nokia stopped working after day 3"),
         ("mia and omar", ["Mia", "Omar"]),
         ({"rows": [{"price": Decimal("9.50"), "note": "leaves at 7 am"}]}, [9.5, time(7)]),
+        ("HT20270105，3月20日入住", "HT20270105"),
         ("给张三转五十块", ["张三", 50]),
         ("明天下午三点", datetime(2025, 6, 3, 15, tzinfo=NOW.tzinfo)),
     ],

@@ -265,6 +265,7 @@ def test_a_proposal_is_worded_from_the_files_names():
     [
         ("Hola", "es"),
         ("你好", "zh"),
+        ("邮箱fang@example.com，帮我交租金", "zh"),
         ("残高を教えて", "ja"),
         ("hi", "en"),
         ("Los Angeles", "en"),
