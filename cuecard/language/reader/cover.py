@@ -14,6 +14,7 @@ from cuecard.language.reader.message import NEUTRAL, SELECTING, TURNING, Token, 
 from cuecard.language.reader.parsed import ParsedMessage, Reading
 
 SHORTEST_REFERENCE = 4
+CODES = {"text", "pattern", "phone"}
 
 
 class SlotClaim(NamedTuple):
@@ -93,10 +94,10 @@ class Cover:
         yield from (Mention([*run], "name") for is_name, run in runs if is_name)
 
     def _is_reference(self, mention: Mention) -> bool:
-        """Whether it is a figure that a text slot's name announces, as in "order 1001"."""
+        """Whether it is a figure that the name of a slot for texts or codes announces, as in "order 1001"."""
         text, cue = self.parsed.written(mention.words), mention.words[0].cue
         named = {blank.type for blank in self.blanks if cue in blank.title}
-        return text.isdigit() and len(text) >= SHORTEST_REFERENCE and named == {"text"}
+        return text.isdigit() and len(text) >= SHORTEST_REFERENCE and bool(named) and named <= CODES
 
     def _value(self, mention: Mention, blank: Blank) -> Any:
         """What the slot would hold, or None if the mention is not of its type."""

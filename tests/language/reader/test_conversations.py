@@ -21,3 +21,27 @@ def test_a_corrected_transfer_is_sent_once_with_no_model(messages):
     calls = [call for turn in turns for call in turn.tool_calls if call.name != "check_funds"]
     assert [call.name for call in calls] == ["get_balance", "transfer"]
     assert (calls[1].args["recipient"].title(), float(calls[1].args["amount"])) == ("Mia", 65)
+
+
+@pytest.mark.parametrize(
+    "message", ["I need to pay my bill, account 40718265", "pay my bill, phone 4155550132"]
+)
+def test_a_figure_that_one_slots_name_announces_fills_no_other(message):
+    bills = Assistant(
+        slots={
+            "account": {"type": "pattern", "pattern": r"\d{8}", "label": "account number"},
+            "amount": {"type": "float", "description": "Dollars to pay"},
+            "phone": {"type": "phone", "region": "US"},
+        },
+        responses={f"utter_ask_{slot}": f"Which {slot}?" for slot in ("account", "amount", "phone")},
+        flows={
+            "pay": {
+                "description": "Pay a bill.",
+                "examples": ["I want to pay my bill"],
+                "steps": [{"collect": slot} for slot in ("account", "amount", "phone")],
+            }
+        },
+    )
+    with bills.open() as desk:
+        turn = desk.session().send(message)
+    assert turn.flow == "pay" and turn.slots.get("amount") is None
