@@ -69,6 +69,13 @@ def test_an_argument_that_the_question_hides_is_a_warning():
     assert "does not show 'amount'" in warning.cause
 
 
+def test_a_question_need_not_show_a_secret():
+    slots = {"amount": {"type": "float", "sensitive": True}, "ok": "bool"}
+    flows = {"main": {"description": "x", "steps": [{"collect": "amount"}, CONFIRM, PAY]}}
+    responses = {"utter_ask_amount": "How much?", "utter_ask_ok": "Sure?"}
+    assert not Assistant(slots=slots, responses=responses, flows=flows, tools=[pay]).warnings
+
+
 def test_a_named_reply_that_can_never_be_filled_is_rejected():
     with pytest.raises(DefinitionError, match="Did you mean 'amount'"):
         build(CONFIRM, question="Pay {amont}?")

@@ -70,8 +70,9 @@ class _Walker:
             return None
         arguments = checker.tools[step.action].parameters
         sources = {name: (name,) for name in arguments if name in checker.definition.slots} | step.sources
+        secret = {name for name, slot in checker.definition.slots.items() if slot.sensitive}
         for variation in response.variations:
-            shown = {_bare(path)[0] for path in variation.parse(variation.source).paths}
+            shown = secret | {_bare(path)[0] for path in variation.parse(variation.source).paths}
             for argument, source in sources.items():
                 if _bare(source)[0] not in {*shown, "std", question.collect}:
                     cause = f"{question.question} does not show '{argument}', which '{step.action}' is given."
