@@ -1,5 +1,6 @@
 """A pydantic model as a tree of fields, whose own validators judge it while it is still part filled."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import SchemaValidator, core_schema
 
 from cuecard.core.errors import UnreadableError
-from cuecard.core.masking import spellings
+from cuecard.core.masking import spellings, where_raised
 from cuecard.core.shapes import Member, Shape, fields_in, members, per_class, shapes_in, type_text
 from cuecard.core.templates import lookup
 from cuecard.core.validators import ValidatorTimeoutError, has_validators, in_time
@@ -19,6 +20,8 @@ from cuecard.definition.slots import Slot
 from cuecard.language.slot_types import hint
 
 Answers = dict[str, Any]
+
+log = logging.getLogger("cuecard")
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,7 @@ class Form:
             needed = self.at(str(error.args[0])) if isinstance(error, KeyError) and error.args else ""
             if needed in self.members and needed not in answers:
                 raise UnreadableError(f"It cannot be checked until {needed} is answered.") from error
+            log.warning("A validator of %s raised %s", self.model.__name__, where_raised(error))
             raise UnreadableError(f"It could not be checked ({type(error).__name__}).") from error
 
 
