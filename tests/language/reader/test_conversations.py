@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -31,17 +33,20 @@ def test_a_figure_that_one_slots_name_announces_fills_no_other(message):
         slots={
             "account": {"type": "pattern", "pattern": r"\d{8}", "label": "account number"},
             "amount": {"type": "float", "description": "Dollars to pay"},
+            "expiry": "text",
             "phone": {"type": "phone", "region": "US"},
         },
-        responses={f"utter_ask_{slot}": f"Which {slot}?" for slot in ("account", "amount", "phone")},
+        responses={
+            f"utter_ask_{slot}": f"Which {slot}?" for slot in ("account", "amount", "expiry", "phone")
+        },
         flows={
             "pay": {
                 "description": "Pay a bill.",
                 "examples": ["I want to pay my bill"],
-                "steps": [{"collect": slot} for slot in ("account", "amount", "phone")],
+                "steps": [{"collect": slot} for slot in ("account", "amount", "expiry", "phone")],
             }
         },
     )
     with bills.open() as desk:
         turn = desk.session().send(message)
-    assert turn.flow == "pay" and turn.slots.get("amount") is None
+    assert turn.flow == "pay" and not re.search("amount|expiry", str(turn.commands))
