@@ -111,8 +111,9 @@ class Cover:
             case "name" | "id", "text" | "name":  # "My wife Sue" is called Sue.
                 words = [t for t in mention.words if blank.type == "text" or not t.has("relation")]
                 return self.parsed.written(words) if words else None
-            case "id", "pattern" | "phone" if mention.words[0].cue in blank.title:
-                return self.parsed.written(mention.words)
+            case "id" | "number", "pattern" | "phone" if blank.title & {token.base for token in self.tokens}:
+                text = self.parsed.written(mention.words)
+                return text if len(text) >= SHORTEST_REFERENCE and text.isalnum() else None
             case "number", "money":
                 return value.text
             case "number", "int" | "float" if value.kind != "ordinal" and not self.parsed.is_foreign(value):

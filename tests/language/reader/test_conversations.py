@@ -26,7 +26,12 @@ def test_a_corrected_transfer_is_sent_once_with_no_model(messages):
 
 
 @pytest.mark.parametrize(
-    "message", ["I need to pay my bill, account 40718265", "pay my bill, phone 4155550132"]
+    "message",
+    [
+        "I need to pay my bill, account 40718265",
+        "pay my bill, phone 4155550132",
+        "pay my bill, my account is 40718265",
+    ],
 )
 def test_a_figure_that_one_slots_name_announces_fills_no_other(message):
     bills = Assistant(
