@@ -46,7 +46,7 @@ def note_typed_secrets(dialogue: Dialogue) -> None:
 def note_named_secrets(dialogue: Dialogue, named: list[str]) -> None:
     """A model's word hides only what could be a secret, so a bad one cannot blank out a conversation."""
     message = dialogue.turn.message or ""
-    said = f"{_last_question(dialogue)}\n{message}"
+    said = "\n".join([*(earlier.text for earlier in dialogue.session.history), message])
     codes = [
         text
         for text in named[:MOST_NAMED]
@@ -153,10 +153,18 @@ def _is_ordinary(dialogue: Dialogue, secret: str) -> bool:
         return False
     taken = [(event.name, event.value) for event in turn.events if event.kind == "slot_set"]
     taken += [argument for call in turn.tool_calls for argument in call.args.items()]
+    taken += dialogue.filled.items()
     forms = [frame.interview.artifact for frame in dialogue.session.stack if frame.interview]
     taken += [field for form in (*forms, dialogue.ended_artifact or {}) for field in form.items()]
-    takers = [(name, value) for name, value in taken if _is_whole_of(unlabelled(secret), value)]
-    speaks_of_one = dialogue.resources.secret_finder.speaks_of_one
+    speaks_of_one, holds = dialogue.resources.secret_finder.speaks_of_one, Masker([secret]).holds
+    # The model could have named it, and made it a part of a value instead, as a postcode is of an address.
+    may_be_part = kind == MAYBE and turn.reader == "model"
+    takers = [
+        (name, value)
+        for name, value in taken
+        if _is_whole_of(unlabelled(secret), value)
+        or (may_be_part and holds(plain(value)) and not any(map(speaks_of_one, spellings(value))))
+    ]
     if not takers or any(name in dialogue.resources.sensitive or speaks_of_one(name) for name, _ in takers):
         return False
     return kind == MAYBE or all(

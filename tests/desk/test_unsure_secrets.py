@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from cuecard import Assistant, tool
 from cuecard.testing import ScriptedModel, plan, proposal
 from tests.desk.at_rest import holds, tables
-from tests.desk.test_secrets import PIN, bank
+from tests.desk.test_secrets import PIN, UNLOCK, bank
 from tests.proposals.conftest import guess
 from tests.transcript import define
 
@@ -109,3 +109,24 @@ def test_a_phone_number_in_the_answer_to_a_sensitive_question_survives():
         (session := desk.session()).start()
         session.send(f"{PIN} and my mobile is 4155550132")
         assert session.turns()[-1].interview.values == {"pin": "***", "mobile": "+14155550132"}
+
+
+def test_a_word_that_the_model_names_is_hidden_once_a_secret_has_been_spoken_of():
+    answers = [plan(draft="Oh."), plan(draft="No.", secrets=["sunflowerfield"])]
+    with bank([]).open(ScriptedModel(answers), local_reader=False) as desk:
+        session = desk.session()
+        session.send("I changed my password")
+        assert session.send("is sunflowerfield too weak?").message == "is *** too weak?"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"), [("11 Park Road, 610041", True), ("I typed 610041 as my PIN", False)]
+)
+def test_a_number_of_a_pins_length_survives_inside_an_address(text, kept):
+    answer = plan("StartFlow(track)")
+    answer["commands"].append({"command": "SetSlot", "slot": "order_id", "value": text})
+    with bank([]).open(ScriptedModel([answer]), local_reader=False) as desk:
+        session = desk.session()
+        for message in (UNLOCK, f"/SetSlot(pin, {PIN})"):
+            session.send(message)
+        assert ("610041" in session.send(text).message) == kept
