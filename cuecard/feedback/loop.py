@@ -24,6 +24,7 @@ from cuecard.feedback.sinks import SINK_SECONDS, Sinks, outlets
 from cuecard.graph.resources import Resources
 from cuecard.graph.runtime import HasResources
 from cuecard.graph.secrets import session_secrets
+from cuecard.language.secrets.cues import is_bare
 from cuecard.stores import feedback, sessions, turns
 from cuecard.stores.database import Database
 from cuecard.stores.feedback import FeedbackReport, Trigger
@@ -35,7 +36,7 @@ LONGEST_COMMENT = 2000
 MOST_REMEMBERED = 5000
 
 _CODE = re.compile(r"(?:[a-zA-Z_-]|\d|(?<=\d) (?=\d))+")
-_SHORTEST_CODE = 4
+_SHORTEST_CODE = 3
 
 
 class Host(Protocol):
@@ -175,7 +176,8 @@ class Feedback:
         secrets += [secret.text for secret in typed if secret.text not in shown]
         # A value that the session has let go is kept nowhere, so any code in the comment might be it.
         if MASK in shown or any(MASK in said.text for said in dialogue.session.history):
-            secrets += [code for code in _CODE.findall(comment) if _is_code(code) and code not in shown]
+            codes = (found for found in _CODE.finditer(comment) if is_bare(comment, *found.span()))
+            secrets += [code[0] for code in codes if _is_code(code[0]) and code[0] not in shown]
         text: str = mask(comment, secrets)
         return text
 

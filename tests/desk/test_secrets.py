@@ -284,3 +284,11 @@ def test_an_export_has_no_secret_of_the_hosts_and_its_restored_session_no_mask()
         exported = session.export()
         assert "sk-9f8e7d6c" not in json.dumps(exported)
         assert desk.restore(exported, "copy").export()["settings"]["variables"] == {"plan": "gold"}
+
+
+def test_a_comment_loses_a_security_code_but_no_phone_number_or_amount():
+    with bank([]).open() as desk:
+        session = desk.session()
+        session.send(f"{CARD} 12/29 582")
+        comment = session.rate(1, False, "typed 582 twice, lost $120, phone 4155550132").comment
+    assert comment == "typed *** twice, lost $120, phone 4155550132"
