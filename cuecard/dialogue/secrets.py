@@ -44,19 +44,22 @@ def note_typed_secrets(dialogue: Dialogue) -> None:
 
 
 def note_named_secrets(dialogue: Dialogue, named: list[str]) -> None:
-    """A model's word hides only what could be a secret, so a bad one cannot blank out a conversation."""
-    message = dialogue.turn.message or ""
+    """A bad model must not blank out a conversation.
+
+    So where nothing else speaks for it, the model's word hides a single word, in this turn, unless a slot
+    takes it.
+    """
+    message, secrets = dialogue.turn.message or "", dialogue.turn.secrets
     said = "\n".join([*(earlier.text for earlier in dialogue.session.history), message])
-    codes = [
-        text
-        for text in named[:MOST_NAMED]
-        if len(text) >= SHORTEST_NAMED and (start := message.find(text)) >= 0
-        if any(map(str.isdigit, text)) or dialogue.resources.secret_finder.speaks_of_one(said)
-        if not (is_amount(message, start, start + len(text)) or was_shown(dialogue, text))
-    ]
-    secrets = dialogue.turn.secrets
-    secrets[:] = [s for s in secrets if label_of(s) != MAYBE or unlabelled(s) not in codes]
-    _note_codes(dialogue, codes, NAMED)
+    for text in named[:MOST_NAMED]:
+        start = message.find(text) if len(text) >= SHORTEST_NAMED else -1
+        if start < 0 or is_amount(message, start, start + len(text)) or was_shown(dialogue, text):
+            continue
+        if any(map(str.isdigit, text)) or dialogue.resources.secret_finder.speaks_of_one(said):
+            secrets[:] = [secret for secret in secrets if secret != labelled(MAYBE, text)]
+            _note_codes(dialogue, [text], NAMED)
+        elif text.isascii() and " " not in text:
+            _note_codes(dialogue, [text])
 
 
 def _last_question(dialogue: Dialogue) -> str:

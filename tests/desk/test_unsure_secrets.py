@@ -28,6 +28,7 @@ def stored(assistant, text, answer):
     [
         (f"hello, {PIN}", PIN),
         ("my password is purple monkey dishwasher", "purple monkey dishwasher"),
+        ("my memorable word is pelican", "pelican"),
         ("my NRIC is S1234567D", "S1234567D"),
     ],
 )
@@ -39,7 +40,8 @@ def test_what_the_model_names_is_neither_stored_nor_shown_again(text, secret):
 @pytest.mark.parametrize(
     ("text", "commands", "named"),
     [
-        ("please thank Mia", [], ["please", "Mia", "", 7, None, "not said 123"]),
+        ("please thank Mia", [], ["please thank Mia", "", 7, None, "not said 123"]),
+        ("where is the kettle", ["StartFlow(track)", "SetSlot(order_id, kettle)"], ["kettle"]),
         ("I was charged $4821", [], ["4821"]),
         ("where is 739154", ["StartFlow(track)", "SetSlot(order_id, 739154)"], ["739154"]),
     ],

@@ -2,7 +2,7 @@
 
 Python's allocator frees a megabyte only when no object is left in it, so a process keeps nearly all of its
 peak. Each run of a graph ends as a reference cycle, and one that has waited for a model is by then in the
-generation that Python collects last. Left alone, that garbage would be most of the peak.
+generation that Python collects last. Left alone, that garbage would add to the peak.
 """
 
 import asyncio
