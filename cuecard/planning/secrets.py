@@ -8,7 +8,7 @@ from cuecard.dialogue.held_secrets import held_secrets
 from cuecard.dialogue.secrets import note_named_secrets
 from cuecard.graph.live_turn import LiveTurn
 from cuecard.planning.answers import texts_of
-from cuecard.planning.prompts import TEXT, fragment, many, record
+from cuecard.planning.prompts import TEXT, fragment, many, or_null, record
 
 
 async def ask_about_message(
@@ -21,7 +21,7 @@ async def ask_about_message(
         static = static.model_copy(update={"content": f"{static.text}\n\n{fragment('secrets', kinds=kinds)}"})
         # Not last: an answer that has its last key may lack the closing brace.
         first, *others = schema["properties"].items()
-        schema = record(**dict([first, ("secrets", many(TEXT)), *others]))
+        schema = record(**dict([first, ("secrets", or_null(many(TEXT))), *others]))
     answer = await turn.chat.ask(task, [static, *rest], schema, turn.record, held_secrets(dialogue))
     note_named_secrets(dialogue, texts_of(answer, "secrets") if kinds else [])
     return answer
