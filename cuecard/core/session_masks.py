@@ -92,6 +92,12 @@ def without_masks(state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
+def unmasked_part(values: dict[str, Any]) -> dict[str, Any]:
+    """Without the values that an export has masked, since a mask must not reach a tool."""
+    kept = {key: unmasked_part(value) if isinstance(value, dict) else value for key, value in values.items()}
+    return {key: value for key, value in kept.items() if not _has_mask(plain(value))}
+
+
 def holds_masked_values(state: dict[str, Any]) -> bool:
     """Whether a slot or an interview's field is a mask."""
     frames = [

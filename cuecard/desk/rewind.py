@@ -1,18 +1,15 @@
 """Going back to an earlier turn by a rewind or a fork, and going on from an export."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from cuecard.core.codec import plain
 from cuecard.core.errors import SessionError
-from cuecard.core.observation import MASK
 from cuecard.core.record import Turn
 from cuecard.core.session import SessionState
-from cuecard.core.session_masks import hidden_values, holds_masked_values, without_masks
+from cuecard.core.session_masks import hidden_values, holds_masked_values, unmasked_part, without_masks
 from cuecard.desk.forgetting import KEPT_SECONDS
 from cuecard.stores import checkpoints, sessions, triage, turns
 from cuecard.stores.database import Database
@@ -69,7 +66,7 @@ def restore(
             head = replace(
                 head, secrets=secrets, active=now.timestamp(), forget_at=now.timestamp() + KEPT_SECONDS
             )
-        settings = _unmasked(dict(exported["settings"]))
+        settings = unmasked_part(dict(exported["settings"]))
     except (KeyError, TypeError, ValueError) as error:
         raise SessionError(f"This is not what a session's export() gives: {error!r}") from None
     with db.transaction() as connection:
@@ -102,9 +99,3 @@ def _back_at(db: Database, row: Row, n: int) -> tuple[Head, Turn, int]:
     spent = dict.fromkeys([*row.head.spent, *(key for entry in later for key in entry.writes)])
     head = Head(state, origins=row.head.origins, spent=list(spent))
     return head, stored.turn, sum(turns.is_flagged(entry.turn) for entry in later)
-
-
-def _unmasked(settings: dict[str, Any]) -> dict[str, Any]:
-    """Without the values that the export has masked, since a mask must not reach a tool."""
-    kept = {key: _unmasked(value) if isinstance(value, dict) else value for key, value in settings.items()}
-    return {key: value for key, value in kept.items() if MASK not in json.dumps(plain(value))}

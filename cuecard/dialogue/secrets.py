@@ -159,14 +159,14 @@ def _is_ordinary(dialogue: Dialogue, secret: str) -> bool:
     taken += dialogue.filled.items()
     forms = [frame.interview.artifact for frame in dialogue.session.stack if frame.interview]
     taken += [field for form in (*forms, dialogue.ended_artifact or {}) for field in form.items()]
-    speaks_of_one, holds = dialogue.resources.secret_finder.speaks_of_one, Masker([secret]).holds
+    speaks_of_one, masker = dialogue.resources.secret_finder.speaks_of_one, Masker([secret])
     # The model could have named it, and made it a part of a value instead, as a postcode is of an address.
     may_be_part = kind == MAYBE and turn.reader == "model"
     takers = [
         (name, value)
         for name, value in taken
-        if _is_whole_of(unlabelled(secret), value)
-        or (may_be_part and holds(plain(value)) and not any(map(speaks_of_one, spellings(value))))
+        if _is_whole_of(unlabelled(secret), masker, value)
+        or (may_be_part and masker.holds(plain(value)) and not any(map(speaks_of_one, spellings(value))))
     ]
     if not takers or any(name in dialogue.resources.sensitive or speaks_of_one(name) for name, _ in takers):
         return False
@@ -176,9 +176,8 @@ def _is_ordinary(dialogue: Dialogue, secret: str) -> bool:
     )
 
 
-def _is_whole_of(secret: str, value: Any) -> bool:
+def _is_whole_of(secret: str, masker: Masker, value: Any) -> bool:
     """A phone number is stored with its country's code."""
-    masker = Masker([secret])
     return any(
         text == secret
         or (
