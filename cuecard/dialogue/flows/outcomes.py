@@ -1,5 +1,6 @@
 """Apply the outcome of a tool call to the dialogue."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -176,16 +177,23 @@ def steer(dialogue: Dialogue, frame: Frame, outcome: Outcome) -> None:
     if outcome.pause:
         dialogue.session.paused = True
         dialogue.turn.flags.append("handoff")
+    if outcome.then:
+        _follow_up(dialogue, frame, outcome.then)
+
+
+def _follow_up(dialogue: Dialogue, frame: Frame, actions: Sequence[str]) -> None:
     node, tools = dialogue.node(frame), dialogue.resources.tools
-    asker = frame.context.get(ASKER)
-    step = node.step if node and outcome.then and not asker else None
-    if isinstance(step, Action) and step.action in tools and tools[step.action].settings.read_only:
-        asker = {"run": frame.run, "step": step_of(frame), "inputs": slots_used(dialogue, step, step.action)}
-    # A read runs again after a correction. The write that it asked for must not.
-    has_written = asker and ASKER not in frame.context and asker["step"] in frame.written
-    for action in reversed(outcome.then):
-        if not (has_written and action in tools and not tools[action].settings.read_only):
-            dialogue.push("pattern_followup", action=action, **{ASKER: asker} if asker else {})
+    step, context = node.step if node else None, {}
+    if ASKER in frame.context:
+        context[ASKER] = frame.context[ASKER]
+    elif isinstance(step, Action) and step.action in tools and tools[step.action].settings.read_only:
+        inputs = slots_used(dialogue, step, step.action)
+        context[ASKER] = {"run": frame.run, "step": step_of(frame), "inputs": inputs}
+        if step_of(frame) in frame.written:
+            # A read runs again after a correction. The write that it asked for must not.
+            actions = [name for name in actions if name not in tools or tools[name].settings.read_only]
+    for action in reversed(actions):
+        dialogue.push("pattern_followup", action=action, **context)
 
 
 def _forget(dialogue: Dialogue, asked: Request, outcome: Outcome) -> None:
