@@ -1,4 +1,4 @@
-"""Keeping a worker's memory level, whatever bursts and outages it meets.
+"""Keeping a worker's peak of memory low, and giving back what the allocator lets go of.
 
 Python's allocator frees a megabyte only when no object is left in it, so a process keeps nearly all of its
 peak. Each run of a graph ends as a reference cycle, and one that has waited for a model is by then in the
